@@ -1,0 +1,44 @@
+"""Rows as JSON that any supported database can load."""
+
+import json
+from base64 import b64encode
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from django.apps.registry import Apps
+from django.db.models import Model
+
+# Django makes the first anew, sessions should not outlive a restore, and workers announce themselves.
+NOT_KEPT = (
+    "auth.",
+    "contenttypes.",
+    "sessions.",
+    "jobs.worker",
+    "projects.user_groups",
+    "projects.user_user_",
+)
+
+
+def kept_models(apps: Apps) -> list[type[Model]]:
+    return [
+        one
+        for one in apps.get_models(include_auto_created=True)
+        if one._meta.managed and not one._meta.proxy and not one._meta.label_lower.startswith(NOT_KEPT)
+    ]
+
+
+def dumped(model: type[Model]) -> Iterator[bytes]:
+    for row in model._base_manager.order_by("pk").values().iterator(500):
+        yield json.dumps(row, default=_as_text).encode() + b"\n"
+
+
+def loaded(model: type[Model], line: bytes) -> Model:
+    fields = {one.attname: one for one in model._meta.concrete_fields}
+    return model(**{name: fields[name].to_python(value) for name, value in json.loads(line).items()})
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, bytes | memoryview):
+        return b64encode(value).decode()
+    return value.isoformat() if isinstance(value, datetime) else str(value)

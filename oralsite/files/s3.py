@@ -1,0 +1,10 @@
+"""Needs the `s3` extra."""
+
+from storages.backends.s3 import S3Storage
+
+from oralsite.files.storage import Ledgered
+
+
+class Bucket(Ledgered, S3Storage):
+    file_overwrite = False
+    max_memory_size = 16 * 2**20  # a larger download is spooled to disk

@@ -1,0 +1,33 @@
+import os
+import signal
+import threading
+from contextlib import suppress
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandParser
+
+from oralsite.jobs.models import Queue
+from oralsite.jobs.runner import start_runner
+from oralsite.management.base import OralsiteCommand
+from oralsite.refusal import Refusal
+
+
+class Command(OralsiteCommand):
+    help = "Take jobs from the Redis queues, one at a time from each."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--queue", action="append", choices=Queue.values, help="default: all queues")
+        parser.add_argument("--gpu", type=int, help="the number of the one GPU that its jobs may use")
+
+    def run(self, **options: Any) -> None:
+        if not settings.REDIS_URL:
+            raise Refusal("A worker needs REDIS_URL. Without it, `oralsite start` runs the jobs itself.")
+        if options["gpu"] is not None:
+            os.environ |= {"CUDA_DEVICE_ORDER": "PCI_BUS_ID", "CUDA_VISIBLE_DEVICES": str(options["gpu"])}
+        start_runner(queues := options["queue"] or Queue.values)
+        self.stdout.write(f"Taking jobs from: {', '.join(queues)}")
+        self.stdout.flush()
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with suppress(KeyboardInterrupt):
+            threading.Event().wait()

@@ -1,0 +1,35 @@
+"""The roles of a project, and which of them may do what."""
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+
+class Role(models.TextChoices):
+    LEAD = "lead", _("Lead")
+    CURATOR = "curator", _("Curator")
+    ANNOTATOR = "annotator", _("Annotator")
+    REVIEWER = "reviewer", _("Reviewer")
+    RATER = "rater", _("Rater")
+    VIEWER = "viewer", _("Viewer")
+
+
+DUTIES = {
+    Role.LEAD: _("runs the project: people, models and studies"),
+    Role.CURATOR: _("adds and corrects patients, cases and images"),
+    Role.ANNOTATOR: _("draws regions and places cutouts"),
+    Role.REVIEWER: _("checks and corrects the drawn regions"),
+    Role.RATER: _("reads blinded cases, and sees nothing else"),
+    Role.VIEWER: _("sees images and results, and changes nothing"),
+}
+
+Roles = frozenset[Role]
+
+EVERYONE: Roles = frozenset(Role)
+# Whoever sees the cases sees their reference, and so cannot be a blinded rater.
+# A project can hide them from its annotators: see `Membership.is_blinded`.
+SEE_CASES: Roles = EVERYONE - {Role.RATER}
+SEE_RESULTS: Roles = frozenset({Role.LEAD, Role.CURATOR, Role.REVIEWER, Role.VIEWER})
+DRAW: Roles = frozenset({Role.LEAD, Role.ANNOTATOR, Role.REVIEWER})
+REVIEW: Roles = frozenset({Role.LEAD, Role.REVIEWER})
+CURATE: Roles = frozenset({Role.LEAD, Role.CURATOR})
+MANAGE: Roles = frozenset({Role.LEAD})

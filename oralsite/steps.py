@@ -1,0 +1,28 @@
+"""Work that spans the floors. Each app registers its own part, so no floor imports one above it."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any, Literal
+
+from django.utils.module_loading import import_string
+
+# setup(project): furnish a new project.
+# demo(project, progress): add the app's share of the demo; safe to run again after an interruption.
+# erase(patient): remove what the app holds of a patient, and mark the results that used them.
+# frozen(image): whether one of the app's results rests on the image, which then cannot be removed.
+# kept(experiment): why the app needs the experiment to stay, or else an empty text.
+# verify(): the storage names that the app's records need.
+# doctor(): a check of the deployment, which returns what it found or raises Unwell.
+# warm(): load what would keep the first visitor of a page waiting.
+Occasion = Literal["warm", "setup", "frozen", "kept", "verify", "doctor", "demo", "erase"]
+
+_steps: dict[Occasion, list[str]] = defaultdict(list)
+
+
+def register_step(occasion: Occasion, dotted_name: str) -> None:
+    _steps[occasion].append(dotted_name)
+
+
+def steps_for(occasion: Occasion) -> list[Callable[..., Any]]:
+    """The registered steps, lowest floor first."""
+    return [import_string(name) for name in _steps[occasion]]
