@@ -1,0 +1,92 @@
+"""COCO instances: polygons, run-length masks, or only a box. The stated `area` is often wrong."""
+
+from typing import Any
+
+import numpy as np
+from shapely import MultiPolygon, affinity, union_all
+
+from annotations.formats.outlines import OutlineFile, number
+from annotations.formats.writers.drawing import UNLABELLED
+from annotations.geometry.masks import outline_of_runs
+from annotations.geometry.repair import Outline
+from annotations.geometry.shapes import polygon, rectangle
+from oralsite.refusal import Refusal
+
+
+def matches(document: Any) -> bool:
+    return isinstance(document, dict) and "images" in document and "annotations" in document
+
+
+def read(document: dict[str, Any], found: OutlineFile) -> None:
+    # Converters mix the id 1 with the id "1".
+    classes = {str(category["id"]): category.get("name") for category in document.get("categories") or []}
+    classes = {key: "" if name == UNLABELLED else name for key, name in classes.items()}
+    drawings = {}
+    for image in document["images"]:
+        if str(image["id"]) in drawings:
+            raise Refusal(f"Two images have the id {image['id']}, so their shapes cannot be told apart.")
+        name = image.get("file_name") or image.get("coco_url") or image.get("path")
+        drawings[str(image["id"])] = found.new_drawing(name, image.get("width"), image.get("height"))
+    strays = found.new_drawing()
+    for annotation in document["annotations"]:
+        drawing = (
+            drawings.get(str(annotation.get("image_id")), strays) if isinstance(annotation, dict) else strays
+        )
+        with drawing.next_shape():
+            if drawing is strays:
+                raise Refusal("The shape belongs to no image that the file lists.")
+            if "segments_info" in annotation:
+                raise Refusal("Panoptic COCO keeps its shapes in PNG files. Export instances instead.")
+            attributes = annotation.get("attributes")
+            extras = annotation | attributes if isinstance(attributes, dict) else annotation
+            category = annotation.get("category_id")
+            drawing.add(
+                _outline(annotation, number(extras.get("rotation") or 0)),
+                classes.get(str(category), category),
+                is_cutout=extras.get("oralsite_kind") == "cutout",
+            )
+    if not strays.count:
+        found.drawings.pop()
+
+
+def _outline(annotation: dict[str, Any], box_angle: float) -> Outline:
+    segmentation = annotation.get("segmentation") or []
+    if isinstance(segmentation, dict):
+        return _mask(segmentation)
+    if segmentation and not isinstance(segmentation[0], list):
+        segmentation = [segmentation]
+    rings = [np.asarray(ring, dtype=float).reshape(-1, 2) for ring in segmentation if ring]
+    if not rings:
+        x, y, width, height = map(number, annotation["bbox"])
+        return rectangle(x, y, x + width, y + height, box_angle)
+    # Tracing a mask leaves specks of one or two points beside the real parts.
+    parts = [polygon(ring) for ring in [ring for ring in rings if len(ring) > 2] or rings]
+    if len(parts) == 1:
+        return parts[0]
+    # Parts that touch are how COCO writes a hole, and need no repair.
+    return union_all(parts) if all(part.is_valid for part in parts) else MultiPolygon(parts)
+
+
+def _mask(encoded: dict[str, Any]) -> Outline:
+    height, width = map(int, encoded["size"])
+    counts = encoded["counts"]
+    # The runs go down the columns.
+    transposed = outline_of_runs(_unpack(counts) if isinstance(counts, str) else counts, height, width)
+    return affinity.affine_transform(transposed, (0, 1, 1, 0, 0, 0))
+
+
+def _unpack(text: str) -> list[int]:
+    """Five bits to a character, low bits first; from the fourth run on, as a change from the last but one."""
+    lengths: list[int] = []
+    value = shift = 0
+    for character in text:
+        bits = ord(character) - 48
+        value |= (bits & 0x1F) << shift
+        shift += 5
+        if not 0 <= bits < 64 or shift > 60:
+            raise Refusal("The mask's run lengths are damaged.")
+        if not bits & 0x20:
+            value -= (1 << shift) if bits & 0x10 else 0
+            lengths.append(value + (lengths[-2] if len(lengths) > 2 else 0))
+            value = shift = 0
+    return lengths

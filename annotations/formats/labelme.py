@@ -1,0 +1,75 @@
+"""LabelMe's JSON, and the XML of its web version, which CVAT also writes: one file for each image."""
+
+import base64
+import io
+import math
+from typing import Any
+from xml.etree.ElementTree import Element
+
+import numpy as np
+from PIL import Image
+from shapely import affinity
+
+from annotations.formats.outlines import NoArea, OutlineFile, number
+from annotations.geometry.masks import outline_of_mask, require_mask_size
+from annotations.geometry.repair import Outline
+from annotations.geometry.shapes import ellipse, polygon, rectangle
+from oralsite.refusal import Refusal
+
+
+def matches(document: Any) -> bool:
+    if isinstance(document, Element):
+        # Pascal VOC has the same root, and neither of these.
+        marks = ("imagesize", "object/polygon/pt")
+        return document.tag == "annotation" and any(document.find(mark) is not None for mark in marks)
+    return isinstance(document, dict) and isinstance(document.get("shapes"), list)
+
+
+def read(document: dict[str, Any] | Element, found: OutlineFile) -> None:
+    if isinstance(document, Element):
+        _read_xml(document, found)
+        return
+    drawing = found.new_drawing(*map(document.get, ("imagePath", "imageWidth", "imageHeight")))
+    for shape in document["shapes"]:
+        with drawing.next_shape():
+            drawing.add(_outline(shape), shape.get("label"))
+
+
+def _read_xml(root: Element, found: OutlineFile) -> None:
+    drawing = found.new_drawing(*map(root.findtext, ("filename", "imagesize/ncols", "imagesize/nrows")))
+    for shape in root.iterfind("object"):
+        with drawing.next_shape():
+            if shape.findtext("deleted", "").strip() == "1":
+                raise Refusal("The shape was deleted in LabelMe.")
+            if shape.find("segm") is not None:
+                raise Refusal("LabelMe's XML keeps its masks in PNG files. Draw polygons instead.")
+            points = [(number(at.findtext("x")), number(at.findtext("y"))) for at in shape.iter("pt")]
+            is_box = len(points) == 2 and shape.findtext("type", "").strip() == "bounding_box"
+            drawing.add(
+                rectangle(*points[0], *points[1]) if is_box else polygon(points), shape.findtext("name")
+            )
+
+
+def _outline(shape: dict[str, Any]) -> Outline:
+    points = [(float(x), float(y)) for x, y in shape["points"]]
+    match kind := shape.get("shape_type") or "polygon":
+        case "rectangle" if len(points) == 2:
+            return rectangle(*points[0], *points[1])
+        case "polygon" | "rectangle" | "oriented_rectangle" | "rotation" | "quadrilateral":
+            return polygon(points)
+        case "circle":
+            radius = math.dist(*points)
+            return ellipse(*points[0], radius, radius)
+        case "mask":
+            left, top = np.min(points, axis=0).astype(int)
+            return affinity.translate(_mask(shape["mask"]), left, top)
+    raise NoArea(kind)
+
+
+def _mask(png: str) -> Outline:
+    try:
+        with Image.open(io.BytesIO(base64.b64decode(png)), formats=["PNG"]) as picture:
+            require_mask_size(*picture.size)
+            return outline_of_mask(np.asarray(picture.convert("L")) > 0)
+    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
+        raise Refusal("The mask's picture is damaged or too large.") from error

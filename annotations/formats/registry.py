@@ -1,0 +1,59 @@
+"""The outline formats, told apart by what a file holds and never by its name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from annotations.formats import aperio, asap, coco, cvat, documents, labelme, labelstudio, qupath, via
+from annotations.formats.outlines import MALFORMED, OutlineFile
+from oralsite.refusal import Refusal
+
+
+@dataclass(frozen=True)
+class Format:
+    title: str
+    matches: Callable[[Any], bool]
+    read: Callable[[Any, OutlineFile], None]
+    # Some scanners pad the scanned area out to the whole glass. Most tools, like us, leave the padding out.
+    counts_from_glass: bool = False
+
+
+FORMATS = {
+    "aperio": Format("Aperio ImageScope XML", aperio.matches, aperio.read, counts_from_glass=True),
+    "asap": Format("ASAP XML", asap.matches, asap.read, counts_from_glass=True),
+    "cvat": Format("CVAT for images", cvat.matches, cvat.read),
+    "qupath": Format("QuPath GeoJSON", qupath.matches, qupath.read),
+    "coco": Format("COCO", coco.matches, coco.read),
+    "labelme": Format("LabelMe", labelme.matches, labelme.read),
+    "via": Format("VIA", via.matches, via.read),
+    "labelstudio": Format("Label Studio", labelstudio.matches, labelstudio.read),
+}
+UNREADABLE = "unreadable"
+
+
+def recognise(path: Path) -> str | None:
+    """A key of `FORMATS`; `UNREADABLE` for XML or JSON that `read_outlines` will refuse; or None."""
+    try:
+        return _format_of(documents.load(path))
+    except Refusal:
+        return UNREADABLE
+
+
+def read_outlines(path: Path) -> OutlineFile:
+    if path.is_file() and not path.stat().st_size:
+        raise Refusal("The file is empty.")
+    document = documents.load(path)
+    if not (name := _format_of(document)):
+        titles = ", ".join(known.title for known in FORMATS.values())
+        raise Refusal(f"The file holds no outlines in a format that can be read: {titles}.")
+    found = OutlineFile(name)
+    try:
+        FORMATS[name].read(document, found)
+    except MALFORMED as error:
+        raise Refusal(f"The file is not laid out as {FORMATS[name].title} is. Export it again.") from error
+    return found
+
+
+def _format_of(document: Any) -> str | None:
+    return next((name for name, known in FORMATS.items() if known.matches(document)), None)

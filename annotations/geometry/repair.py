@@ -1,0 +1,60 @@
+"""Make a drawn shape valid and keep it inside its image."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from shapely import MultiPolygon, Polygon
+from shapely.errors import ShapelyError
+from shapely.geometry import mapping, shape
+
+from oralsite.refusal import Refusal
+
+MAX_VERTICES = 100_000
+MAX_COORDINATE = 1e8
+
+Outline: TypeAlias = Polygon | MultiPolygon
+
+
+def from_geojson(geometry: Any) -> Outline:
+    try:
+        with np.errstate(invalid="ignore"):
+            outline = shapely.force_2d(shape(geometry))
+    except (AttributeError, IndexError, KeyError, ShapelyError, TypeError, ValueError) as error:
+        raise Refusal("A shape must be a GeoJSON polygon with at least three corners.") from error
+    if not isinstance(outline, Outline) or outline.is_empty:
+        raise Refusal("A shape must be a GeoJSON polygon with at least three corners.")
+    require_positions(shapely.get_coordinates(outline))
+    return outline
+
+
+def require_positions(points: NDArray[np.float64]) -> None:
+    if len(points) > MAX_VERTICES:
+        raise Refusal(f"The shape has {len(points):,} corners; the limit is {MAX_VERTICES:,}.")
+    if not (np.abs(points) < MAX_COORDINATE).all():
+        raise Refusal("The shape has a corner that is not a position in pixels.")
+
+
+def to_geojson(outline: Outline) -> dict[str, Any]:
+    return dict(mapping(outline))
+
+
+def untangle(outline: Outline) -> Outline:
+    if not outline.is_valid:
+        outline = shapely.make_valid(outline, method="structure", keep_collapsed=False)
+    if outline.area == 0:
+        raise Refusal("The shape encloses no area.")
+    return outline
+
+
+def repair(outline: Outline, width: int, height: int) -> Outline:
+    """Untangle crossings and cut off what lies outside the image. A sound shape comes back as it is."""
+    outline = untangle(outline)
+    frame = shapely.box(0, 0, width, height)
+    if frame.covers(outline):
+        return outline
+    parts = [part for part in shapely.get_parts(outline & frame) if part.area > 0]
+    if not parts:
+        raise Refusal("The shape lies outside the image.")
+    return parts[0] if len(parts) == 1 else MultiPolygon(parts)
