@@ -1,0 +1,121 @@
+"""One patient, case or image at a time: add, read, correct and remove."""
+
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotations.api.records import CaseSerializer, ImageSerializer, PatientSerializer
+from annotations.models import Case, Image, Patient
+from annotations.services import editing
+from annotations.services.erasure import erase_patient
+from annotations.services.sightings import record_sightings
+from oralsite.api.base import Resource
+from oralsite.projects import audit
+from oralsite.projects.models import Project, Site
+from oralsite.projects.roles import CURATE
+
+
+class MovablePatientSerializer(PatientSerializer):
+    site = serializers.IntegerField(source="site_id")
+
+
+class MovableImageSerializer(ImageSerializer):
+    case = serializers.IntegerField(source="case_id")
+
+
+class Record(Resource):
+    writers = CURATE
+
+    def get(self, request: Request, **ids: int) -> Response:
+        return self.show(self.get_object())
+
+    def patch(self, request: Request, **ids: int) -> Response:
+        record = self.get_object()
+        wanted = checked(record.project, self.sent(partial=True))
+        self.site_in(record.project, wanted.get("site_id"))
+        if "case_id" in wanted:
+            cases = Case.objects.visible_to(self.actor, CURATE)
+            get_object_or_404(cases, project=record.project, pk=wanted["case_id"])
+        seen = {name: editing.value_of(record, name) for name in wanted}
+        editing.edit_record(record=record, seen=seen, wanted=wanted, actor=self.actor)
+        return self.show(record)
+
+
+def checked(project: Project, values: dict[str, Any]) -> dict[str, Any]:
+    if values.get("reference", "") not in ("", *project.scale):
+        raise serializers.ValidationError({"reference": f"Choose one of: {', '.join(project.scale)}."})
+    extra = {editing.EXTRA + name: text for name, text in values.pop("extra", {}).items()}
+    return values | extra
+
+
+class PatientDetail(Record):
+    queryset = Patient.objects.all()
+    serializer_class = MovablePatientSerializer
+    lookup_url_kwarg = "patient_id"
+
+    @extend_schema(parameters=[OpenApiParameter("pseudonym", str, required=True)])
+    def delete(self, request: Request, patient_id: int) -> Response:
+        """Erase the patient for good. Their pseudonym confirms it."""
+        erase_patient(patient=self.get_object(), typed=request.GET.get("pseudonym", ""), actor=self.actor)
+        return Response(status=204)
+
+
+class CaseDetail(Record):
+    queryset = Case.objects.all()
+    serializer_class = CaseSerializer
+    lookup_url_kwarg = "case_id"
+
+    def show(self, row: Case, status: int = 200) -> Response:
+        record_sightings(self.actor, [row])
+        audit.record("case.viewed", project=row.project, actor=self.actor, target=row)
+        return super().show(row, status)
+
+
+class ImageDetail(Record):
+    queryset = Image.objects.all()
+    serializer_class = MovableImageSerializer
+    lookup_url_kwarg = "image_id"
+
+    def get_object(self) -> Image:
+        # An annotator who is hidden from the diagnosis may see an image, but not its name.
+        image = super().get_object()
+        get_object_or_404(Case.objects.visible_to(self.request.user), pk=image.case_id)
+        return image
+
+    def delete(self, request: Request, image_id: int) -> Response:
+        editing.remove_image(image=self.get_object(), actor=self.actor)
+        return Response(status=204)
+
+
+class NewPatient(Resource):
+    queryset = Site.objects.all()
+    serializer_class = PatientSerializer
+    lookup_url_kwarg = "site_id"
+    writers = CURATE
+
+    @extend_schema(responses={201: PatientSerializer})
+    def post(self, request: Request, site_id: int) -> Response:
+        site = self.get_object()
+        return self.show(
+            editing.add_patient(project=site.project, values=self.sent() | {"site": site}, actor=self.actor),
+            201,
+        )
+
+
+class NewCase(Resource):
+    queryset = Patient.objects.all()
+    serializer_class = CaseSerializer
+    lookup_url_kwarg = "patient_id"
+    writers = CURATE
+
+    @extend_schema(responses={201: CaseSerializer})
+    def post(self, request: Request, patient_id: int) -> Response:
+        patient = self.get_object()
+        return self.show(
+            editing.add_case(patient=patient, values=checked(patient.project, self.sent()), actor=self.actor),
+            201,
+        )

@@ -1,0 +1,121 @@
+"""Lists of a project's patients, cases and images."""
+
+from typing import Any
+
+import django_filters
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.utils.functional import cached_property
+from django_filters.rest_framework import DjangoFilterBackend
+from rest_framework import serializers
+from rest_framework.generics import ListAPIView
+from rest_framework.request import Request
+
+from annotations.api.filters import CaseFilter, ImageFilter, PatientFilter
+from annotations.api.paging import RecordPaginator
+from annotations.models import Case, Image, Patient
+from annotations.services.sightings import record_sightings
+from oralsite.api.base import Pages
+from oralsite.projects.models import Project
+from oralsite.projects.roles import SEE_CASES
+
+
+class PatientSerializer(serializers.ModelSerializer):
+    site_name = serializers.CharField(source="site.name", read_only=True)
+
+    class Meta:
+        model = Patient
+        fields = ["id", "pseudonym", "site", "site_name", "age", "sex", "tobacco", "alcohol"]
+        read_only_fields = ["site"]
+
+
+class CaseSerializer(serializers.ModelSerializer):
+    extra = serializers.DictField(
+        child=serializers.CharField(allow_blank=True, max_length=2000),
+        required=False,
+        help_text="Fields that are not named stay, and an empty text removes one.",
+    )
+
+    class Meta:
+        model = Case
+        fields = [
+            *("id", "patient", "code", "oral_site", "size_mm", "colour", "appearance"),
+            *("reference", "reference_source", "reference_version", "exclusion_reason", "extra"),
+        ]
+        read_only_fields = ["patient", "reference_version"]
+
+    def validate_extra(self, extra: dict[str, str]) -> dict[str, str]:
+        name = serializers.CharField(max_length=120)
+        return {name.run_validation(key): text for key, text in extra.items()}
+
+
+class ImageSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Image
+        fields = [
+            *("id", "case", "name", "kind", "sha256", "width", "height"),
+            *("microns_per_pixel", "magnification", "device", "created_at"),
+        ]
+        read_only_fields = ["case", "name", "sha256", "width", "height"]
+        extra_kwargs = {"microns_per_pixel": {"min_value": 0.01}, "magnification": {"min_value": 0.1}}
+
+
+class CasesOfPatient(CaseFilter):
+    patient = django_filters.NumberFilter(min_value=0, max_value=2**31)
+
+
+class ImagesOfCase(ImageFilter):
+    case = django_filters.NumberFilter(min_value=0, max_value=2**31)
+
+
+class RecordPages(Pages):
+    django_paginator_class = RecordPaginator
+
+
+class ProjectFilters(DjangoFilterBackend):
+    def get_filterset_kwargs(self, request: Request, queryset: QuerySet[Any], view: Any) -> dict[str, Any]:
+        return {**super().get_filterset_kwargs(request, queryset, view), "project": view.project}
+
+
+class RecordList(ListAPIView):
+    pagination_class = RecordPages
+    filter_backends = [ProjectFilters]
+
+    @cached_property
+    def project(self) -> Project:
+        projects = Project.objects.visible_to(self.request.user, SEE_CASES)
+        return get_object_or_404(projects, pk=self.kwargs["project_id"])
+
+    def get_queryset(self) -> QuerySet[Any]:
+        rows: Any = super().get_queryset()
+        return rows.visible_to(self.request.user).filter(project=self.project)
+
+
+class PatientList(RecordList):
+    queryset = Patient.objects.select_related("site")
+    serializer_class = PatientSerializer
+    filterset_class = PatientFilter
+
+
+class CaseList(RecordList):
+    queryset = Case.objects.all()
+    serializer_class = CaseSerializer
+    filterset_class = CasesOfPatient
+
+    def paginate_queryset(self, queryset: Any) -> Any:
+        page = super().paginate_queryset(queryset)
+        record_sightings(self.request.user, page or [])
+        return page
+
+
+class ImageList(RecordList):
+    queryset = Image.objects.all()
+    serializer_class = ImageSerializer
+    filterset_class = ImagesOfCase
+
+    def paginate_queryset(self, queryset: Any) -> Any:
+        page = super().paginate_queryset(queryset)
+        # The rows hold no reference, but filtering or sorting by it gives it away.
+        if "reference" in self.request.query_params.urlencode():
+            record_sightings(self.request.user, Case.objects.filter(images__in=page or []))
+        return page

@@ -1,0 +1,60 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from annotations.models import Part
+from annotations.services.exports import check_parts, write_export
+from oralsite.management.base import OralsiteCommand, Output, progress_bar
+from oralsite.projects import audit
+from oralsite.projects.models import Project, Site
+from oralsite.projects.services.projects import project_named
+from oralsite.refusal import Refusal
+
+FORMATS = [part.value for part in Part if part not in (Part.IMAGES, Part.ORIGINALS)]
+
+
+class Command(OralsiteCommand):
+    help = "Write a project's tables and outlines, or its whole archive, to a zip."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("project")
+        parser.add_argument("file", type=Path, help="the zip to create")
+        parser.add_argument(
+            "--format", action="append", choices=FORMATS, help="may be repeated; by default, csv and qupath"
+        )
+        parser.add_argument("--site", help="only this site's patients")
+        parser.add_argument("--images", action="store_true", help="add the pictures, without any metadata")
+        parser.add_argument(
+            "--originals", action="store_true", help="add the uploaded files, headers and all, to an archive"
+        )
+
+    def run(self, **options: Any) -> Output:
+        project, path = project_named(options["project"]), options["file"]
+        site = _site(project, options["site"]) if options["site"] else None
+        parts = {*(options["format"] or [Part.CSV, Part.QUPATH])}
+        parts |= {part for part in (Part.IMAGES, Part.ORIGINALS) if options[part]}
+        check_parts(parts, site)
+        try:
+            target = path.open("xb")
+        except OSError as error:
+            raise Refusal(f"Cannot create {path}: {error.strerror}.") from error
+        try:
+            with target, progress_bar() as progress:
+                totals = write_export(
+                    project=project, parts=parts, site=site, target=target, progress=progress
+                )
+        except BaseException:
+            path.unlink()
+            raise
+        detail = {"parts": sorted(parts), "site": site and site.pk}
+        audit.record("export.written", project=project, actor=None, target=project, **detail)
+        counts = ", ".join(f"{count} {name}" for name, count in totals.items())
+        return Output(f"Wrote {path}: {counts}.", {"file": str(path), **totals})
+
+
+def _site(project: Project, name: str) -> Site:
+    sites = {site.name.casefold(): site for site in project.sites.all()}
+    if name.casefold() not in sites:
+        raise Refusal(f"No site is named “{name}”. Sites: {', '.join(map(str, sites.values()))}.")
+    return sites[name.casefold()]

@@ -1,0 +1,34 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from annotations.archive.reading import open_archive
+from annotations.archive.unpacking import import_as_new_project
+from oralsite.management.base import OralsiteCommand, Output, progress_bar
+from oralsite.projects.models import User
+from oralsite.refusal import Refusal
+
+
+class Command(OralsiteCommand):
+    help = "Create a project from an archive that `export --format archive` wrote."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path)
+        parser.add_argument("--name", help="the new project's name; by default, the one it had")
+        parser.add_argument("--lead", metavar="USERNAME", help="by default, the installation's first account")
+
+    def run(self, **options: Any) -> Output:
+        if not options["file"].is_file():
+            raise Refusal(f"The file {options['file']} does not exist.")
+        wanted = {"username__iexact": options["lead"]} if options["lead"] else {"is_superuser": True}
+        lead = User.objects.filter(is_active=True, **wanted).order_by("pk").first()
+        if options["lead"] and lead is None:
+            raise Refusal(f"Nobody signs in as “{options['lead']}”.")
+        with open_archive(options["file"]) as archive, progress_bar() as progress:
+            project = import_as_new_project(
+                archive=archive, name=options["name"], lead=lead, progress=progress
+            )
+        totals = archive.manifest.totals
+        counts = ", ".join(f"{count} {name}" for name, count in totals.items())
+        return Output(f"Created {project}: {counts}.", {"project": project.name, **totals})

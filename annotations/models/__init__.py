@@ -1,0 +1,32 @@
+from annotations.models.duplicates import DuplicatePair, Fingerprint
+from annotations.models.exports import Export, Part
+from annotations.models.images import Image, ImageFile, ImageKind
+from annotations.models.records import Case, Patient, ReferenceRevision
+from annotations.models.regions import Label, Region, RegionKind, RegionRevision
+from annotations.models.review import Approval, Comment, Task, TaskState
+from annotations.models.sightings import Sighting
+from annotations.models.uploads import Batch, Upload
+
+__all__ = [
+    "Approval",
+    "Batch",
+    "Case",
+    "Comment",
+    "DuplicatePair",
+    "Export",
+    "Fingerprint",
+    "Image",
+    "ImageFile",
+    "ImageKind",
+    "Label",
+    "Part",
+    "Patient",
+    "ReferenceRevision",
+    "Region",
+    "RegionKind",
+    "RegionRevision",
+    "Sighting",
+    "Task",
+    "TaskState",
+    "Upload",
+]

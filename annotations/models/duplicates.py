@@ -1,0 +1,53 @@
+from typing import Any, Self
+
+from django.db import models
+
+from annotations.models.images import Image
+from oralsite.projects.access import ProjectQuerySet
+from oralsite.projects.models import Project
+from oralsite.projects.roles import Roles
+
+
+class Fingerprints(ProjectQuerySet["Fingerprint"]):
+    project_path = "image__project"
+    site_path = "image__case__patient__site"
+
+
+class Fingerprint(models.Model):
+    """An image has one once it has been compared with the rest of its project."""
+
+    image = models.OneToOneField(Image, models.CASCADE, primary_key=True, related_name="fingerprint")
+    waves = models.BinaryField()
+
+    objects = Fingerprints.as_manager()
+
+
+class DuplicatePairs(ProjectQuerySet["DuplicatePair"]):
+    site_path = "first__case__patient__site"
+
+    def visible_to(self, user: Any, roles: Roles | None = None) -> Self:
+        """A pair tells of both its images, so it takes the right to see both."""
+        return super().visible_to(user, roles).filter(second__in=Image.objects.visible_to(user, roles))
+
+
+class DuplicatePair(models.Model):
+    """Two images that look alike. Whether that matters follows from their cases as they are now."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="duplicate_pairs")
+    first = models.ForeignKey(Image, models.CASCADE, related_name="+")
+    second = models.ForeignKey(Image, models.CASCADE, related_name="+")
+    similarity = models.FloatField()
+    dismissed = models.BooleanField(default=False, help_text="A curator said that they are not duplicates.")
+
+    objects = DuplicatePairs.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint("first", "second", name="one_pair_per_two_images")]
+
+    @property
+    def images(self) -> tuple[Image, Image]:
+        return self.first, self.second
+
+    @property
+    def is_identical(self) -> bool:
+        return self.first.sha256 == self.second.sha256

@@ -1,0 +1,63 @@
+from typing import Any, Self
+
+from django.db import models
+from django.utils.text import slugify
+from django.utils.translation import gettext_lazy as _
+
+from oralsite.jobs.models import Job
+from oralsite.projects.access import ProjectQuerySet
+from oralsite.projects.models import Project, Site
+from oralsite.projects.roles import CURATE, MANAGE, Roles
+
+
+class Part(models.TextChoices):
+    """What an export can hold. An archive stands alone, or with the originals."""
+
+    XLSX = "xlsx", _("Excel workbook")
+    CSV = "csv", _("CSV tables")
+    QUPATH = "qupath", _("QuPath GeoJSON")
+    APERIO = "aperio", _("Aperio ImageScope XML")
+    COCO = "coco", _("COCO")
+    MASKS = "masks", _("PNG masks")
+    IMAGES = "images", _("Images")
+    ARCHIVE = "archive", _("Project archive")
+    ORIGINALS = "originals", _("Original files")
+
+
+class Exports(ProjectQuerySet["Export"]):
+    site_path = "site"
+    roles = CURATE
+
+    def visible_to(self, user: Any, roles: Roles | None = None) -> Self:
+        """An archive holds every study and model, so only a lead sees it."""
+        return super().visible_to(user, roles).filter(is_archive=False) | super().visible_to(user, MANAGE)
+
+
+class Export(models.Model):
+    """A zip that a job builds. It is kept for download until it is deleted, or a patient is erased."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="exports")
+    site = models.ForeignKey(Site, models.CASCADE, null=True, related_name="+", help_text="Empty for all.")
+    parts = models.JSONField()
+    is_archive = models.BooleanField(default=False)
+    job = models.OneToOneField(Job, models.CASCADE, related_name="export")
+    size = models.PositiveBigIntegerField(null=True, help_text="Empty until the file is whole.")
+
+    objects = Exports.as_manager()
+
+    class Meta:
+        ordering = ["-pk"]
+
+    @property
+    def stored_as(self) -> str:
+        # By the job, whose row outlives the export, so that no name is used twice.
+        return f"projects/{self.project_id}/exports/{self.job_id}.zip"
+
+    @property
+    def part_names(self) -> list[str]:
+        return [str(part.label) for part in Part if part in self.parts]
+
+    @property
+    def download_name(self) -> str:
+        words = [self.project, self.site or "", "archive" if self.is_archive else "export"]
+        return f"{slugify(' '.join(map(str, words)), allow_unicode=True)}-{self.job.created_at:%Y-%m-%d}.zip"

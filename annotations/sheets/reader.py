@@ -1,0 +1,97 @@
+"""Read a CSV, TSV or xlsx file into a header and rows of text."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import zip_longest
+from pathlib import Path
+
+import charset_normalizer
+from openpyxl.utils import get_column_letter
+
+from annotations.sheets.columns import field_named
+from annotations.sheets.table import MAX_ROWS, Line, Row, Sheet, filled_lines
+from annotations.sheets.workbook import workbook_lines
+from oralsite.refusal import Refusal
+
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm")
+OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers", ".gsheet", ".sav", ".dta")
+MAX_BYTES = 50_000_000
+SEPARATORS = ",;\t|"
+HEADER_WITHIN = 30
+SAMPLE_CHARACTERS = 50_000
+
+
+def is_sheet(name: str) -> bool:
+    return name.lower().endswith(SUFFIXES + OTHER_SPREADSHEETS)
+
+
+def read_sheet(path: Path, most_rows: int = MAX_ROWS) -> Sheet:
+    suffix = path.suffix.lower()
+    if suffix in OTHER_SPREADSHEETS:
+        raise Refusal(f"A {suffix} file cannot be read. Open it, and save or export it as xlsx or CSV.")
+    if path.stat().st_size > MAX_BYTES:
+        raise Refusal(f"The sheet is larger than {MAX_BYTES // 10**6} MB. Split it.")
+    is_workbook = suffix in (".xlsx", ".xlsm")
+    lines, others = workbook_lines(path, most_rows) if is_workbook else (_text_lines(path, most_rows), [])
+    start = _header_index([cells for _, cells in lines[:HEADER_WITHIN]])
+    if len(lines) < start + 2:
+        raise Refusal("The sheet is empty: it needs a header, and rows below it.")
+    header = lines[start][1]
+    columns = [name or f"Column {get_column_letter(index)}" for index, name in enumerate(header, start=1)]
+    for name, count in Counter(column.casefold() for column in columns).items():
+        if count > 1:
+            raise Refusal(f"Row {lines[start][0]} names two columns “{name}”. Rename one of them.")
+    rows = [
+        Row(
+            number,
+            {column: cell for column, cell in zip(columns, cells, strict=False) if cell},
+            overflows=any(cells[len(columns) :]),
+        )
+        for number, cells in lines[start + 1 :]
+        if not all(a.casefold() == b.casefold() for a, b in zip_longest(cells, header, fillvalue=""))
+    ]
+    used = set(header).union(*(row.cells for row in rows))
+    return Sheet([column for column in columns if column in used], rows, others)
+
+
+def _header_index(lines: list[list[str]]) -> int:
+    """The line that names most of our fields; failing that, the first that is wider than a title."""
+    widths = [sum(map(bool, cells)) for cells in lines]
+    scores = [
+        (len(set(map(field_named, cells)) - {None}) if width > 1 else 0, 2 * width > max(widths))
+        for cells, width in zip(lines, widths, strict=True)
+    ]
+    return scores.index(max(scores)) if scores else 0
+
+
+def _text_lines(path: Path, most_rows: int) -> list[Line]:
+    decoded = charset_normalizer.from_path(
+        path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
+    ).best()
+    if decoded is None or "\0" in (text := str(decoded)):
+        raise Refusal("The sheet is not text in a known encoding. Save it as “CSV UTF-8” or as xlsx.")
+    if stated := re.match(r'\ufeff?"?sep=(.)"?[^\w\r\n]*(?=[\r\n])', text, re.IGNORECASE):
+        text = text[stated.end() :]
+    separator = stated[1] if stated else max(SEPARATORS, key=lambda mark: _fit(text, mark))
+    reader = csv.reader(
+        io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True
+    )
+    lines: list[Line] = []
+    try:
+        lines.extend(filled_lines(reader, most_rows))
+    except csv.Error as error:
+        raise Refusal(
+            f"The sheet cannot be read after row {lines[-1][0] if lines else 0} ({error}). "
+            "Look for a stray quotation mark there."
+        ) from error
+    return lines
+
+
+def _fit(text: str, separator: str) -> tuple[int, int]:
+    """How many of our fields a separator reveals in the header, then how many columns."""
+    sample = io.StringIO(text[:SAMPLE_CHARACTERS], newline=None)
+    lines = [cells for cells in csv.reader(sample, delimiter=separator) if any(cells)][:HEADER_WITHIN]
+    header = lines[_header_index(lines)] if lines else []
+    return len(set(map(field_named, header)) - {None}), len(header)

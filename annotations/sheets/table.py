@@ -1,0 +1,49 @@
+"""A sheet once it is read, and the limits on its size."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from annotations.sheets.text import tidy
+from oralsite.refusal import Refusal
+
+MAX_ROWS = 100_000
+MAX_COLUMNS = 200
+
+Line = tuple[int, list[str]]
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int
+    cells: dict[str, str]
+    overflows: bool = False
+
+
+@dataclass(frozen=True)
+class Sheet:
+    columns: list[str]
+    rows: list[Row]
+    other_worksheets: list[str] = field(default_factory=list)
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        return cls(stored["columns"], [Row(**row) for row in stored["rows"]], stored["other_worksheets"])
+
+    def cells(self, column: str) -> list[str]:
+        return [row.cells[column] for row in self.rows if column in row.cells]
+
+
+def filled_lines(lines: Iterable[Iterable[str]], most_rows: int) -> Iterator[Line]:
+    """The lines that hold anything, numbered as a spreadsheet shows them."""
+    count = 0
+    for number, line in enumerate(lines, start=1):
+        cells = [tidy(cell) if cell else "" for cell in line]
+        if not any(cells):
+            continue
+        if any(cells[MAX_COLUMNS:]):
+            raise Refusal(f"Row {number} has more than {MAX_COLUMNS} columns. Remove those you do not need.")
+        if count > most_rows:
+            raise Refusal(f"The sheet has more than {most_rows:,} rows. Split it.")
+        count += 1
+        yield number, cells[:MAX_COLUMNS]
