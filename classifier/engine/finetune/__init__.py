@@ -1,0 +1,1 @@
+"""Training a pretrained backbone further, under a new head."""

@@ -1,0 +1,33 @@
+"""The part of a network that trained, as safetensors."""
+
+from torch import Tensor
+
+from classifier.engine.errors import EngineError
+from classifier.engine.finetune.network import Classifier
+from classifier.engine.tensor_files import pack, unpack
+
+FORMAT = "finetuned/1"
+
+
+def to_bytes(network: Classifier, *, halved: bool) -> bytes:
+    # Running variances can pass the range of half precision, so only parameters are halved.
+    narrow = dict(network.named_parameters()).keys() if halved else ()
+    state = network.trained_state()
+    return pack({name: one.half() if name in narrow else one for name, one in state.items()}, FORMAT)
+
+
+def from_bytes(data: bytes) -> dict[str, Tensor]:
+    tensors = unpack(data, FORMAT)
+    if "head.bias" not in tensors:
+        raise EngineError("The model file does not hold a fine-tuned network. Restore it, or train again.")
+    return tensors
+
+
+def restore(network: Classifier, tensors: dict[str, Tensor]) -> None:
+    expected = network.trained_state()
+    if {name: one.shape for name, one in tensors.items()} != {n: one.shape for n, one in expected.items()}:
+        raise EngineError(
+            f"The model file does not hold a fine-tuned {network.pretrained.backbone.title}. "
+            "Use the backbone that it was trained with."
+        )
+    network.load_state_dict(tensors, strict=False)

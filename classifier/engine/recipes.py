@@ -1,0 +1,22 @@
+"""The module that carries out each recipe. It is imported on first use, since most load torch."""
+
+from importlib import import_module
+from pathlib import Path
+
+from classifier.engine.training import BaseTrainer, Examples, Folders, Model
+from classifier.plans.recipes import Plan, Recipe
+
+MODULES = {
+    Recipe.PROBE: "classifier.engine.frozen",
+    Recipe.TEXTURE: "classifier.engine.texture",
+    Recipe.MLP: "classifier.engine.mlp.recipe",
+    Recipe.FINETUNE: "classifier.engine.finetune.recipe",
+}
+
+
+def trainer_for(plan: Plan, examples: Examples, folders: Folders) -> BaseTrainer:
+    return import_module(MODULES[plan.recipe]).Trainer(plan, examples, folders)
+
+
+def load_model(plan: Plan, weights: bytes, weights_folder: Path | None = None) -> Model:
+    return import_module(MODULES[plan.recipe]).load(plan, weights, weights_folder)

@@ -1,0 +1,25 @@
+"""Tensors as safetensors, under the name and version of their format."""
+
+import safetensors.torch
+from safetensors import SafetensorError
+from torch import Tensor
+
+from classifier.engine.errors import EngineError
+from classifier.engine.head import stored_format
+
+
+def pack(tensors: dict[str, Tensor], format_name: str) -> bytes:
+    on_cpu = {name: tensor.cpu().contiguous().clone() for name, tensor in tensors.items()}
+    return safetensors.torch.save(on_cpu, metadata={"format": format_name})
+
+
+def unpack(data: bytes, format_name: str) -> dict[str, Tensor]:
+    try:
+        tensors = safetensors.torch.load(data)
+    except SafetensorError as error:
+        raise EngineError(f"The model file is damaged ({error}). Restore it, or train again.") from error
+    if stored_format(data) != format_name:
+        raise EngineError(
+            "The model file was not saved by this version of oralsite. Update oralsite, or train again."
+        )
+    return tensors

@@ -1,0 +1,113 @@
+"""Everything that is reported about one rater's or one model's calls."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from classifier.metrics.arrays import Flags, Floats
+from classifier.metrics.clusters import Clusters
+from classifier.metrics.confusion import Counts
+from classifier.metrics.delong import auc
+from classifier.metrics.estimate import Estimate
+from classifier.metrics.figure_of_merit import figure_of_merit
+from classifier.metrics.proportion import Proportion
+from classifier.metrics.two_proportions import combine
+
+NOTHING_SCORED = "There is no call to compare with a reference."
+NO_POSITIVES = "Nothing that was assessed is positive by the reference."
+NO_NEGATIVES = "Nothing that was assessed is negative by the reference."
+NO_POSITIVE_CALLS = "Nothing was called positive."
+NO_NEGATIVE_CALLS = "Nothing was called negative."
+NO_SCORES = "An ROC curve needs a score with every call."
+ALL_WRONG = "D has no value when sensitivity and specificity are both zero."
+
+_ESTIMATES = ("sensitivity", "specificity", "accuracy", "balanced_accuracy", "d", "auc", "ppv", "npv", "f1")
+
+
+@dataclass(frozen=True)
+class Performance:
+    counts: Counts
+    sensitivity: Estimate
+    specificity: Estimate
+    accuracy: Estimate
+    balanced_accuracy: Estimate
+    d: Estimate
+    auc: Estimate
+    ppv: Estimate
+    npv: Estimate
+    f1: Estimate
+
+    def as_json(self) -> dict[str, Any]:
+        return {"counts": asdict(self.counts)} | {name: getattr(self, name).as_json() for name in _ESTIMATES}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        return cls(Counts(**data["counts"]), **{name: Estimate.from_json(data[name]) for name in _ESTIMATES})
+
+
+def performance(
+    truth: ArrayLike, called: ArrayLike, patients: ArrayLike, scores: ArrayLike | None = None
+) -> Performance:
+    """Score calls against the reference. Each argument has one entry per unit; true or high is positive."""
+    clusters = Clusters.of(patients)
+    positive = _flags("truth", truth, clusters.units)
+    calls = _flags("called", called, clusters.units)
+    ranks = None if scores is None else _finite("scores", scores, clusters.units)
+
+    counts = Counts.of(positive, calls)
+    right = positive == calls
+    sensitivity = Proportion(right[positive], clusters.among(positive))
+    specificity = Proportion(right[~positive], clusters.among(~positive))
+
+    if counts.positives and counts.negatives:
+        balanced = combine(lambda se, sp: (se + sp) / 2, sensitivity, specificity, n=counts.n)
+        d = (
+            combine(figure_of_merit, sensitivity, specificity, n=counts.n)
+            if right.any()
+            else Estimate.undefined(ALL_WRONG, counts.n)
+        )
+        area = Estimate.undefined(NO_SCORES, counts.n) if ranks is None else auc(positive, ranks, clusters)
+    else:
+        why = NO_NEGATIVES if counts.positives else NO_POSITIVES if counts.negatives else NOTHING_SCORED
+        balanced = d = area = Estimate.undefined(why, counts.n)
+
+    return Performance(
+        counts=counts,
+        sensitivity=sensitivity.estimate(if_empty=NO_POSITIVES if counts.n else NOTHING_SCORED),
+        specificity=specificity.estimate(if_empty=NO_NEGATIVES if counts.n else NOTHING_SCORED),
+        accuracy=Proportion(right, clusters).estimate(if_empty=NOTHING_SCORED),
+        balanced_accuracy=balanced,
+        d=d,
+        auc=area,
+        ppv=Proportion(right[calls], clusters.among(calls)).estimate(if_empty=NO_POSITIVE_CALLS),
+        npv=Proportion(right[~calls], clusters.among(~calls)).estimate(if_empty=NO_NEGATIVE_CALLS),
+        f1=_f1(Proportion(right[positive | calls], clusters.among(positive | calls)), counts.n),
+    )
+
+
+def _f1(overlap: Proportion, n: int) -> Estimate:
+    """F1 rises with one proportion, TP of TP + FN + FP, so that proportion's limits give its own."""
+    if not overlap.clusters.units:
+        return Estimate.undefined(NO_POSITIVES if n else NOTHING_SCORED, n)
+    value, low, high = (2 * share / (1 + share) for share in (overlap.value, *overlap.limits()))
+    return Estimate.around(value, low, high, n=n, method="Wilson limits of TP / (TP + FN + FP)")
+
+
+def _finite(name: str, values: ArrayLike, units: int) -> Floats:
+    array = np.asarray(values, dtype=float)
+    if array.shape != (units,):
+        raise ValueError(f"{name} needs one entry for each of the {units} units, not shape {array.shape}.")
+    if not np.isfinite(array).all():
+        raise ValueError(f"{name} holds a missing or infinite value.")
+    return array
+
+
+def _flags(name: str, values: ArrayLike, units: int) -> Flags:
+    array = _finite(name, values, units)
+    # A cast alone would turn every probability but zero into a positive call.
+    if not np.isin(array, (0, 1)).all():
+        raise ValueError(f"{name} must hold only true and false.")
+    return array == 1

@@ -1,0 +1,56 @@
+"""What a model's training images were like, and how a new one differs."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol, Self
+
+SAME_SCALE = 1.25  # the greatest ratio that still counts as one scale
+
+
+class Caution(StrEnum):
+    KIND = "kind"
+    SCALE = "scale"
+    UNKNOWN_SCALE = "unknown_scale"
+    UNDRAWN = "undrawn"  # it learnt from drawn samples, and was given a whole image
+    SEEN = "seen"  # it learnt from this patient
+
+
+class Described(Protocol):
+    @property
+    def kind(self) -> str: ...
+    @property
+    def microns_per_pixel(self) -> float | None: ...
+    @property
+    def magnification(self) -> float | None: ...
+
+
+@dataclass(frozen=True)
+class Domain:
+    """Each scale is its least and its greatest value, or empty where no image had one."""
+
+    kinds: list[str]
+    microns_per_pixel: list[float]
+    magnification: list[float]
+
+    @classmethod
+    def of(cls, images: Iterable[Described]) -> Self:
+        each = list(images)
+        scales = ([one.microns_per_pixel for one in each], [one.magnification for one in each])
+        known = [sorted(value for value in values if value) for values in scales]
+        return cls(sorted({one.kind for one in each}), *(values[:1] + values[-1:] for values in known))
+
+    def cautions(self, image: Described) -> list[Caution]:
+        found = [Caution.KIND] if image.kind and image.kind not in self.kinds else []
+        scales = (
+            (self.microns_per_pixel, image.microns_per_pixel),
+            (self.magnification, image.magnification),
+        )
+        compared = [
+            limits[0] / SAME_SCALE <= its <= limits[1] * SAME_SCALE
+            for limits, its in scales
+            if limits and its
+        ]
+        if compared:
+            return found if compared[0] else [*found, Caution.SCALE]
+        return [*found, Caution.UNKNOWN_SCALE] if any(limits or its for limits, its in scales) else found

@@ -1,0 +1,139 @@
+"""Folds of whole patients, stratified by diagnosis and site, and the tuning patients inside each."""
+
+import random
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from classifier.plans.errors import PlanError
+from classifier.plans.protocols import BySite, HoldOut, KFold, LeaveOneOut, Protocol
+
+Patient = TypeVar("Patient", int, str)
+Class = tuple[bool, str]  # whether it is positive, and its name
+SIDES = [(True, "positive"), (False, "negative")]
+
+
+@dataclass(frozen=True)
+class Labelled(Generic[Patient]):
+    """One sample or unit, as a split sees it. A patient may have many, with either label."""
+
+    patient: Patient
+    positive: bool
+    site: str = ""
+    grade: str = ""  # where a model tells grades apart, each is a class
+
+
+@dataclass(frozen=True)
+class Fold(Generic[Patient]):
+    number: int  # from 1, as people count them
+    train: frozenset[Patient]  # tuning patients are taken from these
+    test: frozenset[Patient]
+
+
+class Cohort(Generic[Patient]):
+    """The patients behind some samples. Nothing depends on the order of the samples."""
+
+    def __init__(self, samples: Iterable[Labelled[Patient]]) -> None:
+        self.labels: dict[Patient, set[Class]] = defaultdict(set)
+        self.sites: dict[Patient, str] = {}
+        for sample in samples:
+            self.labels[sample.patient].add(
+                (bool(sample.positive), sample.grade) if sample.grade else SIDES[not sample.positive]
+            )
+            self.sites[sample.patient] = min(sample.site, self.sites.get(sample.patient, sample.site))
+        self.patients: frozenset[Patient] = frozenset(self.labels)
+        present = sorted(set().union(*self.labels.values()), reverse=True)
+        self.classes = present + [side for side in SIDES if side[0] not in dict(present)]
+
+    def split(self, protocol: Protocol, seed: int) -> list[Fold[Patient]]:
+        """No patient is tested twice, and every fit's training side holds both classes."""
+        self._require_both_classes()
+        match protocol:
+            case KFold(count):
+                hands = self._dealt(count, seed)
+            case LeaveOneOut():
+                hands = [frozenset([patient]) for patient in sorted(self.patients)]
+            case HoldOut(percent):
+                hands = [self.take(self.patients, percent / 100, seed)]
+            case BySite():
+                hands = self._by_site()
+        return self.folds(hands)
+
+    def folds(self, hands: Iterable[frozenset[Patient]]) -> list[Fold[Patient]]:
+        """Each hand of patients is tested by a fit on all the others."""
+        folds = [Fold(number, self.patients - hand, hand) for number, hand in enumerate(hands, start=1)]
+        for fold in folds:
+            for positive, name in self.classes:
+                if not self._carriers(fold.train, (positive, name)):
+                    sites = ", ".join(
+                        sorted({self.sites[one] for one in self._carriers(fold.test, (positive, name))})
+                    )
+                    raise PlanError(
+                        f"All {name} patients are tested in one fold ({sites}), which leaves none to learn "
+                        f"from. Add {name} cases elsewhere, or use folds that mix the sites (kfold:5)."
+                    )
+        return folds
+
+    def take(self, among: Collection[Patient], share: float, seed: int) -> frozenset[Patient]:
+        """About a share of the patients, with each class where one of its patients can be left behind."""
+        order = self._stratified(among, seed)
+        count = round(share * len(order))
+        # Evenly spaced along the strata, so that each gives its share.
+        start = random.Random(seed).random()
+        taken = {order[int((index + start) * len(order) / count)] for index in range(count)}
+        for one in self.classes:
+            if share and not taken.intersection(carriers := self._carriers(order, one)):
+                taken.update(carriers[:1])
+        for one in self.classes:
+            if taken.issuperset(carriers := self._carriers(order, one)):
+                taken.difference_update(carriers[-1:])
+        return frozenset(taken)
+
+    def train_and_tune(
+        self, among: frozenset[Patient], training_percent: int, tuning_percent: int, seed: int
+    ) -> tuple[frozenset[Patient], frozenset[Patient]]:
+        """The inner split of one fit. What the two shares leave over is not used."""
+        tune = self.take(among, tuning_percent / 100, seed)
+        spare = (100 - training_percent - tuning_percent) / (100 - tuning_percent)
+        return among - tune - self.take(among - tune, spare, seed), tune
+
+    def _stratified(self, among: Collection[Patient], seed: int) -> list[Patient]:
+        patients = sorted(among)
+        random.Random(seed).shuffle(patients)
+        # Negative, then both, then positive: the carriers of each class are neighbours,
+        # so dealing the patients out like cards never leaves a class in a single fold.
+        return sorted(patients, key=lambda patient: (sorted(self.labels[patient]), self.sites[patient]))
+
+    def _dealt(self, count: int, seed: int) -> list[frozenset[Patient]]:
+        if (patients := len(self.patients)) < count:
+            raise PlanError(
+                f"{count} folds need at least {count} patients, and there are {patients}. "
+                f"Add patients, or use {patients} folds ({KFold(patients)})."
+            )
+        order = self._stratified(self.patients, seed)
+        return [frozenset(order[first::count]) for first in range(count)]
+
+    def _by_site(self) -> list[frozenset[Patient]]:
+        names = sorted(set(self.sites.values()))
+        if len(names) < 2:
+            raise PlanError(
+                "Site against site needs patients of two sites. Add some, or use folds (kfold:5)."
+            )
+        return [frozenset(one for one, site in self.sites.items() if site == name) for name in names]
+
+    def _carriers(self, among: Iterable[Patient], label: Class) -> list[Patient]:
+        return [patient for patient in among if label in self.labels[patient]]
+
+    def _require_both_classes(self) -> None:
+        if not self.patients:
+            raise PlanError(
+                "There is nothing to train on. Add images of cases that have a reference diagnosis."
+            )
+        for positive, name in sorted(self.classes, key=lambda one: len(self._carriers(self.patients, one))):
+            if (carriers := len(self._carriers(self.patients, (positive, name)))) < 2:
+                raise PlanError(
+                    f"{'Only one' if carriers else 'No'} patient has {name} samples. Each class needs at "
+                    f"least 2 patients, one to learn from while the other is tested. Add {name} cases of "
+                    "other patients, or check which diagnoses count as positive."
+                )
