@@ -1,0 +1,77 @@
+"""What a lead can do to an experiment, and a look at its data before it starts."""
+
+from dataclasses import asdict
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from classifier.access import whole_projects
+from classifier.api.experiments import ExperimentSerializer
+from classifier.api.orders import OrderSerializer, order_in
+from classifier.models import Experiment
+from classifier.services.clearing import disk_use, prune_fold_weights
+from classifier.services.experiments import draft_experiment, resume_experiment
+from classifier.services.tally import tally
+from oralsite.jobs.services import cancel
+from oralsite.projects.access import signed_in
+from oralsite.projects.roles import MANAGE
+
+
+class DiskUseSerializer(serializers.Serializer):
+    final = serializers.IntegerField(help_text="Bytes of the final refits.")
+    folds = serializers.IntegerField(help_text="Bytes of the folds' fits.")
+
+
+def led_by(request: Request, experiment_id: int) -> Experiment:
+    return get_object_or_404(Experiment.objects.visible_to(request.user, MANAGE), pk=experiment_id)
+
+
+class Draft(APIView):
+    @extend_schema(request=OrderSerializer, responses=OpenApiTypes.OBJECT)
+    def post(self, request: Request, project_id: int) -> Response:
+        """The plan and the counts that this request would give. Nothing is saved."""
+        project = get_object_or_404(whole_projects(request.user, MANAGE), pk=project_id)
+        order = order_in(request, project)
+        draft = draft_experiment(project, order.plan, order.split)
+        return Response(
+            {
+                "plan": draft.plan.as_json(),
+                "folds": len(draft.folds),
+                "counts": asdict(tally(draft.selection.samples, project.scale)),
+                "left_out": +draft.selection.left_out,
+            }
+        )
+
+
+class Cancel(APIView):
+    @extend_schema(request=None, responses=ExperimentSerializer)
+    def post(self, request: Request, experiment_id: int) -> Response:
+        cancel(led_by(request, experiment_id).job)
+        return Response(ExperimentSerializer(led_by(request, experiment_id)).data)
+
+
+class Resume(APIView):
+    @extend_schema(request=None, responses=ExperimentSerializer)
+    def post(self, request: Request, experiment_id: int) -> Response:
+        """Go on from the fits that had finished."""
+        resume_experiment(experiment=led_by(request, experiment_id), actor=signed_in(request))
+        return Response(ExperimentSerializer(led_by(request, experiment_id)).data)
+
+
+class Weights(APIView):
+    @extend_schema(responses=DiskUseSerializer)
+    def get(self, request: Request, experiment_id: int) -> Response:
+        experiment = get_object_or_404(Experiment.objects.visible_to(request.user), pk=experiment_id)
+        return Response(DiskUseSerializer(disk_use(experiment)).data)
+
+    @extend_schema(responses={200: DiskUseSerializer})
+    def delete(self, request: Request, experiment_id: int) -> Response:
+        """Delete the folds' weights. The final refit and all results stay."""
+        experiment = led_by(request, experiment_id)
+        prune_fold_weights(experiment=experiment, actor=signed_in(request))
+        return Response(DiskUseSerializer(disk_use(experiment)).data)

@@ -1,0 +1,59 @@
+"""Heat maps as PNGs that span their image, or a box of it. `?class=N` picks one of `heat_classes`."""
+
+from collections.abc import Iterable
+
+import pyvips
+from django.db.models import F
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.views.decorators.http import require_safe
+
+from annotations.models import Image
+from classifier.models import Experiment, Finding, Learner, Prediction
+from classifier.plans.heat import Evidence, paint, stitch_within, towards, unpack
+from classifier.plans.windows import Window
+
+
+@require_safe
+def heat(request: HttpRequest, experiment_id: int, image_id: int) -> HttpResponse:
+    experiment = get_object_or_404(Experiment.objects.visible_to(request.user).finished(), pk=experiment_id)
+    image = get_object_or_404(Image.objects.visible_to(request.user), pk=image_id)
+    return heat_response(request, experiment, image, held_out_maps(experiment, image))
+
+
+@require_safe
+def finding_heat(request: HttpRequest, finding_id: int) -> HttpResponse:
+    finding = get_object_or_404(Finding.objects.visible_to(request.user), pk=finding_id)
+    maps = [(finding.window, unpack(finding.evidence))] if finding.evidence else []
+    return heat_response(request, finding.run.experiment, finding.image, maps)
+
+
+def held_out_maps(
+    experiment: Experiment, image: Image, within: Window | None = None
+) -> list[tuple[Window, Evidence]]:
+    predictions = Prediction.objects.held_out().filter(
+        fit__experiment=experiment, fit__learner=Learner.MODEL, sample__image=image
+    )
+    if within:
+        predictions = predictions.filter(
+            sample__x__range=(within.x - F("sample__width") + 1, within.x + within.width - 1),
+            sample__y__range=(within.y - F("sample__height") + 1, within.y + within.height - 1),
+        )
+    return [(p.sample.window, unpack(p.evidence)) for p in predictions.select_related("sample") if p.evidence]
+
+
+def heat_response(
+    request: HttpRequest,
+    experiment: Experiment,
+    frame: Image | Window,
+    maps: Iterable[tuple[Window, Evidence]],
+) -> HttpResponse:
+    classes = {str(place): chosen for place, (_title, chosen) in enumerate(experiment.dataset.heat_classes)}
+    chosen = classes.get(request.GET.get("class", "0"))
+    turned = [(window, towards(evidence, chosen)) for window, evidence in maps] if chosen else []
+    if not turned:
+        raise Http404
+    box = frame if isinstance(frame, Window) else Window(0, 0, frame.width, frame.height)
+    pixels = paint(stitch_within(box, turned), experiment.findings.heat_limit)
+    png = pyvips.Image.new_from_array(pixels, interpretation="srgb").pngsave_buffer(compression=3)
+    return HttpResponse(png, content_type="image/png", headers={"Cache-Control": "private, max-age=3600"})

@@ -1,0 +1,87 @@
+"""Locked test patients, and the log of evaluations on them."""
+
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.generics import ListAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from classifier.api.actions import led_by
+from classifier.models import Evaluation, Lock
+from classifier.services import locks
+from oralsite.api.base import Resource
+from oralsite.projects.access import signed_in
+from oralsite.projects.roles import MANAGE
+
+
+class LockSerializer(serializers.ModelSerializer):
+    pseudonym = serializers.CharField(source="patient.pseudonym")
+    site = serializers.CharField(source="patient.site.name")
+
+    class Meta:
+        model = Lock
+        fields = ["patient", "pseudonym", "site", "created_at"]
+
+
+class LockingSerializer(serializers.Serializer):
+    percent = serializers.IntegerField(required=False, help_text="A stratified share of those unlocked.")
+    site = serializers.CharField(required=False, help_text="The name of a site.")
+    patients = serializers.ListField(child=serializers.CharField(), required=False, max_length=10_000)
+    locked = serializers.IntegerField(read_only=True, help_text="How many this request locked.")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if len(attrs) != 1:
+            raise serializers.ValidationError("Give one of percent, site and patients.")
+        return attrs
+
+
+class EvaluationSerializer(serializers.ModelSerializer):
+    status = serializers.CharField(source="job.status", allow_null=True)
+
+    class Meta:
+        model = Evaluation
+        fields = ["id", "experiment", "created_by", "created_at", "patients", "status", "results"]
+
+
+class Locks(Resource, ListAPIView):
+    queryset = Lock.objects.select_related("patient__site").order_by("pk")
+    serializer_class = LockSerializer
+
+    @extend_schema(request=LockingSerializer, responses={201: LockingSerializer})
+    def post(self, request: Request, project_id: int) -> Response:
+        """Lock more patients."""
+        project, actor, given = self.project, self.actor, self.sent(LockingSerializer)
+        if "percent" in given:
+            count = locks.lock_share(project=project, percent=given["percent"], actor=actor)
+        elif "site" in given:
+            count = locks.lock_site(site=get_object_or_404(project.sites, name=given["site"]), actor=actor)
+        else:
+            named = locks.patients_named(project, given["patients"])
+            count = locks.lock_patients(project=project, patients=named, actor=actor)
+        return Response(given | {"locked": count}, status=201)
+
+
+class Unlock(APIView):
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, project_id: int, patient_id: int) -> Response:
+        locked = Lock.objects.visible_to(request.user, MANAGE).filter(patient__project=project_id)
+        patient = get_object_or_404(locked, patient=patient_id).patient
+        locks.unlock_patients(project=patient.project, patients=[patient], actor=signed_in(request))
+        return Response(status=204)
+
+
+class EvaluationLog(Resource, ListAPIView):
+    queryset = Evaluation.objects.select_related("job")
+    serializer_class = EvaluationSerializer
+
+
+class Evaluate(APIView):
+    @extend_schema(request=None, responses={201: EvaluationSerializer})
+    def post(self, request: Request, experiment_id: int) -> Response:
+        """Queue a test on the locked patients. Every request is logged."""
+        evaluation = locks.evaluate_locked(led_by(request, experiment_id), signed_in(request))
+        return Response(EvaluationSerializer(evaluation).data, status=201)

@@ -1,0 +1,73 @@
+"""A request for an experiment: a preset or an earlier experiment, and the settings that differ."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers
+from rest_framework.request import Request
+
+from classifier.models import Experiment, Split
+from classifier.plans.presets import PRESETS
+from classifier.plans.recipes import SETTINGS, Plan
+from classifier.plans.search_design import LISTS
+from classifier.plans.settings import Setting
+from classifier.services.planning import make_plan
+from oralsite.api.base import strictly_valid
+from oralsite.projects.models import Project
+
+FIELDS: dict[type, Any] = {
+    bool: serializers.BooleanField,
+    int: serializers.IntegerField,
+    float: serializers.FloatField,
+}
+
+
+class SettingsSerializer(serializers.Serializer):
+    """Checks the types. The plan checks the values."""
+
+    settings: Mapping[str, Setting] = SETTINGS
+
+    def get_fields(self) -> dict[str, Any]:
+        fields: dict[str, Any] = {}
+        for name, setting in self.settings.items():
+            common: dict[str, Any] = {"required": False, "help_text": f"The {setting.what}."}
+            if isinstance(setting.default, tuple):
+                child = serializers.IntegerField() if name in LISTS else serializers.CharField()
+                fields[name] = serializers.ListField(child=child, **common)
+            else:
+                fields[name] = FIELDS.get(type(setting.default), serializers.CharField)(**common)
+        return fields
+
+
+class OrderSerializer(serializers.Serializer):
+    name = serializers.CharField(max_length=120, allow_blank=True, default="")
+    preset = serializers.ChoiceField(list(PRESETS), required=False)
+    copy_of = serializers.IntegerField(required=False, help_text="An experiment to take the settings of.")
+    folds_of = serializers.IntegerField(required=False, help_text="An experiment to take the folds of.")
+    settings = SettingsSerializer(required=False)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if "preset" in attrs and "copy_of" in attrs:
+            raise serializers.ValidationError("Give either preset or copy_of.")
+        return attrs
+
+
+@dataclass(frozen=True)
+class Order:
+    name: str
+    plan: Plan
+    split: Split | None
+
+
+def order_in(request: Request, project: Project) -> Order:
+    given = strictly_valid(OrderSerializer(data=request.data))
+    earlier = Experiment.objects.visible_to(request.user).filter(project=project)
+    options = given.get("settings", {})
+    if "copy_of" in given:
+        plan = get_object_or_404(earlier, pk=given["copy_of"]).choices.with_options(**options)
+    else:
+        plan = make_plan(project, given.get("preset"), **options)
+    split = get_object_or_404(earlier, pk=given["folds_of"]).split if "folds_of" in given else None
+    return Order(given["name"], plan, split)

@@ -1,0 +1,116 @@
+"""Running a trained model on images, and taking it elsewhere."""
+
+from tempfile import TemporaryFile
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import FileResponse, HttpRequest
+from django.shortcuts import get_object_or_404
+from django.utils.text import slugify
+from django.views.decorators.http import require_safe
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.generics import ListAPIView, RetrieveAPIView
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from classifier.api.actions import led_by
+from classifier.api.experiments import ExperimentSerializer
+from classifier.models import Experiment, Finding, Run, Scope
+from classifier.services.model_files import load_model_file, write_model
+from classifier.services.runs import start_run
+from oralsite.api.base import Resource
+from oralsite.jobs.services import resume
+from oralsite.projects.access import signed_in
+from oralsite.projects.roles import MANAGE
+
+
+class RunOrderSerializer(serializers.Serializer):
+    scope = serializers.ChoiceField(Scope.choices)
+    named = serializers.CharField(default="", allow_blank=True, help_text="Part of the file names to take.")
+
+
+class FindingSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Finding
+        fields = ["id", "image", "region", "score", "call", "samples", "cautions"]
+
+
+class RunSerializer(serializers.ModelSerializer):
+    status = serializers.CharField(source="job.status", allow_null=True)
+
+    class Meta:
+        model = Run
+        fields = ["id", "experiment", "scope", "created_at", "job", "status"]
+
+
+class ModelFileSerializer(serializers.Serializer):
+    file = serializers.FileField(help_text="As downloaded from /api/experiments/ID/model.zip.")
+
+
+class OfRuns(Resource):
+    queryset = Run.objects.select_related("job")
+    serializer_class = RunSerializer
+    lookup_url_kwarg = "run_id"
+
+
+class Runs(OfRuns, ListAPIView):
+    def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        experiments = Experiment.objects.visible_to(self.actor)
+        return queryset.filter(experiment=get_object_or_404(experiments, pk=self.kwargs["experiment_id"]))
+
+    @extend_schema(request=RunOrderSerializer, responses={201: RunSerializer})
+    def post(self, request: Request, experiment_id: int) -> Response:
+        experiment, order = led_by(request, experiment_id), self.sent(RunOrderSerializer)
+        return self.show(start_run(experiment=experiment, actor=self.actor, **order), 201)
+
+
+class RunDetail(OfRuns, RetrieveAPIView):
+    pass
+
+
+class ResumeRun(OfRuns):
+    queryset = Run.objects.exclude(job=None)
+
+    @extend_schema(request=None)
+    def post(self, request: Request, run_id: int) -> Response:
+        resume((run := self.get_object()).job)
+        return self.show(run)
+
+
+class LoadModel(Resource):
+    queryset = Experiment.objects.all()
+    serializer_class = ExperimentSerializer
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=ModelFileSerializer, responses={201: ExperimentSerializer})
+    def post(self, request: Request, project_id: int) -> Response:
+        """Load a model that was trained elsewhere."""
+        project, sent = self.project, self.sent(ModelFileSerializer)
+        return self.show(load_model_file(project=project, source=sent["file"], actor=self.actor), 201)
+
+
+class Findings(Resource, ListAPIView):
+    """Highest score first."""
+
+    queryset = Finding.objects.defer("evidence")
+    serializer_class = FindingSerializer
+    filterset_fields = ["call"]
+
+    def get_queryset(self) -> QuerySet[Finding]:
+        if "run_id" not in self.kwargs:
+            return super().get_queryset()
+        run = get_object_or_404(Run.objects.visible_to(self.request.user), pk=self.kwargs["run_id"])
+        return super().get_queryset().filter(run=run)
+
+
+@require_safe
+def model_file(request: HttpRequest, experiment_id: int) -> FileResponse:
+    experiment = get_object_or_404(
+        Experiment.objects.visible_to(request.user, MANAGE).finished(), pk=experiment_id
+    )
+    file = TemporaryFile()  # noqa: SIM115 (the response closes it)
+    write_model(experiment=experiment, target=file, actor=signed_in(request))
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename=f"{slugify(experiment.name) or 'model'}.zip")

@@ -1,0 +1,49 @@
+from django.urls import path
+
+from classifier.api import actions, experiments, heat, locks, results, runs, searches, windows
+
+urlpatterns = [
+    path(
+        "projects/<int:project_id>/experiments/", experiments.ExperimentList.as_view(), name="api-experiments"
+    ),
+    path("experiments/<int:experiment_id>/", experiments.ExperimentDetail.as_view(), name="api-experiment"),
+    path("experiments/<int:experiment_id>/cases/", experiments.HeldOutCases.as_view(), name="api-held-out"),
+    path("experiments/<int:experiment_id>/images/<int:image_id>/heat.png", heat.heat, name="api-heat"),
+    path(
+        "projects/<int:project_id>/experiments/draft/", actions.Draft.as_view(), name="api-experiment-draft"
+    ),
+    path("experiments/<int:experiment_id>/cancel/", actions.Cancel.as_view(), name="api-experiment-cancel"),
+    path("experiments/<int:experiment_id>/resume/", actions.Resume.as_view(), name="api-experiment-resume"),
+    path(
+        "experiments/<int:experiment_id>/weights/", actions.Weights.as_view(), name="api-experiment-weights"
+    ),
+    path(
+        "experiments/<int:experiment_id>/results/",
+        results.ResultsAtCost.as_view(),
+        name="api-experiment-results",
+    ),
+    path("experiments/<int:experiment_id>/curves/", results.Curves.as_view(), name="api-experiment-curves"),
+    path(
+        "experiments/<int:experiment_id>/against/<int:other_id>/",
+        results.Against.as_view(),
+        name="api-experiment-against",
+    ),
+    path("experiments/<int:experiment_id>/evaluations/", locks.Evaluate.as_view(), name="api-evaluate"),
+    path("projects/<int:project_id>/evaluations/", locks.EvaluationLog.as_view(), name="api-evaluations"),
+    path("projects/<int:project_id>/locks/", locks.Locks.as_view(), name="api-locks"),
+    path("projects/<int:project_id>/locks/<int:patient_id>/", locks.Unlock.as_view(), name="api-unlock"),
+    path("projects/<int:project_id>/searches/", searches.SearchList.as_view(), name="api-searches"),
+    path("experiments/<int:experiment_id>/runs/", runs.Runs.as_view(), name="api-runs"),
+    path("experiments/<int:experiment_id>/model.zip", runs.model_file, name="api-model-file"),
+    path("projects/<int:project_id>/model-files/", runs.LoadModel.as_view(), name="api-model-load"),
+    path("runs/<int:run_id>/resume/", runs.ResumeRun.as_view(), name="api-run-resume"),
+    path("runs/<int:run_id>/", runs.RunDetail.as_view(), name="api-run"),
+    path("runs/<int:run_id>/findings/", runs.Findings.as_view(), name="api-findings"),
+    path("findings/<int:finding_id>/heat.png", heat.finding_heat, name="api-finding-heat"),
+    path("searches/<int:search_id>/", searches.SearchDetail.as_view(), name="api-search"),
+    path("searches/<int:search_id>/resume/", searches.ResumeSearch.as_view(), name="api-search-resume"),
+    path(
+        "projects/<int:project_id>/searches/draft/", searches.SearchDraft.as_view(), name="api-search-draft"
+    ),
+    path("images/<int:image_id>/window.jpg", windows.window, name="api-window"),
+]

@@ -1,0 +1,31 @@
+from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
+
+from oralsite.jobs.kinds import JobKind, register_job
+from oralsite.steps import register_step
+
+
+class ClassifierConfig(AppConfig):
+    name = "classifier"
+
+    def ready(self) -> None:
+        for name, title, function in (
+            ("train", _("Training"), "finishing.finish_experiment"),
+            ("fit", _("Training some folds"), "training.run_trainings"),
+            ("evaluate", _("Testing on the locked patients"), "evaluation.run_evaluation"),
+            ("run", _("Running a model"), "running.perform_run"),
+            ("search", _("Design search"), "search.stages.advance_search"),
+            ("search-trials", _("Trying some designs"), "search.trials.run_trials"),
+            ("search-final", _("Training a finalist"), "search.selection.run_selection"),
+        ):
+            register_job(JobKind(name, title, f"classifier.services.{function}", "training"))
+        register_job(
+            JobKind(
+                "preview", _("Augmenting some samples"), "classifier.services.previews.draw_preview", "files"
+            )
+        )
+        register_step("erase", "classifier.erase.erase_patient")
+        register_step("frozen", "classifier.erase.is_frozen")
+        register_step("demo", "classifier.demo.queue_demo_training")
+        register_step("verify", "classifier.storage.needed_files")
+        register_step("doctor", "classifier.doctor.training")

@@ -1,0 +1,45 @@
+"""The classifier's share of erasing a patient. Figures and weights stay as they were trained, marked."""
+
+import shutil
+from functools import partial
+from pathlib import Path
+
+from django.db import transaction
+from django.db.models import F, Q
+
+from annotations.models import Image, Patient
+from annotations.services.erasure import StillRunning
+from classifier.models import Dataset, Sample
+from classifier.services.previews import delete_previews
+from classifier.storage import folders
+from oralsite.jobs.models import Job
+from oralsite.jobs.services import cancel
+
+
+def erase_patient(patient: Patient) -> None:
+    images = Image.objects.filter(case__patient=patient)
+    # An image that was moved after the freeze belongs to one patient, and its sample to another.
+    samples = Sample.objects.filter(Q(case__in=patient.cases.all()) | Q(image__in=images))
+    datasets = Dataset.objects.filter(pk__in=samples.values("dataset"))
+    reading = Q(experiment__dataset__in=datasets) | Q(evaluation__experiment__dataset__in=datasets)
+    reading |= Q(search__dataset__in=datasets) | Q(run__images__in=images)
+    reading |= Q(kind="preview", project=patient.project_id)
+    trainings = list(Job.objects.active().filter(reading).distinct())
+    for job in trainings:
+        cancel(job)
+    if running := [job for job in trainings if Job.objects.filter(pk=job.pk).active().exists()]:
+        raise StillRunning(running)
+    datasets.update(erased_patients=F("erased_patients") + 1)
+    samples.delete()
+    delete_previews(patient.project)
+    transaction.on_commit(partial(_empty, folders(patient.project_id).cache))
+
+
+def is_frozen(image: Image) -> bool:
+    return Sample.objects.filter(image=image).exists()
+
+
+def _empty(cache: Path) -> None:
+    # All of it, since some files hold the samples of many patients.
+    if cache.exists():
+        shutil.rmtree(cache)

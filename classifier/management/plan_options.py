@@ -1,0 +1,44 @@
+"""A flag for each setting of a plan."""
+
+from argparse import BooleanOptionalAction
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import Any
+
+from django.core.management import CommandParser
+
+from classifier.plans.presets import PRESETS
+from classifier.plans.recipes import SETTINGS, Plan
+from classifier.plans.settings import Setting
+from classifier.services.planning import make_plan
+from oralsite.projects.models import Project
+
+
+def add_plan_options(parser: CommandParser) -> None:
+    parser.add_argument("--preset", help=f"{', '.join(PRESETS)}; by default, one that suits the project")
+    add_settings(parser, SETTINGS)
+
+
+def add_settings(parser: CommandParser, settings: Mapping[str, Setting]) -> None:
+    for name, setting in settings.items():
+        parser.add_argument(f"--{name.replace('_', '-')}", **_argument(setting))
+
+
+def plan_from(project: Project, options: dict[str, Any]) -> Plan:
+    return make_plan(project, options["preset"], **{name: options[name] for name in SETTINGS})
+
+
+def _argument(setting: Setting) -> dict[str, Any]:
+    text = f"the {setting.what}"
+    match setting.default:
+        case bool():
+            return {"action": BooleanOptionalAction, "help": text}
+        case StrEnum():
+            return {"help": f"{text}: {', '.join(type(setting.default))}"}
+        case (int(), *_):
+            return {"nargs": "+", "type": int, "metavar": "N", "help": text}
+        case tuple():
+            return {"nargs": "+", "metavar": "NAME", "help": text}
+        case int() | float():
+            return {"type": type(setting.default), "metavar": "N", "help": text}
+    return {"help": f"{text}, such as {setting.default}"}

@@ -1,0 +1,29 @@
+from classifier.models.datasets import Dataset, LeftOut, Sample, Unit
+from classifier.models.evaluations import Evaluation
+from classifier.models.experiments import Experiment
+from classifier.models.fits import Curve, Fit, Learner, Prediction
+from classifier.models.locks import Lock
+from classifier.models.runs import Finding, Run, Scope
+from classifier.models.searches import Search, Trial
+from classifier.models.splits import Place, Split
+
+__all__ = [
+    "Curve",
+    "Dataset",
+    "Evaluation",
+    "Experiment",
+    "Finding",
+    "Fit",
+    "Learner",
+    "LeftOut",
+    "Lock",
+    "Place",
+    "Prediction",
+    "Run",
+    "Sample",
+    "Scope",
+    "Search",
+    "Split",
+    "Trial",
+    "Unit",
+]

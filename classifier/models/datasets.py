@@ -1,0 +1,135 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from annotations.models import Case, Image, Region
+from classifier.metrics.arrays import Floats
+from classifier.plans.windows import Window
+from oralsite.projects.access import ProjectQuerySet
+from oralsite.projects.models import Project
+from oralsite.projects.roles import SEE_RESULTS
+
+DATASET_VERSION = 1
+
+
+class Unit(models.TextChoices):
+    """What gets one score and one call."""
+
+    CASE = "case", _("case")
+    IMAGE = "image", _("image")
+    REGION = "region", _("region")
+    SAMPLE = "sample", _("sample")
+
+
+class LeftOut(models.TextChoices):
+    """Why something in the project gave no sample."""
+
+    EXCLUDED = "excluded", _("Excluded cases")
+    NO_IMAGE = "no_image", _("Cases without an image")
+    NO_REFERENCE = "no_reference", _("Images without a reference diagnosis")
+    SMALL_IMAGE = "small_image", _("Images smaller than a sample")
+    NO_CUTOUT = "no_cutout", _("Images without a cutout")
+    NO_POLYGON = "no_polygon", _("Images without a drawn region")
+    NO_GRADE = "no_grade", _("Regions with neither a grade nor a reference diagnosis")
+    UNAPPROVED = "unapproved", _("Regions that are not approved")
+    OTHER_SITE = "other_site", _("Cases of other sites")
+    OTHER_LABEL = "other_label", _("Regions with other labels")
+    NOT_IN_SPLIT = "not_in_split", _("Cases of patients who are not in the reused folds")
+    BLANK = "blank", _("Blank tiles")
+    SMALL_REGION = "small_region", _("Regions too small to learn from")
+
+
+class Datasets(ProjectQuerySet["Dataset"]):
+    roles = SEE_RESULTS
+
+
+class Dataset(models.Model):
+    """A frozen snapshot of samples. Later edits to references, regions or the scale do not reach it."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="datasets")
+    version = models.PositiveSmallIntegerField(default=DATASET_VERSION)
+    sha256 = models.CharField(max_length=64)
+    kind = models.CharField(max_length=20, help_text="The kind of samples.")
+    size = models.PositiveIntegerField(help_text="The side, in pixels, at which samples are read.")
+    microns_per_pixel = models.FloatField(null=True, help_text="Of the samples as read, where that is known.")
+    unit = models.CharField(max_length=20, choices=Unit)
+    graded_regions = models.BooleanField(default=False, help_text="Outlines have grades of their own.")
+    scale = models.JSONField(help_text="The project's grades at the time.")
+    positive = models.JSONField(help_text="The grades that counted as positive.")
+    grades = models.JSONField(default=list, help_text="The classes, where more than two are told apart.")
+    domain = models.JSONField(default=dict, help_text="The kinds and scales of its images.")
+    left_out = models.JSONField(help_text="How many things gave no sample, by reason.")
+    guided_unblinded = models.BooleanField(
+        default=False, help_text="Some region was drawn by someone who had, or may have, seen its reference."
+    )
+    erased_patients = models.PositiveIntegerField(default=0, help_text="How many were erased afterwards.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = Datasets.as_manager()
+
+    @property
+    def omissions(self) -> list[tuple[str, int]]:
+        return [(str(reason.label), self.left_out[reason]) for reason in LeftOut if reason in self.left_out]
+
+    @property
+    def negative(self) -> list[str]:
+        return [grade for grade in self.scale if grade not in self.positive]
+
+    @property
+    def positive_classes(self) -> list[bool]:
+        """Of each class that a model of it tells apart."""
+        return [grade in self.positive for grade in self.grades] or [False, True]
+
+    @property
+    def heat_classes(self) -> list[tuple[str, list[bool]]]:
+        """What a heat map can show evidence for: each side, and each grade that is not a side by itself."""
+        positive = self.positive_classes
+        sides = [
+            (" / ".join(self.positive), positive),
+            (" / ".join(self.negative), [not one for one in positive]),
+        ]
+        each = [(grade, [one == grade for one in self.grades]) for grade in self.grades]
+        return sides + [one for one in each if one[1] not in (sides[0][1], sides[1][1])]
+
+    def class_of(self, grade: str) -> int:
+        return self.grades.index(grade) if self.grades else int(grade in self.positive)
+
+    def scores(self, probabilities: Floats) -> Floats:
+        """The probability of a positive grade. A baseline has two classes whatever the model has."""
+        return (
+            probabilities[..., 1] if probabilities.shape[-1] == 2 else probabilities @ self.positive_classes
+        )
+
+    def call(self, positive: bool, probabilities: Floats) -> str:
+        side = self.positive if positive else self.negative
+        likelihood = dict(zip(self.grades, probabilities, strict=False))
+        return max(side, key=lambda grade: likelihood.get(grade, 0))
+
+
+class Samples(ProjectQuerySet["Sample"]):
+    project_path = "dataset__project"
+    roles = SEE_RESULTS
+
+
+class Sample(models.Model):
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="samples")
+    case = models.ForeignKey(Case, models.CASCADE, related_name="samples")
+    image = models.ForeignKey(Image, models.CASCADE, related_name="samples")
+    region = models.ForeignKey(Region, models.CASCADE, null=True, related_name="samples")
+    region_version = models.PositiveIntegerField(null=True)
+    x = models.PositiveIntegerField()
+    y = models.PositiveIntegerField()
+    width = models.PositiveIntegerField()
+    height = models.PositiveIntegerField()
+    label = models.CharField(max_length=80, help_text="The grade that it is trained as.")
+    reference = models.CharField(max_length=80, blank=True, help_text="Its case's reference at the time.")
+    reference_version = models.PositiveIntegerField()
+    locked = models.BooleanField(default=False, help_text="Its patient was locked away: it never trains.")
+
+    objects = Samples.as_manager()
+
+    class Meta:
+        ordering = ["pk"]
+
+    @property
+    def window(self) -> Window:
+        return Window(self.x, self.y, self.width, self.height)

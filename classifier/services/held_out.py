@@ -1,0 +1,118 @@
+"""An experiment's score and call for each unit, from fits that never saw the patient."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from classifier.models import Dataset, Experiment, Learner, Prediction, Sample, Unit
+from classifier.plans.votes import Aggregation, is_positive, unit_scores
+
+UnitId = int | UUID | None
+
+
+class _SampleIds(NamedTuple):
+    pk: int
+    case_id: int
+    image_id: int
+    region_id: UUID | None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """One unit's call beside its reference as the dataset pinned it. A case may have none."""
+
+    first_sample: Sample
+    fold: int | None  # None for a locked patient, whom the final refit scored
+    score: float
+    called: bool
+    reference: str
+    truth: bool | None
+
+    @property
+    def wrong(self) -> bool:
+        return self.truth is not None and self.called != self.truth
+
+
+class HeldOutScores:
+    """`locked` takes only the locked patients, or only the others; None takes both."""
+
+    def __init__(
+        self, experiment: Experiment, learner: Learner = Learner.MODEL, *, locked: bool | None
+    ) -> None:
+        self.plan, self.dataset = experiment.choices, experiment.dataset
+        samples = self.dataset.samples.all() if locked is None else self.dataset.samples.filter(locked=locked)
+        self.samples = {sample.pk: sample for sample in samples.select_related("case__patient__site")}
+        self.folds: dict[int, int | None] = {}
+        self.realisations: dict[int, dict[int, float]] = defaultdict(dict)
+        rows = Prediction.objects.held_out().filter(fit__experiment=experiment, fit__learner=learner)
+        for sample, fold, realisation, score in rows.values_list(
+            "sample", "fit__fold", "fit__realisation", "score"
+        ):
+            if sample in self.samples:
+                self.folds[sample], self.realisations[realisation][sample] = fold, score
+
+    def verdicts(
+        self, unit: str, *, realisation: int | None = None, threshold: float | None = None
+    ) -> list[Verdict]:
+        """Without `realisation`, each unit has the mean of its scores in all of them."""
+        chosen = sorted(self.realisations) if realisation is None else [realisation]
+        each = [self._unit_scores(self.realisations[number], unit) for number in chosen]
+        threshold = self.plan.threshold if threshold is None else threshold
+        found = {}
+        for pk, sample in self.samples.items():
+            if pk in self.folds and (key := unit_of(sample, unit)) not in found:
+                score = fmean(scores[key] for scores in each if key in scores)
+                reference = reference_of(sample, unit)
+                truth = reference in self.dataset.positive if reference else None
+                found[key] = Verdict(
+                    sample, self.folds[pk], score, is_positive(score, threshold), reference, truth
+                )
+        return list(found.values())
+
+    def _unit_scores(self, scores: Mapping[int, float], unit: str) -> dict[UnitId, float]:
+        samples = [self.samples[pk] for pk in scores]
+        return scores_by_unit(self.dataset, self.plan.aggregation, samples, list(scores.values()), unit)
+
+
+def scores_by_unit(
+    dataset: Dataset, aggregation: Aggregation, samples: Sequence[Sample], scores: Sequence[float], unit: str
+) -> dict[UnitId, float]:
+    keys = [unit_of(sample, unit) for sample in samples]
+    if not (dataset.graded_regions and unit in (Unit.CASE, Unit.IMAGE)):
+        return unit_scores(keys, scores, aggregation)
+    # Normal mucosa beside a lesion must not outvote it, so the worst region speaks.
+    regions = scores_by_unit(dataset, aggregation, samples, scores, Unit.REGION)
+    return unit_scores(keys, (regions[sample.region_id] for sample in samples), Aggregation.MAX)
+
+
+def reference_of(sample: Sample, unit: str) -> str:
+    return sample.reference if unit in (Unit.CASE, Unit.IMAGE) else sample.label
+
+
+def verdicts(experiment: Experiment, unit: str) -> list[Verdict]:
+    """Of the folds' test patients, and of the locked ones once they have been evaluated."""
+    return HeldOutScores(experiment, locked=None).verdicts(unit)
+
+
+def held_out_scores(experiment: Experiment, unit: str) -> dict[Any, float]:
+    """The scores of `verdicts` alone, by the unit's id, without loading the samples. Some units have none."""
+    predictions = Prediction.objects.held_out().filter(fit__experiment=experiment, fit__learner=Learner.MODEL)
+    columns = ("fit__realisation", "score", "sample", "sample__case", "sample__image", "sample__region")
+    realisations: dict[int, dict[Any, float]] = defaultdict(dict)
+    for realisation, score, *ids in predictions.values_list(*columns):
+        realisations[realisation][_SampleIds(*ids)] = score
+    scores = defaultdict(list)
+    for each in realisations.values():
+        found = scores_by_unit(
+            experiment.dataset, experiment.choices.aggregation, list(each), list(each.values()), unit
+        )
+        for key, score in found.items():
+            scores[key].append(score)
+    return {key: fmean(each) for key, each in scores.items() if key is not None}
+
+
+def unit_of(sample: Sample, unit: str) -> UnitId:
+    return sample.pk if unit == Unit.SAMPLE else getattr(sample, f"{unit}_id")

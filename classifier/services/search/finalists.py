@@ -1,0 +1,36 @@
+"""A finalist is an experiment without folds: every unlocked patient helped to choose it."""
+
+from classifier.models import Experiment, Place, Search, Split
+from classifier.plans.search_design import OPTIMISTIC, Candidate
+from classifier.services.scoring import score_experiment
+from classifier.services.search.titles import title_of
+from oralsite.jobs.services import enqueue_whole
+
+
+def create_finalist(search: Search, candidate: Candidate, share: float) -> Experiment:
+    """Add the parts of its job in the same transaction."""
+    design, project = search.choices, search.project
+    # In the name, so that the warning goes wherever the model does: dashboards, reports and exports.
+    note = f" ({OPTIMISTIC})" if design.select_on_test else ""
+    return search.finalists.create(
+        project=project,
+        name=f"{title_of(candidate)}, {search.name}{note}",
+        plan=design.plan_of(candidate).as_json(),
+        dataset=search.dataset_of(candidate.size),
+        split=_without_folds(search),
+        job=enqueue_whole("train", project=project, actor=search.created_by, parent=search.job, share=share),
+        created_by=search.created_by,
+    )
+
+
+def adopt_evaluation(finalist: Experiment) -> None:
+    """The locked patients are the only ones that it never saw, so they give its results."""
+    finalist.results = score_experiment(finalist, locked=True).as_json()
+    finalist.save(update_fields=["results"])
+
+
+def _without_folds(search: Search) -> Split:
+    split = Split.objects.create(project=search.project, protocol=search.split.protocol, fold_count=0)
+    patients = search.split.places.values_list("patient", flat=True)
+    Place.objects.bulk_create(Place(split=split, patient_id=patient) for patient in patients)
+    return split
