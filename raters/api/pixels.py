@@ -1,0 +1,63 @@
+"""The pictures of a study's case, by their place in it: for its rater, and for those who see the study."""
+
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.views.decorators.http import require_safe
+
+from annotations.api.pixels import THUMBNAIL_SIZE, jpeg_response
+from annotations.imaging.picture import Crop, Picture
+from annotations.storage import picture_of
+from classifier.api.heat import heat_response, held_out_maps
+from classifier.models import Experiment
+from classifier.plans.windows import Window
+from raters.models import Assignment, StudyCase, StudyView
+
+
+@require_safe
+def tile(request: HttpRequest, level: int, column: int, row: int, **where: Any) -> HttpResponse:
+    return jpeg_response(_picture(_view(request, **where)).tile(level, column, row))
+
+
+@require_safe
+def thumbnail(request: HttpRequest, **where: Any) -> HttpResponse:
+    return jpeg_response(_picture(_view(request, **where)).thumbnail(THUMBNAIL_SIZE))
+
+
+@require_safe
+def aid_heat(request: HttpRequest, assignment_id: Any, place: int) -> HttpResponse:
+    assignment = get_object_or_404(Assignment.objects.visible_to(request.user).readable(), pk=assignment_id)
+    model = assignment.rater.study.model
+    if model is None or not assignment.is_aided_now:
+        raise Http404
+    return heat_over(request, model, _view(request, place, assignment_id=assignment_id))
+
+
+@require_safe
+def heat(request: HttpRequest, experiment_id: int, **where: Any) -> HttpResponse:
+    model = get_object_or_404(Experiment.objects.visible_to(request.user).finished(), pk=experiment_id)
+    return heat_over(request, model, _view(request, **where))
+
+
+def heat_over(request: HttpRequest, model: Experiment, view: StudyView) -> HttpResponse:
+    box = Window(view.x, view.y, view.width, view.height)
+    return heat_response(request, model, box, held_out_maps(model, view.image, within=box))
+
+
+def _view(
+    request: HttpRequest, place: int, assignment_id: Any = None, entry_id: int | None = None
+) -> StudyView:
+    if assignment_id:
+        own = Assignment.objects.visible_to(request.user).readable()
+        entry_id = get_object_or_404(own, pk=assignment_id).study_case_id
+    else:
+        get_object_or_404(StudyCase.objects.visible_to(request.user), pk=entry_id)
+    views = list(StudyView.objects.filter(study_case=entry_id).select_related("image").defer("guides"))
+    if place >= len(views):
+        raise Http404
+    return views[place]
+
+
+def _picture(view: StudyView) -> Picture:
+    return Crop(picture_of(view.image), view.x, view.y, view.width, view.height)

@@ -1,0 +1,39 @@
+from django.urls import path
+
+from raters.api import changes, pixels, reading, results, studies
+
+ASSIGNMENT = "assignments/<uuid:assignment_id>"
+OWN, ANY = f"{ASSIGNMENT}/images/<int:place>", "study-cases/<int:entry_id>/images/<int:place>"
+TILE = "tiles/<int:level>/<int:column>/<int:row>.jpg"
+STUDY = "studies/<int:study_id>"
+
+urlpatterns = [
+    path("projects/<int:project_id>/studies/", studies.Studies.as_view(), name="api-studies"),
+    path(f"{STUDY}/", studies.StudyDetail.as_view(), name="api-study"),
+    path(f"{STUDY}/open/", studies.Open.as_view(), name="api-study-open"),
+    path(f"{STUDY}/close/", studies.Close.as_view(), name="api-study-close"),
+    path(f"{STUDY}/amendments/", changes.Amendments.as_view(), name="api-study-amend"),
+    path(f"{STUDY}/additions/", changes.AddCases.as_view(), name="api-study-add"),
+    path(f"{STUDY}/exclusions/", changes.ExcludeCase.as_view(), name="api-study-exclude"),
+    path(f"{STUDY}/looks/", changes.Look.as_view(), name="api-study-look"),
+    path(f"{STUDY}/read-imports/", changes.ImportReads.as_view(), name="api-study-import"),
+    path(f"{STUDY}/reminders/", changes.Remind.as_view(), name="api-study-remind"),
+    path(f"{STUDY}/raters/", studies.Raters.as_view(), name="api-study-raters"),
+    path(f"{STUDY}/raters/<int:rater_id>/", studies.Withdraw.as_view(), name="api-study-withdraw"),
+    path(f"{STUDY}/cases/", results.Cases.as_view(), name="api-study-cases"),
+    path(f"{STUDY}/reads/", results.Reads.as_view(), name="api-study-reads"),
+    path(f"{STUDY}/consensus/", results.Consensuses.as_view(), name="api-study-consensus"),
+    path(f"{STUDY}/consensus/<int:version>/adopt/", results.Adopt.as_view(), name="api-study-adopt"),
+    path(f"{STUDY}/disputes/", results.Disputes.as_view(), name="api-study-disputes"),
+    path("study-cases/<int:entry_id>/rulings/", results.Rulings.as_view(), name="api-study-rulings"),
+    path("assignments/", reading.NextView.as_view(), name="api-reading-next"),
+    path(f"{ASSIGNMENT}/queue/", reading.QueueView.as_view(), name="api-reading-queue"),
+    path(f"{ASSIGNMENT}/draft/", reading.DraftView.as_view(), name="api-reading-draft"),
+    path(f"{ASSIGNMENT}/reads/", reading.ReadView.as_view(), name="api-reading-read"),
+    path(f"{OWN}/{TILE}", pixels.tile, name="api-reading-tile"),
+    path(f"{OWN}/thumbnail.jpg", pixels.thumbnail, name="api-reading-thumbnail"),
+    path(f"{OWN}/heat.png", pixels.aid_heat, name="api-reading-heat"),
+    path(f"{ANY}/{TILE}", pixels.tile, name="api-study-tile"),
+    path(f"{ANY}/thumbnail.jpg", pixels.thumbnail, name="api-study-thumbnail"),
+    path(f"{ANY}/heat/<int:experiment_id>.png", pixels.heat, name="api-study-heat"),
+]

@@ -1,0 +1,13 @@
+from django.apps import AppConfig
+
+from oralsite.steps import register_step
+
+
+class RatersConfig(AppConfig):
+    name = "raters"
+
+    def ready(self) -> None:
+        register_step("erase", "raters.erase.erase_patient")
+        register_step("frozen", "raters.erase.is_frozen")
+        register_step("kept", "raters.erase.why_kept")
+        register_step("demo", "raters.demo.add_demo_studies")

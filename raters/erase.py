@@ -1,0 +1,27 @@
+"""What studies hold on to, and their share of erasing a patient. Results come from what is left, marked."""
+
+from django.db.models import F, Q
+from django.utils.translation import gettext as _
+
+from annotations.models import Image, Patient
+from classifier.models import Experiment
+from raters.models import Study, StudyCase, StudyState, StudyView
+
+
+def erase_patient(patient: Patient) -> None:
+    # A case that showed an image since moved to this patient was read on their tissue, so it goes too.
+    entries = StudyCase.objects.filter(
+        Q(case__patient=patient) | Q(views__image__case__patient=patient), study__project=patient.project_id
+    )
+    opened = Study.objects.filter(pk__in=entries.values("study")).exclude(state=StudyState.DRAFT)
+    opened.update(erased_patients=F("erased_patients") + 1)
+    entries.delete()
+
+
+def is_frozen(image: Image) -> bool:
+    return StudyView.objects.filter(image=image).exclude(study_case__study__state=StudyState.DRAFT).exists()
+
+
+def why_kept(experiment: Experiment) -> str:
+    study = experiment.studies.first()
+    return _("This experiment is the model of the study “%(name)s”.") % {"name": study} if study else ""

@@ -1,0 +1,59 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from oralsite.management.base import OralsiteCommand, Output
+from oralsite.projects.scales import split_names
+from oralsite.refusal import Refusal
+from raters.management.stats_text import as_text
+from raters.sheets.table import read_ratings
+from raters.stats import RatingsTable, Sitting, Standard
+from raters.stats.summary import summarise
+
+
+class Command(OralsiteCommand):
+    help = "Analyse a sheet of ratings, long or wide, with no project."
+    needs_database = False
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path, help="a CSV or xlsx file: see docs/statistics.md")
+        parser.add_argument("--scale", default="", help="every grade, mildest first, with commas between")
+        parser.add_argument("--positive", default="", help="the grades that count as positive")
+        parser.add_argument("--models", default="", help="the raters that are models")
+        parser.add_argument("--round", type=int, help="by default, each rater's earliest read of each case")
+        parser.add_argument("--condition", help="by default unaided, or else the first in the sheet")
+        parser.add_argument(
+            "--against",
+            choices=[one.value for one in Standard if one is not Standard.CONSENSUS],
+            default=Standard.REFERENCE,
+            help="score against the truth column, or against a consensus of the other raters",
+        )
+        parser.add_argument("--unassessed-wrong", action="store_true", help="count “cannot assess” as wrong")
+
+    def run(self, **options: Any) -> Output:
+        path, names = options["file"], [split_names(options[one]) for one in ("scale", "positive", "models")]
+        try:
+            table, notes = read_ratings(path, *names)
+        except OSError as error:
+            raise Refusal(f"Cannot read {path}: {error.strerror}.") from error
+        sitting = _sitting(table, options["round"], options["condition"])
+        if len(table.sittings) > 1:
+            which = f"round {sitting.round}" if sitting.round else "each rater's earliest read"
+            notes.append(f"The figures are for {which} under the condition “{sitting.condition}”.")
+        panel = table.panel(
+            sitting, Standard(options["against"]), declined_is_wrong=options["unassessed_wrong"]
+        )
+        document = summarise(table, panel) | {"notes": notes}
+        return Output(as_text(document), document)
+
+
+def _sitting(table: RatingsTable, number: int | None, condition: str | None) -> Sitting:
+    asked = Sitting(number, condition or table.baseline)
+    fitting = [
+        one for one in table.sittings if one.condition == asked.condition and number in (None, one.round)
+    ]
+    if table.sittings and not fitting:
+        held = dict.fromkeys(f"round {one.round}, {one.condition}" for one in table.sittings)
+        raise Refusal(f"The sheet has no such reads. It has: {'; '.join(held)}.")
+    return asked

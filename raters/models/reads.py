@@ -1,0 +1,118 @@
+from typing import Any, Self
+from uuid import uuid4
+
+from django.db import models
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from oralsite.projects.access import ProjectQuerySet
+from oralsite.projects.roles import SEE_RESULTS, Role, Roles
+from raters.models.cases import StudyCase
+from raters.models.log import InterimLook
+from raters.models.panel import Round, StudyRater
+from raters.models.studies import Aid, StudyState
+
+
+class Assignments(ProjectQuerySet["Assignment"]):
+    project_path = "rater__study__project"
+    site_path = "study_case__case__patient__site"
+    roles = frozenset({Role.RATER})
+
+    def visible_to(self, user: Any, roles: Roles | None = None) -> Self:
+        """A rater's own, for as long as they are a rater in the project."""
+        return super().visible_to(user, roles).filter(rater__user=user.pk)
+
+    def pending(self) -> Self:
+        return self.filter(
+            done=False,
+            rater__study__state=StudyState.OPEN,
+            rater__withdrawn_at=None,
+            study_case__exclusion_reason="",
+        )
+
+    def readable(self) -> Self:
+        """Pending, and past their washout."""
+        return self.pending().filter(Q(opens_at=None) | Q(opens_at__lte=timezone.now()))
+
+
+class Assignment(models.Model):
+    """One showing of a case to a rater. Its id, alias and position are random, and all a rater learns."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    round = models.ForeignKey(Round, models.CASCADE, related_name="assignments")
+    rater = models.ForeignKey(StudyRater, models.CASCADE, related_name="assignments", db_index=False)
+    study_case = models.ForeignKey(StudyCase, models.CASCADE, related_name="assignments")
+    repeat = models.PositiveSmallIntegerField(default=0)
+    alias = models.CharField(max_length=12)
+    position = models.PositiveIntegerField()
+    opens_at = models.DateTimeField(null=True, help_text="When its washout ends.")
+    done = models.BooleanField(default=False)
+    draft = models.JSONField(null=True)
+
+    objects = Assignments.as_manager()
+
+    class Meta:
+        ordering = ["round__number", "position"]
+        constraints = [
+            models.UniqueConstraint("rater", "round", "position", name="one_assignment_per_position"),
+            models.UniqueConstraint("rater", "round", "study_case", "repeat", name="one_showing_per_repeat"),
+        ]
+
+    @property
+    def steps(self) -> list[bool]:
+        """The answers that it asks for in turn: whether each is aided."""
+        if self.round.aid == Aid.NONE or self.study_case.aid_score is None:
+            return [False]
+        return [False, True] if self.round.aid == Aid.AFTER else [True]
+
+    @property
+    def is_aided_now(self) -> bool:
+        return self.steps == [True] or (len(self.steps) > 1 and self.reads.exists())
+
+
+class Confidence(models.IntegerChoices):
+    LOW = 1, _("Low")
+    MEDIUM = 2, _("Medium")
+    HIGH = 3, _("High")
+
+
+class Exposure(models.TextChoices):
+    REFERENCE = "reference", _("had seen the reference")
+    ANNOTATED = "annotated", _("had annotated the case")
+
+
+class Reads(ProjectQuerySet["Read"]):
+    project_path = "assignment__rater__study__project"
+    roles = SEE_RESULTS
+
+    def visible_to(self, user: Any, roles: Roles | None = None) -> Self:
+        """Nobody sees an answer until its study is closed, except in an interim look of their own."""
+        looks = InterimLook.objects.filter(
+            study=OuterRef("assignment__rater__study"), user=user.pk, at__gte=OuterRef("submitted_at")
+        )
+        closed = Q(assignment__rater__study__state=StudyState.CLOSED)
+        return super().visible_to(user, roles).filter(closed | Exists(looks))
+
+
+class Read(models.Model):
+    """A rater's answer. It never changes."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="reads", db_index=False)
+    aided = models.BooleanField(default=False)
+    grade = models.CharField(max_length=80, blank=True, help_text="Empty for “cannot assess”.")
+    features = models.BigIntegerField(null=True, help_text="Bit n is the checklist's item n.")
+    confidence = models.PositiveSmallIntegerField(choices=Confidence, null=True)
+    comment = models.TextField(blank=True)
+    seconds = models.FloatField(null=True, help_text="While the case was on screen and the rater active.")
+    exposure = models.CharField(max_length=20, choices=Exposure, blank=True)
+    imported_from = models.CharField(max_length=120, blank=True, help_text="Empty if it was made here.")
+    submitted_at = models.DateTimeField()
+
+    objects = Reads.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint("assignment", "aided", name="one_read_per_step")]
+
+    def ticked(self, checklist: list[str]) -> list[str]:
+        return [name for place, name in enumerate(checklist) if (self.features or 0) >> place & 1]

@@ -1,0 +1,49 @@
+"""Who could have seen the reference diagnoses."""
+
+from collections import Counter
+
+from annotations.models import RegionRevision, Sighting
+from oralsite.projects.models import Project
+from oralsite.projects.roles import SEE_CASES
+from raters.models import Assignment, Exposure, Study
+
+
+def unblinded_members(project: Project) -> set[int]:
+    """The ids of users who hold, or ever held, a role that sees cases. What was seen stays seen."""
+    users = {member.user_id for member in project.memberships.all() if member.holds(SEE_CASES)}
+    for entry in project.audit_entries.filter(action__in=["member.set", "project.created"]):
+        if entry.action == "member.set" and not SEE_CASES.isdisjoint(entry.detail["roles"]):
+            users.add(int(entry.target_id))
+        elif entry.action == "project.created" and entry.actor_id:
+            users.add(entry.actor_id)
+    return users
+
+
+def mark_unblinded(study: Study) -> None:
+    study.raters.filter(user__in=unblinded_members(study.project)).update(unblinded=True)
+
+
+def exposure_of(assignment: Assignment) -> str:
+    """What the rater already knows of this case."""
+    user, case = assignment.rater.user_id, assignment.study_case.case_id
+    if Sighting.objects.filter(user=user, case=case).exists():
+        return Exposure.REFERENCE
+    drawn = RegionRevision.objects.filter(author=user, region__image__case=case)
+    return Exposure.ANNOTATED if drawn.exists() else ""
+
+
+def exposed_cases(study: Study) -> Counter[int]:
+    """By rater, how many of their cases they knew of when they read them, or know of while still to read."""
+    own = Assignment.objects.filter(rater__study=study, study_case__practice=False).order_by()
+    flagged = set(own.filter(reads__exposure__in=Exposure.values).values_list("rater", "study_case"))
+    users = study.raters.values("user")
+    seen = Sighting.objects.filter(user__in=users, case__project=study.project).values_list("user", "case")
+    drawn = RegionRevision.objects.filter(author__in=users, region__image__project=study.project)
+    if known := {*seen, *drawn.values_list("author", "region__image__case").distinct()}:
+        waiting = own.pending().filter(rater__user__in={user for user, _ in known})
+        for rater, entry, *pair in waiting.values_list(
+            "rater", "study_case", "rater__user", "study_case__case"
+        ):
+            if tuple(pair) in known:
+                flagged.add((rater, entry))
+    return Counter(rater for rater, _ in flagged)

@@ -1,0 +1,175 @@
+"""The one ratings table, in which raters and models meet."""
+
+import itertools
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from classifier.metrics.arrays import Flags, Floats, Indices
+from raters.stats.codes import DECLINED, MISSING
+from raters.stats.panel import Panel, Standard
+from raters.stats.rating import NOT_READ, UNAIDED, Call, Kind, Rating, Sitting, Unit
+
+
+@dataclass(frozen=True)
+class _Columns:
+    rater: Indices
+    unit: Indices
+    round: Indices
+    condition: Indices
+    repeat: Indices
+    grade: Indices
+    call: Indices
+    score: Floats
+    seconds: Floats
+    features: Indices
+    read: Flags
+
+
+@dataclass(frozen=True, eq=False)
+class RatingsTable:
+    """`scale` is whole, mildest first; `ordered` is false where that order is not known.
+
+    Without `positive` grades there are no calls, and only agreement and AUC can be computed.
+    """
+
+    units: Sequence[Unit]
+    raters: Mapping[str, Kind]
+    rows: Sequence[Rating]
+    scale: Sequence[str]
+    positive: Collection[str] = ()
+    checklist: Sequence[str] = ()
+    ordered: bool = True
+
+    def __post_init__(self) -> None:
+        if len(set(self.scale)) < len(self.scale) or not all(grade.strip() for grade in self.scale):
+            raise ValueError("Each grade of the scale needs a name of its own.")
+        if self.positive and not set(self.positive) < set(self.scale):
+            raise ValueError("Some grades of the scale, but not all, may count as positive.")
+        self._check_rows()
+
+    def panel(
+        self,
+        sitting: Sitting | None = None,
+        standard: Standard = Standard.REFERENCE,
+        *,
+        declined_is_wrong: bool = False,
+    ) -> Panel:
+        """One read for each rater and unit. A model that took no part in the sitting gives its earliest."""
+        sitting, columns = sitting or Sitting(condition=self.baseline), self._columns
+        human = np.array([kind == Kind.HUMAN for kind in self.raters.values()], dtype=bool)
+        wanted = self.conditions.index(sitting.condition) if sitting.condition in self.conditions else -1
+        inside = (columns.condition == wanted) & (columns.repeat == sitting.repeat)
+        if sitting.round is not None:
+            inside &= columns.round == sitting.round
+        taken = np.flatnonzero(columns.read & (inside | ~human[columns.rater]))
+        taken = taken[np.lexsort((columns.round[taken], ~inside[taken]))]
+        cells, first = np.unique(
+            columns.rater[taken] * len(self.units) + columns.unit[taken], return_index=True
+        )
+
+        def spread(column: np.ndarray, blank: float) -> np.ndarray:
+            matrix = np.full((len(self.raters), len(self.units)), blank, dtype=column.dtype)
+            matrix.flat[cells] = column[taken[first]]
+            return matrix
+
+        return Panel(
+            names=tuple(self.raters),
+            human=human,
+            grades=spread(columns.grade, MISSING),
+            calls=spread(columns.call, MISSING),
+            scores=spread(columns.score, np.nan),
+            seconds=spread(columns.seconds, np.nan),
+            features=spread(columns.features, MISSING),
+            patients=np.unique([unit.patient for unit in self.units], return_inverse=True)[1],
+            given=self._sides(
+                [unit.consensus if standard is Standard.CONSENSUS else unit.reference for unit in self.units]
+            ),
+            consensus=self._sides([unit.consensus for unit in self.units]),
+            positive=np.array([grade in self.positive for grade in self.scale], dtype=bool),
+            ordered=self.ordered or len(self.scale) <= 2,
+            standard=standard,
+            declined_is_wrong=declined_is_wrong,
+        )
+
+    @cached_property
+    def conditions(self) -> list[str]:
+        return list(dict.fromkeys(row.condition for row in self.rows))
+
+    @cached_property
+    def sittings(self) -> list[Sitting]:
+        """Those in which a human read something, in order of round."""
+        columns, human = self._columns, np.array([kind == Kind.HUMAN for kind in self.raters.values()], bool)
+        taken = columns.read & human[columns.rater]
+        keys = (column[taken].tolist() for column in (columns.round, columns.condition, columns.repeat))
+        found = {(number, self.conditions[at], repeat) for number, at, repeat in set(zip(*keys, strict=True))}
+        order = sorted(
+            found, key=lambda one: (one[0], one[1] != UNAIDED, self.conditions.index(one[1]), one[2])
+        )
+        return [Sitting(*one) for one in order]
+
+    @property
+    def baseline(self) -> str:
+        """The condition that is analysed unless another is asked for: unaided, or else the first."""
+        read = [sitting.condition for sitting in self.sittings]
+        return UNAIDED if UNAIDED in read or not read else read[0]
+
+    def contrasts(self) -> list[tuple[Sitting, Sitting]]:
+        """Each other condition's first sitting, and the latest baseline sitting up to then."""
+        plain = [one for one in self.sittings if not one.repeat]
+        baselines = [one for one in plain if one.condition == self.baseline]
+        firsts = {one.condition: one for one in reversed(plain) if one.condition != self.baseline}
+        return [
+            (other, ([one for one in baselines if (one.round or 0) <= (other.round or 0)] or baselines)[-1])
+            for other in reversed(firsts.values())
+            if baselines
+        ]
+
+    def _sides(self, answers: Sequence[str | Call | None]) -> Indices:
+        sides: dict[object, int] = {grade: int(grade in self.positive) for grade in self.scale}
+        if not self.positive:
+            sides = {}
+        sides |= {Call.NEGATIVE: 0, Call.POSITIVE: 1}
+        return np.fromiter(map(sides.get, answers, itertools.repeat(MISSING)), np.intp, len(answers))
+
+    @cached_property
+    def _columns(self) -> _Columns:
+        unit, rater, rating, score, number, condition, repeat, seconds, features = (
+            zip(*self.rows, strict=True) if self.rows else [()] * len(Rating._fields)
+        )
+
+        def places(values: Sequence[object], names: Collection[object]) -> Indices:
+            place = {name: index for index, name in enumerate(names)}
+            return np.fromiter(map(place.get, values, itertools.repeat(MISSING)), np.intp, len(values))
+
+        blank = places(rating, [None, NOT_READ])
+        return _Columns(
+            rater=places(rater, self.raters),
+            unit=places(unit, [one.key for one in self.units]),
+            round=np.array(number, dtype=np.intp),
+            condition=places(condition, self.conditions),
+            repeat=np.array(repeat, dtype=np.intp),
+            grade=np.where(blank == 0, DECLINED, places(rating, self.scale)),
+            call=np.where(blank == 0, DECLINED, self._sides(rating)),
+            score=np.array(score, dtype=float),
+            seconds=np.array(seconds, dtype=float),
+            features=np.array([MISSING if one is None else one for one in features], dtype=np.intp),
+            read=blank != 1,
+        )
+
+    def _check_rows(self) -> None:
+        allowed, columns = {*self.scale, *Call, NOT_READ, None}, self._columns
+        given = {row.rating for row in self.rows} | {unit.reference for unit in self.units}
+        if unknown := given - allowed:
+            raise ValueError(f"{unknown.pop()!r} is not on the scale ({', '.join(self.scale)}).")
+        if (columns.rater < 0).any() or (columns.unit < 0).any():
+            raise ValueError("A rating names a rater or a unit that the table does not list.")
+        if np.isinf(columns.score).any():
+            raise ValueError("A score is not a finite number.")
+        keys = np.array([columns.unit, columns.rater, columns.round, columns.condition, columns.repeat])
+        order = np.lexsort(keys)
+        if len(twice := np.flatnonzero(~np.diff(keys[:, order]).any(axis=0))):
+            row = self.rows[order[twice[0]]]
+            raise ValueError(f"{row.rater} has two reads of {row.unit} in round {row.round}.")
