@@ -1,0 +1,10 @@
+from django.apps import AppConfig
+
+from oralsite.steps import register_step
+
+
+class FrontendConfig(AppConfig):
+    name = "frontend"
+
+    def ready(self) -> None:
+        register_step("warm", "frontend.results.sections.load_all")

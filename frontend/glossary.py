@@ -1,0 +1,154 @@
+"""The name and the meaning of each term that a page can explain in place."""
+
+from django.utils.translation import gettext_lazy as _
+
+TERMS = {
+    "sensitivity": (
+        _("Sensitivity"),
+        _("Of the cases that are positive by the reference standard, the share called positive."),
+    ),
+    "specificity": (
+        _("Specificity"),
+        _("Of the cases that are negative by the reference standard, the share called negative."),
+    ),
+    "accuracy": (
+        _("Accuracy"),
+        _(
+            "The share of calls, positive or negative, that match the reference standard. "
+            "It depends on how many of the cases are positive."
+        ),
+    ),
+    "balanced_accuracy": (
+        _("Balanced accuracy"),
+        _("The mean of sensitivity and specificity. Guessing scores 50%, whatever the mix of cases."),
+    ),
+    "d": (
+        _("D"),
+        _(
+            "One number that rewards high and evenly matched sensitivity and specificity. Perfect is 1. "
+            "Guessing already scores 0.71 to 0.75, and worse than guessing can score as much, "
+            "so never read D alone."
+        ),
+    ),
+    "auc": (
+        _("AUC"),
+        _(
+            "The area under the ROC curve: the chance that a positive case gets a higher score than a "
+            "negative one. Perfect is 1, and guessing is 0.5. Above 0.9, a plain DeLong interval is "
+            "somewhat too narrow."
+        ),
+    ),
+    "kappa": (
+        _("Fleiss’ kappa"),
+        _(
+            "How far the raters agree with each other beyond what chance would give. 1 is full agreement, "
+            "and 0 is chance. It does not say who is right."
+        ),
+    ),
+    "ppv": (_("PPV"), _("Positive predictive value: of the positive calls, the share that is right.")),
+    "npv": (_("NPV"), _("Negative predictive value: of the negative calls, the share that is right.")),
+    "f1": (_("F1"), _("The harmonic mean of sensitivity and PPV. Perfect is 1. It ignores true negatives.")),
+    "brier": (
+        _("Brier score"),
+        _("The mean squared gap between score and truth. Perfect is 0, and always saying 0.5 scores 0.25."),
+    ),
+    "sd": (
+        _("SD"),
+        _("The sample standard deviation: how far the group's members typically lie from its mean."),
+    ),
+    "cohen": (
+        _("Cohen’s kappa"),
+        _(
+            "Cohen’s kappa: how far two sets of answers agree beyond chance, from 0 to 1. With weights, a "
+            "near miss counts in part, so always name them."
+        ),
+    ),
+    "coefficients": (
+        _("Coefficient"),
+        _(
+            "Raw agreement is the share of pairs of raters who agree. The others take chance away, so that 0 "
+            "is chance and 1 is perfect. Kappa and alpha fall when one grade is rare; Gwet’s AC does not."
+        ),
+    ),
+    "leaning": (
+        _("Grades above the others"),
+        _("This rater's grade less the mean of the other raters' on the same case, in steps of the scale."),
+    ),
+    "multi_reader": (
+        _("Multi-reader analysis"),
+        _(
+            "Obuchowski and Rockette’s method: the interval allows for other cases and other raters than "
+            "these. If it holds 0, either side may be the better."
+        ),
+    ),
+    "mcnemar": (
+        _("McNemar’s test"),
+        _("How often chance alone would split the cases on which the two differ at least this unevenly."),
+    ),
+    "delong": (
+        _("DeLong’s test"),
+        _("How often chance alone would set two AUCs on the same cases this far apart."),
+    ),
+    "holm": (
+        _("Holm’s correction"),
+        _(
+            "The p-value, raised to allow for the number of pairs tested. Below 0.05, chance is an unlikely "
+            "cause."
+        ),
+    ),
+    "interval": (
+        _("95% interval"),
+        _(
+            "The range of true values that fits these data. It narrows as patients are added. "
+            "n is the number of cases behind the figure."
+        ),
+    ),
+    "reference": (
+        _("Reference standard"),
+        _("The diagnosis recorded for a case, against which raters and models are scored. It can be wrong."),
+    ),
+    "held_out": (
+        _("Held-out"),
+        _("Predicted by a model that never saw this patient, in training or in tuning."),
+    ),
+    "site_baseline": (
+        _("Site-only baseline"),
+        _(
+            "A model that knows only which site a patient came from. "
+            "It does well where sites differ in their cases."
+        ),
+    ),
+    "paired_difference": (
+        _("Paired difference"),
+        _(
+            "One balanced accuracy less another, on the same cases, in percentage points. "
+            "If its interval holds 0, either may be the better."
+        ),
+    ),
+    "miss_cost": (
+        _("Cost of a miss"),
+        _(
+            "How many false alarms one missed positive is worth. A higher cost lowers the score that "
+            "counts as positive, so fewer are missed and more are flagged. The scores stay the same."
+        ),
+    ),
+    "locked_patients": (
+        _("Locked test patients"),
+        _("Patients set aside before training. They test the final model, and every such test is logged."),
+    ),
+    "realisation": (
+        _("Realisation"),
+        _("One training from its own random start. Repeating it shows how much a result owes to luck."),
+    ),
+    "flops": (
+        _("FLOPs"),
+        _("The additions and multiplications that scoring one sample takes. M is a million, G a billion."),
+    ),
+    "colour_baseline": (
+        _("Colour-only baseline"),
+        _(
+            "A model that sees only the mean and spread of red, green and blue. A model that does no "
+            "better may have learnt the stain or the camera, not the tissue."
+        ),
+    ),
+}

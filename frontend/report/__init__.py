@@ -1,0 +1,1 @@
+"""A study's report: one outline, written as HTML or as PDF."""

@@ -1,0 +1,27 @@
+"""The groups that a study's cases fall into: for filters, and for the cohort's table."""
+
+from django.utils.translation import gettext as _
+
+from annotations.models import Case
+from annotations.models.records import AGE_BANDS
+from raters import clinical
+
+TRAITS = ("age", "sex", "tobacco", "alcohol", "oral_site")
+
+
+def group_of(case: Case, trait: str) -> str:
+    """A short key, which is empty where nothing was recorded."""
+    value = clinical.value_of(case, trait)
+    if trait == "age" and value is not None:
+        return next(f"{low}-{high}" for low, high in AGE_BANDS if value <= high)
+    return value or ""
+
+
+def groups(trait: str) -> list[tuple[str, str]]:
+    """Each key with its name."""
+    ages = [
+        (f"{low}-{high}", f"{low}–{high}" if high < AGE_BANDS[-1][1] else f"{low}+")
+        for low, high in AGE_BANDS
+    ]
+    named = ages if trait == "age" else [(key, str(name)) for key, name in clinical.FIELDS[trait].flatchoices]
+    return [*named, ("", _("Not recorded"))]

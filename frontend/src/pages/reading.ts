@@ -1,0 +1,95 @@
+import { api } from "../api";
+import { bindKeys, element, fill, pageConfig } from "../dom";
+import { ActiveTime } from "../reading/active-time";
+import { CaseViewer } from "../reading/case-viewer";
+import { AnswerForm } from "../reading/form";
+import { Outbox, type Reply } from "../reading/outbox";
+import { describe, keyOf, say, type Showing } from "../reading/showing";
+
+interface Config {
+  queue: Showing[];
+  scale: string[];
+  urls: { draft: string; read: string } | null;
+  exit: string;
+  rater: string;
+}
+
+const DRAFT_DELAY_MS = 400;
+
+const config = pageConfig<Config>();
+const form = new AnswerForm(config.scale);
+const time = new ActiveTime();
+const viewer = new CaseViewer(config.queue[0]!.pictures);
+const outbox = new Outbox(config.rater, received, refused);
+const answered = new Set(outbox.keys());
+let queue = config.queue;
+let current: Showing | undefined;
+let draftTimer = 0;
+
+const unanswered = () => queue.filter((one) => !answered.has(keyOf(one)));
+const draftKey = (showing: Showing) => `oralsite.draft.${keyOf(showing)}`;
+const answers = (showing: Showing) => ({ ...form.read(), seconds: time.seconds(), aided: Boolean(showing.aid) });
+
+function showNext(): void {
+  current = unanswered()[0];
+  element("#feedback").hidden = true;
+  form.element.hidden = false;
+  form.enable(Boolean(current));
+  if (!current) {
+    if (!outbox.keys().length && element("#refused").hidden) location.assign(config.exit);
+    return;
+  }
+  const draft = JSON.parse(localStorage.getItem(draftKey(current)) ?? "null") ?? current.draft;
+  describe(current);
+  form.fill(draft);
+  time.restart(draft?.seconds ?? 0);
+  viewer.show(current.pictures, current.aid?.heatUrls);
+  viewer.focus();
+  preloadUpcoming();
+}
+
+function preloadUpcoming(): void {
+  viewer.preload(unanswered().filter((one) => one !== current).map((one) => one.pictures));
+}
+
+function received(key: string, reply: Reply): void {
+  queue = reply.queue.map((one) => (current && keyOf(one) === keyOf(current) ? current : one));
+  if (current && keyOf(current) !== key) return preloadUpcoming();
+  if (!current || reply.reference === undefined) return showNext();
+  say("#feedback p", { answer: form.chosenText(), reference: reply.reference });
+  element("#feedback").hidden = false;
+  form.element.hidden = true;
+  element("#continue").focus();
+}
+
+function refused(key: string, why: string): void {
+  Object.assign(element("#refused"), { textContent: why, hidden: false });
+  if (!current || keyOf(current) === key) showNext();
+}
+
+form.element.addEventListener("input", () => {
+  const showing = current;
+  if (!showing || !config.urls) return;
+  const [url, draft] = [fill(config.urls.draft, { id: showing.id }), answers(showing)];
+  localStorage.setItem(draftKey(showing), JSON.stringify(draft));
+  clearTimeout(draftTimer);
+  // The copy on this device stands in for a draft that does not arrive.
+  draftTimer = window.setTimeout(() => api("PUT", url, draft).catch(() => undefined), DRAFT_DELAY_MS);
+});
+
+form.element.addEventListener("submit", (event) => {
+  event.preventDefault();
+  if (!current || answered.has(keyOf(current))) return;
+  clearTimeout(draftTimer);
+  if (config.urls) outbox.send(keyOf(current), fill(config.urls.read, { id: current.id }), answers(current));
+  answered.add(keyOf(current));
+  localStorage.removeItem(draftKey(current));
+  element("#refused").hidden = true;
+  if (current.awaitsReply) form.enable(false);
+  else showNext();
+});
+
+element("#continue").addEventListener("click", showNext);
+bindKeys();
+showNext();
+void outbox.flush();

@@ -1,0 +1,93 @@
+import "../styles/workspace.css";
+import { bindKeys, element, pageConfig } from "../dom";
+import { connectAdjustments } from "../viewer/adjustments";
+import { connectReview } from "../review/panel";
+import { Viewer, type ViewerSource } from "../viewer/viewer";
+import { connectAgreement } from "../workspace/agreement";
+import { connectHighlight } from "../workspace/highlight";
+import { connectHistory } from "../workspace/history";
+import { connectKeyList } from "../workspace/key-list";
+import { RegionLayer } from "../workspace/layer";
+import { connectMeasures } from "../workspace/measures";
+import { connectPatches } from "../workspace/patches";
+import type { Label } from "../workspace/region";
+import { openStore } from "../workspace/saving";
+import { Selection } from "../workspace/selection";
+import { connectSteppers } from "../workspace/steppers";
+import { connectToolbar } from "../workspace/toolbar";
+import { assistTool } from "../workspace/tools/assist";
+import { borderTool } from "../workspace/tools/border";
+import { brushTool, eraserTool } from "../workspace/tools/brush";
+import { cutoutTool } from "../workspace/tools/cutout";
+import { freehandTool, rectangleTool } from "../workspace/tools/dragged";
+import { polygonTool } from "../workspace/tools/polygon";
+import { rulerTool } from "../workspace/tools/ruler";
+import { selectTool } from "../workspace/tools/select";
+import type { Bench } from "../workspace/tools/tool";
+import { connectVisibility } from "../workspace/visibility";
+
+interface Config {
+  source: ViewerSource;
+  regionsUrl: string;
+  labels: Label[];
+  canDraw: boolean;
+  userId: number;
+}
+
+const config = pageConfig<Config>();
+const viewer = new Viewer(element("#viewer"), config.source);
+const poster = element("#poster");
+viewer.map.once("rendercomplete", () => poster.remove());
+viewer.map.getView().once("propertychange", () => poster.remove());
+element("#fit").onclick = () => viewer.fit();
+bindKeys();
+connectKeyList();
+connectSteppers();
+connectAdjustments(viewer);
+
+const { store, isSaved } = await openStore(config.regionsUrl, config.userId);
+const regions = new RegionLayer(store, config.labels);
+viewer.map.addLayer(regions.layer);
+
+const size = () => element<HTMLInputElement>("#cutout-size");
+const bench: Bench = {
+  image: config.source,
+  viewer,
+  store,
+  isSaved,
+  selection: new Selection(),
+  regions,
+  userId: config.userId,
+  canDraw: config.canDraw,
+  label: () => Number(element<HTMLInputElement>("[name=label]:checked").value) || null,
+  cutoutSize: () => Number(size().validity.valid ? size().value : size().defaultValue),
+};
+
+connectHighlight(bench);
+connectMeasures(bench);
+connectVisibility(bench);
+connectToolbar(bench, {
+  select: selectTool(bench),
+  ruler: rulerTool(bench),
+  ...(config.canDraw && {
+    polygon: polygonTool(bench),
+    freehand: freehandTool(bench),
+    rectangle: rectangleTool(bench),
+    brush: brushTool(bench),
+    eraser: eraserTool(bench),
+    cutout: cutoutTool(bench),
+    border: borderTool(bench),
+    assist: assistTool(bench),
+  }),
+});
+connectHistory(bench);
+connectAgreement(bench);
+connectPatches(bench);
+connectReview(bench);
+
+const linked = new URLSearchParams(location.search).get("region");
+if (linked && regions.isShown(linked)) {
+  bench.selection.set([linked]);
+  viewer.zoomTo(regions.shape(linked).getExtent());
+}
+element("#viewer").dataset.ready = "true";

@@ -1,0 +1,39 @@
+import { element, fill } from "../dom";
+import type { Picture } from "./case-viewer";
+import type { Draft } from "./form";
+
+/** As raters/api/showing.py writes it. */
+export interface Showing {
+  id: string;
+  alias: string;
+  round: string;
+  number: number;
+  total: number;
+  pictures: Picture[];
+  clinical: [string, string][];
+  draft?: Draft | null;
+  awaitsReply?: boolean;
+  aid?: { call: string; score: number; heatUrls: string[]; firstAnswer?: string | null } | null;
+}
+
+export const keyOf = ({ id, aid }: Showing) => `${id}.${aid ? "aided" : "unaided"}`;
+
+/** Fill an element from the translated text that it carries. */
+export function say(selector: string, values: Record<string, string | number>): void {
+  const target = element(selector);
+  target.textContent = fill(target.dataset.text!, values);
+}
+
+export function describe({ alias, round, number, total, clinical, aid }: Showing): void {
+  say("#alias", { alias });
+  say("#count", { round, number, total });
+  const cell = (tag: string, textContent: string) => Object.assign(document.createElement(tag), { textContent });
+  element("#clinical").replaceChildren(...clinical.flatMap(([name, value]) => [cell("dt", name), cell("dd", value)]));
+  document.querySelector("#aid")?.toggleAttribute("hidden", !aid);
+  if (aid) {
+    say("#aid-call", { call: aid.call, score: aid.score.toFixed(2) });
+    say("#aid-first", { answer: aid.firstAnswer ?? "" });
+    element("#aid-first").hidden = !aid.firstAnswer;
+  }
+  element(".stage-panel").scrollTo(0, 0);
+}

@@ -1,0 +1,93 @@
+import Rotate from "ol/control/Rotate";
+import Zoom from "ol/control/Zoom";
+import type { Extent } from "ol/extent";
+import { defaults as defaultInteractions } from "ol/interaction/defaults";
+import DragPan from "ol/interaction/DragPan";
+import TileLayer from "ol/layer/Tile";
+import OlMap from "ol/Map";
+import Projection from "ol/proj/Projection";
+import ImageTileSource from "ol/source/ImageTile";
+import TileGrid from "ol/tilegrid/TileGrid";
+import View from "ol/View";
+import { fill } from "../dom";
+import { boxToExtent } from "./frame";
+import { Overview } from "./overview";
+import { loadTile } from "./preload";
+import { ScaleBar } from "./scale-bar";
+
+/** As `viewer_source` in annotations/api/viewer.py writes it. */
+export interface ViewerSource {
+  width: number;
+  height: number;
+  levels: number;
+  tileSize: number;
+  tileUrl: string;
+  micronsPerPixel: number | null;
+}
+
+const MARGIN = 16;
+const MAX_SCREEN_PIXELS_PER_PIXEL = 16;
+// A pen or a finger slips a little while it taps.
+const TAP_TOLERANCE = 3;
+const MIDDLE_BUTTON = 1;
+
+/** A zooming view of one image at a time. Other layers go on `map`, in the coordinates of frame.ts. */
+export class Viewer {
+  readonly map: OlMap;
+  private readonly tiles = new TileLayer({ preload: 2, className: "image-layer" });
+  private readonly overview = new Overview();
+  private readonly scaleBar = new ScaleBar();
+  private extent: Extent = [];
+
+  constructor(target: HTMLElement, source: ViewerSource) {
+    this.map = new OlMap({
+      target,
+      layers: [this.tiles],
+      controls: [new Zoom(), new Rotate(), this.overview, this.scaleBar],
+      interactions: defaultInteractions({ doubleClickZoom: false }).extend([
+        new DragPan({ condition: ({ originalEvent }) => (originalEvent as PointerEvent).button === MIDDLE_BUTTON }),
+      ]),
+      moveTolerance: TAP_TOLERANCE,
+    });
+    this.show(source);
+  }
+
+  show(source: ViewerSource): void {
+    const extent = (this.extent = boxToExtent({ x: 0, y: 0, width: source.width, height: source.height }));
+    const projection = new Projection({ code: "image", units: "pixels", extent });
+    const top = source.levels - 1;
+    const resolutions = Array.from({ length: source.levels }, (_, z) => 2 ** (top - z));
+    this.overview.show(source, fill(source.tileUrl, { level: top, column: 0, row: 0 }), source.tileSize * 2 ** top);
+    this.scaleBar.micronsPerPixel = source.micronsPerPixel;
+    this.tiles.setExtent(extent);
+    this.tiles.setSource(
+      new ImageTileSource({
+        projection,
+        tileGrid: new TileGrid({ extent, resolutions, tileSize: source.tileSize }),
+        loader: (z, column, row) => loadTile(fill(source.tileUrl, { level: top - z, column, row })),
+        transition: 0,
+        zDirection: -1,
+      }),
+    );
+    this.map.setView(
+      new View({
+        projection,
+        extent,
+        constrainOnlyCenter: true,
+        minResolution: 1 / MAX_SCREEN_PIXELS_PER_PIXEL,
+        maxResolution: Math.max(source.width, source.height) / 200,
+      }),
+    );
+    this.fit();
+  }
+
+  fit(): void {
+    this.map.getView().fit(this.extent, { padding: [MARGIN, MARGIN, MARGIN, MARGIN] });
+  }
+
+  /** Go to a part of the image, with as much again of its surroundings, at no more than twice life size. */
+  zoomTo(extent: Extent): void {
+    const [width, height] = this.map.getSize() as [number, number];
+    this.map.getView().fit(extent, { padding: [height / 4, width / 4, height / 4, width / 4], minResolution: 0.5 });
+  }
+}

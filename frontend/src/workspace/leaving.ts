@@ -1,0 +1,16 @@
+import { holdsWithin } from "../waiting";
+import type { Outbox } from "./outbox";
+
+const PATIENCE_MS = 1500;
+
+/** Give changes a moment to arrive before following a link. Any that do not are sent by the next image's page. */
+export function guardLeaving(outbox: Outbox): void {
+  document.addEventListener("click", async (event) => {
+    const link = (event.target as Element).closest("a");
+    if (!link || !outbox.isSending || event.defaultPrevented || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    await holdsWithin(PATIENCE_MS, () => !outbox.isSending);
+    location.assign(link.href);
+  });
+  window.addEventListener("beforeunload", (event) => outbox.atRisk && event.preventDefault());
+}

@@ -1,0 +1,36 @@
+import type Interaction from "ol/interaction/Interaction";
+import type { Viewer, ViewerSource } from "../../viewer/viewer";
+import type { RegionLayer } from "../layer";
+import type { Selection } from "../selection";
+import type { RegionStore } from "../store";
+
+/** What a tool works with. */
+export interface Bench {
+  image: ViewerSource;
+  viewer: Viewer;
+  store: RegionStore;
+  selection: Selection;
+  regions: RegionLayer;
+  userId: number;
+  canDraw: boolean;
+  label(): number | null;
+  cutoutSize(): number;
+  /** The server has every change to this image. */
+  isSaved(): boolean;
+}
+
+/** A tool's interactions are on the map only while it is the chosen one. */
+export interface Tool {
+  interactions: Interaction[];
+  /** Called when the tool is chosen. */
+  start?(): void;
+  /** Whether `cancel` would drop enough for a region. */
+  isUnfinished?(): boolean;
+  /** Drop whatever is half done: on Escape, and when another tool is chosen. */
+  cancel?(): void;
+  /** Takes the place of deleting the selection. */
+  remove?(): void;
+  relabel?(): void;
+  /** Take back a step of what is half done; false leaves Undo to the store. */
+  undo?(): boolean;
+}

@@ -1,0 +1,65 @@
+"""Numbers with their n and interval, and terms that explain themselves. Use `{% load figures %}`."""
+
+from typing import Literal
+from uuid import uuid4
+
+from django import template
+from django.utils.html import format_html
+from django.utils.translation import gettext as _
+
+from classifier.metrics import Estimate
+from classifier.plans.search_scores import Spread
+from frontend.glossary import TERMS
+
+register = template.Library()
+
+Style = Literal["percent", "points", "decimal", "fine", "plain"]
+PLACES = {"decimal": 2, "fine": 3, "plain": 1}
+
+
+@register.filter
+def digits(number: float | None, style: Style = "percent") -> str:
+    """A number without its unit. An interval across zero needs a true minus sign to be readable."""
+    if number is None:
+        return _("undefined")
+    text = f"{number * 100:z.1f}" if style in ("percent", "points") else f"{number:z.{PLACES[style]}f}"
+    return text.replace("-", "−")
+
+
+@register.filter
+def spread(found: Spread, style: Style = "percent") -> str:
+    mean = digits(found.mean, style) + ("%" if style == "percent" and found.mean is not None else "")
+    return mean if found.sd is None else f"{mean} ± {digits(found.sd, style)}"
+
+
+def limits(figure: Estimate, style: Style = "percent") -> str:
+    low, high = digits(figure.low, style), digits(figure.high, style)
+    return _("%(low)s to %(high)s") % {"low": low, "high": high}
+
+
+@register.simple_tag
+def estimate(figure: Estimate, style: Style = "percent") -> str:
+    if not figure.defined:
+        value, detail = _("undefined"), _(figure.why)
+    else:
+        value = digits(figure.value, style) + {"percent": "%", "points": _(" points")}.get(style, "")
+        detail = f"{limits(figure, style)}, n\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{figure.n:,}"
+    return format_html(
+        '<span class="estimate{}"><b>{}</b> <small>{}</small></span>',
+        "" if figure.defined else " undefined",
+        value,
+        detail,
+    )
+
+
+@register.simple_tag
+def term(key: str, label: str = "") -> str:
+    """The term's name, or `label`, as a button that opens its meaning."""
+    name, meaning = TERMS[key]
+    return format_html(
+        '<button type="button" class="term" popovertarget="{id}">{label}</button>'
+        '<span class="term-meaning" id="{id}" popover role="note">{meaning}</span>',
+        id=f"term-{uuid4().hex}",
+        label=label or name,
+        meaning=meaning,
+    )
