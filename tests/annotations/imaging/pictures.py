@@ -1,0 +1,72 @@
+"""Picture files with known content."""
+
+import io
+
+import cv2
+import numpy as np
+import pyvips
+from PIL import Image as Pillow
+
+from annotations.imaging.sources import opened
+
+RED = (220, 20, 20)
+# What undoes each EXIF orientation's turn, so that the file shows upright.
+UNDO = {
+    2: Pillow.Transpose.FLIP_LEFT_RIGHT,
+    3: Pillow.Transpose.ROTATE_180,
+    4: Pillow.Transpose.FLIP_TOP_BOTTOM,
+    5: Pillow.Transpose.TRANSPOSE,
+    6: Pillow.Transpose.ROTATE_90,
+    7: Pillow.Transpose.TRANSVERSE,
+    8: Pillow.Transpose.ROTATE_270,
+}
+
+
+def scene(seed, width=320, height=240):
+    """Smooth blobs, which survive resizing as a real picture does."""
+    blobs = np.random.default_rng(seed).integers(0, 256, (15, 20, 3), dtype=np.uint8)
+    return cv2.resize(blobs, (width, height), interpolation=cv2.INTER_CUBIC)
+
+
+def posed(pixels, orientation):
+    picture = Pillow.fromarray(pixels)
+    return picture.transpose(UNDO[orientation]) if orientation in UNDO else picture
+
+
+def pixels_of(path):
+    with opened({path.name: path}) as prepared:
+        size = prepared.facts.width, prepared.facts.height
+        return prepared.picture.read(0, 0, *size, size)
+
+
+def from_jpeg(jpeg):
+    return np.asarray(Pillow.open(io.BytesIO(jpeg))).astype(int)
+
+
+def write_tiled(path, pixels, description, **options):
+    image = pyvips.Image.new_from_array(pixels, interpretation="srgb").copy()
+    image.set_type(pyvips.GValue.gstr_type, "image-description", description)
+    image.tiffsave(str(path), tile=True, **options)
+    return path
+
+
+def write_svs(path, pixels, **options):
+    return write_tiled(
+        path, pixels, "Aperio Image Library|AppMag = 20|MPP = 0.5|Patient = Jane Doe", **options
+    )
+
+
+def write_leica(path, pixels, origin):
+    """A slide of 2000 × 2000 pixels of 500 nm, of which only `pixels` were scanned."""
+    height, width = pixels.shape[:2]
+    description = f"""<?xml version="1.0"?>
+    <scn xmlns="http://www.leica-microsystems.com/scn/2010/10/01">
+    <collection sizeX="1000000" sizeY="1000000"><image>
+    <pixels sizeX="{width}" sizeY="{height}">
+    <dimension sizeX="{width}" sizeY="{height}" r="0" ifd="0"/></pixels>
+    <view sizeX="{width * 500}" sizeY="{height * 500}"
+        offsetX="{origin[0] * 500}" offsetY="{origin[1] * 500}"/>
+    <scanSettings><objectiveSettings><objective>20</objective></objectiveSettings>
+    <illuminationSettings><illuminationSource>brightfield</illuminationSource></illuminationSettings>
+    </scanSettings></image></collection></scn>"""
+    return write_tiled(path, pixels, description)

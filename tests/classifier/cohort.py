@@ -1,0 +1,40 @@
+"""A few patients whose diagnosis shows in texture, and never in colour."""
+
+import numpy as np
+
+from classifier.models import Experiment
+from classifier.services.experiments import start_experiment
+from classifier.services.planning import make_plan
+from tests.factories import add_image, run_jobs
+
+SIDE = 32
+
+
+def tissue(severe, mark=0):
+    """Smooth or chequered, in the same colours. `mark` changes one pixel, since an import refuses copies."""
+    rows, columns = np.indices((SIDE, SIDE))
+    dark = (rows // 4 + columns // 4) % 2 if severe else rows < SIDE // 2
+    pixels = np.where(dark[..., None], (60, 20, 110), (220, 170, 200)).astype(np.uint8)
+    pixels[0, 0, 0] ^= mark % 256
+    return pixels
+
+
+def add_cohort(project, patients=4, cases_each=1):
+    for number in range(patients):
+        for case in range(cases_each):
+            severe = number % 2
+            pixels = tissue(severe, mark=number * cases_each + case)
+            add_image(project, patient=f"P{number}", diagnosis=project.scale[severe], pixels=pixels)
+
+
+def queue(project, **options):
+    plan = make_plan(project, **{"samples": "grid", "size": SIDE, "protocol": "kfold:2", **options})
+    return start_experiment(project=project, plan=plan, actor=None)
+
+
+def train(project, **options):
+    experiment = queue(project, **options)
+    run_jobs()
+    experiment = Experiment.objects.get(pk=experiment.pk)
+    assert experiment.is_finished, experiment.job.error
+    return experiment

@@ -1,0 +1,13 @@
+import subprocess
+import sys
+
+
+def test_planning_and_scoring_load_no_heavy_library():
+    """The web process imports these, and must start quickly."""
+    script = (
+        "import sys\n"
+        "from classifier.engine import colour, errors, head\n"
+        "from classifier.plans import presets, splits, votes, windows\n"
+        "print(sorted({'django', 'scipy', 'sklearn', 'torch'} & sys.modules.keys()))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

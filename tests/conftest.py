@@ -1,0 +1,126 @@
+"""The same project and the same few people throughout."""
+
+import os
+import shutil
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+from django.core.cache import cache
+from django.test import Client
+from django.utils import timezone
+
+from classifier.plans.backbones import BACKBONES
+from oralsite.projects.roles import Role
+from oralsite.projects.scales import Scale
+from oralsite.projects.services.projects import create_project, site_named
+from tests.factories import add_member, add_user
+
+
+@pytest.fixture(autouse=True)
+def _start_empty():
+    """Files outlive a test's rows, and the next test's project may get the same id."""
+    cache.clear()
+    # Never through the settings, which under another DJANGO_SETTINGS_MODULE name a real installation.
+    for pattern in ("files/*/", "cache/*/"):
+        for folder in Path(os.environ["ORALSITE_TEST_DATA"]).glob(pattern):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+@pytest.fixture
+def lead(db):
+    return add_user("lead")
+
+
+@pytest.fixture
+def project(lead):
+    return create_project(name="Tongue", scale=Scale(("healthy", "severe"), ("severe",)), lead=lead)
+
+
+@pytest.fixture
+def north(project):
+    return site_named(project, "North")
+
+
+@pytest.fixture
+def south(project):
+    return site_named(project, "South")
+
+
+@pytest.fixture
+def annotator(project):
+    return add_member(project, "annotator", Role.ANNOTATOR)
+
+
+@pytest.fixture
+def rater(project):
+    return add_member(project, "rater-a", Role.RATER)
+
+
+@pytest.fixture
+def outsider(db):
+    """The lead of another project."""
+    user = add_user("outsider")
+    create_project(name="Elsewhere", scale=Scale(("healthy", "severe"), ("severe",)), lead=user)
+    return user
+
+
+@pytest.fixture
+def as_user():
+    def signed_in_client(user):
+        client = Client()
+        client.force_login(user)
+        return client
+
+    return signed_in_client
+
+
+@pytest.fixture
+def small_resnet(monkeypatch):
+    """The real ResNet-18 on inputs of 64 px, which cost a twelfth."""
+    monkeypatch.setitem(BACKBONES, "resnet18", replace(BACKBONES["resnet18"], input_size=64))
+
+
+@pytest.fixture
+def other(project):
+    return add_member(project, "rater-b", Role.RATER)
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    class Clock:
+        ahead = timedelta()
+
+        def advance(self, **duration):
+            self.ahead += timedelta(**duration)
+
+    clock, now = Clock(), timezone.now
+    monkeypatch.setattr(timezone, "now", lambda: now() + clock.ahead)
+    return clock
+
+
+def pytest_xdist_setupnodes():
+    """Each process makes a scratch folder of its own, and keeps to one core."""
+    del os.environ["ORALSITE_TEST_DATA"]
+    os.environ["OMP_NUM_THREADS"] = "1"
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings_xdist_suffix():
+    """The database is in that folder, under the name that a job's process expects."""
+
+
+def pytest_addoption(parser):
+    parser.addoption("--database-only", action="store_true", help="only the tests that use the test database")
+
+
+def pytest_collection_modifyitems(config, items):
+    # The slowest first, so that neither process is left alone with one at the end.
+    items.sort(key=lambda one: one.path.parent.name != "faults")
+    if config.getoption("database_only"):
+        items[:] = [
+            one
+            for one in items
+            if one.get_closest_marker("django_db") or {"db", "live_server"} & set(one.fixturenames)
+        ]

@@ -1,0 +1,62 @@
+from pathlib import Path
+
+import pytest
+from django.utils import timezone
+
+from oralsite.jobs import services
+from oralsite.jobs.models import Job, Status
+from oralsite.jobs.supervisor import supervise
+from tests.processes import eventually, job_taker
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def queue(project, ending):
+    return services.enqueue("rehearsal", project=project, actor=None, ending=ending)
+
+
+def reached(job, status):
+    return eventually(lambda: Job.objects.filter(pk=job.pk, status=status).first())
+
+
+def working_pid(job):
+    return eventually(lambda: Job.objects.get(pk=job.pk).message)
+
+
+def is_alive(pid):
+    stat = Path(f"/proc/{pid}/stat")
+    return stat.exists() and stat.read_text().split()[2] != "Z"
+
+
+def test_each_job_gets_a_fresh_process_and_a_crash_ends_only_its_own(project):
+    first, crash, second = (queue(project, ending) for ending in ("succeed", "crash", "succeed"))
+    with job_taker() as taker:
+        pids = {reached(job, Status.DONE).result["pid"] for job in (first, second)}
+        assert "stopped unexpectedly" in reached(crash, Status.FAILED).error
+    assert len(pids - {taker.pid}) == 2
+
+
+def test_a_refusal_becomes_the_jobs_error(project):
+    job = queue(project, "refuse")
+    supervise(job.pk)
+    assert reached(job, Status.FAILED).error == "Too few patients."
+
+
+def test_cancelling_stops_the_work(project):
+    job = queue(project, "hang")
+    with job_taker():
+        pid = working_pid(job)
+        services.cancel(job)
+        reached(job, Status.CANCELLED)
+        assert not is_alive(pid)
+
+
+def test_work_dies_with_its_supervisor_and_is_taken_up_again(project):
+    job = queue(project, "hang")
+    with job_taker():
+        pid = working_pid(job)
+    eventually(lambda: not is_alive(pid))
+
+    Job.objects.update(heartbeat_at=timezone.now() - services.LOST_AFTER)
+    with job_taker():
+        assert reached(job, Status.DONE).attempt == 2

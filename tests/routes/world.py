@@ -1,0 +1,159 @@
+"""A project with one of everything, so that every route has something real to refuse or to show."""
+
+from types import SimpleNamespace
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.urls import get_resolver, reverse
+
+from annotations.models import Case, DuplicatePair, Export, Image, Patient, Task
+from annotations.services.exports import start_export
+from annotations.services.uploads import open_batch
+from classifier.models import Finding, Search
+from classifier.plans.search_design import DESIGNS
+from classifier.services.locks import lock_patients
+from classifier.services.previews import preview_name
+from classifier.services.runs import start_run
+from oralsite.jobs.models import Job, Status
+from oralsite.projects.models import Site
+from oralsite.projects.roles import Role
+from oralsite.projects.services.invitations import invite
+from oralsite.projects.services.tokens import issue_token
+from raters.models import Aid
+from raters.services.adjudication import form_consensus
+from raters.services.drafts import draft_study
+from raters.services.enrolment import describe_rater
+from raters.services.reads import Answers, submit_read
+from raters.services.studies import close_study
+from tests.classifier.cohort import tissue, train
+from tests.factories import add_image, add_member, add_region, run_jobs
+from tests.raters.studies import S, add_study, assignments_of
+
+FIRST_ID = 7654321
+
+
+def all_routes(patterns=None):
+    """Each route's name, and the names of its parameters."""
+    for one in get_resolver().url_patterns if patterns is None else patterns:
+        if hasattr(one, "url_patterns"):
+            yield from all_routes(one.url_patterns)
+        else:
+            yield one.name, list(one.pattern.regex.groupindex)
+
+
+def build_world(project, lead, rater, other, text="Planted"):
+    """Every name that people type holds `text`."""
+    site = Site.objects.create(project=project, name=f"{text} site")
+    for number in range(5):
+        patient = Patient.objects.create(
+            pk=FIRST_ID + number, project=project, site=site, pseudonym=f"{text} P{number}"
+        )
+        code = Case.objects.create(
+            pk=FIRST_ID + number, project=project, patient=patient, code=f"{text} C{number}"
+        ).code
+        grade, pixels = project.scale[number % 2], tissue(number % 2, number)
+        add_image(
+            project,
+            patient=patient.pseudonym,
+            case=code,
+            diagnosis=grade,
+            site=site.name,
+            name=f"P017_{number}_{grade}.png",
+            pixels=pixels,
+        )
+    Case.objects.update(reference_source=f"{text} source", appearance=f"{text} look", extra={text: text})
+    Image.objects.update(device=f"{text} camera")
+    image, second = project.images.all()[:2]
+    annotator = add_member(project, "annotator", Role.ANNOTATOR)
+    label = project.labels.create(name=f"{text} label", colour="#123456")
+    region = add_region(image, kind="cutout", label=label, author=annotator)
+    region.comments.create(author=lead, by_reviewer=True, text=f"{text} remark")
+    lock_patients(project=project, patients=[patient], actor=lead)
+    model = train(project, recipe="texture")
+    model.name = f"{text} model"
+    model.save()
+    run = start_run(experiment=model, scope="all", actor=lead)
+    start_export(project=project, parts=["csv"], site=None, actor=lead)
+    run_jobs()
+
+    closed, reading = (
+        add_study(project, rater, other, model=model, aid=Aid.AFTER, guides=True) for _ in range(2)
+    )
+    for study in (closed, reading):
+        for assignment in assignments_of(study, other):
+            submit_read(assignment=assignment, answers=Answers(S, comment=f"{text} answer"))
+    own = assignments_of(reading, rater)[0]
+    submit_read(assignment=own, answers=Answers(S))
+    describe_rater(rater=own.rater, training="dentist", years=3)
+    close_study(study=closed, actor=lead)
+    form_consensus(study=closed, method="majority", actor=lead)
+
+    def job(kind):
+        return Job.objects.create(project=project, kind=kind, status=Status.DONE, created_by=lead)
+
+    default_storage.save(preview_name(preview := job("preview")), ContentFile(b"jpeg"))
+    search = Search.objects.create(
+        project=project,
+        name=f"{text} search",
+        design=DESIGNS["short"].as_json(),
+        dataset=model.dataset,
+        split=model.split,
+        training_patients=2,
+        estimated_seconds=1,
+        job=Job.objects.create(project=project, kind="search", status=Status.CANCELLED),
+    )
+    batch = open_batch(project=project, kind="histology", sizes={"a.png": 9}, site=None, actor=lead)
+    token = invite(project=project, roles=[Role.RATER], site=None, note=text, actor=lead)
+    issue_token(user=lead, name=text, days=1)
+    rows = {
+        "user": other,
+        "token": lead.tokens.get(),
+        "project": project,
+        "site": site,
+        "patient": image.case.patient,
+        "case": image.case,
+        "image": image,
+        "region": region,
+        "label": label,
+        "task": Task.objects.create(image=image, annotator=annotator, number=1),
+        "pair": DuplicatePair.objects.get_or_create(
+            project=project, first=image, second=second, defaults={"similarity": 1}
+        )[0],
+        "batch": batch,
+        "upload": batch.uploads.get(),
+        "export": Export.objects.get(),
+        "job": preview,
+        "experiment": model,
+        "other": model,
+        "sample": model.dataset.samples.first(),
+        "search": search,
+        "run": run,
+        "finding": Finding.objects.first(),
+        "study": closed,
+        "entry": closed.cases.first(),
+        "rater": closed.raters.first(),
+        "assignment": own,
+        "membership": other.memberships.get(),
+        "invitation": project.invitations.get(),
+    }
+    values = {f"{name}_id": row.pk for name, row in rows.items()}
+    values |= dict.fromkeys(("level", "column", "row", "place", "offset"), 0)
+    values |= {"token": token, "version": 1, "section": "summary", "key": "counts", "ending": "csv"}
+    draft = draft_study(project=project, name=f"{text} draft", actor=lead, raters=[rater])
+    special = {
+        "api-unlock": {"patient_id": patient.pk},
+        "drawing-preset": {"name": "histology"},
+        "study-step": {"study_id": draft.pk, "name": "cases"},
+        "study-change": {"name": "comparison"},
+        "results-report": {"ending": "html"},
+    }
+    urls = {
+        name: reverse(
+            name, kwargs={one: (values | special.get(name, {})).get(one, "1") for one in parameters}
+        )
+        for name, parameters in all_routes()
+    }
+    urls["api-window"] += "?x=0&y=0&width=8&height=8"
+    return SimpleNamespace(
+        values=values, urls=urls, annotator=annotator, draft=draft, reading=reading, **rows
+    )

@@ -1,0 +1,38 @@
+"""Settings for tests, and for the job processes that they start.
+
+Tests never touch the installation that the usual variables name. They use a scratch folder, and
+PostgreSQL and Redis only through TEST_DATABASE_URL and TEST_REDIS_URL, which they empty.
+"""
+
+import atexit
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+if "ORALSITE_TEST_DATA" not in os.environ:
+    os.environ["ORALSITE_TEST_DATA"] = tempfile.mkdtemp(prefix="oralsite-test-")
+    atexit.register(shutil.rmtree, os.environ["ORALSITE_TEST_DATA"], ignore_errors=True)
+os.environ["ORALSITE_DATA"] = os.environ["ORALSITE_TEST_DATA"]
+os.environ["PYTHONPATH"] = str(Path(__file__).resolve().parents[1])
+os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
+os.environ["REDIS_URL"] = os.environ.get("TEST_REDIS_URL", "")
+os.environ.update(
+    {
+        name: os.environ.get(f"TEST_{name}", "")
+        for name in ("ORALSITE_FILES", "ORALSITE_URL", "ORALSITE_OIDC_URL", "EMAIL_URL")
+    }
+)
+
+from oralsite.jobs.kinds import JobKind, register_job
+from oralsite.settings import *  # noqa: F403
+from oralsite.settings import DATABASES, RQ_QUEUES
+
+# A job's process must open the same database as the test that queued it.
+DATABASES["default"]["TEST"] = {"NAME": str(DATABASES["default"]["NAME"])}
+# In place of rq's 180 s, so that any job would show it if that limit applied.
+for queue in RQ_QUEUES.values():
+    queue["DEFAULT_TIMEOUT"] = 1
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+
+register_job(JobKind("rehearsal", "Rehearsal", "tests.oralsite.jobs.work.rehearse", "training"))
