@@ -34,8 +34,7 @@ class Trainer(BaseTrainer):
         )
         features = cache.features(sources)
         for done, task in enumerate(tasks):
-            share = FEATURES_SHARE + (1 - FEATURES_SHARE) * done / len(tasks)
-            watcher.progress(share, f"Fit {done + 1} of {len(tasks)}")
+            watcher.fitting(done, len(tasks), after=FEATURES_SHARE)
             yield probe_outcome(
                 task,
                 features,

@@ -60,8 +60,7 @@ class Trainer(BaseTrainer):
             watcher.progress(FEATURES_SHARE * row / len(sources), f"Sample {row + 1} of {len(sources)}")
             features[row] = histograms(coded(source.read()))
         for done, task in enumerate(tasks):
-            share = FEATURES_SHARE + (1 - FEATURES_SHARE) * done / len(tasks)
-            watcher.progress(share, f"Fit {done + 1} of {len(tasks)}")
+            watcher.fitting(done, len(tasks), after=FEATURES_SHARE)
             yield probe_outcome(
                 task,
                 features,

@@ -87,6 +87,10 @@ class Watcher:
     progress: Callable[[float, str], None] = lambda share, message: None
     curve: Callable[[Task, Sequence[Point]], None] = lambda task, points: None  # all of it so far
 
+    def fitting(self, done: int, of: int, *, after: float) -> None:
+        """The fits divide what is left of the bar `after` the share that preparing the samples took."""
+        self.progress(after + (1 - after) * done / of, f"Fit {done + 1} of {of}")
+
 
 @dataclass(frozen=True)
 class Explained:

@@ -48,8 +48,7 @@ class Trainer(BaseTrainer):
             return inputs.project(first), upper
 
         def watch(task: Task, history: History) -> None:
-            share = INPUTS_SHARE + (1 - INPUTS_SHARE) * done / len(tasks)
-            watcher.progress(share, f"Fit {done + 1} of {len(tasks)}")
+            watcher.fitting(done, len(tasks), after=INPUTS_SHARE)
             watcher.curve(task, history.curve)
 
         for stacked in self._stacks(tasks, inputs):
