@@ -12,7 +12,7 @@ from classifier.plans.presets import PRESETS
 from classifier.plans.protocols import HoldOut, KFold
 from classifier.plans.recipes import SETTINGS, Plan
 from classifier.services.planning import make_plan, suggest_preset
-from frontend.experiments.setting_fields import DECIDERS, field_for, hidden_settings
+from frontend.experiments.setting_fields import DECIDERS, Group, field_for, grouped, hidden_settings
 from oralsite.projects.models import Project, User
 
 COPY, REUSE, OWN = "copy", "reuse", "own_backbone"
@@ -89,9 +89,8 @@ class ExperimentForm(forms.Form):
         self.initial = {"preset": first, **self.starts[first]}
 
     @property
-    def groups(self) -> list[tuple[Any, list[forms.BoundField]]]:
-        offered = [name for name, field in self.fields.items() if getattr(field, "choices", None) != []]
-        return [(title, [self[name] for name in names if name in offered]) for title, names in GROUPS]
+    def groups(self) -> list[Group]:
+        return grouped(self, GROUPS)
 
     @property
     def config(self) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """A form field for each setting of a plan. A new setting appears by itself, under its own words."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from functools import cache
 from itertools import product
@@ -105,6 +106,8 @@ CHOICES: dict[str, dict[Any, Any]] = {
 DECIDERS = ("recipe", "samples", "augmentation", "calibrated")
 OF_REGIONS = ("labels", "unapproved")
 
+Group = tuple[Any, list[forms.BoundField]]
+
 
 def label_of(name: str, setting: Setting | None = None) -> str:
     return str(LABELS.get(name) or capfirst(gettext((setting or SETTINGS[name]).what)))
@@ -135,6 +138,12 @@ def field_for(name: str, project: Project, setting: Setting) -> forms.Field:
         number: Any = forms.IntegerField if isinstance(setting.default, int) else forms.FloatField
         return number(min_value=setting.limits[0], max_value=setting.limits[1], **common)
     return forms.CharField(max_length=200, **common)
+
+
+def grouped(form: forms.Form, groups: Iterable[tuple[Any, Iterable[str]]]) -> list[Group]:
+    """The form's fields under their titles, without those that have nothing to choose from."""
+    offered = [name for name, field in form.fields.items() if getattr(field, "choices", None) != []]
+    return [(title, [form[name] for name in names if name in offered]) for title, names in groups]
 
 
 def applies(plan: Plan, name: str) -> bool:

@@ -11,7 +11,7 @@ from classifier.plans.recipes import SampleKind
 from classifier.plans.search_design import COMMON, DEFAULT_DESIGN, DESIGN_SETTINGS, LISTS, OPTIONS, Design
 from classifier.services.search.starting import make_design
 from frontend.experiments.forms import CHOICE
-from frontend.experiments.setting_fields import field_for
+from frontend.experiments.setting_fields import Group, field_for, grouped
 from oralsite.projects.models import Project
 
 PRESETS = {
@@ -52,9 +52,8 @@ class SearchForm(forms.Form):
         self.initial = dict(self.starts[DEFAULT_DESIGN])
 
     @property
-    def groups(self) -> list[tuple[Any, list[forms.BoundField]]]:
-        offered = [name for name, field in self.fields.items() if getattr(field, "choices", None) != []]
-        return [(title, [self[name] for name in names if name in offered]) for title, names in GROUPS]
+    def groups(self) -> list[Group]:
+        return grouped(self, GROUPS)
 
     @property
     def config(self) -> dict[str, Any]:
