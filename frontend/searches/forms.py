@@ -7,11 +7,11 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from classifier.models.searches import LONGEST_NAME
-from classifier.plans.recipes import SampleKind
+from classifier.plans.recipes import Plan, Recipe, SampleKind
 from classifier.plans.search_design import COMMON, DEFAULT_DESIGN, DESIGN_SETTINGS, LISTS, OPTIONS, Design
 from classifier.services.search.starting import make_design
 from frontend.experiments.forms import CHOICE
-from frontend.experiments.setting_fields import Group, field_for, grouped
+from frontend.experiments.setting_fields import Group, applies, field_for, grouped
 from oralsite.projects.models import Project
 
 PRESETS = {
@@ -58,7 +58,10 @@ class SearchForm(forms.Form):
     @property
     def config(self) -> dict[str, Any]:
         """For src/pages/experiment-form.ts."""
-        hidden = {kind: ["stride", "share"] for kind in SampleKind if kind is not SampleKind.PATCHES}
+        hidden = {
+            kind: [name for name in COMMON if not applies(Plan(recipe=Recipe.MLP, samples=kind), name)]
+            for kind in SampleKind
+        }
         return {"starts": self.starts, "deciders": ["samples"], "hidden": hidden, "protocols": {}}
 
     def design(self) -> Design:
