@@ -1,0 +1,1 @@
+"""Patients, cases and images, and what is drawn on them."""

@@ -10,32 +10,39 @@ class AnnotationsConfig(AppConfig):
 
     def ready(self) -> None:
         register_job(
-            JobKind("import", _("Importing images"), "annotations.services.batches.run_import", "files")
+            JobKind(
+                "import", _("Importing images"), "annotations.services.importing.batches.run_import", "files"
+            )
         )
-        register_job(JobKind("export", _("Exporting"), "annotations.services.exports.run_export", "files"))
+        register_job(
+            JobKind("export", _("Exporting"), "annotations.services.exporting.exports.run_export", "files")
+        )
         register_job(
             JobKind(
                 "import-archive",
                 _("Importing the archive"),
-                "annotations.archive.uploaded.run_archive_import",
+                "annotations.services.archiving.uploaded.run_archive_import",
                 "files",
             )
         )
-        register_step("erase", "annotations.services.exports.erase_exports")
+        register_step("erase", "annotations.services.exporting.exports.erase_exports")
         register_job(
             JobKind(
                 "import-outlines",
                 _("Importing outlines"),
-                "annotations.services.outline_jobs.run_outline_import",
+                "annotations.services.outlines.outline_jobs.run_outline_import",
                 "files",
             )
         )
         register_job(
             JobKind(
-                "survey", _("Looking through the files"), "annotations.services.batches.run_survey", "files"
+                "survey",
+                _("Looking through the files"),
+                "annotations.services.importing.batches.run_survey",
+                "files",
             )
         )
-        register_step("setup", "annotations.services.labels.create_default_labels")
+        register_step("setup", "annotations.services.regions.labels.create_default_labels")
         register_step("demo", "annotations.demo.add_demo_cases")
         register_step("demo", "annotations.demo_review.add_demo_review")
         register_step("verify", "annotations.storage.needed_files")

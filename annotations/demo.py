@@ -15,11 +15,11 @@ from annotations.geometry.repair import to_geojson
 from annotations.imaging.synthetic.epithelium import draw_epithelium
 from annotations.imaging.synthetic.mouth import draw_mouth
 from annotations.models import Image, ImageKind, RegionKind
-from annotations.services.import_plan import Entry, ImportPlan
-from annotations.services.imports import Importer
-from annotations.services.regions import RegionChange, save_region
+from annotations.services.importing.images import Importer
+from annotations.services.importing.plan import Entry, ImportPlan
+from annotations.services.regions.saving import RegionChange, save_region
+from oralsite.demo import HISTOLOGY
 from oralsite.progress import Progress, no_progress
-from oralsite.projects.demo import HISTOLOGY
 from oralsite.projects.models import Project, User
 
 STAINS = {"North Hospital": -0.5, "South Clinic": 0.6}

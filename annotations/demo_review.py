@@ -7,12 +7,12 @@ from shapely.affinity import translate
 
 from annotations.geometry.repair import from_geojson, to_geojson
 from annotations.models import Image, Region, Task
-from annotations.services import review
-from annotations.services.comments import add_comment
-from annotations.services.regions import RegionChange, save_region
-from annotations.services.tasks import assign
+from annotations.services.regions import review
+from annotations.services.regions.comments import add_comment
+from annotations.services.regions.saving import RegionChange, save_region
+from annotations.services.regions.tasks import assign
+from oralsite.demo import HISTOLOGY, demo_lead
 from oralsite.progress import Progress
-from oralsite.projects.demo import HISTOLOGY, demo_lead
 from oralsite.projects.models import Project, User
 
 SUBMITTED, RETURNED, TO_DO = 3, 2, 3

@@ -10,10 +10,10 @@ class ClassifierConfig(AppConfig):
 
     def ready(self) -> None:
         for name, title, function in (
-            ("train", _("Training"), "finishing.finish_experiment"),
-            ("fit", _("Training some folds"), "training.run_trainings"),
-            ("evaluate", _("Testing on the locked patients"), "evaluation.run_evaluation"),
-            ("run", _("Running a model"), "running.perform_run"),
+            ("train", _("Training"), "evaluation.finishing.finish_experiment"),
+            ("fit", _("Training some folds"), "training.trainings.run_trainings"),
+            ("evaluate", _("Testing on the locked patients"), "evaluation.locked_test.run_evaluation"),
+            ("run", _("Running a model"), "inference.run_job.perform_run"),
             ("search", _("Design search"), "search.stages.advance_search"),
             ("search-trials", _("Trying some designs"), "search.trials.run_trials"),
             ("search-final", _("Training a finalist"), "search.selection.run_selection"),
@@ -21,7 +21,10 @@ class ClassifierConfig(AppConfig):
             register_job(JobKind(name, title, f"classifier.services.{function}", "training"))
         register_job(
             JobKind(
-                "preview", _("Augmenting some samples"), "classifier.services.previews.draw_preview", "files"
+                "preview",
+                _("Augmenting some samples"),
+                "classifier.services.training.previews.draw_preview",
+                "files",
             )
         )
         register_step("erase", "classifier.erase.erase_patient")

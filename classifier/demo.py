@@ -1,11 +1,11 @@
 """The demo's models. They are queued and trained like any other."""
 
 from classifier.models import Experiment
-from classifier.services.experiments import start_experiment
-from classifier.services.planning import make_plan
+from classifier.services.datasets.planning import make_plan
+from classifier.services.training.experiments import start_experiment
+from oralsite.demo import HISTOLOGY, demo_lead
 from oralsite.jobs.models import Job
 from oralsite.progress import Progress
-from oralsite.projects.demo import HISTOLOGY, demo_lead
 from oralsite.projects.models import Project
 
 # The two deal the same folds, so the demo has a pair to compare.

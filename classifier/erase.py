@@ -8,9 +8,9 @@ from django.db import transaction
 from django.db.models import F, Q
 
 from annotations.models import Image, Patient
-from annotations.services.erasure import StillRunning
+from annotations.services.records.erasure import StillRunning
 from classifier.models import Dataset, Sample
-from classifier.services.previews import delete_previews
+from classifier.services.training.previews import delete_previews
 from classifier.storage import folders
 from oralsite.jobs.models import Job
 from oralsite.jobs.services import cancel

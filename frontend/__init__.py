@@ -1,0 +1,1 @@
+"""What users see: pages, charts and the report."""

@@ -7,4 +7,4 @@ class FrontendConfig(AppConfig):
     name = "frontend"
 
     def ready(self) -> None:
-        register_step("warm", "frontend.results.sections.load_all")
+        register_step("warm", "frontend.reporting.results.sections.load_all")

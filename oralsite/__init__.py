@@ -1,0 +1,1 @@
+"""The ground floor: settings, the command line, projects, jobs, files and backups."""

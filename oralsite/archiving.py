@@ -4,6 +4,7 @@ Foreign keys and many-to-many links are found from the models, and get new ids o
 parent stays behind stays behind with it. A model that is neither archived nor left out fails a test.
 """
 
+import zipfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
@@ -14,6 +15,8 @@ from django.db.models import Field, Model, Q, QuerySet
 from django.utils.module_loading import autodiscover_modules
 
 from oralsite.projects.models import Project
+
+MANIFEST = "oralsite-archive.json"
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,7 @@ def leave_out(*models: type[Model], because: str) -> None:
 
 def tables() -> list[Table]:
     """Each after those that it refers to."""
-    autodiscover_modules("archive", "archive.tables")
+    autodiscover_modules("archive")
     parents = {
         model: [target for one in table.fields if (target := one.related_model) in _tables]
         for model, table in _tables.items()
@@ -86,5 +89,13 @@ def tables() -> list[Table]:
 
 
 def left_out() -> Mapping[type[Model], str]:
-    autodiscover_modules("archive", "archive.tables")
+    autodiscover_modules("archive")
     return _left_out
+
+
+def is_archive(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return MANIFEST in archive.NameToInfo
+    except (zipfile.BadZipFile, NotImplementedError, OSError, ValueError):
+        return False

@@ -77,7 +77,7 @@ MIDDLEWARE = [
 ]
 
 ROOT_URLCONF = "oralsite.urls"
-FORM_RENDERER = "frontend.form_renderer.TablerRenderer"
+FORM_RENDERER = "frontend.pages.form_renderer.TablerRenderer"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",

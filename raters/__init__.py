@@ -1,0 +1,1 @@
+"""Blinded reader studies, and the statistics that compare raters with models."""

@@ -6,14 +6,14 @@ import numpy as np
 from django.db import transaction
 
 from annotations.demo import severity_of
+from oralsite.demo import HISTOLOGY, demo_lead
 from oralsite.progress import Progress
-from oralsite.projects.demo import HISTOLOGY, demo_lead
 from oralsite.projects.models import Project, User
 from raters.models import Assignment, Confidence, Study, Training
-from raters.services.drafts import draft_study
-from raters.services.enrolment import describe_rater, possible_raters
-from raters.services.reads import Answers, submit_read
-from raters.services.studies import close_study, open_study
+from raters.services.design.drafts import draft_study
+from raters.services.design.enrolment import describe_rater, possible_raters
+from raters.services.design.studies import close_study, open_study
+from raters.services.reading.reads import Answers, submit_read
 
 CLOSED_STUDY = "Five simulated raters"
 OPEN_STUDY = "Try reading: eight cases"

@@ -11,9 +11,9 @@ from rest_framework.test import APIClient
 from shapely import box
 
 from annotations.geometry.repair import to_geojson
-from annotations.services.import_plan import Entry, ImportPlan
-from annotations.services.imports import Importer
-from annotations.services.regions import RegionChange, save_region
+from annotations.services.importing.images import Importer
+from annotations.services.importing.plan import Entry, ImportPlan
+from annotations.services.regions.saving import RegionChange, save_region
 from oralsite.jobs.models import Job, Status
 from oralsite.jobs.perform import perform
 from oralsite.jobs.services import claim

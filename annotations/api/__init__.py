@@ -1,0 +1,1 @@
+"""REST routes for records, imports, regions, review and exports."""

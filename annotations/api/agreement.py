@@ -9,7 +9,7 @@ from rest_framework.views import APIView
 
 from annotations.geometry.repair import to_geojson
 from annotations.models import Image
-from annotations.services.agreement import LabelAgreement, adopt_majority, agreement_on
+from annotations.services.regions.agreement import LabelAgreement, adopt_majority, agreement_on
 from oralsite.projects.access import signed_in
 from oralsite.projects.roles import REVIEW
 

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotations.models import Comment, Image, Region
-from annotations.services.comments import add_comment, set_resolved
+from annotations.services.regions.comments import add_comment, set_resolved
 from oralsite.api.base import valid
 from oralsite.projects.access import signed_in
 from oralsite.projects.roles import DRAW

@@ -11,8 +11,8 @@ from rest_framework.response import Response
 
 from annotations.api.records import ProjectFilters
 from annotations.models import DuplicatePair
-from annotations.services.duplicates import CHOICES, open_pairs, resolve_pair
-from annotations.services.sightings import record_sightings
+from annotations.services.records.duplicates import CHOICES, open_pairs, resolve_pair
+from annotations.services.records.sightings import record_sightings
 from oralsite.api.base import Resource
 from oralsite.projects.models import Project
 from oralsite.projects.roles import CURATE

@@ -10,9 +10,9 @@ from rest_framework.response import Response
 
 from annotations.api.records import CaseSerializer, ImageSerializer, PatientSerializer
 from annotations.models import Case, Image, Patient
-from annotations.services import editing
-from annotations.services.erasure import erase_patient
-from annotations.services.sightings import record_sightings
+from annotations.services.records import editing
+from annotations.services.records.erasure import erase_patient
+from annotations.services.records.sightings import record_sightings
 from oralsite.api.base import Resource
 from oralsite.projects import audit
 from oralsite.projects.models import Project, Site

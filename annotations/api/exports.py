@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.models import Export, Part
-from annotations.services.exports import delete_export, open_export, start_export
+from annotations.services.exporting.exports import delete_export, open_export, start_export
 from oralsite.api.base import Resource
 from oralsite.projects.access import signed_in
 from oralsite.projects.roles import CURATE

@@ -12,13 +12,13 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.archive.uploaded import start_archive_import
 from annotations.models import Batch
-from annotations.services import batches, uploads
-from annotations.services.import_forecast import forecast
-from annotations.services.import_mapping import SheetMapping
-from annotations.services.import_plan import plan_import
-from annotations.services.import_register import Register
+from annotations.services.archiving.uploaded import start_archive_import
+from annotations.services.importing import batches, uploads
+from annotations.services.importing.forecast import forecast
+from annotations.services.importing.mapping import SheetMapping
+from annotations.services.importing.plan import plan_import
+from annotations.services.importing.register import Register
 from annotations.sheets.columns import likely_patients, sizes_without_unit
 from oralsite.api.base import Resource
 from oralsite.jobs.models import Job

@@ -4,7 +4,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
 from annotations.models import Image
-from annotations.services.originals import fetch_original
+from annotations.services.records.originals import fetch_original
 from oralsite.projects.access import signed_in
 from oralsite.projects.roles import CURATE
 

@@ -11,9 +11,9 @@ from rest_framework.response import Response
 from annotations.api.imports import OfBatches
 from annotations.formats.outlines import MAX_CLASS_LENGTH
 from annotations.models import Batch
-from annotations.services import outline_jobs
-from annotations.services.outline_import import OutlineChoices, common_classes
-from annotations.services.outline_plan import OutlinePlan, PlannedFile
+from annotations.services.outlines import outline_jobs
+from annotations.services.outlines.importer import OutlineChoices, common_classes
+from annotations.services.outlines.plan import OutlinePlan, PlannedFile
 from oralsite.refusal import Refusal
 
 

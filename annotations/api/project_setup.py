@@ -12,10 +12,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.models import Label
-from annotations.services.drawing_setup import PRESETS, apply_preset, set_cutout_size
-from annotations.services.labels import KEYS, LabelFacts, save_label, set_retired
-from annotations.services.review import set_review_rules
-from annotations.services.sites import name_site
+from annotations.services.records.sites import name_site
+from annotations.services.regions.drawing_setup import PRESETS, apply_preset, set_cutout_size
+from annotations.services.regions.labels import KEYS, LabelFacts, save_label, set_retired
+from annotations.services.regions.review import set_review_rules
 from oralsite.api.base import Resource
 from oralsite.projects.models import Project, Site
 from oralsite.projects.roles import CURATE, SEE_CASES

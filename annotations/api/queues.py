@@ -11,8 +11,8 @@ from rest_framework.response import Response
 
 from annotations.api.review import TaskSerializer
 from annotations.models import Region, Task, TaskState
-from annotations.services.review import approve_imported
-from annotations.services.tasks import assign, reassign, withdraw
+from annotations.services.regions.review import approve_imported
+from annotations.services.regions.tasks import assign, reassign, withdraw
 from oralsite.api.base import Resource
 from oralsite.api.fields import each_or_404, ids
 from oralsite.projects.models import User

@@ -11,10 +11,10 @@ from rest_framework import serializers
 from rest_framework.generics import ListAPIView
 from rest_framework.request import Request
 
-from annotations.api.filters import CaseFilter, ImageFilter, PatientFilter
-from annotations.api.paging import RecordPaginator
 from annotations.models import Case, Image, Patient
-from annotations.services.sightings import record_sightings
+from annotations.services.records.filters import CaseFilter, ImageFilter, PatientFilter
+from annotations.services.records.paging import RecordPaginator
+from annotations.services.records.sightings import record_sightings
 from oralsite.api.base import Pages
 from oralsite.projects.models import Project
 from oralsite.projects.roles import SEE_CASES

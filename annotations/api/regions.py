@@ -9,8 +9,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotations.models import Image, Label, Region, RegionKind
-from annotations.services.regions import Conflict, RegionChange, save_region
-from annotations.services.review import Closed
+from annotations.services.regions.review import Closed
+from annotations.services.regions.saving import Conflict, RegionChange, save_region
 from oralsite.api.base import valid
 from oralsite.projects.access import signed_in
 from oralsite.projects.roles import DRAW

@@ -11,7 +11,7 @@ from rest_framework.views import APIView
 
 from annotations.models import Image, Task
 from annotations.models.review import MAX_COMMENT_LENGTH
-from annotations.services import review
+from annotations.services.regions import review
 from oralsite.api.base import valid
 from oralsite.projects.access import signed_in
 from oralsite.projects.roles import DRAW, REVIEW

@@ -14,7 +14,7 @@ from rest_framework.views import APIView
 
 from annotations.api.imports import OfBatches
 from annotations.models import Batch, ImageKind, Upload
-from annotations.services.uploads import CHUNK_BYTES, MAX_FILES, open_batch, receive_chunk
+from annotations.services.importing.uploads import CHUNK_BYTES, MAX_FILES, open_batch, receive_chunk
 from oralsite.api.base import valid
 from oralsite.refusal import Refusal
 

@@ -1,0 +1,1 @@
+"""Shapes in image pixels: repair, overlap, cutouts and patches. Pure."""

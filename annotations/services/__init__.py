@@ -1,0 +1,1 @@
+"""Every write to records and regions, in a room for each workflow."""

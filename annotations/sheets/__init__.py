@@ -1,0 +1,1 @@
+"""Reading and writing spreadsheets as users save them. Pure."""

@@ -1,0 +1,1 @@
+"""REST routes for training, testing, running and exchanging models."""

@@ -14,9 +14,9 @@ from classifier.access import whole_projects
 from classifier.api.experiments import ExperimentSerializer
 from classifier.api.orders import OrderSerializer, order_in
 from classifier.models import Experiment
-from classifier.services.clearing import disk_use, prune_fold_weights
-from classifier.services.experiments import draft_experiment, resume_experiment
-from classifier.services.tally import tally
+from classifier.services.datasets.sample_counts import tally
+from classifier.services.training.deletion import disk_use, prune_fold_weights
+from classifier.services.training.experiments import draft_experiment, resume_experiment
 from oralsite.jobs.services import cancel
 from oralsite.projects.access import signed_in
 from oralsite.projects.roles import MANAGE

@@ -6,12 +6,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotations.services.sightings import record_sightings
+from annotations.services.records.sightings import record_sightings
 from classifier.api.orders import OrderSerializer, order_in
 from classifier.models import Dataset, Experiment, Unit
-from classifier.services.clearing import delete_experiment
-from classifier.services.experiments import start_experiment
-from classifier.services.held_out import verdicts
+from classifier.services.evaluation.held_out import verdicts
+from classifier.services.training.deletion import delete_experiment
+from classifier.services.training.experiments import start_experiment
 from oralsite.api.base import Resource
 from oralsite.projects.access import signed_in
 from oralsite.projects.roles import MANAGE

@@ -3,15 +3,15 @@
 from collections.abc import Iterable
 
 import pyvips
-from django.db.models import F
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
 from annotations.models import Image
-from classifier.models import Experiment, Finding, Learner, Prediction
+from classifier.models import Experiment, Finding
 from classifier.plans.heat import Evidence, paint, stitch_within, towards, unpack
 from classifier.plans.windows import Window
+from classifier.services.evaluation.heat_maps import held_out_maps
 
 
 @require_safe
@@ -26,20 +26,6 @@ def finding_heat(request: HttpRequest, finding_id: int) -> HttpResponse:
     finding = get_object_or_404(Finding.objects.visible_to(request.user), pk=finding_id)
     maps = [(finding.window, unpack(finding.evidence))] if finding.evidence else []
     return heat_response(request, finding.run.experiment, finding.image, maps)
-
-
-def held_out_maps(
-    experiment: Experiment, image: Image, within: Window | None = None
-) -> list[tuple[Window, Evidence]]:
-    predictions = Prediction.objects.held_out().filter(
-        fit__experiment=experiment, fit__learner=Learner.MODEL, sample__image=image
-    )
-    if within:
-        predictions = predictions.filter(
-            sample__x__range=(within.x - F("sample__width") + 1, within.x + within.width - 1),
-            sample__y__range=(within.y - F("sample__height") + 1, within.y + within.height - 1),
-        )
-    return [(p.sample.window, unpack(p.evidence)) for p in predictions.select_related("sample") if p.evidence]
 
 
 def heat_response(

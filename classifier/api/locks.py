@@ -12,7 +12,8 @@ from rest_framework.views import APIView
 
 from classifier.api.actions import led_by
 from classifier.models import Evaluation, Lock
-from classifier.services import locks
+from classifier.services.datasets import locks
+from classifier.services.evaluation.locked_looks import evaluate_locked
 from oralsite.api.base import Resource
 from oralsite.projects.access import signed_in
 from oralsite.projects.roles import MANAGE
@@ -83,5 +84,5 @@ class Evaluate(APIView):
     @extend_schema(request=None, responses={201: EvaluationSerializer})
     def post(self, request: Request, experiment_id: int) -> Response:
         """Queue a test on the locked patients. Every request is logged."""
-        evaluation = locks.evaluate_locked(led_by(request, experiment_id), signed_in(request))
+        evaluation = evaluate_locked(led_by(request, experiment_id), signed_in(request))
         return Response(EvaluationSerializer(evaluation).data, status=201)

@@ -13,7 +13,7 @@ from classifier.plans.presets import PRESETS
 from classifier.plans.recipes import SETTINGS, Plan
 from classifier.plans.search_design import LISTS
 from classifier.plans.settings import Setting
-from classifier.services.planning import make_plan
+from classifier.services.datasets.planning import make_plan
 from oralsite.api.base import strictly_valid
 from oralsite.projects.models import Project
 

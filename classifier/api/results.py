@@ -9,8 +9,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from classifier.models import Curve, Experiment
-from classifier.services.comparing import pair
-from classifier.services.scoring import results_at
+from classifier.services.evaluation.comparing import pair
+from classifier.services.evaluation.performance import results_at
 from oralsite.api.base import valid
 
 

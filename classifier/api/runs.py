@@ -18,8 +18,8 @@ from rest_framework.response import Response
 from classifier.api.actions import led_by
 from classifier.api.experiments import ExperimentSerializer
 from classifier.models import Experiment, Finding, Run, Scope
-from classifier.services.model_files import load_model_file, write_model
-from classifier.services.runs import start_run
+from classifier.services.inference.model_files import load_model_file, write_model
+from classifier.services.inference.runs import start_run
 from oralsite.api.base import Resource
 from oralsite.jobs.services import resume
 from oralsite.projects.access import signed_in

@@ -1,0 +1,1 @@
+"""Training and scoring, with a folder for each recipe. Pure, and the only importer of torch."""

@@ -7,8 +7,8 @@ from classifier.engine.training import BaseTrainer, Examples, Folders, Model
 from classifier.plans.recipes import Plan, Recipe
 
 MODULES = {
-    Recipe.PROBE: "classifier.engine.frozen",
-    Recipe.TEXTURE: "classifier.engine.texture",
+    Recipe.PROBE: "classifier.engine.probe.recipe",
+    Recipe.TEXTURE: "classifier.engine.texture.recipe",
     Recipe.MLP: "classifier.engine.mlp.recipe",
     Recipe.FINETUNE: "classifier.engine.finetune.recipe",
 }

@@ -5,7 +5,7 @@ from safetensors import SafetensorError
 from torch import Tensor
 
 from classifier.engine.errors import EngineError
-from classifier.engine.head import stored_format
+from classifier.engine.linear.head import stored_format
 
 
 def pack(tensors: dict[str, Tensor], format_name: str) -> bytes:

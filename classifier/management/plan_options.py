@@ -10,7 +10,7 @@ from django.core.management import CommandParser
 from classifier.plans.presets import PRESETS
 from classifier.plans.recipes import SETTINGS, Plan
 from classifier.plans.settings import Setting
-from classifier.services.planning import make_plan
+from classifier.services.datasets.planning import make_plan
 from oralsite.projects.models import Project
 
 

@@ -1,0 +1,1 @@
+"""Tags and filters for templates. No Python code imports them."""

@@ -1,6 +1,6 @@
 from django import template
 
-from annotations.services.duplicates import open_pairs
+from annotations.services.records.duplicates import open_pairs
 from oralsite.projects.models import Project, User
 
 register = template.Library()

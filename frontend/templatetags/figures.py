@@ -1,6 +1,5 @@
 """Numbers with their n and interval, and terms that explain themselves. Use `{% load figures %}`."""
 
-from typing import Literal
 from uuid import uuid4
 
 from django import template
@@ -9,32 +8,17 @@ from django.utils.translation import gettext as _
 
 from classifier.metrics import Estimate
 from classifier.plans.search_scores import Spread
-from frontend.glossary import TERMS
+from frontend.reporting.glossary import TERMS
+from frontend.reporting.numbers import Style, digits, limits
 
 register = template.Library()
-
-Style = Literal["percent", "points", "decimal", "fine", "plain"]
-PLACES = {"decimal": 2, "fine": 3, "plain": 1}
-
-
-@register.filter
-def digits(number: float | None, style: Style = "percent") -> str:
-    """A number without its unit. An interval across zero needs a true minus sign to be readable."""
-    if number is None:
-        return _("undefined")
-    text = f"{number * 100:z.1f}" if style in ("percent", "points") else f"{number:z.{PLACES[style]}f}"
-    return text.replace("-", "−")
+register.filter(digits)
 
 
 @register.filter
 def spread(found: Spread, style: Style = "percent") -> str:
     mean = digits(found.mean, style) + ("%" if style == "percent" and found.mean is not None else "")
     return mean if found.sd is None else f"{mean} ± {digits(found.sd, style)}"
-
-
-def limits(figure: Estimate, style: Style = "percent") -> str:
-    low, high = digits(figure.low, style), digits(figure.high, style)
-    return _("%(low)s to %(high)s") % {"low": low, "high": high}
 
 
 @register.simple_tag

@@ -4,8 +4,8 @@ from django import template
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
-from frontend.results.blocks import Cell
-from frontend.results.cases import Answer
+from frontend.reporting.blocks import Cell
+from frontend.reporting.results.cases import Answer
 
 register = template.Library()
 

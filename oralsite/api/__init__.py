@@ -1,0 +1,1 @@
+"""What the REST routes share, and those of projects, jobs and the audit trail."""

@@ -1,0 +1,1 @@
+"""Work that outlasts a request: its row, its queue and its process."""

@@ -1,0 +1,1 @@
+"""Projects, sites, people and roles, the access rule and the audit trail."""

@@ -1,0 +1,1 @@
+"""REST routes for designing a study, reading in it, and fetching its results."""

@@ -12,10 +12,10 @@ from oralsite.api.fields import MOST_IDS, names
 from raters.api.results import InStudy
 from raters.api.studies import OfStudies, StudySerializer, design_in
 from raters.models import Amendment, Study
-from raters.services import amendments
-from raters.services.imported_reads import import_uploaded_reads
-from raters.services.reminders import send_reminders
-from raters.services.studies import take_interim_look
+from raters.services.design import amendments
+from raters.services.design.studies import take_interim_look
+from raters.services.reading.imported_reads import import_uploaded_reads
+from raters.services.reading.reminders import send_reminders
 
 
 class ReasonSerializer(serializers.Serializer):

@@ -9,9 +9,10 @@ from django.views.decorators.http import require_safe
 from annotations.api.pixels import THUMBNAIL_SIZE, jpeg_response
 from annotations.imaging.picture import Crop, Picture
 from annotations.storage import picture_of
-from classifier.api.heat import heat_response, held_out_maps
+from classifier.api.heat import heat_response
 from classifier.models import Experiment
 from classifier.plans.windows import Window
+from classifier.services.evaluation.heat_maps import held_out_maps
 from raters.models import Assignment, StudyCase, StudyView
 
 

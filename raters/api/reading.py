@@ -12,11 +12,11 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from oralsite.api.base import valid
-from raters.api.showing import queue_of
-from raters.checklists import MOST_FEATURES
 from raters.models import Assignment, Confidence, StudyRater
-from raters.services.dealing import deal_next_round
-from raters.services.reads import Answers, save_draft, submit_read
+from raters.services.design.assigning import deal_next_round
+from raters.services.design.checklists import MOST_FEATURES
+from raters.services.reading.reads import Answers, save_draft, submit_read
+from raters.services.reading.showing import queue_of
 
 Queue = inline_serializer(
     "ReadingQueue",

@@ -12,12 +12,18 @@ from rest_framework.generics import ListAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.services.sightings import record_sightings
+from annotations.services.records.sightings import record_sightings
 from oralsite.api.base import Resource
 from oralsite.projects.roles import REVIEW
 from raters.api.studies import OfStudies
 from raters.models import Consensus, Read, Ruling, Study, StudyCase
-from raters.services.adjudication import adopt_consensus, disputed, form_consensus, latest_rulings, rule
+from raters.services.closing.adjudication import (
+    adopt_consensus,
+    disputed,
+    form_consensus,
+    latest_rulings,
+    rule,
+)
 
 
 class InStudy(Resource, ListAPIView):

@@ -14,10 +14,10 @@ from oralsite.api.base import Resource
 from oralsite.api.fields import names
 from oralsite.projects.models import Project, User
 from raters import clinical
-from raters.checklists import parse_checklist
 from raters.models import Study
-from raters.services import drafts, enrolment, studies
-from raters.services.progress import progress_of
+from raters.services.design import drafts, enrolment, studies
+from raters.services.design.checklists import parse_checklist
+from raters.services.reading.progress import progress_of
 
 
 class SelectionSerializer(serializers.Serializer):

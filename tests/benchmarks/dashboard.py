@@ -25,7 +25,7 @@ def simulated_study(project, cases, raters, models):
 
     from classifier.models import Prediction, Sample
     from raters.models import Assignment, Read
-    from raters.services.studies import close_study
+    from raters.services.design.studies import close_study
     from tests.raters.studies import add_model, add_study
 
     random = np.random.default_rng(0)

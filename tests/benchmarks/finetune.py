@@ -17,11 +17,11 @@ from torch.nn.functional import cross_entropy
 from torch.utils.data import DataLoader, Dataset
 from torchvision.transforms import v2
 
+from classifier.engine.backbones.weights import weights_path
 from classifier.engine.devices import choose_device, describe_device, has_bfloat16
 from classifier.engine.finetune.fitting import MOMENTUM
 from classifier.engine.finetune.recipe import Trainer
 from classifier.engine.training import Folders, Task, Watcher
-from classifier.engine.weights import weights_path
 from classifier.plans.backbones import BACKBONES
 from classifier.plans.presets import find_preset
 from tests.benchmarks.patches import SIDE, examples, timed

@@ -33,7 +33,7 @@ def measure(client, project, site, size, repeats):
     from django.test.utils import CaptureQueriesContext
     from django.urls import reverse
 
-    from frontend.records.lists import PAGE_SIZE
+    from frontend.pages.records.lists import PAGE_SIZE
 
     found = {}
     for name, queries in PAGES.items():

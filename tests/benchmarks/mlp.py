@@ -23,7 +23,7 @@ from classifier.engine.mlp.stack import balanced
 from classifier.engine.training import Examples, Folders, Source, Task, Watcher
 from classifier.plans.recipes import Plan, Recipe
 from tests.benchmarks.patches import timed
-from tests.classifier.engine.pixel_mlp import PixelProblem, pixel_losses, rotated_rows
+from tests.classifier.engine.mlp.pixel_mlp import PixelProblem, pixel_losses, rotated_rows
 
 FOLDS = 42
 PLAN = Plan(recipe=Recipe.MLP, size=256, layers=3, width=150, iterations=30)

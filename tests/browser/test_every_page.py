@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from django.urls import reverse
 
-from frontend.results.views import TABS
-from frontend.studies.steps import STEPS
+from frontend.pages.results.views import TABS
+from frontend.pages.studies.steps import STEPS
 from oralsite.projects.models import Project, User
 from raters.models import Study
 from tests.routes.access import ACCESS

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.annotations.exports.exporting import empty_project
+from tests.annotations.services.exporting.exporting import empty_project
 from tests.factories import add_image, add_region, run_jobs
 
 

@@ -2,8 +2,8 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from annotations.models import Comment, Region
-from annotations.services.review import submit
-from annotations.services.sightings import drawn_unblinded
+from annotations.services.records.sightings import drawn_unblinded
+from annotations.services.regions.review import submit
 from oralsite.projects.roles import Role
 from tests.browser.workspace import Workspace
 from tests.factories import add_image, add_member, noise

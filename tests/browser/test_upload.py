@@ -3,7 +3,7 @@ from PIL import Image as Pillow
 from playwright.sync_api import expect
 
 from annotations.models import Batch, Image
-from annotations.services.uploads import CHUNK_BYTES
+from annotations.services.importing.uploads import CHUNK_BYTES
 from tests.factories import noise, run_jobs
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from classifier.models import Experiment
-from classifier.services.experiments import start_experiment
-from classifier.services.planning import make_plan
+from classifier.services.datasets.planning import make_plan
+from classifier.services.training.experiments import start_experiment
 from tests.factories import add_image, run_jobs
 
 SIDE = 32

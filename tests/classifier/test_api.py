@@ -3,7 +3,7 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from tests.classifier.cohort import SIDE, add_cohort, tissue, train
-from tests.classifier.services.test_search import SMALL
+from tests.classifier.services.search.test_search import SMALL
 from tests.factories import add_image, run_jobs, with_token
 from tests.raters.studies import S
 

@@ -1,7 +1,7 @@
 from classifier.demo import queue_demo_training
+from oralsite.demo import HISTOLOGY, load_demo
 from oralsite.jobs.services import cancel
 from oralsite.progress import no_progress
-from oralsite.projects.demo import HISTOLOGY, load_demo
 from oralsite.projects.models import Project
 from tests.classifier.cohort import add_cohort
 from tests.factories import add_region

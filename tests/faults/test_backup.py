@@ -10,7 +10,7 @@ from classifier.models import Experiment, Prediction
 from django.conf import settings
 from oralsite.projects.models import AuditEntry
 from raters.models import Study
-from raters.services.ratings import study_ratings
+from raters.services.closing.ratings import study_ratings
 study = Study.objects.closed().get()
 table = study_ratings(study, list(study.project.experiments.all())).table
 result = {
@@ -30,7 +30,7 @@ result = {
 def test_the_demo_comes_back_whole_in_postgres(install, postgres, tmp_path):
     demo, restored, file = install(), install(postgres.new_database()), tmp_path / "demo.zip"
     demo.run("verify")
-    demo.python("from oralsite.projects.demo import load_demo\nload_demo()\nrun_jobs()")
+    demo.python("from oralsite.demo import load_demo\nload_demo()\nrun_jobs()")
     demo.run("backup", file)
     restored.run("restore", file)
     before, after = demo.python(DIGEST), restored.python(DIGEST)

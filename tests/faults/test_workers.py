@@ -84,8 +84,8 @@ def test_training_does_not_hold_up_the_files_queue(site):
     rehearse(site, "hang")
     at_work(site)
     site.python(
-        "from annotations.services.exports import *\nstart_export(project=project, parts=['csv'], site=None, "
-        "actor=User.objects.get())"
+        "from annotations.services.exporting.exports import *\n"
+        "start_export(project=project, parts=['csv'], site=None, actor=User.objects.get())"
     )
     eventually(lambda: site.rows("SELECT status FROM jobs_job ORDER BY id") == [("running",), ("done",)])
 

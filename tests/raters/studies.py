@@ -1,13 +1,13 @@
 """Studies, reads and finished models for tests."""
 
 from classifier.models import Dataset, Experiment, Fit, Learner, Prediction, Sample, Unit
-from classifier.services.planning import make_plan
+from classifier.services.datasets.planning import make_plan
 from oralsite.jobs.models import Job, Status
 from raters.models import Assignment
-from raters.services.dealing import deal_next_round
-from raters.services.drafts import draft_study
-from raters.services.reads import Answers, submit_read
-from raters.services.studies import close_study, open_study
+from raters.services.design.assigning import deal_next_round
+from raters.services.design.drafts import draft_study
+from raters.services.design.studies import close_study, open_study
+from raters.services.reading.reads import Answers, submit_read
 from tests.factories import add_image
 
 H, S = "healthy", "severe"

@@ -1,10 +1,10 @@
 from annotations.demo import severity_of
+from oralsite.demo import HISTOLOGY, load_demo
 from oralsite.progress import no_progress
-from oralsite.projects.demo import HISTOLOGY, load_demo
 from oralsite.projects.models import Project, User
 from raters.demo import add_demo_studies
 from raters.models import Assignment
-from raters.services.ratings import study_ratings
+from raters.services.closing.ratings import study_ratings
 from raters.stats.agreement import on_grades
 from tests.factories import add_image
 

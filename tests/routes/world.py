@@ -7,24 +7,24 @@ from django.core.files.storage import default_storage
 from django.urls import get_resolver, reverse
 
 from annotations.models import Case, DuplicatePair, Export, Image, Patient, Task
-from annotations.services.exports import start_export
-from annotations.services.uploads import open_batch
+from annotations.services.exporting.exports import start_export
+from annotations.services.importing.uploads import open_batch
 from classifier.models import Finding, Search
 from classifier.plans.search_design import DESIGNS
-from classifier.services.locks import lock_patients
-from classifier.services.previews import preview_name
-from classifier.services.runs import start_run
+from classifier.services.datasets.locks import lock_patients
+from classifier.services.inference.runs import start_run
+from classifier.services.training.previews import preview_name
 from oralsite.jobs.models import Job, Status
 from oralsite.projects.models import Site
 from oralsite.projects.roles import Role
 from oralsite.projects.services.invitations import invite
 from oralsite.projects.services.tokens import issue_token
 from raters.models import Aid
-from raters.services.adjudication import form_consensus
-from raters.services.drafts import draft_study
-from raters.services.enrolment import describe_rater
-from raters.services.reads import Answers, submit_read
-from raters.services.studies import close_study
+from raters.services.closing.adjudication import form_consensus
+from raters.services.design.drafts import draft_study
+from raters.services.design.enrolment import describe_rater
+from raters.services.design.studies import close_study
+from raters.services.reading.reads import Answers, submit_read
 from tests.classifier.cohort import tissue, train
 from tests.factories import add_image, add_member, add_region, run_jobs
 from tests.raters.studies import S, add_study, assignments_of

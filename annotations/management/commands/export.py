@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from annotations.models import Part
-from annotations.services.exports import check_parts, write_export
+from annotations.services.exporting.exports import check_parts, write_export
 from oralsite.management.base import OralsiteCommand, Output, progress_bar
 from oralsite.projects import audit
 from oralsite.projects.models import Project, Site

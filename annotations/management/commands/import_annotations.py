@@ -5,9 +5,9 @@ from django.core.management import CommandParser
 
 from annotations.formats.outlines import NO_CLASS, tidy
 from annotations.models import Region
-from annotations.services.imports import files_under
-from annotations.services.outline_import import Finding, OutlineChoices, OutlineImporter
-from annotations.services.outline_plan import OutlinePlan, outline_files, plan_outlines
+from annotations.services.importing.images import files_under
+from annotations.services.outlines.importer import Finding, OutlineChoices, OutlineImporter
+from annotations.services.outlines.plan import OutlinePlan, outline_files, plan_outlines
 from oralsite.management.base import OralsiteCommand, Output, progress_bar
 from oralsite.projects.services.projects import project_named
 from oralsite.refusal import Refusal

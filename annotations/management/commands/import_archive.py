@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from annotations.archive.reading import open_archive
-from annotations.archive.unpacking import import_as_new_project
+from annotations.services.archiving.reading import open_archive
+from annotations.services.archiving.unpacking import import_as_new_project
 from oralsite.management.base import OralsiteCommand, Output, progress_bar
 from oralsite.projects.models import User
 from oralsite.refusal import Refusal

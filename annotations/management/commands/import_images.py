@@ -7,13 +7,13 @@ from typing import Any
 from django.core.management import CommandParser
 
 from annotations.models import ImageKind
-from annotations.services.import_contents import Contents, sort_files, unzipped
-from annotations.services.import_forecast import Forecast, forecast
-from annotations.services.import_mapping import SheetMapping
-from annotations.services.import_plan import Remark, plan_import
-from annotations.services.import_register import Register
-from annotations.services.import_run import carry_out
-from annotations.services.imports import Importer, files_under
+from annotations.services.importing.contents import Contents, sort_files, unzipped
+from annotations.services.importing.forecast import Forecast, forecast
+from annotations.services.importing.images import Importer, files_under
+from annotations.services.importing.mapping import SheetMapping
+from annotations.services.importing.plan import Remark, plan_import
+from annotations.services.importing.register import Register
+from annotations.services.importing.run import carry_out
 from annotations.sheets.columns import likely_patients, sizes_without_unit
 from annotations.sheets.reader import read_sheet
 from annotations.sheets.text import folded

@@ -8,9 +8,9 @@ import torch
 from numpy.typing import NDArray
 from torch.nn.functional import interpolate
 
+from classifier.engine.backbones.inputs import normalised
 from classifier.engine.errors import EngineError
 from classifier.engine.finetune.decoded import Stack
-from classifier.engine.inputs import normalised
 from classifier.engine.training import Rows
 from classifier.plans.backbones import Backbone
 from classifier.plans.recipes import Augmentation, Plan

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from classifier.engine.augment import Changes, augmented, colour_jittered, stain_jittered
+from classifier.engine.finetune.augment import Changes, augmented, colour_jittered, stain_jittered
 from classifier.plans.recipes import Augmentation, Jitter, Plan
 
 JITTERS = {Jitter.COLOUR: colour_jittered, Jitter.STAIN: stain_jittered}

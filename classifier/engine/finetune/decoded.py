@@ -10,7 +10,7 @@ from numpy.lib.format import open_memmap
 from numpy.typing import NDArray
 
 from classifier.engine.arrays import Pixels
-from classifier.engine.inputs import resized
+from classifier.engine.backbones.inputs import resized
 from classifier.engine.training import Source
 
 DECODED_VERSION = 1

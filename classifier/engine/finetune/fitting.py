@@ -12,7 +12,7 @@ from torch.nn.functional import cross_entropy
 from classifier.engine.batching import Batching
 from classifier.engine.errors import EngineError
 from classifier.engine.finetune.batches import Draw, epoch
-from classifier.engine.finetune.lessons import ThroughTrunk
+from classifier.engine.finetune.head_inputs import ThroughTrunk
 from classifier.engine.finetune.network import Classifier
 from classifier.engine.training import Point, Probabilities, Rows, Task
 from classifier.plans.recipes import Plan, Trains

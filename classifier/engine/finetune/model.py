@@ -9,13 +9,13 @@ import numpy as np
 import torch
 
 from classifier.engine.arrays import Pixels
+from classifier.engine.backbones.catalogue import find_backbone
+from classifier.engine.backbones.networks import FrozenNetwork, load_network
 from classifier.engine.batching import Batching
-from classifier.engine.catalogue import find_backbone
 from classifier.engine.finetune.batches import Feed
 from classifier.engine.finetune.decoded import square
 from classifier.engine.finetune.network import Classifier
 from classifier.engine.flops import count_flops
-from classifier.engine.networks import FrozenNetwork, load_network
 from classifier.engine.training import Explained, Model, Probabilities
 from classifier.plans.recipes import Plan
 

@@ -5,8 +5,8 @@ import torch
 from timm.models import group_parameters
 from torch import nn
 
-from classifier.engine.cam import grad_cam
-from classifier.engine.networks import FrozenNetwork
+from classifier.engine.backbones.cam import grad_cam
+from classifier.engine.backbones.networks import FrozenNetwork
 from classifier.plans.recipes import Trains
 
 

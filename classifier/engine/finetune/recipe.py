@@ -11,7 +11,7 @@ from classifier.engine.finetune import storage
 from classifier.engine.finetune.batches import classes_of, copies_of
 from classifier.engine.finetune.decoded import decoded
 from classifier.engine.finetune.fitting import Fitting
-from classifier.engine.finetune.lessons import FromCache, ThroughTrunk
+from classifier.engine.finetune.head_inputs import FromCache, ThroughTrunk
 from classifier.engine.finetune.model import FineTuned, pretrained_for
 from classifier.engine.training import BaseTrainer, Keep, Outcome, Task, Watcher
 from classifier.plans.recipes import Plan, Trains

@@ -4,9 +4,9 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from annotations.services.imports import files_under
+from annotations.services.importing.images import files_under
 from classifier.models import Dataset
-from classifier.services.experiments import experiment_named
+from classifier.services.training.experiments import experiment_named
 from oralsite.management.base import OralsiteCommand, Output, progress_bar
 from oralsite.projects.services.projects import project_named
 from oralsite.refusal import Refusal
@@ -26,7 +26,7 @@ class Command(OralsiteCommand):
         if not files:
             raise Refusal(f"{options['folder']} holds no files.")
         # Here, so that listing the commands does not load torch.
-        from classifier.services.inference import Predictor
+        from classifier.services.inference.image_files import Predictor
 
         predictor = Predictor(experiment)
         with progress_bar() as progress:

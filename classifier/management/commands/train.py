@@ -2,11 +2,11 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from annotations.services.duplicates import open_pairs
+from annotations.services.records.duplicates import open_pairs
 from classifier.management.figures import figure
 from classifier.management.plan_options import add_plan_options, plan_from
 from classifier.models import Experiment, Unit
-from classifier.services.experiments import experiment_named, start_experiment
+from classifier.services.training.experiments import experiment_named, start_experiment
 from oralsite.jobs.runner import wait_for
 from oralsite.management.base import OralsiteCommand, Output, progress_bar
 from oralsite.projects.services.projects import project_named

@@ -1,0 +1,1 @@
+"""The histology paper's design search, from its trials to its finalists."""

@@ -2,7 +2,7 @@
 
 from classifier.models import Experiment, Place, Search, Split
 from classifier.plans.search_design import OPTIMISTIC, Candidate
-from classifier.services.scoring import score_experiment
+from classifier.services.evaluation.performance import score_experiment
 from classifier.services.search.titles import title_of
 from oralsite.jobs.services import enqueue_whole
 

@@ -13,10 +13,10 @@ from classifier.engine.recipes import load_model, trainer_for
 from classifier.engine.training import Outcome
 from classifier.models import Experiment, Learner, Sample, Search, Trial
 from classifier.plans.trainings import Training, seed_of
-from classifier.services.examples import TrainingData, source_of
-from classifier.services.fits import save_fit
-from classifier.services.search.counting import scored_trial
+from classifier.services.datasets.examples import TrainingData, source_of
+from classifier.services.search.confusion import scored_trial
 from classifier.services.search.trials import remaining_trials, watcher_of
+from classifier.services.training.fits import save_fit
 from oralsite.jobs.models import Job
 from oralsite.jobs.services import require_running
 from oralsite.progress import Progress

@@ -15,11 +15,11 @@ from classifier.plans.search_design import DESIGNS, Design
 from classifier.plans.search_time import Workload
 from classifier.plans.splits import Fold
 from classifier.plans.windows import square_around
-from classifier.services.datasets import freeze
-from classifier.services.locks import lock_patients
-from classifier.services.planning import make_plan, suggest_preset
-from classifier.services.sampling import SQUARES, Selection, select_samples
-from classifier.services.splits import cohort_of, store_split
+from classifier.services.datasets.freezing import freeze
+from classifier.services.datasets.locks import lock_patients
+from classifier.services.datasets.planning import make_plan, suggest_preset
+from classifier.services.datasets.sampling import SQUARES, Selection, select_samples
+from classifier.services.datasets.splits import cohort_of, store_split
 from oralsite.jobs.services import enqueue, resume
 from oralsite.projects import audit
 from oralsite.projects.models import Project, User

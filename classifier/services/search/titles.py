@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy
 from classifier.plans.recipes import Plan
 from classifier.plans.search_design import Candidate
 from classifier.plans.search_stages import Stage
-from classifier.services.experiments import model_title
+from classifier.services.training.experiments import model_title
 
 STAGE_TITLES = {
     Stage.FIRST: gettext_lazy("Phase 1, sample size"),

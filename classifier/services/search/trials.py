@@ -10,15 +10,15 @@ from django.utils.translation import gettext as _
 from classifier import storage
 from classifier.engine.arrays import Features
 from classifier.engine.colour import colour_features
-from classifier.engine.probe import probe_outcome
+from classifier.engine.linear.regression import probe_outcome
 from classifier.engine.recipes import trainer_for
 from classifier.engine.training import Keep, Outcome, Task, Watcher
 from classifier.models import Search, Trial
 from classifier.plans.search_design import Candidate
 from classifier.plans.search_stages import Series, Stage
 from classifier.plans.trainings import Training, seed_of
-from classifier.services.examples import TrainingData
-from classifier.services.search.counting import scored_trial
+from classifier.services.datasets.examples import TrainingData
+from classifier.services.search.confusion import scored_trial
 from classifier.services.search.titles import STAGE_TITLES, title_of
 from oralsite.jobs.models import Job
 from oralsite.progress import Progress, part_of

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import CommandParser
 from django.http import QueryDict
 
-from frontend.results.analysis import Analysis
+from frontend.reporting.results.analysis import Analysis
 from oralsite.management.base import OralsiteCommand, Output
 from oralsite.projects import audit
 from oralsite.projects.services.projects import project_named
@@ -24,7 +24,7 @@ class Command(OralsiteCommand):
         parser.add_argument("--filters", default="", help="what follows the ? in the dashboard's address")
 
     def run(self, **options: Any) -> Output:
-        from frontend.report.files import WRITERS, write_report
+        from frontend.reporting.report.files import WRITERS, write_report
 
         project, path = project_named(options["project"]), options["file"]
         if (ending := path.suffix[1:].lower()) not in WRITERS:

@@ -6,10 +6,10 @@ from django.core.management import CommandParser
 from django.urls import reverse
 from waitress import create_server
 
+from oralsite.demo import load_demo
 from oralsite.jobs.models import Queue
 from oralsite.jobs.runner import start_runner
 from oralsite.management.base import OralsiteCommand
-from oralsite.projects.demo import load_demo
 from oralsite.projects.services.invitations import invite_first_account
 from oralsite.refusal import Refusal
 from oralsite.serving import ready_application

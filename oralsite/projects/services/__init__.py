@@ -1,0 +1,1 @@
+"""Every write to projects, members, invitations, accounts and tokens."""

@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 import torch
 
-from classifier.engine.features import feature_maps, pool
-from classifier.engine.networks import load_network
+from classifier.engine.backbones.networks import load_network
+from classifier.engine.probe.features import feature_maps, pool
 from classifier.plans.backbones import BACKBONES
 
 # Those whose pretrained weights can be downloaded for tests, and the width of their features.

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from classifier.engine.cost import measure
-from classifier.engine.frozen import Probe
-from classifier.engine.head import LinearHead
+from classifier.engine.linear.head import LinearHead
+from classifier.engine.probe.recipe import Probe
 from classifier.plans.recipes import Plan
 from tests.classifier.engine.networks import noise, pretrained
 

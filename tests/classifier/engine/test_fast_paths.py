@@ -7,18 +7,18 @@ import torch
 from classifier.engine.batching import Batching
 from classifier.engine.calibration import Calibration
 from classifier.engine.errors import EngineError
-from classifier.engine.features import feature_maps
-from classifier.engine.finetune import lessons
+from classifier.engine.finetune import head_inputs
 from classifier.engine.finetune.batches import Draw, epoch
-from classifier.engine.finetune.lessons import FromCache, ThroughTrunk
+from classifier.engine.finetune.head_inputs import FromCache, ThroughTrunk
 from classifier.engine.finetune.model import FineTuned, pretrained_for
 from classifier.engine.finetune.network import Classifier
-from classifier.engine.probe import best_penalty
+from classifier.engine.linear.regression import best_penalty
+from classifier.engine.probe.features import feature_maps
 from classifier.engine.recipes import trainer_for
 from classifier.engine.training import Examples, Folders, Watcher
 from classifier.plans.presets import PRESETS
+from tests.classifier.engine.finetune.test_finetune import FOLD, LABELS, SOURCES, sample
 from tests.classifier.engine.networks import noise, pretrained
-from tests.classifier.engine.test_finetune import FOLD, LABELS, SOURCES, sample
 
 PLAN = PRESETS["photograph-inception-v3"].plan.with_options(
     backbone="resnet18", size=64, epochs=20, per_class=12, batch=8, rate=0.01, jitter="stain"
@@ -49,7 +49,7 @@ def test_a_frozen_trunk_runs_once_for_each_copy_and_its_map_peaks_on_the_planted
 
 
 def test_the_cache_holds_what_the_trunk_would_give(tmp_path, small_resnet, monkeypatch):
-    monkeypatch.setattr(lessons, "has_bfloat16", lambda device: False)
+    monkeypatch.setattr(head_inputs, "has_bfloat16", lambda device: False)
     model = FineTuned.untrained(PLAN, pretrained_for(PLAN, None))
     parts = PLAN, model, np.stack([sample(row) for row in range(3)]), "abc"
     cached, draw = FromCache(*parts, tmp_path), Draw(np.array([2, 2, 0, 2]), np.array([0, 1, 1, 2]))

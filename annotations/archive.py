@@ -1,0 +1,63 @@
+"""This app's share of a project archive."""
+
+import re
+from pathlib import Path
+
+import pyvips
+
+from annotations import models
+from annotations.geometry.repair import from_geojson
+from annotations.imaging.fingerprint import FREQUENCIES
+from annotations.models.duplicates import DuplicatePair, Fingerprint
+from annotations.services.exporting.pictures import bare_pyramid
+from annotations.storage import picture_of
+from oralsite.archiving import Table, archive, leave_out
+
+
+def _require(condition: object) -> None:
+    if not condition:
+        raise ValueError("oralsite would not have written this row")
+
+
+def _clean_image(image: models.Image, scratch: Path) -> dict[str, Path]:
+    return {} if image.pyramid else {"pyramid": bare_pyramid(image, scratch)}
+
+
+def _check_hash(row: models.Image | models.ImageFile) -> None:
+    """Caches are named after it."""
+    _require(re.fullmatch("[0-9a-f]{64}", row.sha256))
+
+
+def _check_image(image: models.Image) -> None:
+    _check_hash(image)
+    _require(image.pyramid)
+    try:
+        picture = picture_of(image)
+    except pyvips.Error as error:
+        raise ValueError("not a pyramid") from error
+    _require((picture.width, picture.height) == (image.width, image.height))
+
+
+def _check_shape(row: models.Region | models.RegionRevision) -> None:
+    from_geojson(row.geometry)
+
+
+archive(Table(models.Patient))
+archive(Table(models.Case, check=lambda case: _require(isinstance(case.extra, dict))))
+archive(Table(models.ReferenceRevision))
+archive(Table(models.Image, files=("pyramid",), clean=_clean_image, check=_check_image))
+archive(Table(models.ImageFile, files=("stored_as",), originals=True, check=_check_hash))
+archive(Table(Fingerprint, check=lambda row: _require(len(row.waves) == FREQUENCIES**2)))
+archive(Table(DuplicatePair))
+archive(
+    Table(
+        models.Label, furnished=True, check=lambda row: _require(re.fullmatch("#[0-9a-fA-F]{6}", row.colour))
+    )
+)
+archive(Table(models.Region, check=_check_shape))
+archive(Table(models.RegionRevision, check=_check_shape))
+archive(Table(models.Task))
+archive(Table(models.Approval))
+archive(Table(models.Comment))
+archive(Table(models.Sighting))
+leave_out(models.Batch, models.Upload, models.Export, because="Files on their way in or out.")

@@ -1,0 +1,1 @@
+"""A project's tables, outlines and pictures, for other tools."""

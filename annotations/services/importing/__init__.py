@@ -1,0 +1,1 @@
+"""Bringing images and sheets in: upload, preview, plan and import."""

@@ -1,0 +1,95 @@
+"""Sort the files of an import into images, sheets and outlines."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import mkdtemp
+
+from django.utils.translation import gettext as _
+
+from annotations.formats.registry import UNREADABLE, recognise
+from annotations.imaging.sources import group_files
+from annotations.models import ImageFile
+from annotations.services.importing.images import is_system_file
+from annotations.sheets.file_names import same_file
+from annotations.sheets.reader import is_sheet
+from annotations.sheets.zips import expand, is_zip
+from oralsite.archiving import is_archive
+from oralsite.progress import Progress
+from oralsite.projects.models import Project
+from oralsite.refusal import Refusal
+
+MAX_NAME_LENGTH = 255
+# Excel leaves such a lock file beside a workbook that is open.
+LOCK_PREFIX = "~$"
+
+
+@dataclass(frozen=True)
+class Contents:
+    """`images` gives each one's id, if the project holds the same bytes."""
+
+    images: dict[str, int | None]
+    sheets: list[str]
+    outlines: list[str]
+    archives: list[str]
+
+
+def unzipped(files: Mapping[str, Path], scratch: Path) -> dict[str, Path]:
+    """Each zip becomes a folder of its name. A project archive stays whole."""
+    found: dict[str, Path] = {}
+    for name, path in files.items():
+        members = {name: path}
+        if is_zip(name) and not is_archive(path):
+            inside = expand(path, name, Path(mkdtemp(dir=scratch)))
+            members = {f"{name[: -len('.zip')]}/{member}": file for member, file in inside.items()}
+        for member, file in members.items():
+            if is_system_file(member) or Path(member).name.startswith(LOCK_PREFIX):
+                continue
+            if member in found:
+                raise Refusal(
+                    _("%(file)s came twice. Add the zip or its folder, not both.") % {"file": member}
+                )
+            if len(member) > MAX_NAME_LENGTH:
+                raise Refusal(
+                    _("The path %(file)s is longer than %(most)d characters.")
+                    % {"file": member, "most": MAX_NAME_LENGTH}
+                )
+            found[member] = file
+    return found
+
+
+def sort_files(project: Project, files: Mapping[str, Path], progress: Progress) -> Contents:
+    contents = Contents({}, [], [], [])
+    originals = ImageFile.objects.filter(image__project=project)
+    sizes = set(originals.values_list("size", flat=True))
+    copies: dict[str, dict[int, str]] = defaultdict(dict)
+    for sha256, image_id, image_name in originals.values_list("sha256", "image_id", "image__name"):
+        copies[sha256][image_id] = image_name
+    groups = group_files(files)
+    for index, (name, members) in enumerate(groups.items()):
+        progress(
+            index / len(groups),
+            _("Looking at file %(number)d of %(total)d") % {"number": index + 1, "total": len(groups)},
+        )
+        path = files[members[0]]
+        outline_format = recognise(path) if len(members) == 1 else None
+        if is_sheet(name) and outline_format in (None, UNREADABLE):
+            contents.sheets.append(name)
+        elif is_zip(name):
+            contents.archives.append(name)
+        elif outline_format:
+            contents.outlines.append(name)
+        else:
+            # A slide's small files, such as its index, can be the same in another slide.
+            path = max((files[member] for member in members), key=lambda file: file.stat().st_size)
+            held = copies[_digest(path)] if path.stat().st_size in sizes else {}
+            namesakes = [pk for pk in held if same_file(held[pk], name)]
+            contents.images[name] = min(namesakes or held, default=None)
+    return contents
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()

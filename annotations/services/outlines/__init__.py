@@ -1,0 +1,1 @@
+"""Turning other tools' outline files into regions."""

@@ -1,0 +1,1 @@
+"""Finding, adding, correcting, merging and erasing patients, cases and images."""

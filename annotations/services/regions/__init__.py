@@ -1,0 +1,1 @@
+"""Drawing, labelling, assigning and reviewing regions."""

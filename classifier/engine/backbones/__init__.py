@@ -1,0 +1,1 @@
+"""Pretrained networks: their weights, their inputs and their activation maps."""

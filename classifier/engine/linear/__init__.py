@@ -1,0 +1,1 @@
+"""The logistic regression and the linear head that several recipes share."""

@@ -1,0 +1,1 @@
+"""The probe recipe: a regression on a frozen backbone's cached features."""

@@ -1,0 +1,75 @@
+"""The probe recipe: a frozen backbone runs once over the samples, and each fold fits a linear head."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from classifier.engine.arrays import Pixels
+from classifier.engine.backbones.cam import class_activation_map
+from classifier.engine.backbones.catalogue import find_backbone
+from classifier.engine.backbones.networks import FrozenNetwork, load_network
+from classifier.engine.devices import describe_device
+from classifier.engine.flops import count_flops
+from classifier.engine.linear.head import LinearHead
+from classifier.engine.linear.regression import probe_outcome
+from classifier.engine.probe.feature_cache import FeatureCache
+from classifier.engine.probe.features import feature_maps, pool
+from classifier.engine.training import BaseTrainer, Explained, Model, Outcome, Task, Watcher
+from classifier.plans.recipes import Plan
+
+FEATURES_SHARE = 0.9
+
+
+class Trainer(BaseTrainer):
+    def train(self, tasks: Sequence[Task], watcher: Watcher) -> Iterator[Outcome]:
+        watcher.progress(0, "Loading the pretrained network")
+        network = _network(self.plan, self.folders.weights)
+        self.facts = {
+            "device": describe_device(network.device),
+            "initial_weights": network.record,
+        }
+        cache, sources = FeatureCache(self.folders.cache, network), self.examples.sources
+        cache.fill(
+            sources, lambda done, of: watcher.progress(FEATURES_SHARE * done / of, f"Sample {done} of {of}")
+        )
+        features = cache.features(sources)
+        for done, task in enumerate(tasks):
+            watcher.fitting(done, len(tasks), after=FEATURES_SHARE)
+            yield probe_outcome(
+                task,
+                features,
+                self.examples.labels,
+                lambda head, row: class_activation_map(head, cache.feature_map(sources[row])),
+                self.examples.patients if self.plan.tuned_penalty else None,
+            )
+
+
+@dataclass(frozen=True)
+class Probe(Model):
+    network: FrozenNetwork
+    head: LinearHead
+
+    @property
+    def initial_weights(self) -> str:
+        return self.network.weights_sha256
+
+    @property
+    def parameters(self) -> int:
+        return sum(one.numel() for one in self.network.model.parameters()) + self.head.size
+
+    def flops(self, sample: Pixels) -> int:
+        return count_flops(lambda: self.network.feature_maps([sample])) + 2 * self.head.weights.size
+
+    def explain(self, samples: Iterable[Pixels]) -> Iterator[Explained]:
+        for one in feature_maps(self.network, samples):
+            yield Explained(self.head.probabilities(pool(one)), class_activation_map(self.head, one))
+
+
+def load(plan: Plan, weights: bytes, weights_folder: Path | None) -> Probe:
+    return Probe(_network(plan, weights_folder), LinearHead.from_bytes(weights))
+
+
+def _network(plan: Plan, folder: Path | None) -> FrozenNetwork:
+    return replace(
+        load_network(find_backbone(plan.backbone, folder), weights_folder=folder), views=plan.views
+    )

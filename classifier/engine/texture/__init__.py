@@ -1,0 +1,1 @@
+"""The texture recipe: a regression on local binary patterns."""

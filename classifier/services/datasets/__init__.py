@@ -1,0 +1,1 @@
+"""Choosing samples, locking test patients, and freezing a dataset and its folds."""

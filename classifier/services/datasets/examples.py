@@ -1,0 +1,61 @@
+"""A frozen dataset as the engine sees it: rows of pixels and labels, and tasks on whole patients."""
+
+from collections.abc import Collection
+from functools import partial
+
+import numpy as np
+
+from annotations.imaging.normalise import PYRAMID_VERSION
+from annotations.storage import picture_of
+from classifier.engine.arrays import Pixels
+from classifier.engine.training import Examples, Keep, Rows, Source, Task
+from classifier.models import Dataset, Sample, Split
+from classifier.plans.recipes import Plan
+from classifier.plans.trainings import Training, seed_of
+from classifier.services.datasets.splits import cohort_of
+
+
+class TrainingData:
+    """Locked patients are not in it, so no task can reach them."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        unlocked = dataset.samples.filter(locked=False)
+        self.samples = list(unlocked.select_related("image", "case__patient__site"))
+        self.cohort = cohort_of(self.samples, dataset.positive, graded=bool(dataset.grades))
+        self.positive = np.array([sample.label in dataset.positive for sample in self.samples], dtype=np.intp)
+        self.examples = Examples(
+            [source_of(sample, dataset.size) for sample in self.samples],
+            np.array([dataset.class_of(sample.label) for sample in self.samples], dtype=np.intp),
+            np.array([sample.case.patient_id for sample in self.samples]),
+            len(dataset.positive_classes),
+        )
+
+    def tasks(self, plan: Plan, split: Split, trainings: Collection[Training]) -> dict[Task, Training]:
+        hands = split.hands()
+        return {self.task(plan, hands[t.fold - 1] if t.fold else frozenset(), t): t for t in trainings}
+
+    def task(self, plan: Plan, tested: frozenset[int], training: Training) -> Task:
+        train, tune = self.cohort.patients - tested, frozenset[int]()
+        if plan.uses("tuning_share"):
+            seed = seed_of(plan.seed, training.realisation, training.fold)
+            train, tune = self.cohort.train_and_tune(train, plan.training_share, plan.tuning_share, seed)
+        keep = (
+            Keep.FINAL if training.fold is None else Keep.FOLD if training.realisation == 1 else Keep.NOTHING
+        )
+        seed = seed_of(plan.seed, training.realisation)
+        return Task(self.rows_of(train), self.rows_of(tune), self.rows_of(tested), seed, keep)
+
+    def rows_of(self, patients: Collection[int]) -> Rows:
+        return np.flatnonzero(np.isin(self.examples.patients, list(patients)))
+
+    def patients_in(self, rows: Rows) -> set[int]:
+        return set(self.examples.patients[rows].tolist())
+
+
+def source_of(sample: Sample, size: int) -> Source:
+    box = f"{sample.x}-{sample.y}-{sample.width}x{sample.height}"
+    return Source(f"{sample.image.sha256}/{box}-at-{size}-p{PYRAMID_VERSION}", partial(_read, sample, size))
+
+
+def _read(sample: Sample, size: int) -> Pixels:
+    return picture_of(sample.image).read(sample.x, sample.y, sample.width, sample.height, (size, size))

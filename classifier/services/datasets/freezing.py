@@ -1,0 +1,56 @@
+"""Freeze a selection of samples."""
+
+import hashlib
+import json
+from dataclasses import asdict, astuple
+
+from django.db import transaction
+
+from annotations.services.records.sightings import drawn_unblinded
+from classifier.models import Dataset, Sample
+from classifier.models.datasets import DATASET_VERSION
+from classifier.plans.domain import Domain
+from classifier.services.datasets.sampling import Selection
+from oralsite.projects.models import Project
+
+
+@transaction.atomic
+def freeze(project: Project, selection: Selection) -> Dataset:
+    dataset = Dataset.objects.create(
+        project=project,
+        sha256=_fingerprint(project, selection),
+        kind=selection.plan.samples.value,
+        size=selection.plan.size,
+        microns_per_pixel=selection.microns_per_pixel,
+        unit=selection.unit,
+        graded_regions=selection.graded_regions,
+        scale=project.scale,
+        positive=project.positive,
+        grades=selection.grades(project.scale),
+        domain=asdict(Domain.of(sample.image for sample in selection.samples)),
+        left_out={reason.value: count for reason, count in selection.left_out.items() if count},
+        guided_unblinded=is_guided_unblinded(project, selection),
+    )
+    for sample in selection.samples:
+        sample.dataset = dataset
+    Sample.objects.bulk_create(selection.samples, batch_size=1000)
+    return dataset
+
+
+def is_guided_unblinded(project: Project, selection: Selection) -> bool:
+    return not drawn_unblinded(project).isdisjoint(sample.region_id for sample in selection.samples)
+
+
+def _fingerprint(project: Project, selection: Selection) -> str:
+    # By content, not by row ids, so that the same data has the same hash in another installation.
+    rows = sorted(
+        (
+            (sample.case.patient.site.name, sample.case.patient.pseudonym, sample.case.code),
+            (sample.image.sha256, astuple(sample.window)),
+            (sample.label, sample.reference, sample.locked),
+        )
+        for sample in selection.samples
+    )
+    plan = selection.plan
+    content = [DATASET_VERSION, plan.samples, plan.size, selection.unit, project.positive, rows]
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()

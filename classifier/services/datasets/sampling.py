@@ -1,0 +1,205 @@
+"""Which samples a plan takes from a project as it is now, and what gives none."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import astuple, dataclass, field
+from itertools import groupby
+from statistics import median_low
+
+from django.db.models import Prefetch, Q
+from django.utils.translation import gettext as _
+
+from annotations.geometry.patches import PatchRule, patch_corners
+from annotations.geometry.repair import from_geojson
+from annotations.models import Image, Region, RegionKind
+from annotations.storage import picture_of
+from classifier.models import LeftOut, Lock, Sample, Unit
+from classifier.plans.errors import PlanError
+from classifier.plans.recipes import MIN_SIZE, Judged, Plan, SampleKind
+from classifier.plans.windows import Window, covering, grid_windows, square_around
+from classifier.services.datasets.blank_tiles import blank_among
+from classifier.services.datasets.no_samples import why_nothing
+from oralsite.projects.models import Project
+
+MAX_SAMPLES = 100_000
+DRAWN = {
+    SampleKind.CUTOUTS: RegionKind.CUTOUT,
+    SampleKind.PATCHES: RegionKind.POLYGON,
+    SampleKind.REGIONS: RegionKind.POLYGON,
+}
+SQUARES = (SampleKind.GRID, SampleKind.CUTOUTS, SampleKind.PATCHES)
+ONE_SCALE = (SampleKind.GRID, SampleKind.CUTOUTS)
+
+
+@dataclass
+class Selection:
+    """Samples that are not saved yet."""
+
+    plan: Plan
+    microns_per_pixel: float | None = None
+    samples: list[Sample] = field(default_factory=list)
+    left_out: Counter[LeftOut] = field(default_factory=Counter)
+    small_regions: list[Region] = field(default_factory=list)
+
+    @property
+    def graded_regions(self) -> bool:
+        outlines = DRAWN.get(self.plan.samples) == RegionKind.POLYGON
+        return outlines and any(_own_grade(sample.region) for sample in self.samples)
+
+    @property
+    def unit(self) -> Unit:
+        """A region with a grade of its own is judged by it; otherwise regions only speak for their case."""
+        if self.plan.unit is Judged.AUTO:
+            return Unit.REGION if self.graded_regions else Unit.CASE
+        return Unit(self.plan.unit.value)
+
+    def grades(self, scale: Iterable[str]) -> list[str]:
+        """Two grades are just the two sides, so they give none."""
+        present = {sample.label for sample in self.samples if not sample.locked}
+        return [grade for grade in scale if grade in present] if self.plan.grades and len(present) > 2 else []
+
+    def side_on(self, image: Image) -> int:
+        """How many of this image's pixels a square sample spans, so that all span the same microns."""
+        if self.microns_per_pixel and image.microns_per_pixel:
+            return round(self.plan.size * self.microns_per_pixel / image.microns_per_pixel)
+        return self.plan.size
+
+
+def select_samples(project: Project, plan: Plan, patients: set[int] | None = None) -> Selection:
+    """With `patients`, only those and the locked ones give samples."""
+    selection = Selection(plan)
+    locked = set(Lock.objects.filter(patient__project=project).values_list("patient", flat=True))
+    images = _images(project, selection, None if patients is None else patients | locked)
+    if plan.samples in ONE_SCALE and (scales := [i.microns_per_pixel for i in images if i.microns_per_pixel]):
+        selection.microns_per_pixel = median_low(scales)
+    for image in images:
+        for found in _samples_of(image, selection):
+            if isinstance(found, Sample):
+                found.locked = image.case.patient_id in locked
+                selection.samples.append(found)
+            else:
+                selection.left_out[found] += 1
+        if len(selection.samples) > MAX_SAMPLES:
+            raise PlanError(
+                _("That makes more than %(most)d samples. Choose a larger sample size, or place cutouts.")
+                % {"most": MAX_SAMPLES}
+            )
+    if plan.samples in ONE_SCALE:
+        _set_blanks_aside(selection)
+    if not selection.samples:
+        raise PlanError(why_nothing(plan, selection.left_out, images))
+    return selection
+
+
+def window_of(region: Region) -> Window:
+    return covering(*from_geojson(region.geometry).bounds)
+
+
+def _images(project: Project, selection: Selection, patients: set[int] | None) -> list[Image]:
+    plan, left_out = selection.plan, selection.left_out
+    _require_known(plan.sites, project.sites.values_list("name", flat=True))
+    _require_known(plan.labels, project.labels.values_list("name", flat=True))
+    cases = project.cases.all()
+    for reason, wanted in (
+        (LeftOut.OTHER_SITE, Q(patient__site__name__in=plan.sites) if plan.sites else Q()),
+        (LeftOut.EXCLUDED, Q(pk__in=project.cases.included())),
+        (LeftOut.NOT_IN_SPLIT, Q() if patients is None else Q(patient__in=patients)),
+    ):
+        left_out[reason] = cases.count() - cases.filter(wanted).count()
+        cases = cases.filter(wanted)
+    left_out[LeftOut.NO_IMAGE] = cases.filter(images=None).count()
+
+    images = project.images.filter(case__in=cases).select_related("case__patient__site")
+    if plan.samples not in DRAWN:
+        return list(images)
+    regions = Region.objects.present().filter(kind=DRAWN[plan.samples]).select_related("label")
+    if plan.labels:
+        left_out[LeftOut.OTHER_LABEL] = (
+            regions.filter(image__in=images).exclude(label__name__in=plan.labels).count()
+        )
+        regions = regions.filter(label__name__in=plan.labels)
+    if project.review_required and not plan.unapproved:
+        left_out[LeftOut.UNAPPROVED] = regions.filter(image__in=images).unapproved().count()
+        regions = regions.approved()
+    return list(images.prefetch_related(Prefetch("regions", regions)))
+
+
+def _require_known(chosen: Iterable[str], names: Iterable[str]) -> None:
+    if unknown := sorted(set(chosen) - set(names)):
+        raise PlanError(
+            _("This project has no “%(name)s”. Choose from: %(names)s.")
+            % {"name": unknown[0], "names": ", ".join(names)}
+        )
+
+
+def _samples_of(image: Image, selection: Selection) -> Iterator[Sample | LeftOut]:
+    plan, side = selection.plan, selection.side_on(image)
+    if plan.samples in SQUARES and side > min(image.width, image.height):
+        yield LeftOut.SMALL_IMAGE
+    elif plan.samples in DRAWN:
+        yield from _drawn_samples(image, selection, side)
+    elif not image.case.reference:
+        yield LeftOut.NO_REFERENCE
+    elif plan.samples is SampleKind.GRID:
+        yield from (_sample(image, window) for window in grid_windows(image.width, image.height, side))
+    else:
+        yield _sample(image, Window(0, 0, image.width, image.height))
+
+
+def _drawn_samples(image: Image, selection: Selection, side: int) -> Iterator[Sample | LeftOut]:
+    plan = selection.plan
+    cutouts = plan.samples is SampleKind.CUTOUTS
+    if not image.regions.all():
+        yield LeftOut.NO_CUTOUT if cutouts else LeftOut.NO_POLYGON
+    for region in image.regions.all():
+        window = window_of(region)
+        if not (_own_grade(region) or image.case.reference):
+            yield LeftOut.NO_GRADE
+        elif cutouts:
+            yield _sample(image, square_around(window, side, image.width, image.height), region)
+        elif plan.samples is SampleKind.PATCHES and (patches := _patches(image, region, plan)):
+            yield from patches
+        elif plan.samples is SampleKind.REGIONS and min(window.width, window.height) >= MIN_SIZE:
+            yield _sample(image, window, region)
+        else:
+            selection.small_regions.append(region)
+            yield LeftOut.SMALL_REGION
+
+
+def _set_blanks_aside(selection: Selection) -> None:
+    """A blank tile is only left out. A blank cutout is a mistake, and may hide others."""
+    kept = []
+    for image, group in groupby(selection.samples, key=lambda sample: sample.image):
+        samples = list(group)
+        blank = blank_among(picture_of(image), [sample.window for sample in samples])
+        if blank and selection.plan.samples is SampleKind.CUTOUTS:
+            raise PlanError(
+                _("The cutout at x = %(x)d, y = %(y)d on %(image)s is blank. Move it, or delete it.")
+                % (vars(min(blank, key=astuple)) | {"image": image.name})
+            )
+        kept += [sample for sample in samples if sample.window not in blank]
+    selection.left_out[LeftOut.BLANK] = len(selection.samples) - len(kept)
+    selection.samples = kept
+
+
+def _patches(image: Image, region: Region, plan: Plan) -> list[Sample]:
+    rule = PatchRule(plan.size, plan.stride, plan.share)
+    corners = patch_corners(from_geojson(region.geometry), rule, image.width, image.height)
+    return [_sample(image, Window(x, y, plan.size, plan.size), region) for x, y in corners]
+
+
+def _sample(image: Image, window: Window, region: Region | None = None) -> Sample:
+    return Sample(
+        case=image.case,
+        image=image,
+        region=region,
+        region_version=region.version if region else None,
+        label=_own_grade(region) or image.case.reference,
+        reference=image.case.reference,
+        reference_version=image.case.reference_version,
+        **vars(window),
+    )
+
+
+def _own_grade(region: Region | None) -> str:
+    return region.label.grade if region and region.label else ""

@@ -1,0 +1,1 @@
+"""From held-out predictions to figures, on folds and on locked patients."""

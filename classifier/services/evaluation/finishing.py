@@ -1,0 +1,17 @@
+"""The job that ends an experiment. Apart from `scoring`, since pages must not load the baselines' solver."""
+
+from django.utils.translation import gettext as _
+
+from classifier.models import Experiment
+from classifier.services.evaluation.performance import score_experiment
+from classifier.services.training.baselines import fit_baselines
+from oralsite.jobs.models import Job
+from oralsite.progress import Progress, part_of
+
+
+def finish_experiment(job: Job, progress: Progress) -> None:
+    experiment = Experiment.objects.get(job=job)
+    fit_baselines(job, experiment, part_of(progress, 0, 0.8))
+    progress(0.8, _("Scoring the held-out patients"))
+    results = score_experiment(experiment)
+    Experiment.objects.filter(job__in=job.while_running()).update(results=results.as_json())

@@ -1,0 +1,22 @@
+"""The heat maps that an image got from fits that never saw its patient."""
+
+from django.db.models import F
+
+from annotations.models import Image
+from classifier.models import Experiment, Learner, Prediction
+from classifier.plans.heat import Evidence, unpack
+from classifier.plans.windows import Window
+
+
+def held_out_maps(
+    experiment: Experiment, image: Image, within: Window | None = None
+) -> list[tuple[Window, Evidence]]:
+    predictions = Prediction.objects.held_out().filter(
+        fit__experiment=experiment, fit__learner=Learner.MODEL, sample__image=image
+    )
+    if within:
+        predictions = predictions.filter(
+            sample__x__range=(within.x - F("sample__width") + 1, within.x + within.width - 1),
+            sample__y__range=(within.y - F("sample__height") + 1, within.y + within.height - 1),
+        )
+    return [(p.sample.window, unpack(p.evidence)) for p in predictions.select_related("sample") if p.evidence]

@@ -1,0 +1,1 @@
+"""Running a model on images, and taking it to another installation."""

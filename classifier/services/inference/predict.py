@@ -1,0 +1,105 @@
+"""An experiment's final refit on one picture or region. It loads torch: not for the web process."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from shapely.geometry.base import BaseGeometry
+
+from annotations.geometry.patches import PatchRule, patch_corners
+from annotations.imaging.picture import Picture
+from annotations.models import ImageKind
+from classifier.engine.arrays import Pixels
+from classifier.models import Experiment
+from classifier.plans.domain import Caution, Described, Domain
+from classifier.plans.heat import Evidence, stitch
+from classifier.plans.recipes import SampleKind
+from classifier.plans.votes import is_positive, unit_score
+from classifier.plans.windows import Window, covering, grid_windows, square_around
+from classifier.services.datasets.blank_tiles import tissue_among
+from classifier.services.datasets.sampling import DRAWN, SQUARES
+from classifier.services.training.final_model import final_model
+
+PIXELS_A_SAMPLE = 32  # of a stored heat map: twice the cells of the finest network
+
+
+@dataclass(frozen=True)
+class Judgement:
+    box: Window
+    cautions: list[Caution]
+    samples: int = 0
+    score: float | None = None
+    call: str = ""  # the likeliest grade on the side that was called, or its mildest if it does not grade
+    evidence: Evidence | None = None
+
+
+class Judge:
+    def __init__(self, experiment: Experiment) -> None:
+        self.model = final_model(experiment)
+        self.plan, self.dataset = experiment.choices, experiment.dataset
+
+    def picture(
+        self, picture: Picture, facts: Described, progress: Callable[[float], None] = lambda share: None
+    ) -> Judgement:
+        box = Window(0, 0, picture.width, picture.height)
+        windows = [box]
+        if self.plan.samples in SQUARES:
+            windows = grid_windows(box.width, box.height, self._side(facts))
+            if (facts.kind or self.dataset.domain["kinds"][0]) == ImageKind.HISTOLOGY:
+                windows = tissue_among(picture, windows)
+        found = self._judged(picture, facts, box, windows, progress)
+        return replace(found, cautions=found.cautions + [Caution.UNDRAWN] * (self.plan.samples in DRAWN))
+
+    def region(self, picture: Picture, facts: Described, shape: BaseGeometry, *, cutout: bool) -> Judgement:
+        box, side, plan = covering(*shape.bounds), self._side(facts), self.plan
+        if plan.samples not in SQUARES:
+            windows = [box]
+        elif side > min(picture.width, picture.height):
+            windows = []
+        elif cutout:
+            windows = [square_around(box, side, picture.width, picture.height)]
+        else:
+            rule = PatchRule(side, plan.stride if plan.samples is SampleKind.PATCHES else 100, plan.share)
+            windows = [
+                Window(x, y, side, side) for x, y in patch_corners(shape, rule, picture.width, picture.height)
+            ]
+        if windows:
+            corners = np.array([(w.x, w.y, w.x + w.width, w.y + w.height) for w in windows])
+            box = covering(*corners.min(axis=0)[:2], *corners.max(axis=0)[2:])
+        return self._judged(picture, facts, box, windows, lambda share: None)
+
+    def _side(self, facts: Described) -> int:
+        """As many microns as a training sample spanned, where both scales are known."""
+        if self.dataset.microns_per_pixel and facts.microns_per_pixel:
+            return max(1, round(self.plan.size * self.dataset.microns_per_pixel / facts.microns_per_pixel))
+        return self.plan.size
+
+    def _judged(
+        self,
+        picture: Picture,
+        facts: Described,
+        box: Window,
+        windows: list[Window],
+        progress: Callable[[float], None],
+    ) -> Judgement:
+        cautions, size = Domain(**self.dataset.domain).cautions(facts), self.plan.size
+        if not windows:
+            return Judgement(box, cautions)
+        probabilities = []
+
+        def pixels() -> Iterator[Pixels]:
+            for done, one in enumerate(windows):
+                progress(done / len(windows))
+                yield picture.read(one.x, one.y, one.width, one.height, (size, size))
+
+        def maps() -> Iterator[tuple[Window, Evidence]]:
+            # Each is stitched in and dropped, so a slide needs no more memory than a field.
+            for one, explained in zip(windows, self.model.explain(pixels()), strict=True):
+                probabilities.append(explained.probabilities)
+                yield replace(one, x=one.x - box.x, y=one.y - box.y), explained.evidence
+
+        longest = PIXELS_A_SAMPLE * max(box.width / windows[0].width, box.height / windows[0].height)
+        evidence = stitch(box.width, box.height, maps(), round(longest))
+        score = unit_score(self.dataset.scores(np.array(probabilities)), self.plan.aggregation) or 0
+        call = self.dataset.call(is_positive(score, self.plan.threshold), np.mean(probabilities, axis=0))
+        return Judgement(box, cautions, len(windows), score, call, evidence)

@@ -1,0 +1,146 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from classifier.models import Experiment, Split
+from classifier.plans.backbones import backbone_title
+from classifier.plans.errors import PlanError
+from classifier.plans.recipes import Plan, Recipe, SampleKind
+from classifier.plans.splits import Fold
+from classifier.plans.trainings import share_out, trainings_of
+from classifier.services.datasets.freezing import freeze
+from classifier.services.datasets.sampling import Selection, select_samples
+from classifier.services.datasets.splits import cohort_of, store_split
+from oralsite.jobs.models import Job
+from oralsite.jobs.services import enqueue_part, enqueue_whole, resume
+from oralsite.projects import audit
+from oralsite.projects.models import Project, User
+from oralsite.refusal import Refusal
+
+SAMPLE_NAMES = {
+    SampleKind.GRID: gettext_lazy("tiles"),
+    SampleKind.CUTOUTS: gettext_lazy("cutouts"),
+    SampleKind.PATCHES: gettext_lazy("patches"),
+    SampleKind.REGIONS: gettext_lazy("regions"),
+    SampleKind.IMAGES: gettext_lazy("whole images"),
+}
+TRAINING_SHARE = 0.95  # of an experiment's work; the rest is baselines and scoring
+
+
+class Unworkable(PlanError):
+    """Names the setting to look at, so that a form can show the message beside it."""
+
+    def __init__(self, message: str, setting: str) -> None:
+        super().__init__(message)
+        self.setting = setting
+
+
+@dataclass(frozen=True)
+class Draft:
+    """What an experiment would train on. Nothing of it is saved yet."""
+
+    plan: Plan
+    selection: Selection
+    folds: list[Fold[int]]
+
+
+def draft_experiment(project: Project, plan: Plan, split: Split | None = None) -> Draft:
+    """With `split`, its folds replace the plan's protocol. A plan that cannot work is refused."""
+    patients = None
+    if split:
+        if not split.fold_count:
+            raise Unworkable(_("That experiment has no folds to reuse. Choose another."), "protocol")
+        plan = plan.with_options(protocol=split.protocol)
+        patients = set(split.places.values_list("patient", flat=True))
+    with _blaming("samples"):
+        selection = select_samples(project, plan, patients)
+    cohort = cohort_of(selection.samples, project.positive, graded=bool(selection.grades(project.scale)))
+    with _blaming("protocol"):
+        if split is None:
+            return Draft(plan, selection, cohort.split(plan.protocol, plan.seed))
+        hands = [hand & cohort.patients for hand in split.hands()]
+        if not all(hands):
+            raise PlanError(_("One of the reused folds has no patient left to test. Deal new folds."))
+        return Draft(plan, selection, cohort.folds(hands))
+
+
+@contextmanager
+def _blaming(setting: str) -> Iterator[None]:
+    try:
+        yield
+    except PlanError as error:
+        raise Unworkable(str(error), setting) from error
+
+
+def start_experiment(
+    *, project: Project, plan: Plan, name: str = "", split: Split | None = None, actor: User | None
+) -> Experiment:
+    """Freeze the samples and queue the training. A refusal leaves nothing behind."""
+    draft = draft_experiment(project, plan, split)
+    with transaction.atomic():
+        experiment = Experiment.objects.create(
+            project=project,
+            name=name or default_name(project, draft.plan),
+            plan=draft.plan.as_json(),
+            dataset=freeze(project, draft.selection),
+            split=split or store_split(project, str(plan.protocol), draft.folds),
+            job=queue_trainings(project, draft.plan, len(draft.folds), actor),
+            created_by=actor,
+        )
+        audit.record("experiment.started", project=project, actor=actor, target=experiment)
+    return experiment
+
+
+def queue_trainings(
+    project: Project, plan: Plan, folds: int, actor: User | None, parent: Job | None = None, share: float = 1
+) -> Job:
+    job = enqueue_whole("train", project=project, actor=actor, parent=parent, share=share)
+    trainings = trainings_of(plan, folds)
+    for some in share_out(plan, trainings):
+        enqueue_part("fit", parent=job, share=TRAINING_SHARE * len(some) / len(trainings), trainings=some)
+    return job
+
+
+@transaction.atomic
+def resume_experiment(*, experiment: Experiment, actor: User | None) -> None:
+    """Go on from the fits that had finished."""
+    if experiment.dataset.erased_patients:
+        raise Refusal(_("A patient was erased from this experiment's data. Train a copy of it instead."))
+    if experiment.job.parent_id:
+        raise Refusal(_("This experiment is part of a design search. Resume the search instead."))
+    resume(experiment.job)
+    audit.record("experiment.resumed", project=experiment.project, actor=actor, target=experiment)
+
+
+def model_title(plan: Plan) -> str:
+    match plan.recipe:
+        case Recipe.PROBE:
+            return backbone_title(plan.backbone)
+        case Recipe.TEXTURE:
+            return _("Texture")
+        case Recipe.MLP:
+            return f"MLP {plan.layers}×{plan.width} {plan.loss.upper()}"
+        case Recipe.FINETUNE:
+            return _("Fine-tuned %(network)s") % {"network": backbone_title(plan.backbone)}
+
+
+def default_name(project: Project, plan: Plan) -> str:
+    name = _("%(model)s on %(samples)s") % {"model": model_title(plan), "samples": SAMPLE_NAMES[plan.samples]}
+    # Dashboards tell models apart by name.
+    earlier = Experiment.objects.filter(project=project, name__startswith=name).count()
+    return f"{name} ({earlier + 1})" if earlier else name
+
+
+def experiment_named(project: Project, wanted: str) -> Experiment:
+    """By its number or its name."""
+    experiments = list(Experiment.objects.filter(project=project))
+    matches = [one for one in experiments if str(one.pk) == wanted]
+    matches = matches or [one for one in experiments if one.name == wanted]
+    if len(matches) != 1:
+        known = ", ".join(f"{one.pk} ({one.name})" for one in experiments) or "none yet"
+        raise Refusal(f"“{wanted}” does not name one experiment of {project}. Experiments: {known}.")
+    return matches[0]

@@ -1,0 +1,97 @@
+"""Save what a training gave, with every patient that had a say in it."""
+
+import platform
+from collections.abc import Mapping
+from dataclasses import asdict
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from classifier import storage
+from classifier.engine.calibration import Calibration
+from classifier.engine.training import Outcome, Probabilities, Rows
+from classifier.models import Dataset, Experiment, Fit, Learner, Prediction
+from classifier.plans.heat import pack
+from classifier.plans.trainings import Training
+from classifier.services.datasets.examples import TrainingData
+from oralsite.jobs.models import Job
+from oralsite.jobs.services import require_running
+from oralsite.refusal import Refusal
+
+ENVIRONMENT_VERSION = 1
+PACKAGES = ("oralsite", "torch", "timm", "scikit-learn", "numpy")
+
+
+def save_fit(
+    job: Job,
+    experiment: Experiment,
+    data: TrainingData,
+    learner: Learner,
+    training: Training,
+    outcome: Outcome,
+    facts: Mapping[str, object] | None = None,
+) -> Fit:
+    """Whole or not at all, so that a job that runs again can skip the fits that it finds."""
+    task, dataset, threshold = outcome.task, experiment.dataset, experiment.choices.threshold
+
+    def accuracy(rows: Rows, probabilities: Probabilities) -> float:
+        return float(((dataset.scores(probabilities) >= threshold) == data.positive[rows]).mean())
+
+    calibration = None
+    if learner == Learner.MODEL and experiment.choices.calibrated:
+        if not len(task.tune):
+            raise Refusal(
+                _("A fold has too few patients to calibrate on. Add some, or train without calibration.")
+            )
+        calibration = Calibration.fit(outcome.tune, data.examples.labels[task.tune])
+        outcome = calibration.applied_to(outcome)
+
+    weights = storage.store_weights(experiment, outcome.weights) if outcome.weights else ""
+    with transaction.atomic():
+        require_running(job)
+        fit = experiment.fits.create(
+            learner=learner,
+            fold=training.fold,
+            realisation=training.realisation,
+            weights=weights,
+            training_accuracy=accuracy(task.train, outcome.train),
+            tuning_accuracy=accuracy(task.tune, outcome.tune) if len(task.tune) else None,
+            calibration=asdict(calibration) if calibration else None,
+            stopped=outcome.stopped or "",
+            environment=_environment(facts) if facts else None,
+        )
+        fit.training_patients.add(*data.patients_in(task.train))
+        fit.tuning_patients.add(*data.patients_in(task.tune))
+        maps = map(pack, outcome.evidence) if outcome.evidence else [None] * len(task.test)
+        predictions = (
+            Prediction(
+                fit=fit, sample=data.samples[row], evidence=evidence, **scored_as(dataset, probabilities)
+            )
+            for row, probabilities, evidence in zip(task.test, outcome.test, maps, strict=True)
+        )
+        Prediction.objects.bulk_create(predictions, batch_size=1000)
+    return fit
+
+
+def scored_as(dataset: Dataset, probabilities: Probabilities) -> dict[str, Any]:
+    """The fields of a prediction."""
+    each = probabilities.tolist() if len(probabilities) > 2 else None
+    return {"score": float(dataset.scores(probabilities)), "probabilities": each}
+
+
+def finished_trainings(experiment: Experiment, learner: Learner) -> set[Training]:
+    return {
+        Training(*one) for one in experiment.fits.filter(learner=learner).values_list("fold", "realisation")
+    }
+
+
+def _environment(facts: Mapping[str, object]) -> dict[str, Any]:
+    return {"version": ENVIRONMENT_VERSION, **facts, "packages": _packages()}
+
+
+@cache
+def _packages() -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: version(name) for name in PACKAGES}

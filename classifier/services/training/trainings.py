@@ -1,0 +1,59 @@
+"""The job that carries out some of an experiment's trainings. It loads torch, in a process of its own."""
+
+import time
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+
+from classifier import storage
+from classifier.engine.cost import measure
+from classifier.engine.recipes import load_model, trainer_for
+from classifier.engine.training import BaseTrainer, Keep, Outcome, Point, Task, Watcher
+from classifier.models import Experiment, Learner
+from classifier.plans.trainings import Training
+from classifier.services.datasets.examples import TrainingData
+from classifier.services.training.fits import finished_trainings, save_fit
+from oralsite.jobs.models import Job
+from oralsite.progress import Progress
+
+SECONDS_BETWEEN_CURVES = 1
+
+
+def run_trainings(job: Job, progress: Progress) -> None:
+    experiment = Experiment.objects.get(job=job.parent_id)
+    plan, done = experiment.choices, finished_trainings(experiment, Learner.MODEL)
+    remaining = [one for pair in job.payload["trainings"] if (one := Training(*pair)) not in done]
+    if not remaining:
+        return
+    storage.trim_cache(job)
+    data = TrainingData(experiment.dataset)
+    tasks = data.tasks(plan, experiment.split, remaining)
+    curves = LiveCurves(experiment, tasks)
+    trainer = trainer_for(plan, data.examples, storage.folders(experiment.project_id))
+    for outcome in trainer.train(list(tasks), Watcher(progress, curves.report)):
+        curves.save(outcome.task, outcome.curve)
+        save_fit(job, experiment, data, Learner.MODEL, tasks[outcome.task], outcome, _facts(trainer, outcome))
+
+
+def _facts(trainer: BaseTrainer, outcome: Outcome) -> dict[str, object]:
+    if outcome.task.keep is not Keep.FINAL:
+        return trainer.facts
+    model = load_model(trainer.plan, outcome.weights, trainer.folders.weights)
+    return {**trainer.facts, "cost": asdict(measure(trainer.plan, model))}
+
+
+class LiveCurves:
+    def __init__(self, experiment: Experiment, tasks: Mapping[Task, Training]) -> None:
+        self.experiment, self.tasks = experiment, tasks
+        self.saved_at: dict[Task, float] = defaultdict(float)
+
+    def report(self, task: Task, points: Sequence[Point]) -> None:
+        # Many folds train side by side, and together they must not keep the database busy.
+        if time.monotonic() - self.saved_at[task] >= max(SECONDS_BETWEEN_CURVES, len(self.saved_at) / 10):
+            self.save(task, points)
+
+    def save(self, task: Task, points: Sequence[Point]) -> None:
+        fold, realisation = self.tasks[task]
+        if points and realisation == 1:
+            self.experiment.curves.update_or_create(fold=fold or 0, defaults={"points": list(points)})
+            self.saved_at[task] = time.monotonic()

@@ -1,1 +1,0 @@
-"""Vega-Lite specifications. Altair is slow to import, so views import these modules when needed."""

@@ -1,7 +1,0 @@
-from django.urls import path
-
-from frontend.cutouts import views
-
-urlpatterns = [
-    path("projects/<int:project_id>/cutouts/", views.gallery, name="cutouts"),
-]

@@ -1,8 +1,0 @@
-from django.urls import path
-
-from frontend.duplicates import views
-
-urlpatterns = [
-    path("projects/<int:project_id>/duplicates/", views.duplicates, name="duplicates"),
-    path("duplicates/<int:pair_id>/", views.resolve, name="duplicate-resolve"),
-]

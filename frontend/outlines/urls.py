@@ -1,5 +1,0 @@
-from django.urls import path
-
-from frontend.outlines import views
-
-urlpatterns = [path("imports/<int:batch_id>/outlines/", views.batch, name="outlines-batch")]

@@ -1,0 +1,1 @@
+"""A folder for each group of screens, with its views, forms and addresses."""

@@ -1,0 +1,1 @@
+"""The gallery of a project's cutouts."""

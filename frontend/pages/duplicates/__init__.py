@@ -1,0 +1,1 @@
+"""Settling pictures that a project holds twice."""

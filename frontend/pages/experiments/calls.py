@@ -1,0 +1,95 @@
+"""An experiment's held-out calls as its pages list them: errors first, narrowed by the query string."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.db.models import F, Max, Min
+from django.http import HttpRequest, QueryDict
+from django.utils.translation import gettext_lazy as _
+
+from annotations.services.records.sightings import record_sightings
+from classifier.models import Sample, Unit
+from classifier.plans.windows import Window, covering
+from classifier.services.evaluation.held_out import Verdict
+from frontend.pages.experiments.shown_results import Asked
+
+PAGE_SIZE = 24
+BORDERLINE = 0.15  # the greatest distance of a score from the threshold
+# By (reference is positive, call is positive).
+OUTCOMES = {
+    "fn": (_("Missed"), (True, False)),
+    "fp": (_("False alarms"), (False, True)),
+    "tp": (_("Rightly positive"), (True, True)),
+    "tn": (_("Rightly negative"), (False, False)),
+}
+PLURALS = {
+    Unit.CASE: _("cases"),
+    Unit.IMAGE: _("images"),
+    Unit.REGION: _("regions"),
+    Unit.SAMPLE: _("samples"),
+}
+
+
+def section(request: HttpRequest, asked: Asked) -> dict[str, Any]:
+    locked = asked.on_locked or bool(request.GET.get("locked"))
+    calls = asked.calls(locked=locked)
+    chosen = in_group(calls, request.GET)
+    listed = narrowed(calls, request.GET, asked.threshold_on(locked=locked))
+    page = Paginator(listed, PAGE_SIZE).get_page(request.GET.get("page"))
+    record_sightings(request.user, [verdict.first_sample.case for verdict in page])
+    return {
+        "listed_units": PLURALS[asked.unit],
+        "unjudged": sum(verdict.truth is None for verdict in chosen),
+        "call_count": len(chosen),
+        "outcomes": [(key, title, len(with_outcome(chosen, key))) for key, (title, _) in OUTCOMES.items()],
+        "borderline": len(borderline(chosen, asked.threshold_on(locked=locked))),
+        "page": page,
+        "shown": [(verdict, _box(verdict.first_sample, asked.unit)) for verdict in page],
+    }
+
+
+def _box(sample: Sample, unit: Unit) -> Window | None:
+    """The part of the image that a call is about, or None for all of it."""
+    if unit != Unit.REGION:
+        return sample.window if unit == Unit.SAMPLE else None
+    parts = Sample.objects.filter(dataset=sample.dataset_id, region=sample.region_id)
+    left, top, right, bottom = Min("x"), Min("y"), Max(F("x") + F("width")), Max(F("y") + F("height"))
+    return covering(**parts.aggregate(left=left, top=top, right=right, bottom=bottom))
+
+
+def errors_first(calls: Iterable[Verdict], threshold: float) -> list[Verdict]:
+    """The most confident errors lead; after the errors come the closest calls."""
+
+    def rank(verdict: Verdict) -> tuple[bool, float]:
+        confidence = abs(verdict.score - threshold)
+        return not verdict.wrong, -confidence if verdict.wrong else confidence
+
+    return sorted(calls, key=rank)
+
+
+def borderline(calls: Iterable[Verdict], threshold: float) -> list[Verdict]:
+    close = [verdict for verdict in calls if abs(verdict.score - threshold) <= BORDERLINE]
+    return sorted(close, key=lambda verdict: abs(verdict.score - threshold))
+
+
+def with_outcome(calls: Iterable[Verdict], outcome: str) -> list[Verdict]:
+    return [v for v in calls if outcome not in OUTCOMES or (v.truth, v.called) == OUTCOMES[outcome][1]]
+
+
+def in_group(calls: Iterable[Verdict], query: QueryDict) -> list[Verdict]:
+    """Of a fold, a site, or one side of the reference."""
+    fold, site, truth = query.get("fold"), query.get("site"), query.get("truth")
+    return [
+        verdict
+        for verdict in calls
+        if (not fold or str(verdict.fold) == fold)
+        and (not site or verdict.first_sample.case.patient.site.name == site)
+        and (not truth or verdict.truth is (truth == "positive"))
+    ]
+
+
+def narrowed(calls: Iterable[Verdict], query: QueryDict, threshold: float) -> list[Verdict]:
+    if query.get("show") == "borderline":
+        return borderline(in_group(calls, query), threshold)
+    return errors_first(with_outcome(in_group(calls, query), query.get("show", "")), threshold)

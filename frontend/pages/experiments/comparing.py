@@ -1,0 +1,85 @@
+"""Several experiments side by side, each paired with one of them."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+
+from classifier.access import whole_projects
+from classifier.models import Experiment
+from classifier.services.evaluation.comparing import Pairing, pair
+from frontend.pages.experiments.calls import PLURALS
+from frontend.reporting.numbers import digits
+from frontend.reporting.plan_words import described, label_of
+from frontend.reporting.training_record import flops_in_words, protocol_in_words
+from oralsite.projects.roles import SEE_RESULTS
+from oralsite.refusal import Refusal
+
+MOST_COMPARED = 6
+
+
+def page(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = get_object_or_404(whole_projects(request.user, SEE_RESULTS), pk=project_id)
+    finished = Experiment.objects.visible_to(request.user).finished().filter(project=project)
+    ticked = request.GET.getlist("id")
+    chosen = [one for one in finished.order_by("pk") if str(one.pk) in ticked]
+    try:
+        if not 2 <= len(chosen) <= MOST_COMPARED:
+            raise Refusal(_("Tick from 2 to %(most)d finished models to compare.") % {"most": MOST_COMPARED})
+        against = next((one for one in chosen if str(one.pk) == request.GET.get("against")), chosen[0])
+        pairings = [pair(one, against) for one in chosen if one != against]
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+        return redirect("experiments", project.pk)
+    context = {
+        "project": project,
+        "tab": "models",
+        "chosen": chosen,
+        "against": against,
+        "pairings": [(one, _sentence(one), _places(one)) for one in pairings],
+        "differences": _differences(chosen),
+    }
+    return render(request, "experiments/compare.html", context)
+
+
+def _sentence(pairing: Pairing) -> str:
+    found = pairing.difference
+    if found.low is None or found.high is None:
+        text = _("“%(one)s” and “%(other)s” share too few held-out %(units)s to be compared.")
+    elif found.low > 0:
+        text = _("“%(one)s” is ahead of “%(other)s” by %(points)s points, on the same %(n)d %(units)s.")
+    elif found.high < 0:
+        text = _("“%(one)s” is behind “%(other)s” by %(points)s points, on the same %(n)d %(units)s.")
+    else:
+        text = _("These %(n)d %(units)s do not tell whether “%(one)s” or “%(other)s” is better.")
+    return text % {
+        "one": pairing.experiment,
+        "other": pairing.against,
+        "points": digits(abs(found.value or 0)),
+        "n": found.n,
+        "units": PLURALS[pairing.unit],
+    }
+
+
+def _places(pairing: Pairing) -> list[str]:
+    """Of the interval's start, value and end, in percent of an axis from −100 to 100 points."""
+    found = pairing.difference
+    return [f"{50 + 50 * one:.1f}" for one in (found.low, found.value, found.high) if one is not None]
+
+
+def _differences(experiments: list[Experiment]) -> list[tuple[str, list[str]]]:
+    """Only the facts in which they differ."""
+    each = [_facts(one) for one in experiments]
+    titles = dict.fromkeys(title for facts in each for title in facts)
+    rows = [(title, [facts.get(title, "") for facts in each]) for title in titles]
+    return [(title, values) for title, values in rows if len(set(values)) > 1]
+
+
+def _facts(experiment: Experiment) -> dict[str, str]:
+    plan = experiment.choices
+    facts = {label_of(name): value for name, value in described(plan).items()}
+    facts[label_of("protocol")] = protocol_in_words(plan, experiment.split.fold_count)
+    facts[_("Dataset")] = experiment.dataset.sha256[:12]
+    if cost := (experiment.environment or {}).get("cost"):
+        facts[_("Work for one sample")] = flops_in_words(cost["flops"])
+    return facts

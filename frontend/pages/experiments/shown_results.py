@@ -1,0 +1,61 @@
+"""Which of an experiment's results a page's address asks for."""
+
+from functools import cached_property
+
+from django import forms
+from django.http import QueryDict
+from django.utils.http import urlencode
+from django.utils.translation import gettext_lazy as _
+
+from classifier.models import Experiment, Unit
+from classifier.plans.recipes import SETTINGS
+from classifier.plans.results import Comparison, Results
+from classifier.plans.votes import threshold_for
+from classifier.services.evaluation.held_out import HeldOutScores, Verdict
+from classifier.services.evaluation.performance import results_at, tested_on_locked
+
+LEAST_COST, MOST_COST = SETTINGS["miss_cost"].limits or (None, None)
+
+
+class CostForm(forms.Form):
+    cost = forms.FloatField(
+        label=_("Cost of a miss, in false alarms"), required=False, min_value=LEAST_COST, max_value=MOST_COST
+    )
+
+
+class Asked:
+    def __init__(self, experiment: Experiment, query: QueryDict) -> None:
+        self.experiment, self.query = experiment, query
+        planned = experiment.choices.miss_cost
+        self.form = CostForm({"cost": query.get("cost") or f"{planned:g}"})
+        self.cost: float = (self.form.is_valid() and self.form.cleaned_data["cost"]) or planned
+        self.afterwards = self.cost != planned
+        self.threshold = threshold_for(self.cost)
+        self.on_locked = tested_on_locked(experiment)
+
+    @cached_property
+    def results(self) -> Results:
+        return results_at(self.experiment, self.cost)
+
+    @property
+    def headline(self) -> Comparison:
+        return self.results.units[self.experiment.dataset.unit]
+
+    @property
+    def link(self) -> str:
+        """The start of an address that keeps the cost, and drops every filter."""
+        return f"?{urlencode({'cost': str(self.cost)})}&" if self.afterwards else "?"
+
+    @property
+    def unit(self) -> Unit:
+        """Of the listed calls."""
+        unit = self.query.get("unit", "")
+        return Unit(unit if unit in self.experiment.findings.units else self.experiment.dataset.unit)
+
+    def threshold_on(self, *, locked: bool) -> float:
+        # Trying costs on the locked patients would be a look at them that no log holds.
+        return self.experiment.choices.threshold if locked and not self.on_locked else self.threshold
+
+    def calls(self, *, locked: bool) -> list[Verdict]:
+        scores = HeldOutScores(self.experiment, locked=locked)
+        return scores.verdicts(self.unit, threshold=self.threshold_on(locked=locked))

@@ -1,0 +1,86 @@
+"""Set an experiment up, look at its data, and start it."""
+
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from annotations.services.records.sightings import record_sightings
+from classifier.access import whole_projects
+from classifier.models import Experiment, LeftOut
+from classifier.services.datasets.freezing import is_guided_unblinded
+from classifier.services.datasets.sample_counts import tally
+from classifier.services.training.experiments import (
+    SAMPLE_NAMES,
+    Draft,
+    Unworkable,
+    draft_experiment,
+    model_title,
+    start_experiment,
+)
+from classifier.services.training.previews import start_preview
+from frontend.pages.experiments.forms import ExperimentForm
+from frontend.pages.form_renderer import typed_in
+from frontend.reporting.training_record import protocol_in_words
+from oralsite.projects.access import signed_in
+from oralsite.projects.models import Project
+from oralsite.projects.roles import MANAGE
+
+SHOWN_OF_A_GRADE = 16
+
+
+def new(request: HttpRequest, project_id: int) -> HttpResponse:
+    """The form's buttons name a `step`: "data" shows the dataset, "change" the form again; none starts."""
+    project = get_object_or_404(whole_projects(request.user, MANAGE), pk=project_id)
+    posted, step = request.POST if request.method == "POST" else None, request.POST.get("step")
+    form = ExperimentForm(posted, project, signed_in(request), _original(request, project))
+    context = {"project": project, "tab": "models", "form": form, "step": step}
+    if form.is_valid() and step != "change":
+        plan, split, name = (form.cleaned_data[key] for key in ("plan", "split", "name"))
+        try:
+            if step == "data":
+                shown = _dataset(request, project, draft_experiment(project, plan, split))
+                return render(request, "experiments/dataset.html", context | shown)
+            started = start_experiment(
+                project=project, plan=plan, split=split, name=name, actor=signed_in(request)
+            )
+            return redirect("experiment", started.pk)
+        except Unworkable as refusal:
+            form.add_error(refusal.setting, str(refusal))
+    return render(request, "experiments/new.html", context)
+
+
+def _original(request: HttpRequest, project: Project) -> Experiment | None:
+    if not (number := request.GET.get("copy")):
+        return None
+    if not number.isdecimal() or len(number) > 18:
+        raise Http404
+    return get_object_or_404(Experiment.objects.visible_to(request.user), project=project, pk=number)
+
+
+def _dataset(request: HttpRequest, project: Project, draft: Draft) -> dict[str, Any]:
+    selection = draft.selection
+    counts, gallery = tally(selection.samples, project.scale), {}
+    for grade in counts.grades:
+        of_grade = [one for one in selection.samples if one.label == grade and not one.locked]
+        shown = min(SHOWN_OF_A_GRADE, len(of_grade))
+        gallery[grade] = [of_grade[place * len(of_grade) // shown] for place in range(shown)]
+    record_sightings(request.user, [sample.case for some in gallery.values() for sample in some])
+    preview = None
+    if draft.plan.uses("jitter"):
+        preview = start_preview(
+            project=project, plan=draft.plan, samples=selection.samples, actor=signed_in(request)
+        )
+    return {
+        "preview": preview,
+        "small_regions": selection.small_regions,
+        "plan": draft.plan,
+        "model": model_title(draft.plan),
+        "test": protocol_in_words(draft.plan, len(draft.folds)),
+        "sample_name": SAMPLE_NAMES[draft.plan.samples],
+        "tally": counts,
+        "guided_unblinded": is_guided_unblinded(project, selection),
+        "gallery": gallery,
+        "omissions": [(why.label, selection.left_out[why]) for why in LeftOut if selection.left_out[why]],
+        "typed": typed_in(request),
+    }

@@ -1,0 +1,1 @@
+"""Exporting a project, and importing an archive."""

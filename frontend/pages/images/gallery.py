@@ -1,0 +1,15 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from annotations.services.records.filters import ImageFilter
+from annotations.services.records.sightings import record_sightings
+from frontend.pages.records.lists import listing
+from frontend.pages.records.pages import image_cards
+
+
+def gallery(request: HttpRequest, project_id: int) -> HttpResponse:
+    context = listing(
+        request, project_id, image_cards(request).prefetch_related("case__patient"), ImageFilter
+    )
+    record_sightings(request.user, [image.case for image in context["page"]])
+    return render(request, "images/gallery.html", {**context, "tab": "images"})

@@ -1,0 +1,1 @@
+"""Uploading images and sheets, and checking an import before it runs."""

@@ -1,0 +1,123 @@
+import hashlib
+from dataclasses import dataclass
+
+from django import forms
+from django.http import QueryDict
+from django.utils.translation import gettext_lazy as _
+
+from annotations.models import Batch
+from annotations.services.importing.mapping import SheetMapping, Term
+
+# More words than this in one column mean that it is the wrong column.
+MAX_TERMS = 60
+UNDECIDED = "\N{EM DASH}undecided"
+LABELS = {
+    "file": _("Image file"),
+    "patient": _("Patient"),
+    "case": _("Case"),
+    "diagnosis": _("Reference diagnosis"),
+    "site": _("Site (centre)"),
+    "age": _("Age"),
+    "sex": _("Sex"),
+    "tobacco": _("Tobacco"),
+    "alcohol": _("Alcohol"),
+    "oral_site": _("Oral site"),
+    "size_mm": _("Size, in mm"),
+    "size_cm": _("Size, in cm"),
+    "colour": _("Colour"),
+    "appearance": _("Appearance"),
+    "reference_source": _("Source of the reference"),
+    "exclusion_reason": _("Reason for exclusion"),
+    "kind": _("Kind of image"),
+    "magnification": _("Magnification"),
+    "microns_per_pixel": _("Microns per pixel"),
+    "device": _("Camera or scanner"),
+}
+
+
+@dataclass(frozen=True)
+class ColumnRow:
+    field: forms.BoundField
+    examples: list[str]
+
+
+@dataclass(frozen=True)
+class TermRow:
+    field: forms.BoundField
+    term: Term
+
+
+class MappingForm(forms.Form):
+    """A choice for each of the sheet's columns, and for each word in the columns that take few values."""
+
+    use_required_attribute = False
+
+    def __init__(self, mapping: SheetMapping, data: QueryDict | None = None) -> None:
+        super().__init__(data)
+        self.mapping = mapping
+        held = {column: name for name, column in mapping.columns.items()}
+        for column in mapping.sheet.columns:
+            self.fields[_field_name("column", column)] = forms.ChoiceField(
+                label=column,
+                choices=[("", _("Keep as an extra field")), *LABELS.items()],
+                initial=held.get(column, ""),
+                required=False,
+            )
+        for name, key, term in self._terms():
+            choices = [*mapping.choices[name].items(), ("", _("Unknown: leave blank"))]
+            self.fields[_field_name(name, key)] = forms.ChoiceField(
+                label=term.source,
+                choices=[(UNDECIDED, _("Choose…")), *choices] if term.target is None else choices,
+                initial=UNDECIDED if term.target is None else term.target,
+                required=False,
+            )
+
+    def clean(self) -> None:
+        taken: dict[str, str] = {}
+        for column in self.mapping.sheet.columns:
+            field = _field_name("column", column)
+            if (name := self.cleaned_data.get(field)) and taken.setdefault(name, column) != column:
+                self.add_error(field, _("“%(column)s” holds this already.") % {"column": taken[name]})
+
+    def chosen_columns(self, batch: Batch) -> dict[str, str]:
+        """A field that the user took away is kept as blank, so that it is not proposed again."""
+        columns = dict.fromkeys([*batch.columns, *self.mapping.columns], "")
+        for column in self.mapping.sheet.columns:
+            if name := self._answer(_field_name("column", column)):
+                columns[name] = column
+        return columns
+
+    def chosen_values(self, batch: Batch) -> dict[str, dict[str, str]]:
+        values = {name: dict(targets) for name, targets in batch.values.items()}
+        for name, key, term in self._terms():
+            if (target := self._answer(_field_name(name, key))) not in (UNDECIDED, term.target):
+                values.setdefault(name, {})[key] = target
+        return values
+
+    def column_rows(self) -> list[ColumnRow]:
+        sheet = self.mapping.sheet
+        return [
+            ColumnRow(self[_field_name("column", column)], list(dict.fromkeys(sheet.cells(column)))[:3])
+            for column in sheet.columns
+        ]
+
+    def term_rows(self) -> dict[str, list[TermRow]]:
+        rows: dict[str, list[TermRow]] = {}
+        for name, key, term in self._terms():
+            rows.setdefault(str(LABELS[name]), []).append(TermRow(self[_field_name(name, key)], term))
+        return rows
+
+    def _terms(self) -> list[tuple[str, str, Term]]:
+        return [
+            (name, key, term)
+            for name, terms in self.mapping.terms.items()
+            for key, term in list(terms.items())[:MAX_TERMS]
+        ]
+
+    def _answer(self, field: str) -> str:
+        """A choice that the page did not show yet stays as proposed."""
+        return self.cleaned_data[field] if field in self.data else self.fields[field].initial
+
+
+def _field_name(kind: str, text: str) -> str:
+    return f"{kind}-{hashlib.sha256(text.encode()).hexdigest()[:12]}"

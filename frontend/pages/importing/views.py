@@ -1,0 +1,99 @@
+from django.core.paginator import Paginator
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from annotations.models import Batch, ImageKind
+from annotations.services.importing import batches, uploads
+from annotations.services.outlines import outline_jobs
+from frontend.pages.form_renderer import refusals_as_messages
+from frontend.pages.importing.preview import preview
+from oralsite.jobs.models import Job, Status
+from oralsite.projects.access import signed_in
+from oralsite.projects.models import Project, Site
+from oralsite.projects.roles import CURATE
+from oralsite.refusal import Refusal
+
+PER_PAGE = 15
+
+
+def upload(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = get_object_or_404(Project.objects.visible_to(request.user, CURATE), pk=project_id)
+    outlined = list(project.jobs.filter(kind=outline_jobs.KIND).values_list("payload__batch", flat=True))
+    earlier = (
+        Batch.objects.visible_to(request.user)
+        .filter(project=project)
+        .select_related("job", "survey", "site", "created_by")
+        .defer("contents")
+        .annotate(files=Count("uploads"))
+        .exclude(~Q(pk__in=outlined) & Q(job=None, files=0))
+        .order_by("-pk")
+    )
+    context = {
+        "project": project,
+        "tab": "images",
+        "outlined": outlined,
+        "kinds": ImageKind.choices,
+        "usual_kind": project.images.values_list("kind", flat=True).last() or ImageKind.HISTOLOGY,
+        "sites": Site.objects.visible_to(request.user).filter(project=project),
+        "own_site": signed_in(request).memberships.get(project=project).site,
+        "page": Paginator(earlier, PER_PAGE).get_page(request.GET.get("page")),
+    }
+    return render(request, "importing/upload.html", context)
+
+
+def batch(request: HttpRequest, batch_id: int) -> HttpResponse:
+    """Whichever step the batch has reached."""
+    batch = _batch(request, batch_id)
+    kept = batch.uploads.exists()
+    context = {"project": batch.project, "tab": "images", "batch": batch, "kept": kept}
+    if batch.job and batch.job.kind != "import":
+        return redirect("archive-batch", batch.pk)
+    if not batch.job and outline_jobs.jobs_of(batch).exists():
+        return redirect("outlines-batch", batch.pk)
+    job = batch.job or batch.survey
+    if job and job.is_active:
+        followed = Job.objects.visible_to(request.user).filter(pk=job.pk).first()
+        return render(request, "importing/working.html", {**context, "job": followed})
+    if batch.job and batch.job.status == Status.DONE:
+        return render(request, "importing/report.html", {**context, "report": batch.job.result})
+    if not kept or job is None or job.status != Status.DONE:
+        return render(request, "importing/stopped.html", {**context, "job": job})
+    contents = batches.contents_of(batch)
+    if contents.archives:
+        return redirect("archive-batch", batch.pk)
+    if contents.outlines and not contents.images and not contents.sheets:
+        return redirect("outlines-batch", batch.pk)
+    return preview(request, batch, context)
+
+
+@require_POST
+def replace_sheet(request: HttpRequest, batch_id: int) -> HttpResponse:
+    batch = _batch(request, batch_id)
+    with refusals_as_messages(request):
+        if (sheet := request.FILES.get("sheet")) is None:
+            raise Refusal(_("Choose a CSV, TSV or xlsx file."))
+        batches.replace_sheet(batch=batch, sheet=sheet, actor=signed_in(request))
+    return redirect("batch", batch.pk)
+
+
+@require_POST
+def try_again(request: HttpRequest, batch_id: int) -> HttpResponse:
+    batch = _batch(request, batch_id)
+    with refusals_as_messages(request):
+        batches.try_again(batch=batch, actor=signed_in(request))
+    return redirect("batch", batch.pk)
+
+
+@require_POST
+def discard(request: HttpRequest, batch_id: int) -> HttpResponse:
+    batch = _batch(request, batch_id)
+    with refusals_as_messages(request):
+        uploads.abandon(batch=batch, actor=signed_in(request))
+    return redirect("upload", batch.project_id)
+
+
+def _batch(request: HttpRequest, batch_id: int) -> Batch:
+    return get_object_or_404(Batch.objects.visible_to(request.user), pk=batch_id)

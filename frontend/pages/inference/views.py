@@ -1,0 +1,126 @@
+"""Run a trained model on a project's images, and look at what it found."""
+
+from dataclasses import asdict
+
+from django import forms
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST, require_safe
+
+from annotations.geometry.repair import from_geojson
+from annotations.geometry.rings import rings_of
+from annotations.services.records.sightings import record_sightings
+from annotations.services.records.viewer_source import viewer_source
+from annotations.sheets.writer import Cell, write_csv
+from classifier.models import Experiment, Finding, Run, Scope
+from classifier.models.runs import CAUTIONS
+from classifier.services.inference.runs import images_in, start_run
+from frontend.pages.downloads import attachment
+from frontend.pages.form_renderer import refusals_as_messages, refusals_shown_on
+from oralsite.jobs import services as jobs
+from oralsite.projects import audit
+from oralsite.projects.access import signed_in
+from oralsite.projects.roles import MANAGE
+
+PAGE_SIZE = 24
+
+
+class RunForm(forms.Form):
+    scope = forms.ChoiceField(label=_("Run it on"), widget=forms.RadioSelect, initial=Scope.NEW)
+    named = forms.CharField(label=_("Only files whose name holds"), required=False, max_length=200)
+
+    def count(self, experiment: Experiment) -> None:
+        field: forms.ChoiceField = self.fields["scope"]  # type: ignore[assignment]
+        counted = _("%(scope)s (images: %(count)d)")
+        field.choices = [
+            (one, counted % {"scope": one.label, "count": images_in(experiment, one).count()})
+            for one in Scope
+        ]
+
+
+def use(request: HttpRequest, experiment_id: int) -> HttpResponse:
+    posted = request.POST if request.method == "POST" else None
+    allowed = Experiment.objects.visible_to(request.user, None if posted is None else MANAGE)
+    experiment = get_object_or_404(allowed.finished(), pk=experiment_id)
+    form = RunForm(posted)
+    form.count(experiment)
+    if form.is_valid():
+        with refusals_shown_on(form, "scope"):
+            started = start_run(experiment=experiment, actor=signed_in(request), **form.cleaned_data)
+            return redirect("run", started.pk)
+    context = {
+        "project": experiment.project,
+        "tab": "models",
+        "experiment": experiment,
+        "form": form,
+        "runs": experiment.runs.select_related("job", "created_by"),
+    }
+    return render(request, "inference/use.html", context)
+
+
+@require_safe
+def run(request: HttpRequest, run_id: int) -> HttpResponse:
+    run = get_object_or_404(Run.objects.visible_to(request.user), pk=run_id)
+    findings, experiment = run.findings.select_related("image__case").defer("evidence"), run.experiment
+    page = Paginator(findings, PAGE_SIZE).get_page(request.GET.get("page"))
+    record_sightings(request.user, [one.image.case for one in page])
+    cautions = [caution for each in findings.values_list("cautions", flat=True) for caution in each]
+    context = {
+        "project": experiment.project,
+        "tab": "models",
+        "experiment": experiment,
+        "run": run,
+        "job": run.job,
+        "page": page,
+        "scored": findings.exclude(score=None).count(),
+        "positive": findings.filter(call__in=experiment.dataset.positive).count(),
+        "unscored": findings.filter(score=None).count(),
+        "cautions": [(text, cautions.count(one)) for one, text in CAUTIONS.items() if one in cautions],
+    }
+    return render(request, "inference/run.html", context)
+
+
+@require_POST
+def resume(request: HttpRequest, run_id: int) -> HttpResponse:
+    run = get_object_or_404(Run.objects.visible_to(request.user, MANAGE).exclude(job=None), pk=run_id)
+    with refusals_as_messages(request):
+        jobs.resume(run.job)  # type: ignore[arg-type]
+    return redirect("run", run.pk)
+
+
+@require_safe
+def sheet(request: HttpRequest, run_id: int) -> HttpResponse:
+    run = get_object_or_404(Run.objects.visible_to(request.user), pk=run_id)
+    rows: list[list[Cell]] = [["file", "case", "patient", "region", "score", "call", "samples", "warnings"]]
+    for one in run.findings.select_related("image__case__patient").defer("evidence"):
+        case = one.image.case
+        names = [one.image.name, case.code, case.patient.pseudonym, str(one.region_id or "")]
+        rows.append([*names, one.score, one.call, one.samples, " ".join(one.warnings)])
+    audit.record("run.exported", project=run.experiment.project, actor=signed_in(request), target=run)
+    return attachment(write_csv(rows), f"run-{run.pk}.csv")
+
+
+@require_safe
+def finding(request: HttpRequest, finding_id: int) -> HttpResponse:
+    found = get_object_or_404(Finding.objects.visible_to(request.user), pk=finding_id)
+    experiment, order = found.run.experiment, list(found.run.findings.values_list("pk", flat=True))
+    record_sightings(request.user, [found.image.case])
+    place = order.index(found.pk)
+    context = {
+        "project": experiment.project,
+        "experiment": experiment,
+        "finding": found,
+        "previous": order[place - 1] if place else None,
+        "next": order[place + 1] if place + 1 < len(order) else None,
+        "heat_classes": experiment.dataset.heat_classes,
+        "config": {
+            "source": viewer_source(found.image),
+            "heatUrls": [reverse("api-finding-heat", args=[found.pk])],
+            "heatBox": asdict(found.window),
+            "outlines": rings_of(from_geojson(found.region.geometry)) if found.region else [],
+        },
+    }
+    return render(request, "inference/finding.html", context)

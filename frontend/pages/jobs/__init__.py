@@ -1,0 +1,1 @@
+"""Following and cancelling a job."""

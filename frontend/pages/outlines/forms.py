@@ -1,0 +1,114 @@
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext as _
+
+from annotations.formats.outlines import MAX_CLASS_LENGTH
+from annotations.models import Label
+from annotations.services.outlines.importer import OutlineChoices, common_classes
+from annotations.services.outlines.plan import OutlinePlan, PlannedFile
+from frontend.pages.form_renderer import refusals_shown_on
+
+NEW, NONE, SKIP = "new", "none", "skip"
+# With the classes' fields, this stays under Django's limit on the fields of one request.
+MAX_IMAGE_FIELDS = 300
+
+
+@dataclass(frozen=True)
+class ClassRow:
+    name: str
+    count: int
+    target: forms.BoundField
+    new_name: forms.BoundField
+
+    @property
+    def is_colour(self) -> bool:
+        return bool(re.fullmatch(r"#[0-9A-F]{6}", self.name))
+
+
+@dataclass(frozen=True)
+class FileRow:
+    file: PlannedFile
+    image: forms.BoundField | None
+
+
+class MappingForm(forms.Form):
+    """Which label each class gets, and which image a file belongs to where its names do not say."""
+
+    def __init__(self, plan: OutlinePlan, labels: list[Label], data: Any) -> None:
+        super().__init__(data)
+        self._labels = {str(label.pk): label.name for label in labels}
+        self.classes = [self._class_row(i, *item) for i, item in enumerate(common_classes(plan).items())]
+        # Problems first: they are what the page is for.
+        files = sorted(plan.files, key=lambda file: not (file.problem or file.unplaced))
+        self.file_rows = [self._file_row(position, file) for position, file in enumerate(files)]
+        if any(match.image and match.image.orientation != 1 for file in files for match in file.matches):
+            self.fields["unrotated"] = forms.BooleanField(
+                label=_("My tool showed turned photographs sideways or upside down"),
+                help_text=_(
+                    "Some pictures are marked as turned. This counts only where the file cannot tell."
+                ),
+                required=False,
+            )
+
+    def _class_row(self, position: int, name: str, count: int) -> ClassRow:
+        alike = (key for key, label in self._labels.items() if label.casefold() == name.casefold())
+        others = [(NEW, _("A new label…")), (NONE, _("No label")), (SKIP, _("Leave these shapes out"))]
+        shown = {"class": name or _("No class")}
+        self.fields[f"class-{position}"] = forms.ChoiceField(
+            choices=[*self._labels.items(), *others],
+            initial=next(alike, NEW if name else NONE),
+            widget=forms.Select({"aria-label": _("Label for %(class)s") % shown}),
+        )
+        self.fields[f"name-{position}"] = forms.CharField(
+            initial=name,
+            max_length=MAX_CLASS_LENGTH,
+            required=False,
+            widget=forms.TextInput({"aria-label": _("Name of the new label for %(class)s") % shown}),
+        )
+        return ClassRow(name, count, self[f"class-{position}"], self[f"name-{position}"])
+
+    def _file_row(self, position: int, file: PlannedFile) -> FileRow:
+        if not (file.takes_one_image and file.unplaced and position < MAX_IMAGE_FIELDS):
+            return FileRow(file, None)
+        # Named after the file, since an image may arrive between showing the form and sending it.
+        key = f"image-{file.name.encode().hex()}"
+        self.fields[key] = forms.CharField(
+            label=_("Or give the image’s file name"), max_length=255, required=False
+        )
+        return FileRow(file, self[key])
+
+    def clean(self) -> None:
+        for row in self.classes:
+            if (
+                self.cleaned_data.get(row.target.name) == NEW
+                and self.cleaned_data.get(row.new_name.name) == ""
+            ):
+                self.add_error(row.new_name.name, _("Name the new label."))
+
+    def require_images(self, plan: OutlinePlan) -> None:
+        """`plan` was made with the image names typed here."""
+        unplaced = {file.name: file.unplaced for file in plan.files}
+        for row in self.file_rows:
+            if row.image and self.cleaned_data[row.image.name] and unplaced[row.file.name]:
+                self.add_error(row.image.name, unplaced[row.file.name][0].problem)
+        if not self.errors:
+            with refusals_shown_on(self):
+                plan.require_any_placed()
+
+    def choices(self) -> OutlineChoices:
+        answers = self.cleaned_data
+        labels = {
+            row.name: {**self._labels, NEW: answers[row.new_name.name], NONE: "", SKIP: None}[
+                answers[row.target.name]
+            ]
+            for row in self.classes
+        }
+        images = {
+            row.file.name: answers[row.image.name]
+            for row in self.file_rows
+            if row.image and answers[row.image.name]
+        }
+        return OutlineChoices(labels, images, answers.get("unrotated", False))

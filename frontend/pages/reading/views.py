@@ -1,0 +1,78 @@
+"""The pages that a rater is served. Each is keyed by one of their own assignments."""
+
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from frontend.pages.form_renderer import refusals_as_messages
+from frontend.pages.reading.page import reading_page
+from oralsite.projects.access import signed_in
+from raters.models import Assignment, StudyRater, Training
+from raters.services.design.assigning import deal_next_round
+from raters.services.design.enrolment import describe_rater, withdraw_rater
+from raters.services.reading.progress import rounds_of
+from raters.services.reading.showing import queue_of
+
+
+class ExperienceForm(forms.Form):
+    training = forms.ChoiceField(label=_("Your training"), choices=Training, widget=forms.RadioSelect)
+    years = forms.IntegerField(label=_("Years of experience"), min_value=0, max_value=70)
+
+
+@never_cache
+def reading(request: HttpRequest) -> HttpResponse:
+    own = Assignment.objects.visible_to(request.user)
+    enrolments = StudyRater.objects.filter(pk__in=own.values("rater")).select_related("study__project")
+    studies = [_listed(request, rater) for rater in enrolments.order_by("-study_id")]
+    studies.sort(key=lambda study: study["next"] is None)
+    return render(request, "reading/list.html", {"studies": studies})
+
+
+@never_cache
+def read(request: HttpRequest, assignment_id: UUID) -> HttpResponse:
+    """Carry on in the assignment's study, wherever the rater has got to."""
+    rater = _rater(request, assignment_id)
+    if not (queue := queue_of(rater)):
+        return redirect("reading")
+    if rater.training:
+        return reading_page(request, rater.study, queue)
+    form = ExperienceForm(request.POST or None)
+    if form.is_valid():
+        describe_rater(rater=rater, **form.cleaned_data)
+        return redirect("read", assignment_id)
+    return render(request, "reading/experience.html", {"form": form})
+
+
+@require_POST
+def withdraw(request: HttpRequest, assignment_id: UUID) -> HttpResponse:
+    rater = _rater(request, assignment_id)
+    with refusals_as_messages(request):
+        withdraw_rater(rater=rater, actor=signed_in(request))
+    return redirect("reading")
+
+
+def _rater(request: HttpRequest, assignment_id: UUID) -> StudyRater:
+    return get_object_or_404(Assignment.objects.visible_to(request.user), pk=assignment_id).rater
+
+
+def _listed(request: HttpRequest, rater: StudyRater) -> dict[str, Any]:
+    deal_next_round(rater)
+    own, study = rater.assignments.visible_to(request.user), rater.study
+    rounds = [one for one in rounds_of(study, [rater])[rater.pk] if one.total]
+    return {
+        "name": study.name,
+        "project": study.project.name,
+        "synthetic": study.project.synthetic,
+        "closed": study.is_closed,
+        "withdrawn": bool(rater.withdrawn_at),
+        "next": own.readable().values_list("pk", flat=True).first(),
+        "pending": own.pending().values_list("pk", flat=True).first(),
+        "started": any(one.done for one in rounds),
+        "rounds": [vars(one) | {"round": str(one.round)} for one in rounds],
+    }

@@ -1,0 +1,1 @@
+"""Listing and editing patients, cases and sites."""

@@ -1,0 +1,111 @@
+"""Editing the ticked rows of a list, or all that match its filters."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from annotations.services.records.editing import edit_many
+from annotations.services.records.filters import CaseFilter, ImageFilter, PatientFilter, RecordFilter
+from frontend.pages.form_renderer import refusals_shown_on
+from frontend.pages.records.forms import CaseFields, ImageFields, PatientFields, RecordFields
+from frontend.pages.records.lists import matching
+from frontend.pages.records.pages import cases_tab
+from oralsite.projects.access import signed_in
+from oralsite.projects.models import Project, User
+from oralsite.projects.roles import CURATE
+
+NAMES_SHOWN = 8
+
+
+class Many(RecordFields):
+    """A blank field stays as it is in each record, so emptying one takes a tick."""
+
+    expected = forms.IntegerField(widget=forms.HiddenInput)
+
+    def __init__(self, data: QueryDict | None, *, project: Project, user: User) -> None:
+        super().__init__(data, project=project, user=user)
+        optional = [(name, self.fields[name].label) for name in self.names if not self.fields[name].required]
+        for name in self.names:
+            field: Any = self.fields[name]
+            field.required = False
+            if isinstance(field, forms.ChoiceField):
+                choices: Any = field.choices
+                field.choices = [("", _("Leave as it is")), *(one for one in choices if one[0] != "")]
+        self.fields["clear"] = forms.MultipleChoiceField(
+            label=_("Empty these fields"),
+            choices=optional,
+            required=False,
+            widget=forms.CheckboxSelectMultiple,
+        )
+
+    def clean_clear(self) -> list[str]:
+        for name in self.cleaned_data["clear"]:
+            if self.cleaned_data.get(name) not in ("", None):
+                self.add_error(name, _("Either fill this in or tick it to be emptied."))
+        return self.cleaned_data["clear"]
+
+    def values(self) -> dict[str, Any]:
+        cleared = self.cleaned_data["clear"]
+        return {n: value for n, value in super().values().items() if value not in ("", None) or n in cleared}
+
+
+class ManyPatients(Many, PatientFields):
+    names = tuple(name for name in PatientFields.names if name != "pseudonym")
+
+
+class ManyCases(Many, CaseFields):
+    names = tuple(name for name in CaseFields.names if name != "code")
+
+
+class ManyImages(Many, ImageFields):
+    pass
+
+
+def patients(request: HttpRequest, project_id: int) -> HttpResponse:
+    return _edit(request, project_id, ManyPatients, PatientFilter, "patients")
+
+
+def cases(request: HttpRequest, project_id: int) -> HttpResponse:
+    return _edit(request, project_id, ManyCases, CaseFilter, "cases")
+
+
+def images(request: HttpRequest, project_id: int) -> HttpResponse:
+    return _edit(request, project_id, ManyImages, ImageFilter, "images")
+
+
+def _edit(
+    request: HttpRequest,
+    project_id: int,
+    form_class: type[Many],
+    filter_class: type[RecordFilter],
+    origin: str,
+) -> HttpResponse:
+    user = signed_in(request)
+    project = get_object_or_404(Project.objects.visible_to(user, CURATE), pk=project_id)
+    visible = form_class.model.objects.visible_to(user, CURATE).filter(project=project)
+    query = request.GET.copy()
+    everything, ticked = query.pop("all", None), query.pop("id", [])
+    rows = matching(filter_class(query, visible, request=request, project=project))
+    if not everything:
+        rows = rows.filter(pk__in=[int(pk) for pk in ticked if pk.isdecimal() and len(pk) < 19])
+    back = reverse(origin, args=[project.pk], query=query)
+    total = rows.count()
+    if not total:
+        messages.warning(request, _("Tick the rows to edit first."))
+        return redirect(back)
+    form = form_class(request.POST or None, project=project, user=user)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            edit_many(rows=rows, expected=form.cleaned_data["expected"], changes=form.values(), actor=user)
+            messages.success(
+                request, ngettext("%d record was saved.", "%d records were saved.", total) % total
+            )
+            return redirect(back)
+    context = {"form": form, "total": total, "back": back, "first": rows[:NAMES_SHOWN], "origin": origin}
+    return render(request, "records/bulk.html", cases_tab(request, project) | context)

@@ -1,0 +1,1 @@
+"""A study's dashboard, its cases and its downloads."""

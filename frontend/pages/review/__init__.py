@@ -1,0 +1,1 @@
+"""Assigning and reviewing annotation."""

@@ -1,0 +1,1 @@
+"""Setting a design search up, and reading its tables."""

@@ -1,0 +1,1 @@
+"""A project's scale and labels."""

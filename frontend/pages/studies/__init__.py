@@ -1,0 +1,1 @@
+"""Designing, following, amending and adjudicating a study."""

@@ -1,0 +1,151 @@
+"""What a lead can do to an opened study: amend it, look into it, or import reads. Each is one form."""
+
+from collections.abc import Callable
+from copy import copy
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy as _
+
+from annotations.sheets.text import folded
+from frontend.pages.form_renderer import refusals_shown_on
+from frontend.pages.studies.steps import ComparisonStep
+from frontend.pages.studies.wizard import managed
+from oralsite.projects.access import signed_in
+from oralsite.projects.models import User
+from raters.models import Study
+from raters.services.design import amendments
+from raters.services.design.studies import take_interim_look
+from raters.services.reading.imported_reads import import_uploaded_reads
+
+LOGGED = _("The change and your reason are logged, and every result lists them.")
+
+
+def _reason(most: int = 500) -> forms.CharField:
+    return forms.CharField(
+        label=_("Reason"), max_length=most, help_text=_("Name no patient: it goes into the report.")
+    )
+
+
+class Change(forms.Form):
+    def __init__(self, request: HttpRequest, study: Study) -> None:
+        super().__init__(request.POST or None, request.FILES or None)
+        self.study = study
+
+
+class AmendComparison(ComparisonStep):
+    title, lead, button = _("Amend the primary comparison"), LOGGED, _("Amend")
+
+    positive = forms.MultipleChoiceField(
+        label=_("Grades that count as positive"), widget=forms.CheckboxSelectMultiple
+    )
+    reason = _reason()
+
+    class Meta(ComparisonStep.Meta):
+        fields = ["comparison", "model", "measure", "threshold", "margin"]
+
+    def __init__(self, request: HttpRequest, study: Study) -> None:
+        super().__init__(request.POST or None, copy(study))
+        self.study, self.initial["positive"] = study, study.positive
+        self.offer("positive", [(grade, grade) for grade in study.scale])
+
+    def apply(self, actor: User) -> str:
+        amendments.amend_comparison(study=self.study, actor=actor, **self.design)
+        return str(_("The comparison has been amended."))
+
+
+class AddCases(Change):
+    title, lead, button = _("Add cases"), LOGGED, _("Add")
+
+    codes = forms.CharField(
+        label=_("Case codes"), widget=forms.Textarea({"rows": 5}), help_text=_("One to a line.")
+    )
+    reason = _reason()
+
+    def apply(self, actor: User) -> str:
+        codes = [line for line in self.cleaned_data["codes"].splitlines() if line.strip()]
+        amendments.add_cases(study=self.study, codes=codes, reason=self.cleaned_data["reason"], actor=actor)
+        return str(_("The cases are at the end of the raters' lists."))
+
+
+class ExcludeCase(Change):
+    title, lead, button = _("Exclude a case"), LOGGED, _("Exclude")
+
+    code = forms.CharField(
+        label=_("Case code"), help_text=_("In a study of images or regions, the name of one will do.")
+    )
+    reason = _reason(200)
+
+    def apply(self, actor: User) -> str:
+        code, entries = self.cleaned_data["code"], self.study.cases.scored().select_related("case", "image")
+        found = [one for one in entries if folded(code) == folded(str(one))]
+        if len({one.case_id for one in found}) != 1:
+            [case] = amendments.cases_named(
+                self.study.project.cases.filter(pk__in=entries.values("case")), [code]
+            )
+            found = [one for one in entries if one.case_id == case]
+        for entry in found:
+            amendments.exclude_case(entry=entry, reason=self.cleaned_data["reason"], actor=actor)
+        return str(_("The case is excluded. Its reads are kept."))
+
+
+class Look(Change):
+    title, button = _("Take an interim look"), _("Show me the answers so far")
+    lead = _(
+        "You will see the answers given up to now. Every result and the report will say that you looked."
+    )
+
+    reason = _reason()
+
+    def apply(self, actor: User) -> str:
+        take_interim_look(study=self.study, reason=self.cleaned_data["reason"], actor=actor)
+        return str(_("Your look has been logged."))
+
+
+class ImportReads(Change):
+    title, button = _("Import reads made elsewhere"), _("Import")
+    lead = _("They are marked as imported. If one row is faulty, nothing is imported.")
+
+    sheet = forms.FileField(
+        label=_("Sheet"),
+        widget=forms.FileInput({"accept": ".csv,.tsv,.xlsx"}),
+        help_text=_(
+            "CSV or xlsx, with the columns case, rater and rating, or with case and one column for each "
+            "rater. Optional: round, condition, confidence, comment."
+        ),
+    )
+    source = forms.CharField(
+        label=_("How they were made"), max_length=120, help_text=_("Such as “on glass”.")
+    )
+    new_raters = forms.BooleanField(
+        label=_("Add the sheet's raters who are not yet in the study"), required=False
+    )
+
+    def apply(self, actor: User) -> str:
+        done = import_uploaded_reads(study=self.study, actor=actor, **self.cleaned_data)
+        text = _("Reads imported: %(added)d. Already there: %(already_there)d.") % vars(done)
+        return " ".join([text, *done.notes])
+
+
+CHANGES: dict[str, Callable[[HttpRequest, Study], Any]] = {
+    "comparison": AmendComparison,
+    "add": AddCases,
+    "exclude": ExcludeCase,
+    "look": Look,
+    "import": ImportReads,
+}
+
+
+def change(request: HttpRequest, study_id: int, name: str) -> HttpResponse:
+    study = managed(request, study_id)
+    if name not in CHANGES:
+        raise Http404
+    form = CHANGES[name](request, study)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            messages.success(request, form.apply(signed_in(request)))
+            return redirect("results" if name == "look" else "study", study.pk)
+    return render(request, "studies/change.html", {"project": study.project, "tab": "studies", "form": form})

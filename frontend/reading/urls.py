@@ -1,9 +1,0 @@
-from django.urls import path
-
-from frontend.reading import views
-
-urlpatterns = [
-    path("reading/", views.reading, name="reading"),
-    path("reading/<uuid:assignment_id>/", views.read, name="read"),
-    path("reading/<uuid:assignment_id>/withdraw/", views.withdraw, name="reading-withdraw"),
-]

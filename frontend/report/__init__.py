@@ -1,1 +1,0 @@
-"""A study's report: one outline, written as HTML or as PDF."""

@@ -1,0 +1,1 @@
+"""Results in, words and pictures out: for the dashboard, the downloads and the report."""

@@ -1,0 +1,90 @@
+"""ROC curves and calibration."""
+
+from collections.abc import Mapping, Sequence
+
+import altair as alt
+from django.utils.translation import gettext as _
+
+from classifier.metrics.arrays import Floats
+from classifier.metrics.curves import Bin
+from frontend.reporting.charts.intervals import Scored
+from frontend.reporting.charts.style import (
+    MUTED,
+    PERCENT,
+    SHARE,
+    SIDE,
+    Spec,
+    colour,
+    described,
+    markers,
+    rows,
+    styled,
+)
+from frontend.reporting.markers import Look
+
+
+def roc(curves: Mapping[str, Floats], scored: Scored) -> Spec:
+    looks = [look for look, _found in scored]
+    points = [
+        {"name": look.name, "x": 1 - sp.value, "y": se.value, "se": described(se), "sp": described(sp)}
+        for look, found in scored
+        for se, sp in [(found.sensitivity, found.specificity)]
+        if se.value is not None and sp.value is not None
+    ]
+    steps = [
+        {"name": name, "x": x, "y": y, "step": step}
+        for name, curve in curves.items()
+        for step, (x, y) in enumerate(curve.tolist())
+    ]
+    square = _square(_("1 − specificity"), _("Sensitivity"))
+    each = square.encode(color=colour(looks, legend=True))
+    tooltip = [
+        alt.Tooltip(f"{key}:N", title=title)
+        for key, title in {"name": _("Who"), "se": _("Sensitivity"), "sp": _("Specificity")}.items()
+    ]
+    lines = (
+        each.properties(data=rows(steps))
+        .mark_line(strokeWidth=2, opacity=0.8, aria=False)
+        .encode(order="step:Q")
+    )
+    marks = markers(each.properties(data=rows(points)), looks, legend=True).encode(tooltip=tooltip)
+    return styled(alt.layer(marks, _diagonal(square), lines, marks).properties(width=SIDE, height=SIDE))
+
+
+def calibration(bins: Mapping[str, Sequence[Bin]], everyone: Sequence[Look]) -> Spec:
+    looks = [look for look in everyone if look.name in bins]
+    points = [
+        {
+            "name": name,
+            "x": one.mean_score,
+            "y": one.positive.value,
+            "low": one.positive.low,
+            "high": one.positive.high,
+            "text": described(one.positive),
+        }
+        for name, own in bins.items()
+        for one in own
+    ]
+    title = _("Share that is positive")
+    square = _square(_("Mean score"), title)
+    each = square.properties(data=rows(points)).encode(color=colour(looks, legend=True))
+    marks = markers(each, looks, legend=True).encode(
+        tooltip=[alt.Tooltip("name:N", title=_("Who")), alt.Tooltip("text:N", title=title)]
+    )
+    whiskers = each.mark_rule(opacity=0.4, aria=False).encode(y=alt.Y("low:Q", title=title), y2="high:Q")
+    return styled(
+        alt.layer(marks, _diagonal(square), each.mark_line(opacity=0.6, aria=False), whiskers).properties(
+            width=SIDE, height=SIDE
+        )
+    )
+
+
+def _square(x: str, y: str) -> alt.Chart:
+    return alt.Chart().encode(
+        x=alt.X("x:Q", scale=SHARE, axis=PERCENT, title=x), y=alt.Y("y:Q", scale=SHARE, axis=PERCENT, title=y)
+    )
+
+
+def _diagonal(square: alt.Chart) -> alt.Chart:
+    ends = rows([{"x": 0, "y": 0}, {"x": 1, "y": 1}])
+    return square.properties(data=ends).mark_line(color=MUTED, strokeDash=[5, 4], strokeWidth=1, aria=False)

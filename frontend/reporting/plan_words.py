@@ -1,0 +1,113 @@
+"""A plan's settings and their values, in words."""
+
+from typing import Any
+
+from django.utils.text import capfirst
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from classifier.plans.backbones import BACKBONES
+from classifier.plans.recipes import (
+    SETTINGS,
+    Augmentation,
+    Jitter,
+    Judged,
+    Loss,
+    Plan,
+    Recipe,
+    SampleKind,
+    Trains,
+)
+from classifier.plans.settings import Setting
+from classifier.plans.votes import Aggregation
+from classifier.services.training.experiments import SAMPLE_NAMES
+
+LABELS = {
+    "recipe": _("Kind of model"),
+    "stride": _("Stride of patches (%)"),
+    "share": _("Share of a patch in its region (%)"),
+    "unapproved": _("Include unapproved regions"),
+    "sites": _("Sites"),
+    "labels": _("Labels of the regions"),
+    "training_share": _("Patients that train (%)"),
+    "tuning_share": _("Patients that tune (%)"),
+    "unit": _("One call for each"),
+    "aggregation": _("Score from several samples"),
+    "miss_cost": _("Cost of a miss"),
+    "grades": _("Tell all grades apart, not only the two sides"),
+    "calibrated": _("Calibrate the scores on tuning patients"),
+    "views": _("Mirrored views to average"),
+    "tuned_penalty": _("Choose the penalty inside each fold"),
+    "trains": _("Part that trains"),
+    "per_class": _("Augmented samples of each class"),
+    "grey": _("Turn the samples grey"),
+    "half_size": _("Also try samples of half the size"),
+    "resnet": _("Compare with a fine-tuned ResNet-18"),
+    "select_on_test": _("Choose each finalist on the locked patients, as the paper did (optimistic)"),
+}
+# By setting, since the members of different enumerations are equal where their values are.
+CHOICES: dict[str, dict[Any, Any]] = {
+    "recipe": {
+        Recipe.PROBE: _("Frozen network (quick)"),
+        Recipe.TEXTURE: _("Texture (smallest)"),
+        Recipe.MLP: _("MLP on grey pixels"),
+        Recipe.FINETUNE: _("Fine-tuned network (slow)"),
+    },
+    "samples": {kind: capfirst(name) for kind, name in SAMPLE_NAMES.items()},
+    "unit": {
+        Judged.AUTO: _("Graded region, or else case"),
+        Judged.CASE: _("Case"),
+        Judged.IMAGE: _("Image"),
+        Judged.REGION: _("Region"),
+    },
+    "aggregation": {
+        Aggregation.MEDIAN: _("Median (majority vote)"),
+        Aggregation.MEAN: _("Mean"),
+        Aggregation.MAX: _("Highest (focal disease)"),
+    },
+    "loss": {Loss.CROSS_ENTROPY: _("Cross-entropy"), Loss.MSE: _("Mean squared error")},
+    "backbone": {one.name: f"{one.title} ({one.input_size} px, {one.licence})" for one in BACKBONES.values()},
+    "trains": {
+        Trains.ALL: _("All of it"),
+        Trains.LATE: _("The later stages"),
+        Trains.HEAD: _("Only a new head"),
+    },
+    "augmentation": {
+        Augmentation.TURNS: _("Four turns"),
+        Augmentation.PHOTOGRAPH: _("Flip, shift, turn, sharpen, scale and warp"),
+        Augmentation.NONE: _("None"),
+    },
+    "jitter": {
+        Jitter.NONE: _("None"),
+        Jitter.COLOUR: _("Colour (photographs)"),
+        Jitter.STAIN: _("Stain (H&E)"),
+    },
+}
+OF_REGIONS = ("labels", "unapproved")
+
+
+def label_of(name: str, setting: Setting | None = None) -> str:
+    return str(LABELS.get(name) or capfirst(gettext((setting or SETTINGS[name]).what)))
+
+
+def applies(plan: Plan, name: str) -> bool:
+    return plan.uses(name) and not (
+        name in OF_REGIONS and plan.samples in (SampleKind.GRID, SampleKind.IMAGES)
+    )
+
+
+def described(plan: Plan) -> dict[str, str]:
+    """The value of each setting that the plan uses, in words, by its name."""
+    words = {}
+    for name, setting in SETTINGS.items():
+        if applies(plan, name):
+            value = getattr(plan, name)
+            if isinstance(value, bool):
+                words[name] = gettext("Yes") if value else gettext("No")
+            elif isinstance(value, tuple):
+                words[name] = ", ".join(value) or gettext("All")
+            elif isinstance(value, float):
+                words[name] = f"{value:g}"
+            else:
+                words[name] = str(CHOICES.get(name, {}).get(value, setting.write(value)))
+    return words

@@ -1,0 +1,83 @@
+"""Examples of a model's heat maps, picked by a rule so that they cannot flatter it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyvips
+from django.utils.translation import gettext as _
+
+from annotations.storage import picture_of
+from classifier.models import Experiment
+from classifier.plans.heat import paint, stitch_within, towards
+from classifier.plans.windows import Window
+from classifier.services.evaluation.heat_maps import held_out_maps
+from frontend.reporting.results.analysis import Analysis
+from raters.models import StudyCase
+
+LONGEST_SIDE = 560
+OPACITY = 0.55
+
+
+@dataclass(frozen=True)
+class Example:
+    caption: str
+    plain: bytes
+    heated: bytes
+
+
+def examples(analysis: Analysis) -> tuple[str, list[Example]]:
+    """Of the primary model, or else the first."""
+    named = {row: analysis.ratings.models[analysis.panel.names[row]] for row in analysis.models}
+    if not named:
+        return "", []
+    row = min(named, key=lambda row: named[row].pk != analysis.study.model_id)
+    note = _(
+        "“%(name)s”: for each outcome, the case with the median score. Orange is evidence for positive and "
+        "blue for negative, from a fit that never saw the patient. The map shows what swayed the model, and "
+        "does not outline a lesion."
+    )
+    return note % {"name": analysis.panel.names[row]}, list(_typical(analysis, row, named[row]))
+
+
+def _typical(analysis: Analysis, row: int, model: Experiment) -> Iterator[Example]:
+    panel = analysis.panel
+    outcomes = {
+        (1, 1): _("True positive"),
+        (1, 0): _("Missed"),
+        (0, 0): _("True negative"),
+        (0, 1): _("False alarm"),
+    }
+    for (truth, call), name in outcomes.items():
+        places = np.flatnonzero((panel.truth() == truth) & (panel.calls[row] == call))
+        if len(places):
+            place = places[np.argsort(panel.scores[row, places])[len(places) // 2]]
+            if pictures := _pictures(model, analysis.ratings.entries[place]):
+                yield Example(
+                    _("%(outcome)s, score %(score).2f")
+                    % {"outcome": name, "score": panel.scores[row, place]},
+                    *pictures,
+                )
+
+
+def _pictures(model: Experiment, entry: StudyCase) -> tuple[bytes, bytes] | None:
+    for view in entry.views.select_related("image"):
+        box = Window(view.x, view.y, view.width, view.height)
+        if maps := held_out_maps(model, view.image, within=box):
+            shrink = LONGEST_SIDE / max(box.width, box.height)
+            size = max(1, round(box.width * shrink)), max(1, round(box.height * shrink))
+            plain = picture_of(view.image).read(box.x, box.y, box.width, box.height, size)
+            evidence = stitch_within(
+                box, [(window, towards(one, model.dataset.positive_classes)) for window, one in maps]
+            )
+            heat = pyvips.Image.new_from_array(paint(evidence, model.findings.heat_limit))
+            colours = heat.thumbnail_image(size[0], height=size[1], size="force").numpy()
+            share = OPACITY * colours[..., 3:] / 255
+            return _jpeg(plain), _jpeg(
+                plain.mean(axis=2, keepdims=True) * (1 - share) + colours[..., :3] * share
+            )
+    return None
+
+
+def _jpeg(pixels: np.ndarray) -> bytes:
+    return pyvips.Image.new_from_array(pixels.astype(np.uint8), interpretation="srgb").jpegsave_buffer(Q=88)

@@ -1,0 +1,49 @@
+"""The ratings table with a row for each read and each prediction. `oralsite stats` reads it back."""
+
+from annotations.sheets.writer import Cell
+from frontend.reporting.results.analysis import Analysis
+from raters.services.closing.ratings import visible_reads
+from raters.stats import AIDED, UNAIDED, Call
+
+COLUMNS = (
+    "unit case patient site rater kind round condition repeat rating score reference reference_version "
+    "consensus seconds features confidence exposure imported_from"
+)
+
+
+def long_form(analysis: Analysis) -> list[list[Cell]]:
+    table, raters = analysis.ratings.table, analysis.ratings.raters
+    units = {unit.key: (unit, entry) for unit, entry in zip(table.units, analysis.entries, strict=True)}
+    keys = [f"assignment__{name}" for name in ("study_case", "rater", "round__number", "repeat")]
+    reads = visible_reads(analysis.study, analysis.viewer).values_list(
+        *keys, "aided", "confidence", "exposure", "imported_from"
+    )
+    more = {
+        (str(entry), rater, number, repeat, AIDED if aided else UNAIDED): rest
+        for entry, rater, number, repeat, aided, *rest in reads
+    }
+    rows: list[list[Cell]] = [[*COLUMNS.split()]]
+    for row in table.rows:
+        (unit, entry), rater = units[row.unit], raters.get(row.rater)
+        ticked = "; ".join(
+            name for place, name in enumerate(table.checklist) if (row.features or 0) >> place & 1
+        )
+        rows.append(
+            [
+                *(f"{entry} #{unit.key}", entry.case.code, entry.case.patient.pseudonym, unit.site),
+                *(row.rater, table.raters[row.rater].value, row.round, row.condition, row.repeat),
+                *(
+                    _text(row.rating) or "cannot assess",
+                    row.score,
+                    _text(unit.reference),
+                    unit.reference_version,
+                ),
+                *(unit.consensus, row.seconds, ticked),
+                *(more[row.unit, rater.pk, row.round, row.repeat, row.condition] if rater else [None] * 3),
+            ]
+        )
+    return rows
+
+
+def _text(answer: str | Call | None) -> str | None:
+    return answer.name.lower() if isinstance(answer, Call) else answer

@@ -1,0 +1,47 @@
+"""What an experiment was trained on, how, and where."""
+
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from classifier.models import Experiment
+from classifier.plans.protocols import BySite, HoldOut, KFold, LeaveOneOut
+from classifier.plans.recipes import Plan
+from classifier.services.datasets.sample_counts import tally
+from classifier.services.training.experiments import SAMPLE_NAMES, model_title
+from frontend.reporting.plan_words import described, label_of
+
+
+def section(experiment: Experiment) -> dict[str, Any]:
+    plan, dataset = experiment.choices, experiment.dataset
+    words = described(plan)
+    del words["protocol"]
+    context = {
+        "model": model_title(plan),
+        "sample_name": SAMPLE_NAMES[plan.samples],
+        "tally": tally(list(dataset.samples.select_related("case__patient__site")), dataset.scale),
+        "test": protocol_in_words(plan, experiment.split.fold_count),
+        "settings": [(label_of(name), value) for name, value in words.items()],
+    }
+    if cost := (experiment.environment or {}).get("cost"):
+        context["effort"] = {"flops": flops_in_words(cost["flops"]), "milliseconds": cost["seconds"] * 1000}
+    return context
+
+
+def protocol_in_words(plan: Plan, folds: int) -> str:
+    if not folds:
+        return _("No folds: all unlocked patients helped to choose it, so only locked ones can test it")
+    match plan.protocol:
+        case KFold():
+            words = _("%(folds)d folds by patient, stratified by diagnosis and site") % {"folds": folds}
+        case LeaveOneOut():
+            words = _("Each of %(folds)d patients left out in turn") % {"folds": folds}
+        case HoldOut(percent):
+            words = _("%(percent)d%% of the patients held out") % {"percent": percent}
+        case BySite():
+            words = _("Each of %(folds)d sites tested by a fit on the others") % {"folds": folds}
+    return words
+
+
+def flops_in_words(flops: int) -> str:
+    return f"{flops / 1e9:.3g} GFLOPs" if flops >= 999.5e6 else f"{flops / 1e6:.3g} MFLOPs"

@@ -1,7 +1,0 @@
-from django.urls import path
-
-from frontend.workspace import views
-
-urlpatterns = [
-    path("images/<int:image_id>/", views.workspace, name="image"),
-]

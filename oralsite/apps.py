@@ -1,0 +1,14 @@
+from django.apps import AppConfig
+from django.utils import translation
+from django.utils.translation import gettext_lazy as _
+
+from oralsite.jobs.kinds import JobKind, register_job
+from oralsite.translation import use_catalogue
+
+
+class OralsiteConfig(AppConfig):
+    name = "oralsite"
+
+    def ready(self) -> None:
+        use_catalogue(translation)
+        register_job(JobKind("demo", _("Building the demo"), "oralsite.demo.build_demo", "files"))

@@ -1,0 +1,1 @@
+"""Closing a study, adjudicating it, and its ratings table."""

@@ -1,0 +1,142 @@
+"""The ratings table of a study, from its reads and from models' held-out predictions."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from classifier.models import Experiment
+from classifier.plans.votes import is_positive
+from classifier.services.evaluation.held_out import held_out_scores
+from oralsite.bulk import plain_rows
+from oralsite.projects.models import User
+from oralsite.refusal import Refusal
+from raters.models import Read, Study, StudyCase, StudyRater
+from raters.services.design.studies import shows_answers_to
+from raters.stats import AIDED, UNAIDED, Call, Kind, Rating, RatingsTable, Unit
+
+CALLS = (Call.NEGATIVE, Call.POSITIVE)
+
+
+@dataclass(frozen=True)
+class StudyRatings:
+    """The table, and what it stands for. `entries` are in the order of its units."""
+
+    table: RatingsTable
+    entries: Sequence[StudyCase]
+    raters: Mapping[str, StudyRater]
+    models: Mapping[str, Experiment]
+    thresholds: Mapping[str, float]
+
+
+def visible_reads(study: Study, viewer: User | None) -> QuerySet[Read]:
+    """Without a viewer, as for a command, the study must be closed."""
+    if not (shows_answers_to(study, viewer) if viewer else study.is_closed):
+        raise Refusal(_("Answers stay hidden until the study is closed."))
+    reads = Read.objects.all() if study.is_closed else Read.objects.visible_to(viewer)
+    return reads.filter(assignment__round__study=study)
+
+
+def threshold_in(study: Study, experiment: Experiment) -> float:
+    frozen = study.threshold if experiment.pk == study.model_id else None
+    return experiment.choices.threshold if frozen is None else frozen
+
+
+def study_ratings(
+    study: Study,
+    models: Sequence[Experiment] = (),
+    *,
+    viewer: User | None = None,
+    among: Callable[[StudyCase], bool] | None = None,
+    positive: Sequence[str] = (),
+    threshold: float | None = None,
+    without_exposed: bool = False,
+    anonymous: bool = False,
+) -> StudyRatings:
+    """`positive` and `threshold` replace the frozen ones. Practice and excluded cases are never in it."""
+    reads = visible_reads(study, viewer)
+    if without_exposed:
+        reads = reads.filter(exposure="")
+    entries = list(filter(among, study.cases.scored().select_related("image", "case__patient__site")))
+    keys = {entry.pk: str(entry.pk) for entry in entries}
+    raters = list(study.raters.select_related("user"))
+    if anonymous:
+        # Enrolment is alphabetical, which would give the names away.
+        raters.sort(
+            key=lambda rater: str(rater.assignments.order_by("pk").values_list("pk", flat=True).first())
+        )
+    people = [
+        _("Rater %(number)d") % {"number": n + 1} if anonymous else str(one) for n, one in enumerate(raters)
+    ]
+    names = _distinct(people + [model.name for model in models])
+    name_of = {rater.pk: name for rater, name in zip(raters, names, strict=False)}
+    model_named = dict(zip(names[len(raters) :], models, strict=True))
+    thresholds = {name: threshold or threshold_in(study, model) for name, model in model_named.items()}
+
+    number_of = dict(study.rounds.values_list("pk", "number"))
+    columns = [f"assignment__{name}" for name in ("study_case", "rater", "round", "repeat")]
+    rows = [
+        Rating(
+            keys[entry],
+            name_of[rater],
+            grade or None,
+            None,
+            number_of[pk],
+            AIDED if aided else UNAIDED,
+            repeat,
+            seconds,
+            ticks,
+        )
+        for entry, rater, pk, repeat, aided, grade, seconds, ticks in plain_rows(
+            reads.order_by("pk").values_list(*columns, "aided", "grade", "seconds", "features")
+        )
+        if entry in keys
+    ]
+    judged = [(keys[entry.pk], entry.unit_id) for entry in entries]
+    for name, model in model_named.items():
+        scores = held_out_scores(model, study.unit)
+        rows += [
+            Rating(key, name, CALLS[is_positive(score, thresholds[name])], score)
+            for key, unit in judged
+            if (score := scores.get(unit)) is not None
+        ]
+    kinds = dict.fromkeys(name_of.values(), Kind.HUMAN) | dict.fromkeys(model_named, Kind.MODEL)
+    table = RatingsTable(
+        _units(study, entries), kinds, rows, study.scale, positive or study.positive, study.checklist
+    )
+    return StudyRatings(table, entries, dict(zip(names, raters, strict=False)), model_named, thresholds)
+
+
+def _units(study: Study, entries: list[StudyCase]) -> list[Unit]:
+    latest = study.consensuses.first()
+    consensus = dict(latest.grades.values_list("study_case", "grade")) if latest else {}
+    references: dict[str, str | Call] = {
+        grade: grade if study.references_are_grades else Call(grade in study.reference_positive)
+        for grade in study.reference_scale
+    }
+    # Ids, not codes: two sites may use the same pseudonym for different patients.
+    return [
+        Unit(
+            key=str(entry.pk),
+            case=str(entry.case_id),
+            patient=str(entry.case.patient_id),
+            site=entry.case.patient.site.name,
+            reference=references.get(entry.reference),
+            reference_version=entry.reference_version or None,
+            consensus=consensus.get(entry.pk),
+        )
+        for entry in entries
+    ]
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    """The table knows raters by name, so namesakes are numbered."""
+    distinct: list[str] = []
+    for name in names:
+        candidate, number = name, 1
+        while candidate in distinct:
+            number += 1
+            candidate = f"{name} ({number})"
+        distinct.append(candidate)
+    return distinct

@@ -1,0 +1,1 @@
+"""Drafting, opening and amending a study, and assigning its cases to raters."""

@@ -1,0 +1,119 @@
+"""Give each rater their cases, in an order and under aliases of their own. Nothing dealt is reshuffled."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+from uuid import uuid4
+
+import numpy as np
+from django.db import transaction
+from django.db.models import Max, Q, QuerySet
+
+from oralsite.bulk import insert_columns
+from raters.models import Aid, Assignment, Read, Round, Study, StudyCase, StudyRater
+from raters.models.panel import PRACTICE_ROUND
+from raters.services.design.allocation import balanced_split, fresh_aliases, reading_order
+from raters.services.design.locking import lock
+
+
+def eligible_raters(study: Study, entries: QuerySet[StudyCase]) -> dict[int, list[int]]:
+    """For each entry, the raters who may see its site."""
+    sites = dict(study.project.memberships.values_list("user", "site"))
+    raters = [
+        (pk, sites[user]) for pk, user in study.raters.reading().values_list("pk", "user") if user in sites
+    ]
+    return {
+        pk: [rater for rater, own in raters if own in (None, site)]
+        for pk, site in entries.values_list("pk", "case__patient__site")
+    }
+
+
+def deal_first_round(study: Study) -> None:
+    """Deal whatever is still owed: on opening, and after a rater joins or leaves or a case is added."""
+    # Not seeded: a known seed would let a rater work out which case is which.
+    random = np.random.default_rng()
+    for reading_round in study.rounds.filter(number__in=(PRACTICE_ROUND, 1)):
+        entries = study.cases.filter(practice=reading_round.is_practice, exclusion_reason="")
+        eligible, holders = eligible_raters(study, entries), defaultdict(set)
+        held = reading_round.assignments.filter(
+            Q(rater__withdrawn_at=None) | Q(reads__isnull=False), repeat=0
+        )
+        for case, rater in held.values_list("study_case", "rater"):
+            holders[case].add(rater)
+        if study.raters_per_case and not reading_round.is_practice:
+            pairs = balanced_split(eligible, holders, study.raters_per_case, random)
+            pairs += _shares_of_the_idle(eligible, holders, pairs, study.raters_per_case, random)
+        else:
+            pairs = [
+                (case, one) for case, raters in eligible.items() for one in raters if one not in holders[case]
+            ]
+        owed = defaultdict(list)
+        for case, rater in pairs:
+            owed[rater].append(case)
+        for rater, cases in owed.items():
+            _deal(reading_round, rater, cases, {}, random)
+
+
+def deal_next_round(rater: StudyRater) -> None:
+    """Once a rater has nothing pending. Each case opens when its own washout has passed."""
+    study = rater.study
+    if not study.is_open or rater.withdrawn_at or rater.assignments.pending().exists():
+        return
+    reads = Read.objects.filter(assignment__rater=rater, assignment__study_case__in=study.cases.scored())
+    for reading_round in study.rounds.filter(number__gt=1):
+        with transaction.atomic():
+            lock(study)
+            dealt = rater.assignments.filter(round=reading_round).values("study_case")
+            owed = reads.exclude(assignment__study_case__in=dealt)
+            if reading_round.aid == Aid.ALONGSIDE:
+                owed = owed.filter(assignment__study_case__aid_score__isnull=False)
+            last_seen = owed.values_list("assignment__study_case").annotate(Max("submitted_at"))
+            opens = {case: at + timedelta(days=study.washout_days) for case, at in last_seen}
+            if opens and not rater.assignments.pending().exists():
+                _deal(reading_round, rater.pk, list(opens), opens, np.random.default_rng())
+                return
+
+
+def _shares_of_the_idle(
+    eligible: Mapping[int, Sequence[int]],
+    holders: Mapping[int, set[int]],
+    pairs: list[tuple[int, int]],
+    each: int,
+    random: np.random.Generator,
+) -> list[tuple[int, int]]:
+    """Someone who joins a split that is already complete reads as many cases as the others do."""
+    everyone = {rater for raters in eligible.values() for rater in raters}
+    busy = {rater for raters in holders.values() for rater in raters} | {rater for _, rater in pairs}
+    share = max(1, len(eligible) * each // max(1, len(busy)))
+    return [
+        (int(case), rater)
+        for rater in everyone - busy
+        for case in random.permutation([one for one in eligible if rater in eligible[one]])[:share]
+    ]
+
+
+def _deal(
+    reading_round: Round,
+    rater: int,
+    cases: list[int],
+    opens: Mapping[int, datetime],
+    random: np.random.Generator,
+) -> None:
+    earlier = Assignment.objects.filter(rater=rater)
+    last = earlier.filter(round=reading_round).aggregate(last=Max("position"))["last"] or 0
+    with_repeats = not last and not reading_round.is_practice and reading_round.aid == Aid.NONE
+    order = reading_order(cases, reading_round.study.repeats if with_repeats else 0, random)
+    aliases = fresh_aliases(len(order), set(earlier.values_list("alias", flat=True)), random)
+    count = len(order)
+    insert_columns(
+        Assignment,
+        id=[uuid4() for _ in order],
+        round_id=[reading_round.pk] * count,
+        rater_id=[rater] * count,
+        study_case_id=[case for case, _ in order],
+        repeat=[repeat for _, repeat in order],
+        alias=aliases,
+        position=range(last + 1, last + 1 + count),
+        opens_at=[opens.get(case) for case, _ in order],
+        done=[False] * count,
+    )

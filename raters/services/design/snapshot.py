@@ -1,0 +1,81 @@
+"""Copy what raters will see and be scored against, so that later edits do not reach the study."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from django.db.models import QuerySet
+
+from annotations.geometry.repair import from_geojson
+from annotations.geometry.rings import rings_of
+from annotations.models import Case, Image, Region
+from classifier.plans.votes import is_positive
+from classifier.plans.windows import Window
+from classifier.services.datasets.sampling import window_of
+from classifier.services.evaluation.held_out import held_out_scores
+from raters import clinical
+from raters.models import Aid, Shown, Study, StudyCase, StudyUnit, StudyView
+from raters.services.design.selection import Candidate, choose, images_for, regions_for
+
+
+def take_snapshot(study: Study) -> None:
+    """Of a draft, in place of the one before."""
+    chosen = choose(study)
+    study.flow = chosen.flow
+    study.reference_scale, study.reference_positive = study.project.scale, study.project.positive
+    study.cases.all().delete()
+    add_entries(study, chosen.scored)
+    add_entries(study, chosen.practice, practice=True)
+
+
+def add_entries(study: Study, chosen: Sequence[Candidate], *, practice: bool = False) -> list[StudyCase]:
+    cases = Case.objects.select_related("patient").in_bulk({one.case for one in chosen})
+    aiding = chosen and not practice and study.aid != Aid.NONE
+    scores = held_out_scores(study.model, study.unit) if aiding and study.model else {}
+    entries = StudyCase.objects.bulk_create(
+        StudyCase(
+            study=study,
+            case=case,
+            image_id=one.image,
+            region_id=one.region,
+            reference=one.reference,
+            reference_source=case.reference_source,
+            reference_version=case.reference_version,
+            clinical=clinical.values_of(case, study.clinical),
+            aid_score=score,
+            aid_positive=None if score is None else is_positive(score, study.threshold or 0),
+            practice=practice,
+        )
+        for one in chosen
+        for case, score in [(cases[one.case], scores.get(one.region or one.image or one.case))]
+    )
+    if entries:
+        StudyView.objects.bulk_create(_views(study, entries))
+    return entries
+
+
+def _views(study: Study, entries: list[StudyCase]) -> Iterator[StudyView]:
+    cropped = study.unit == StudyUnit.REGION or study.shown == Shown.CUTOUTS
+    shown: QuerySet[Image] = images_for(study).filter(case__in=study.cases.values("case"))
+    images, regions = defaultdict(list), defaultdict(list)
+    for image in shown:
+        images[image.case_id].append(image)
+    for region in regions_for(study).filter(image__in=shown) if cropped or study.guides else ():
+        regions[region.image_id].append(region)
+    for entry in entries:
+        for image in (one for one in images[entry.case_id] if entry.image_id in (None, one.pk)):
+            drawn = [one for one in regions[image.pk] if entry.region_id in (None, one.pk)]
+            if cropped:
+                yield from (_view(entry, image, window_of(one), [one] * study.guides) for one in drawn)
+            else:
+                yield _view(entry, image, Window(0, 0, image.width, image.height), drawn)
+
+
+def _view(entry: StudyCase, image: Image, box: Window, guides: list[Region]) -> StudyView:
+    rings = [ring for region in guides for ring in rings_of(from_geojson(region.geometry))]
+    return StudyView(
+        study_case=entry,
+        image=image,
+        guides=[np.subtract(ring, (box.x, box.y)).round(1).tolist() for ring in rings],
+        **vars(box),
+    )

@@ -1,0 +1,105 @@
+"""Opening a study, looking into it, and closing it."""
+
+from collections.abc import Iterator
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from classifier.services.evaluation.held_out import held_out_scores
+from oralsite.projects import audit
+from oralsite.projects.models import User
+from oralsite.refusal import Refusal
+from raters.models import Aid, Comparison, InterimLook, Round, Study, StudyState
+from raters.models.panel import PRACTICE_ROUND
+from raters.services.design.assigning import deal_first_round, eligible_raters
+from raters.services.design.blinding import mark_unblinded
+from raters.services.design.drafts import require_draft, settle
+from raters.services.design.enrolment import possible_raters
+from raters.services.design.locking import require_open
+from raters.services.design.snapshot import take_snapshot
+
+
+@transaction.atomic
+def open_study(*, study: Study, actor: User | None) -> None:
+    """Freeze the cases, the form and the primary comparison, and deal the first round."""
+    require_draft(study)
+    settle(study)
+    take_snapshot(study)
+    if obstacle := next(obstacles(study), ""):
+        raise Refusal(obstacle)
+    study.state, study.opened_at = StudyState.OPEN, timezone.now()
+    study.save()
+    Round.objects.bulk_create(planned_rounds(study))
+    deal_first_round(study)
+    mark_unblinded(study)
+    counts = {"cases": study.flow["chosen"], "raters": study.raters.count()}
+    audit.record("study.opened", project=study.project, actor=actor, target=study, **counts)
+
+
+def planned_rounds(study: Study) -> list[Round]:
+    aids = [Aid.NONE] * study.unaided_rounds
+    if study.aid == Aid.AFTER:
+        aids[-1] = Aid.AFTER
+    elif study.aid == Aid.ALONGSIDE:
+        aids.append(Aid.ALONGSIDE)
+    practice = [Round(study=study, number=PRACTICE_ROUND)] if study.practice else []
+    return practice + [Round(study=study, number=number, aid=aid) for number, aid in enumerate(aids, start=1)]
+
+
+def comparison_obstacles(study: Study) -> Iterator[str]:
+    if study.model and study.comparison == Comparison.MODEL:
+        # Samples, not predictions: locked patients may be tested later.
+        sampled = study.model.dataset.samples.values(study.unit)
+        if not study.cases.scored().filter(**{f"{study.unit}__in": sampled}).exists():
+            yield _("The model judges none of these cases, images or regions, so it cannot be compared.")
+
+
+def obstacles(study: Study) -> Iterator[str]:
+    """What keeps a draft from opening."""
+    allowed, raters = possible_raters(study.project), list(study.raters.select_related("user"))
+    busy = {rater for some in eligible_raters(study, study.cases.scored()).values() for rater in some}
+    for rater in raters:
+        if rater.user not in allowed:
+            yield _("%(name)s does not have the rater role in this project.") % {"name": rater}
+        elif rater.pk not in busy:
+            yield _("%(name)s is confined to a site that has none of these cases.") % {"name": rater}
+    if (study.raters_per_case or 0) > len(raters):
+        yield _("Each case is to have more raters than the study has.")
+    if study.aid != Aid.NONE and not _is_scored(study):
+        yield _(
+            "The model has no held-out prediction for these cases, so it cannot help. "
+            "For locked patients, test the model on them first."
+        )
+    yield from comparison_obstacles(study)
+    if study.repeats and study.aid == Aid.AFTER and study.unaided_rounds == 1:
+        yield _("Hidden repeats need a round without the model's help. Add a round, or drop the repeats.")
+
+
+@transaction.atomic
+def take_interim_look(*, study: Study, reason: str, actor: User) -> InterimLook:
+    require_open(study)
+    look = InterimLook.objects.create(study=study, user=actor, reason=reason, at=timezone.now())
+    study.raters.filter(user=actor).update(unblinded=True)
+    audit.record("study.unblinded", project=study.project, actor=actor, target=study)
+    return look
+
+
+@transaction.atomic
+def close_study(*, study: Study, actor: User | None) -> None:
+    """End the reading for good, which is what makes the answers visible."""
+    require_open(study)
+    mark_unblinded(study)
+    study.state, study.closed_at = StudyState.CLOSED, timezone.now()
+    study.save()
+    audit.record("study.closed", project=study.project, actor=actor, target=study)
+
+
+def shows_answers_to(study: Study, user: User) -> bool:
+    return study.is_closed or study.looks.filter(user=user).exists()
+
+
+def _is_scored(study: Study) -> bool:
+    """Not from the draft's snapshot: the model may have been tested on the locked patients since."""
+    scores = held_out_scores(study.model, study.unit) if study.model else {}
+    return any(entry.unit_id in scores for entry in study.cases.scored())

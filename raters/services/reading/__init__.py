@@ -1,0 +1,1 @@
+"""What a rater is shown, their reads, and how far they are."""

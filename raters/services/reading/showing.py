@@ -1,0 +1,72 @@
+"""All that a rater is told about a case. It holds plain values, none of which identifies anything."""
+
+from typing import Any
+
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from annotations.services.records.viewer_source import viewer_source
+from raters import clinical
+from raters.models import Assignment, StudyCase, StudyRater
+from raters.services.design.assigning import deal_next_round
+
+LOOKAHEAD = 4
+
+
+def pictures_of(entry: StudyCase, assignment: Assignment | None = None) -> list[dict[str, Any]]:
+    """On the assignment's routes, or without one on those of the study's lead."""
+    route, key = ("api-reading", assignment.pk) if assignment else ("api-study", entry.pk)
+    return [
+        {
+            "source": viewer_source(view.image, reverse(f"{route}-tile", args=[key, place, 0, 0, 0]), view),
+            "thumbnail": reverse(f"{route}-thumbnail", args=[key, place]),
+            "guides": view.guides,
+        }
+        for place, view in enumerate(entry.views.select_related("image"))
+    ]
+
+
+def queue_of(rater: StudyRater) -> list[dict[str, Any]]:
+    """The next few cases, so that the page can load ahead."""
+    deal_next_round(rater)
+    own = rater.assignments.visible_to(rater.user)
+    upcoming = list(own.readable().select_related("round", "study_case")[:LOOKAHEAD])
+    if not upcoming:
+        return []
+    current = own.filter(round=upcoming[0].round, study_case__exclusion_reason="")
+    done, total = current.filter(done=True).count(), current.count()
+    return [
+        showing(one) | {"number": number, "total": total}
+        for number, one in enumerate(upcoming, start=done + 1)
+        if one.round == upcoming[0].round
+    ]
+
+
+def showing(assignment: Assignment) -> dict[str, Any]:
+    entry, aided = assignment.study_case, assignment.is_aided_now
+    pictures = pictures_of(entry, assignment)
+    return {
+        "id": assignment.pk,
+        "alias": assignment.alias,
+        "round": str(assignment.round),
+        "pictures": pictures,
+        "clinical": clinical.described(entry.clinical),
+        "draft": assignment.draft,
+        # The server has something to say to this answer, so the page must wait for it.
+        "awaitsReply": entry.practice or aided != assignment.steps[-1],
+        "aid": _aid(assignment, len(pictures)) if aided else None,
+    }
+
+
+def aid_call(entry: StudyCase) -> str:
+    return _("Positive") if entry.aid_positive else _("Negative")
+
+
+def _aid(assignment: Assignment, pictures: int) -> dict[str, Any]:
+    first = assignment.reads.first()
+    return {
+        "call": aid_call(assignment.study_case),
+        "score": round(assignment.study_case.aid_score or 0, 2),
+        "heatUrls": [reverse("api-reading-heat", args=[assignment.pk, place]) for place in range(pictures)],
+        "firstAnswer": first and (first.grade or _("Cannot assess")),
+    }

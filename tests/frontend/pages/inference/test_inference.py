@@ -1,0 +1,127 @@
+import csv
+from io import BytesIO
+from zipfile import ZipFile
+
+import numpy as np
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+from PIL import Image as Pillow
+
+from annotations.services.records.erasure import erase_patient
+from classifier.models import Experiment, Finding, Run
+from classifier.services.datasets.locks import lock_patients
+from classifier.services.inference.runs import start_run
+from oralsite.projects.scales import Scale
+from oralsite.projects.services.projects import create_project
+from tests.classifier.cohort import add_cohort, tissue, train
+from tests.factories import add_image, add_region, run_jobs
+
+pytestmark = pytest.mark.usefixtures("small_resnet")
+
+
+@pytest.fixture
+def model(project):
+    add_cohort(project)
+    return train(project)
+
+
+@pytest.fixture
+def browser(lead, as_user):
+    return as_user(lead)
+
+
+def findings(experiment, scope="new"):
+    run = start_run(experiment=experiment, scope=scope, actor=None)
+    run_jobs()
+    return list(run.findings.order_by("image"))
+
+
+def test_new_images_get_a_call_a_heat_map_and_a_sheet(project, model, browser):
+    add_image(project, patient="N1", name="=new.png", pixels=np.hstack([tissue(1, 20), tissue(1, 21)]))
+    add_image(project, patient="N2", pixels=tissue(0, 22)[:20])
+    page = browser.post(reverse("model-use", args=[model.pk]), {"scope": "new"}).url
+    run_jobs()
+    shown = browser.get(page).text
+    assert "1 of 1</strong> positive" in shown
+    assert "1 more gave no sample" in shown
+    found = Finding.objects.get(samples=2)
+    assert "For research, not diagnosis" in browser.get(reverse("finding", args=[found.pk])).text
+
+    heat = reverse("api-finding-heat", args=[found.pk])
+    positive, negative = (Pillow.open(BytesIO(browser.get(heat, {"class": n}).content)) for n in (0, 1))
+    (red, _, blue, _), (other_red, _, other_blue, _) = (np.mean(one, (0, 1)) for one in (positive, negative))
+    assert (red > blue, other_red > other_blue) == (True, False)
+    sheet = browser.get(reverse("run-sheet", args=[found.run_id])).getvalue().decode("utf-8-sig")
+    assert next((row["file"], row["call"]) for row in csv.DictReader(sheet.splitlines())) == (
+        "'=new.png",
+        "severe",
+    )
+
+
+def test_another_kind_another_scale_and_a_known_patient_are_warned_of(project, model):
+    dataset = model.dataset
+    dataset.domain["microns_per_pixel"] = [0.5, 0.5]
+    dataset.save()
+    new = add_image(project, patient="P1", pixels=tissue(1, 30))
+    project.images.filter(pk=new.pk).update(kind="photograph", microns_per_pixel=2)
+    assert findings(model)[0].cautions == ["kind", "scale", "seen"]
+
+
+def test_a_model_of_regions_warns_on_whole_images_and_not_on_regions(project):
+    add_cohort(project)
+    for image in project.images.all():
+        add_region(image, (0, 0, 32, 32))
+    model = train(project, samples="regions")
+    assert {tuple(one.cautions) for one in findings(model, "all")} == {("undrawn", "seen")}
+    assert {tuple(one.cautions) for one in findings(model, "regions")} == {("seen",)}
+
+
+def test_only_tiles_with_tissue_are_scored(project, model):
+    pixels = np.full((128, 128, 3), 245, np.uint8)
+    pixels[32:64, 64:96] = tissue(1, 40)
+    add_image(project, patient="N1", pixels=pixels)
+    assert [(one.samples, one.call) for one in findings(model)] == [(1, "severe")]
+
+
+def test_locked_patients_are_not_scored_and_erased_ones_leave_no_finding(project, lead, model):
+    locked, erased, *_ = project.patients.order_by("pk")
+    lock_patients(project=project, patients=[locked], actor=lead)
+    assert len(findings(model, "all")) == 3
+    erase_patient(patient=erased, typed=erased.pseudonym, actor=lead)
+    assert Run.objects.get().findings.count() == 2
+
+
+@pytest.mark.parametrize("options", [{}, {"recipe": "finetune", "epochs": 1}, {"recipe": "texture"}])
+def test_a_downloaded_model_predicts_the_same_elsewhere(project, lead, browser, options):
+    add_cohort(project, 8)
+    model = train(project, calibrated=True, **options)
+    content = browser.get(reverse("api-model-file", args=[model.pk])).getvalue()
+    assert "| Balanced accuracy |" in ZipFile(BytesIO(content)).read("README.md").decode()
+
+    elsewhere = create_project(name="Far", scale=Scale(("a", "b"), ("b",)), lead=lead)
+    upload = {"file": SimpleUploadedFile("model.zip", content)}
+    page = browser.post(reverse("model-load", args=[elsewhere.pk]), upload, follow=True).text
+    assert "loaded from a file" in page
+    assert "not tested here" in browser.get(reverse("experiments", args=[elsewhere.pk])).text
+    for one in (project, elsewhere):
+        add_image(one, patient="N1", pixels=np.roll(tissue(1, 50), 1, axis=0))
+    [ours], [theirs] = findings(model), findings(Experiment.objects.get(project=elsewhere))
+    assert (theirs.score, theirs.call, bytes(theirs.evidence)) == (
+        ours.score,
+        ours.call,
+        bytes(ours.evidence),
+    )
+
+
+def test_another_file_is_refused_beside_the_field(project, browser):
+    upload = {"file": SimpleUploadedFile("model.zip", b"not a zip")}
+    assert "not a whole model file" in browser.post(reverse("model-load", args=[project.pk]), upload).text
+
+
+def test_a_model_of_a_later_version_asks_for_an_update(project, browser):
+    with ZipFile(content := BytesIO(), "w") as archive:
+        for name in ("model.safetensors", "model.json", "README.md"):
+            archive.writestr(name, '{"version": 99}')
+    upload = {"file": SimpleUploadedFile("model.zip", content.getvalue())}
+    assert "a later version" in browser.post(reverse("model-load", args=[project.pk]), upload).text
