@@ -1,15 +1,13 @@
 """The one access rule. Every page, route, tile, export and count starts from `visible_to`."""
 
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast
+from typing import Any, ClassVar, Self, TypeVar, cast
 
 from django.db import models
 from django.db.models import Q
 from django.http import HttpRequest
 
 from oralsite.projects.roles import SEE_CASES, Roles
-
-if TYPE_CHECKING:
-    from oralsite.projects.models import Membership, User
+from oralsite.projects.user import User
 
 M = TypeVar("M", bound=models.Model)
 
@@ -44,11 +42,11 @@ class ProjectQuerySet(models.QuerySet[M]):
     def admits_blinded(self, roles: Roles | None) -> bool:
         return self.open_to_blinded
 
-    def share_of(self, member: "Membership") -> Q:
-        """Which of the rows of their project or site this member sees. By default, all."""
+    def share_of(self, member: Any) -> Q:
+        """Which rows of its project or site one of `user.memberships` opens. By default, all."""
         return Q()
 
 
-def signed_in(request: HttpRequest) -> "User":
+def signed_in(request: HttpRequest) -> User:
     """The author of anything is the request's login, which the middleware has already required."""
-    return cast("User", request.user)
+    return cast(User, request.user)

@@ -1,24 +1,10 @@
-from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.db.models.functions import Lower
 from django.utils.translation import gettext_lazy as _
 
 from oralsite.projects.access import ProjectQuerySet
 from oralsite.projects.roles import EVERYONE, MANAGE, SEE_CASES, Role, Roles
-
-
-class User(AbstractUser):
-    first_name = None  # type: ignore[assignment]
-    last_name = None  # type: ignore[assignment]
-    name = models.CharField(_("name"), max_length=150)
-    simulated = models.BooleanField(default=False)
-
-    def __str__(self) -> str:
-        return self.name or self.username
-
-    @property
-    def can_create_projects(self) -> bool:
-        return self.is_superuser or Project.objects.visible_to(self, MANAGE).filter(synthetic=False).exists()
+from oralsite.projects.user import User
 
 
 class OwnProjects(ProjectQuerySet["Project"]):
