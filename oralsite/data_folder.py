@@ -7,6 +7,8 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_data_path
 
+from oralsite.translation import gettext as _
+
 
 def open_data_folder() -> Path:
     folder = Path(os.environ.get("ORALSITE_DATA") or user_data_path("oralsite", appauthor=False))
@@ -15,7 +17,8 @@ def open_data_folder() -> Path:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         (folder / "locks").mkdir(exist_ok=True)
     except OSError as error:
-        raise SystemExit(f"Cannot use {folder} as the data folder: {error.strerror}.") from error
+        message = _("Cannot use %(folder)s as the data folder: %(reason)s.")
+        raise SystemExit(message % {"folder": folder, "reason": error.strerror}) from error
     return folder
 
 

@@ -6,6 +6,8 @@ from typing import TypeVar
 
 from django.core.exceptions import ImproperlyConfigured
 
+from oralsite.translation import gettext as _
+
 Value = TypeVar("Value")
 
 
@@ -15,4 +17,5 @@ def variable(name: str, parse: Callable[[str], Value], default: Value, example: 
         return parse(text) if text else default
     except (ImproperlyConfigured, ValueError):
         # Without the value, which may hold a password.
-        raise SystemExit(f"{name} cannot be understood. Write it as in {example}.") from None
+        message = _("%(name)s cannot be understood. Write it as in %(example)s.")
+        raise SystemExit(message % {"name": name, "example": example}) from None

@@ -26,7 +26,9 @@ def estimate(figure: Estimate, style: Style = "percent") -> str:
     if not figure.defined:
         value, detail = _("undefined"), _(figure.why)
     else:
-        value = digits(figure.value, style) + {"percent": "%", "points": _(" points")}.get(style, "")
+        value = digits(figure.value, style) + ("%" if style == "percent" else "")
+        if style == "points":
+            value = _("%(number)s points") % {"number": value}
         detail = f"{limits(figure, style)}, n\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{figure.n:,}"
     return format_html(
         '<span class="estimate{}"><b>{}</b> <small>{}</small></span>',

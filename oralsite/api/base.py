@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.functional import cached_property
+from django.utils.translation import gettext as _
 from django_filters.rest_framework import DjangoFilterBackend
 from rest_framework.generics import GenericAPIView
 from rest_framework.pagination import PageNumberPagination
@@ -34,18 +35,18 @@ def valid(serializer: BaseSerializer) -> dict[str, Any]:
 
 def strictly_valid(serializer: BaseSerializer) -> dict[str, Any]:
     """A misspelt field would leave its default in force, such as all sites or every image."""
-    if unknown := list(_unknown(serializer, serializer.initial_data)):
-        raise ValidationError({name: ["There is no such field, or it cannot be set."] for name in unknown})
+    if unknown := list(_unknown_fields(serializer, serializer.initial_data)):
+        raise ValidationError({name: [_("There is no such field, or it cannot be set.")] for name in unknown})
     return valid(serializer)
 
 
-def _unknown(field: Any, sent: Any, path: str = "") -> Iterator[str]:
+def _unknown_fields(field: Any, sent: Any, path: str = "") -> Iterator[str]:
     if isinstance(field, Serializer) and isinstance(sent, dict):
         for name in sent:
             if name not in field.fields or field.fields[name].read_only:
                 yield path + name
             else:
-                yield from _unknown(field.fields[name], sent[name], f"{path}{name}.")
+                yield from _unknown_fields(field.fields[name], sent[name], f"{path}{name}.")
 
 
 class Pages(PageNumberPagination):
@@ -59,7 +60,8 @@ class Pages(PageNumberPagination):
         known = [*(filters.base_filters if filters else ()), "page", "page_size"]
         for name, values in request.query_params.lists():
             if name not in known or len(values) > 1:
-                raise ValidationError({name: [f"Give each of these at most once: {', '.join(known)}."]})
+                message = _("Give each of these at most once: %(names)s.") % {"names": ", ".join(known)}
+                raise ValidationError({name: [message]})
         return super().paginate_queryset(queryset, request, view)
 
 

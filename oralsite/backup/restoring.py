@@ -14,9 +14,11 @@ from django.core.files.storage import default_storage
 from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from oralsite.backup import BACKUP_VERSION, MANIFEST, SECRET, file_member, table_member
-from oralsite.backup.tables import kept_models, loaded
+from oralsite.backup.tables import backed_up_models, load_row
 from oralsite.files.models import StoredFile
 from oralsite.files.storage import digest
 from oralsite.progress import Progress
@@ -24,7 +26,7 @@ from oralsite.refusal import Refusal
 from oralsite.upgrading import migrate_if_needed
 
 BATCH_ROWS = 500
-LATER = "This backup was made by a later version of oralsite. Update oralsite."
+TOO_NEW = gettext_lazy("This backup was made by a later version of oralsite. Update oralsite.")
 
 
 def restore_backup(path: Path, progress: Progress) -> dict[str, Any]:
@@ -33,7 +35,7 @@ def restore_backup(path: Path, progress: Progress) -> dict[str, Any]:
         with ZipFile(path) as archive:
             manifest = json.loads(archive.read(MANIFEST))
             if manifest["version"] > BACKUP_VERSION:
-                raise Refusal(LATER)
+                raise Refusal(TOO_NEW)
             _require_empty()
             apps = _migrate_to([tuple(one) for one in manifest["migrations"]])
             # All or nothing, so that a failed restore can simply be run again.
@@ -42,11 +44,11 @@ def restore_backup(path: Path, progress: Progress) -> dict[str, Any]:
                 _load_files(archive, apps, manifest["damaged"], progress)
             warnings = _adopt_secret(archive, manifest["secret_key_sha256"])
     except (BadZipFile, KeyError, ValueError, EOFError, zlib.error) as error:
-        raise Refusal(f"{path} is not a whole backup of oralsite, so nothing was restored.") from error
+        message = _("%(path)s is not a whole backup of oralsite, so nothing was restored.")
+        raise Refusal(message % {"path": path}) from error
     migrate_if_needed()
-    return manifest | {
-        "warnings": warnings + [f"Already damaged when backed up: {one}" for one in manifest["damaged"]]
-    }
+    warnings += [_("Already damaged when backed up: %(file)s") % {"file": one} for one in manifest["damaged"]]
+    return manifest | {"warnings": warnings}
 
 
 def _require_empty() -> None:
@@ -55,7 +57,7 @@ def _require_empty() -> None:
             cursor.execute(f"SELECT 1 FROM {table} LIMIT 1")
             if cursor.fetchone():
                 raise Refusal(
-                    "This installation holds data. Restore into a new data folder, or an empty database."
+                    _("This installation holds data. Restore into a new data folder, or an empty database.")
                 )
 
 
@@ -63,16 +65,16 @@ def _migrate_to(targets: list[Any]) -> Any:
     """The models as they were when the backup was made."""
     graph = MigrationExecutor(connection).loader.graph
     if not set(targets) <= graph.nodes.keys():
-        raise Refusal(LATER)
+        raise Refusal(TOO_NEW)
     for target in targets:
         MigrationExecutor(connection).migrate([target])
     return MigrationExecutor(connection).loader.project_state(targets).apps
 
 
 def _load_tables(archive: ZipFile, apps: Any, rows: dict[str, int], progress: Progress) -> None:
-    models = kept_models(apps)
+    models = backed_up_models(apps)
     for done, model in enumerate(models):
-        progress(0.3 * done / len(models), "Restoring the database")
+        progress(0.3 * done / len(models), _("Restoring the database"))
         # These models are throw-away copies, which may forget to stamp the time.
         for field in model._meta.concrete_fields:
             vars(field).update(auto_now=False, auto_now_add=False)
@@ -80,7 +82,7 @@ def _load_tables(archive: ZipFile, apps: Any, rows: dict[str, int], progress: Pr
         model._base_manager.all().delete()
     for model in models:
         with archive.open(table_member(model._meta.label_lower)) as member:
-            while batch := [loaded(model, line) for line in islice(member, BATCH_ROWS)]:
+            while batch := [load_row(model, line) for line in islice(member, BATCH_ROWS)]:
                 model._base_manager.bulk_create(batch)
         if model._base_manager.count() != rows[model._meta.label_lower]:
             raise ValueError
@@ -94,7 +96,7 @@ def _load_files(archive: ZipFile, apps: Any, damaged: list[str], progress: Progr
         apps.get_model("files", "StoredFile").objects.exclude(name__in=damaged).values_list("name", "sha256")
     )
     for done, (name, sha256) in enumerate(files):
-        progress(0.3 + 0.7 * done / len(files), "Restoring the files")
+        progress(0.3 + 0.7 * done / len(files), _("Restoring the files"))
         default_storage.delete(name)
         with archive.open(file_member(name)) as member:
             default_storage.save(name, File(member))
@@ -110,6 +112,8 @@ def _adopt_secret(archive: ZipFile, wanted: str) -> list[str]:
         (settings.DATA_DIR / SECRET).write_bytes(archive.read(SECRET))
         return []
     return [
-        "The secret key differs from the backup's. Set ORALSITE_SECRET_KEY to the old one, or two-step "
-        "sign-in fails. Unless that variable held it, it is the file secret-key in the backup."
+        _(
+            "The secret key differs from the backup's. Set ORALSITE_SECRET_KEY to the old one, or two-step "
+            "sign-in fails. Unless that variable held it, it is the file secret-key in the backup."
+        )
     ]

@@ -10,7 +10,7 @@ from django.apps.registry import Apps
 from django.db.models import Model
 
 # Django makes the first anew, sessions should not outlive a restore, and workers announce themselves.
-NOT_KEPT = (
+LEFT_OUT = (
     "auth.",
     "contenttypes.",
     "sessions.",
@@ -20,20 +20,20 @@ NOT_KEPT = (
 )
 
 
-def kept_models(apps: Apps) -> list[type[Model]]:
+def backed_up_models(apps: Apps) -> list[type[Model]]:
     return [
         one
         for one in apps.get_models(include_auto_created=True)
-        if one._meta.managed and not one._meta.proxy and not one._meta.label_lower.startswith(NOT_KEPT)
+        if one._meta.managed and not one._meta.proxy and not one._meta.label_lower.startswith(LEFT_OUT)
     ]
 
 
-def dumped(model: type[Model]) -> Iterator[bytes]:
+def dump_rows(model: type[Model]) -> Iterator[bytes]:
     for row in model._base_manager.order_by("pk").values().iterator(500):
         yield json.dumps(row, default=_as_text).encode() + b"\n"
 
 
-def loaded(model: type[Model], line: bytes) -> Model:
+def load_row(model: type[Model], line: bytes) -> Model:
     fields = {one.attname: one for one in model._meta.concrete_fields}
     return model(**{name: fields[name].to_python(value) for name, value in json.loads(line).items()})
 

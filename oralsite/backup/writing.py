@@ -15,9 +15,10 @@ from django.core.files.storage import default_storage
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from oralsite.backup import BACKUP_VERSION, MANIFEST, SECRET, file_member, table_member
-from oralsite.backup.tables import dumped, kept_models
+from oralsite.backup.tables import backed_up_models, dump_rows
 from oralsite.files.models import StoredFile
 from oralsite.files.storage import digest
 from oralsite.progress import Progress
@@ -28,7 +29,7 @@ ATTEMPTS = 3
 BEGIN = {"postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", "sqlite": "BEGIN DEFERRED"}
 
 
-class Overtaken(Exception):
+class FileChanged(Exception):
     """A file of the snapshot was deleted or replaced before it could be copied."""
 
 
@@ -36,41 +37,41 @@ def write_backup(path: Path, progress: Progress) -> tuple[Path, dict[str, Any]]:
     """Returns the file, which appears only when it is finished, and its manifest."""
     partial = path.with_name(f"{path.name}.partial")
     try:
-        for _ in range(ATTEMPTS):
+        for _attempt in range(ATTEMPTS):
             partial.touch(mode=0o600)
             try:
                 with partial.open("wb") as target:
                     with ZipFile(target, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-                        manifest = _fill(archive, progress)
+                        manifest = _write_members(archive, progress)
                     target.flush()
                     os.fsync(target.fileno())
-            except Overtaken:
+            except FileChanged:
                 continue
             # One that lacks files must not replace one that may hold them.
             beside = manifest["damaged"] and path.exists()
             return partial.replace(path.with_stem(f"{path.stem}-incomplete") if beside else path), manifest
     finally:
         partial.unlink(missing_ok=True)
-    raise Refusal("Files kept being deleted while they were copied. Try again when no import is running.")
+    raise Refusal(_("Files kept being deleted while they were copied. Try again when no import is running."))
 
 
-def _fill(archive: ZipFile, progress: Progress) -> dict[str, Any]:
+def _write_members(archive: ZipFile, progress: Progress) -> dict[str, Any]:
     rows: dict[str, int] = {}
-    progress(0, "Copying the database")
+    progress(0, _("Copying the database"))
     with _snapshot():
-        for model in kept_models(apps):
+        for model in backed_up_models(apps):
             with archive.open(
                 table_member(label := model._meta.label_lower), "w", force_zip64=True
             ) as member:
-                rows[label] = sum(1 for line in dumped(model) if member.write(line))
+                rows[label] = sum(1 for line in dump_rows(model) if member.write(line))
         # Newest first: uploads and exports are the files that go soonest.
         files = list(StoredFile.objects.order_by("-pk").values_list("name", "sha256"))
     damaged = []
     for done, (name, sha256) in enumerate(files):
-        progress(done / len(files), "Copying the files")
+        progress(done / len(files), _("Copying the files"))
         if _copy(archive, name) != sha256:
             if not StoredFile.objects.filter(name=name, sha256=sha256).exists():
-                raise Overtaken
+                raise FileChanged
             damaged.append(name)
     if not os.environ.get("ORALSITE_SECRET_KEY"):
         archive.writestr(SECRET, settings.SECRET_KEY)

@@ -1,7 +1,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 from django.core.files.storage import default_storage
+from django.utils.translation import gettext as _
 
 from oralsite.files.models import StoredFile
 from oralsite.files.storage import digest
@@ -12,22 +14,22 @@ from oralsite.steps import steps_for
 @dataclass(frozen=True)
 class Fault:
     file: str
-    problem: str
+    problem: Literal["changed", "missing"]
 
 
-def faults(progress: Progress) -> Iterator[Fault]:
+def find_faults(progress: Progress) -> Iterator[Fault]:
     """Files that differ from the ledger, and files that a record needs and the ledger lacks."""
     entries = list(StoredFile.objects.values_list("name", "sha256", "size"))
     for done, (name, *recorded) in enumerate(entries):
-        progress(done / len(entries), "Reading the files")
+        progress(done / len(entries), _("Reading the files"))
         try:
             with default_storage.open(name) as content:
-                problem = "" if list(digest(content.chunks())) == recorded else "changed"
+                fault = None if list(digest(content.chunks())) == recorded else Fault(name, "changed")
         except FileNotFoundError:
-            problem = "missing"
+            fault = Fault(name, "missing")
         # The site may be running, and have replaced or deleted it since.
-        if problem and StoredFile.objects.filter(name=name, sha256=recorded[0]).exists():
-            yield Fault(name, problem)
+        if fault and StoredFile.objects.filter(name=name, sha256=recorded[0]).exists():
+            yield fault
     for needed in steps_for("verify"):
         names = set(needed()) - {""}
         yield from (

@@ -4,6 +4,7 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed, JsonResponse
+from django.utils.translation import gettext as _
 
 from oralsite.middleware import View, is_api
 
@@ -35,7 +36,7 @@ def well_formed(get_response: View) -> View:
             return HttpResponseNotAllowed(PAGE_METHODS)
         # PostgreSQL cannot be asked about a text with a NUL in it.
         if "%00" in request.get_full_path():
-            return JsonResponse({"detail": "The address holds a NUL character."}, status=400)
+            return JsonResponse({"detail": _("The address holds a NUL character.")}, status=400)
         return get_response(request)
 
     return middleware

@@ -13,13 +13,13 @@ class Role(models.TextChoices):
     VIEWER = "viewer", _("Viewer")
 
 
-DUTIES = {
-    Role.LEAD: _("runs the project: people, models and studies"),
-    Role.CURATOR: _("adds and corrects patients, cases and images"),
-    Role.ANNOTATOR: _("draws regions and places cutouts"),
-    Role.REVIEWER: _("checks and corrects the drawn regions"),
-    Role.RATER: _("reads blinded cases, and sees nothing else"),
-    Role.VIEWER: _("sees images and results, and changes nothing"),
+ROLE_DESCRIPTIONS = {
+    Role.LEAD: _("Lead: runs the project: people, models and studies"),
+    Role.CURATOR: _("Curator: adds and corrects patients, cases and images"),
+    Role.ANNOTATOR: _("Annotator: draws regions and places cutouts"),
+    Role.REVIEWER: _("Reviewer: checks and corrects the drawn regions"),
+    Role.RATER: _("Rater: reads blinded cases, and sees nothing else"),
+    Role.VIEWER: _("Viewer: sees images and results, and changes nothing"),
 }
 
 Roles = frozenset[Role]

@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from frontend.pages.form_renderer import refusals_shown_on
 from oralsite.projects.models import Project, Site
-from oralsite.projects.roles import DUTIES, Role
+from oralsite.projects.roles import ROLE_DESCRIPTIONS
 from oralsite.projects.scales import TEMPLATES, Scale
 
 
@@ -46,7 +46,7 @@ class GrantForm(forms.Form):
     roles = forms.MultipleChoiceField(
         label=_("Roles"),
         widget=forms.CheckboxSelectMultiple,
-        choices=lambda: [(role, f"{role.label}: {DUTIES[role]}") for role in Role],
+        choices=list(ROLE_DESCRIPTIONS.items()),
         error_messages={"required": _("Choose at least one role.")},
         help_text=_("A rater with a second role can see the reference, and is reported as unblinded."),
     )

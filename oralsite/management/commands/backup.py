@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandParser
+from django.utils.translation import gettext as _
 
 from oralsite.backup.writing import write_backup
 from oralsite.faults import WRONG_KEY
@@ -22,7 +23,7 @@ class Command(OralsiteCommand):
         path = options["file"]
         if not (User.objects.exists() or Project.objects.exists()):
             raise Refusal(
-                "This installation is empty. Set ORALSITE_DATA and DATABASE_URL as the site has them."
+                _("This installation is empty. Set ORALSITE_DATA and DATABASE_URL as the site has them.")
             )
         for project in Project.objects.all():
             audit.record("backup.started", project=project, actor=None, target=project)
@@ -30,9 +31,18 @@ class Command(OralsiteCommand):
             with progress_bar() as progress:
                 path, manifest = write_backup(path, progress)
         except OSError as error:
-            raise Refusal(f"Cannot write {path}: {error.strerror}.") from error
-        lines = [f"Wrote {path}: {sum(manifest['rows'].values()):,} rows and {manifest['files']:,} files."]
-        lines += [f"Missing or changed, so not restorable: {name}" for name in manifest["damaged"]]
+            message = _("Cannot write %(path)s: %(reason)s.")
+            raise Refusal(message % {"path": path, "reason": error.strerror}) from error
+        facts = {
+            "path": path,
+            "rows": f"{sum(manifest['rows'].values()):,}",
+            "files": f"{manifest['files']:,}",
+        }
+        lines = [_("Wrote %(path)s. Rows: %(rows)s. Files: %(files)s.") % facts]
+        lines += [
+            _("Missing or changed, so not restorable: %(file)s") % {"file": name}
+            for name in manifest["damaged"]
+        ]
         if wrong_key := not secret_key_fits():
             lines.append(str(WRONG_KEY))
         failed = wrong_key or bool(manifest["damaged"])

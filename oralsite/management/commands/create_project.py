@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.core.management import CommandParser
+from django.utils.translation import gettext as _
 
 from oralsite.management.base import OralsiteCommand, Output
 from oralsite.projects.models import User
@@ -23,7 +24,7 @@ class Command(OralsiteCommand):
             lead=User.objects.filter(is_superuser=True).first(),
         )
         return Output(
-            f"Created {project.name}.",
+            _("Created %(name)s.") % {"name": project.name},
             {
                 "project": project.pk,
                 "name": project.name,

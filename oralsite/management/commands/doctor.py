@@ -1,7 +1,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from oralsite.doctor import examine
+from oralsite.doctor import check_deployment
 from oralsite.management.base import OralsiteCommand, Output
 
 
@@ -10,7 +10,7 @@ class Command(OralsiteCommand):
     needs_database = False
 
     def run(self, **options: Any) -> Output:
-        found = list(examine())
+        found = list(check_deployment())
         lines = [
             f"{one.level:<9}{one.check:<16}{one.text}" + f"\n{'':<25}{one.mend}" * bool(one.mend)
             for one in found

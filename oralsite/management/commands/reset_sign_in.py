@@ -2,6 +2,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandParser
+from django.utils.translation import gettext as _
 
 from oralsite.management.base import OralsiteCommand, Output
 from oralsite.projects.models import User
@@ -18,9 +19,9 @@ class Command(OralsiteCommand):
 
     def run(self, **options: Any) -> Output:
         if (user := User.objects.filter(username__iexact=options["username"]).first()) is None:
-            raise Refusal(f"There is no account “{options['username']}”.")
+            raise Refusal(_("There is no account “%(name)s”.") % {"name": options["username"]})
         remove_totp(user=user, actor=None)
         link = (settings.PUBLIC_URL or f"http://127.0.0.1:{options['port']}") + reset_path(
             user=user, actor=None
         )
-        return Output(f"Set a new password at {link}", {"link": link})
+        return Output(_("Set a new password at %(link)s") % {"link": link}, {"link": link})

@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandParser
+from django.utils.translation import gettext as _
 
 from oralsite.backup.restoring import restore_backup
 from oralsite.management.base import OralsiteCommand, Output, progress_bar
@@ -19,7 +20,11 @@ class Command(OralsiteCommand):
             with progress_bar() as progress:
                 done = restore_backup(options["file"], progress)
         except OSError as error:
-            raise Refusal(f"Cannot restore {options['file']}: {error.strerror}.") from error
-        rows = sum(done["rows"].values())
-        text = f"Restored {rows:,} rows and {done['files']:,} files, as on {done['made_at'][:16]}."
+            message = _("Cannot restore %(path)s: %(reason)s.")
+            raise Refusal(message % {"path": options["file"], "reason": error.strerror}) from error
+        text = _("Restored the backup of %(time)s. Rows: %(rows)s. Files: %(files)s.") % {
+            "time": done["made_at"][:16],
+            "rows": f"{sum(done['rows'].values()):,}",
+            "files": f"{done['files']:,}",
+        }
         return Output("\n".join([text, *done["warnings"]]), done)

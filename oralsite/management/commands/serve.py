@@ -6,6 +6,7 @@ from django.conf import settings
 from django.core.management import CommandParser
 from django.db import connection
 from django.urls import reverse
+from django.utils.translation import gettext as _
 
 from oralsite.management.base import OralsiteCommand
 from oralsite.projects.services.invitations import invite_first_account
@@ -21,11 +22,14 @@ class Command(OralsiteCommand):
 
     def run(self, **options: Any) -> None:
         if not settings.REDIS_URL or connection.vendor != "postgresql":
-            raise Refusal("Serving needs DATABASE_URL and REDIS_URL. On one computer, use `oralsite start`.")
+            raise Refusal(
+                _("Serving needs DATABASE_URL and REDIS_URL. On one computer, use `oralsite start`.")
+            )
         origin = settings.PUBLIC_URL or f"http://{options['bind']}"
         if token := invite_first_account():
-            self.stdout.write(f"Create the first account: {origin}{reverse('join', args=[token])}")
-        self.stdout.write(f"Starting oralsite for {origin}/")
+            link = origin + reverse("join", args=[token])
+            self.stdout.write(_("Create the first account: %(link)s") % {"link": link})
+        self.stdout.write(_("Starting oralsite for %(address)s") % {"address": f"{origin}/"})
         self.stdout.flush()
         connection.close()
         flags = [

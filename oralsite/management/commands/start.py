@@ -4,6 +4,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandParser
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from waitress import create_server
 
 from oralsite.demo import load_demo
@@ -27,20 +28,24 @@ class Command(OralsiteCommand):
     def run(self, **options: Any) -> None:
         port = options["port"]
         if not 0 < port < 65536:
-            raise Refusal("The port must lie between 1 and 65535.")
+            raise Refusal(_("The port must lie between 1 and 65535."))
         try:
             server = create_server(ready_application(), host=LOOPBACK, port=port, threads=8)
         except OSError as error:
-            raise Refusal(f"Cannot listen on port {port}: {error.strerror}. Try another --port.") from error
+            message = _("Cannot listen on port %(port)d: %(reason)s. Try another --port.")
+            raise Refusal(message % {"port": port, "reason": error.strerror}) from error
 
         origin = f"http://{LOOPBACK}:{port}"
         if options["demo"]:
-            self.stdout.write("Demo accounts (synthetic data):")
+            self.stdout.write(_("Demo accounts (synthetic data):"))
             for account in load_demo():
                 self.stdout.write(f"  {account.username:<20}{account.password}")
         if token := invite_first_account():
-            self.stdout.write(f"Create the first account: {origin}{reverse('join', args=[token])}")
-        self.stdout.write(f"oralsite is running at {origin}/ (Ctrl+C stops it)")
+            link = origin + reverse("join", args=[token])
+            self.stdout.write(_("Create the first account: %(link)s") % {"link": link})
+        self.stdout.write(
+            _("oralsite is running at %(address)s (Ctrl+C stops it)") % {"address": f"{origin}/"}
+        )
         self.stdout.flush()
 
         start_runner([] if settings.REDIS_URL else Queue.values)

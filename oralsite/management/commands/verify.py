@@ -1,8 +1,11 @@
 from dataclasses import asdict
 from typing import Any
 
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
 from oralsite.files.models import StoredFile
-from oralsite.files.verifying import faults
+from oralsite.files.verifying import find_faults
 from oralsite.management.base import OralsiteCommand, Output, progress_bar
 
 
@@ -11,14 +14,19 @@ class Command(OralsiteCommand):
 
     def run(self, **options: Any) -> Output:
         with progress_bar() as progress:
-            found = list(faults(progress))
+            found = list(find_faults(progress))
         count = StoredFile.objects.count()
-        lines = [f"{one.problem.capitalize()}: {one.file}" for one in found]
-        lines.append(
-            f"{len(found):,} of {count:,} files are faulty. A backup holds each under files/."
-            if found
-            else f"All {count:,} files are whole."
-        )
+        wording = {"changed": _("Changed: %(file)s"), "missing": _("Missing: %(file)s")}
+        lines = [wording[one.problem] % {"file": one.file} for one in found]
+        if found:
+            summary = ngettext(
+                "%(faulty)s of %(count)s files is faulty. A backup holds it under files/.",
+                "%(faulty)s of %(count)s files are faulty. A backup holds each under files/.",
+                len(found),
+            )
+        else:
+            summary = ngettext("%(count)s file is whole.", "All %(count)s files are whole.", count)
+        lines.append(summary % {"faulty": f"{len(found):,}", "count": f"{count:,}"})
         return Output(
             "\n".join(lines), {"files": count, "faults": [asdict(one) for one in found]}, failed=bool(found)
         )

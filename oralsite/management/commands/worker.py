@@ -6,6 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandParser
+from django.utils.translation import gettext as _
 
 from oralsite.jobs.models import Queue
 from oralsite.jobs.runner import start_runner
@@ -22,11 +23,11 @@ class Command(OralsiteCommand):
 
     def run(self, **options: Any) -> None:
         if not settings.REDIS_URL:
-            raise Refusal("A worker needs REDIS_URL. Without it, `oralsite start` runs the jobs itself.")
+            raise Refusal(_("A worker needs REDIS_URL. Without it, `oralsite start` runs the jobs itself."))
         if options["gpu"] is not None:
             os.environ |= {"CUDA_DEVICE_ORDER": "PCI_BUS_ID", "CUDA_VISIBLE_DEVICES": str(options["gpu"])}
         start_runner(queues := options["queue"] or Queue.values)
-        self.stdout.write(f"Taking jobs from: {', '.join(queues)}")
+        self.stdout.write(_("Taking jobs from: %(queues)s") % {"queues": ", ".join(queues)})
         self.stdout.flush()
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):

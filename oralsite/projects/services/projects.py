@@ -32,7 +32,8 @@ def project_named(name: str) -> Project:
     """For the command line, whose user owns the data folder and so sees every project."""
     if project := Project.objects.filter(name__iexact=" ".join(name.split())).first():
         return project
-    known = ", ".join(Project.objects.values_list("name", flat=True)) or _("none yet")
+    if not (known := ", ".join(Project.objects.values_list("name", flat=True))):
+        raise Refusal(_("No project is named “%(name)s”. There are no projects yet.") % {"name": name})
     raise Refusal(_("No project is named “%(name)s”. Projects: %(known)s.") % {"name": name, "known": known})
 
 
