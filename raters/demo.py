@@ -10,9 +10,10 @@ from oralsite.demo import HISTOLOGY, demo_lead
 from oralsite.progress import Progress
 from oralsite.projects.models import Project, User
 from raters.models import Assignment, Confidence, Study, Training
+from raters.services.closing.close import close_study
 from raters.services.design.drafts import draft_study
 from raters.services.design.enrolment import describe_rater, possible_raters
-from raters.services.design.studies import close_study, open_study
+from raters.services.design.opening import open_study
 from raters.services.reading.reads import Answers, submit_read
 
 CLOSED_STUDY = "Five simulated raters"

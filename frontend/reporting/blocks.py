@@ -10,7 +10,7 @@ from annotations.sheets.writer import Cell as SheetCell
 from classifier.metrics import Estimate
 from frontend.reporting.charts.files import FORMATS
 from frontend.reporting.glossary import TERMS
-from frontend.reporting.markers import Look
+from frontend.reporting.markers import Marker
 from frontend.reporting.numbers import Style, digits, limits
 
 
@@ -21,7 +21,7 @@ class Cell:
     text: str
     detail: str = ""
     link: str = ""
-    look: Look | None = None
+    marker: Marker | None = None
     value: Estimate | float | None = None
 
     @property

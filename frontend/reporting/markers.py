@@ -25,23 +25,23 @@ MODEL_SHAPES = (
 
 
 @dataclass(frozen=True)
-class Look:
+class Marker:
     name: str
     colour: str
     shape: str
 
 
-def rater_look(name: str, place: int) -> Look:
-    return Look(name, _nth(RATER_COLOURS, place), _nth(RATER_SHAPES, place))
+def rater_marker(name: str, place: int) -> Marker:
+    return Marker(name, _nth(RATER_COLOURS, place), _nth(RATER_SHAPES, place))
 
 
-def model_look(name: str, place: int) -> Look:
-    return Look(name, _nth(MODEL_COLOURS, place), _nth(MODEL_SHAPES, place))
+def model_marker(name: str, place: int) -> Marker:
+    return Marker(name, _nth(MODEL_COLOURS, place), _nth(MODEL_SHAPES, place))
 
 
-def plain_look(name: str) -> Look:
+def plain_marker(name: str) -> Marker:
     """For a baseline or a consensus."""
-    return Look(name, "#6b7280", "M-1,0L-.5,-.87H.5L1,0L.5,.87H-.5Z")
+    return Marker(name, "#6b7280", "M-1,0L-.5,-.87H.5L1,0L.5,.87H-.5Z")
 
 
 def _nth(options: Sequence[str], place: int) -> str:

@@ -14,11 +14,11 @@ register = template.Library()
 def cell(one: Cell, linked: bool = True) -> str:
     text = format_html('<a href="{}">{}</a>', one.link, one.text) if one.link and linked else one.text
     detail = format_html(" <small>{}</small>", one.detail) if one.detail else ""
-    if one.look:
-        marker = '<svg viewBox="-1.3 -1.3 2.6 2.6" aria-hidden="true"><path d="{}" fill="{}"/></svg>'
+    if one.marker:
+        svg = '<svg viewBox="-1.3 -1.3 2.6 2.6" aria-hidden="true"><path d="{}" fill="{}"/></svg>'
         return format_html(
             '<span class="who">{}<span>{}{}</span></span>',
-            format_html(marker, one.look.shape, one.look.colour),
+            format_html(svg, one.marker.shape, one.marker.colour),
             text,
             detail,
         )

@@ -12,8 +12,8 @@ from oralsite.api.fields import MOST_IDS, names
 from raters.api.results import InStudy
 from raters.api.studies import OfStudies, StudySerializer, design_in
 from raters.models import Amendment, Study
+from raters.services.closing.visibility import take_interim_look
 from raters.services.design import amendments
-from raters.services.design.studies import take_interim_look
 from raters.services.reading.imported_reads import import_uploaded_reads
 from raters.services.reading.reminders import send_reminders
 
@@ -90,7 +90,7 @@ class ExcludeCase(OfStudies):
         return self.show(study)
 
 
-class Look(OfStudies):
+class TakeInterimLook(OfStudies):
     @extend_schema(request=ReasonSerializer)
     def post(self, request: Request, study_id: int) -> Response:
         """Let yourself see the answers so far. Every result will say that you looked."""

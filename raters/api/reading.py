@@ -13,10 +13,10 @@ from rest_framework.views import APIView
 
 from oralsite.api.base import valid
 from raters.models import Assignment, Confidence, StudyRater
-from raters.services.design.assigning import deal_next_round
+from raters.services.design.assigning import assign_next_round
 from raters.services.design.checklists import MOST_FEATURES
+from raters.services.reading.queue import queue_of
 from raters.services.reading.reads import Answers, save_draft, submit_read
-from raters.services.reading.showing import queue_of
 
 Queue = inline_serializer(
     "ReadingQueue",
@@ -60,7 +60,7 @@ class NextView(OwnAssignment):
         """Your next assignment in each study that has one open to you."""
         own, found = Assignment.objects.visible_to(request.user), []
         for rater in StudyRater.objects.filter(pk__in=own.values("rater")).select_related("study"):
-            deal_next_round(rater)
+            assign_next_round(rater)
             if first := own.filter(rater=rater).readable().first():
                 found.append({"study": rater.study.name, "assignment": first.pk})
         return Response(found)

@@ -22,7 +22,7 @@ from raters.services.closing.adjudication import (
     disputed,
     form_consensus,
     latest_rulings,
-    rule,
+    record_ruling,
 )
 
 
@@ -109,7 +109,9 @@ class Rulings(Resource):
     def post(self, request: Request, entry_id: int) -> Response:
         entry, sent = self.get_object(), self.sent()
         return self.show(
-            rule(entry=entry, grade=sent["grade"] or None, note=sent.get("note", ""), actor=self.actor),
+            record_ruling(
+                entry=entry, grade=sent["grade"] or None, note=sent.get("note", ""), actor=self.actor
+            ),
             201,
         )
 

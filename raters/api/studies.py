@@ -15,8 +15,10 @@ from oralsite.api.fields import names
 from oralsite.projects.models import Project, User
 from raters import clinical
 from raters.models import Study
-from raters.services.design import drafts, enrolment, studies
+from raters.services.closing.close import close_study
+from raters.services.design import drafts, enrolment
 from raters.services.design.checklists import parse_checklist
+from raters.services.design.opening import open_study
 from raters.services.reading.progress import progress_of
 
 
@@ -109,14 +111,14 @@ class StudyDetail(OfStudies, RetrieveAPIView):
 class Open(OfStudies):
     @extend_schema(request=None)
     def post(self, request: Request, study_id: int) -> Response:
-        studies.open_study(study=(study := self.get_object()), actor=self.actor)
+        open_study(study=(study := self.get_object()), actor=self.actor)
         return self.show(study)
 
 
 class Close(OfStudies):
     @extend_schema(request=None)
     def post(self, request: Request, study_id: int) -> Response:
-        studies.close_study(study=(study := self.get_object()), actor=self.actor)
+        close_study(study=(study := self.get_object()), actor=self.actor)
         return self.show(study)
 
 

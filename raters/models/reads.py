@@ -37,7 +37,7 @@ class Assignments(ProjectQuerySet["Assignment"]):
 
 
 class Assignment(models.Model):
-    """One showing of a case to a rater. Its id, alias and position are random, and all a rater learns."""
+    """A case for a rater to read once. Its id, alias and position are random, and all a rater learns."""
 
     id = models.UUIDField(primary_key=True, default=uuid4)
     round = models.ForeignKey(Round, models.CASCADE, related_name="assignments")

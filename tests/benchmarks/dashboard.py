@@ -25,12 +25,12 @@ def simulated_study(project, cases, raters, models):
 
     from classifier.models import Prediction, Sample
     from raters.models import Assignment, Read
-    from raters.services.design.studies import close_study
+    from raters.services.closing.close import close_study
     from tests.raters.studies import add_model, add_study
 
     random = np.random.default_rng(0)
     study = add_study(project, *raters, selection={"size": cases, "references": project.scale})
-    dealt = Assignment.objects.filter(rater__study=study).values_list("pk", "study_case__reference")
+    assigned = Assignment.objects.filter(rater__study=study).values_list("pk", "study_case__reference")
     Read.objects.bulk_create(
         Read(
             assignment_id=pk,
@@ -38,9 +38,9 @@ def simulated_study(project, cases, raters, models):
             seconds=random.lognormal(3),
             submitted_at=timezone.now(),
         )
-        for pk, reference in dealt
+        for pk, reference in assigned
     )
-    dealt.update(done=True)
+    assigned.update(done=True)
     close_study(study=study, actor=None)
     views = list(study.cases.values_list("case", "views__image", "reference"))
     experiments = [add_model(project, {}, name=f"Model {number + 1}") for number in range(models)]

@@ -41,7 +41,7 @@ def next_case_ms(project, rater):
 def opening_seconds(project, raters):
     from raters.models import Assignment
     from raters.services.design.drafts import draft_study
-    from raters.services.design.studies import open_study
+    from raters.services.design.opening import open_study
     from tests.many_records import add_records
 
     add_records(project, list(project.sites.all()), range(2200))

@@ -4,9 +4,10 @@ from classifier.models import Dataset, Experiment, Fit, Learner, Prediction, Sam
 from classifier.services.datasets.planning import make_plan
 from oralsite.jobs.models import Job, Status
 from raters.models import Assignment
-from raters.services.design.assigning import deal_next_round
+from raters.services.closing.close import close_study
+from raters.services.design.assigning import assign_next_round
 from raters.services.design.drafts import draft_study
-from raters.services.design.studies import close_study, open_study
+from raters.services.design.opening import open_study
 from raters.services.reading.reads import Answers, submit_read
 from tests.factories import add_image
 
@@ -34,7 +35,7 @@ def assignments_of(study, rater):
 
 
 def next_assignment(study, rater):
-    deal_next_round(study.raters.get(user=rater))
+    assign_next_round(study.raters.get(user=rater))
     return Assignment.objects.visible_to(rater).filter(rater__study=study).readable().first()
 
 

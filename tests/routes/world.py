@@ -21,9 +21,9 @@ from oralsite.projects.services.invitations import invite
 from oralsite.projects.services.tokens import issue_token
 from raters.models import Aid
 from raters.services.closing.adjudication import form_consensus
+from raters.services.closing.close import close_study
 from raters.services.design.drafts import draft_study
 from raters.services.design.enrolment import describe_rater
-from raters.services.design.studies import close_study
 from raters.services.reading.reads import Answers, submit_read
 from tests.classifier.cohort import tissue, train
 from tests.factories import add_image, add_member, add_region, run_jobs

@@ -14,10 +14,10 @@ from frontend.pages.form_renderer import refusals_as_messages
 from frontend.pages.reading.page import reading_page
 from oralsite.projects.access import signed_in
 from raters.models import Assignment, StudyRater, Training
-from raters.services.design.assigning import deal_next_round
+from raters.services.design.assigning import assign_next_round
 from raters.services.design.enrolment import describe_rater, withdraw_rater
 from raters.services.reading.progress import rounds_of
-from raters.services.reading.showing import queue_of
+from raters.services.reading.queue import queue_of
 
 
 class ExperienceForm(forms.Form):
@@ -62,7 +62,7 @@ def _rater(request: HttpRequest, assignment_id: UUID) -> StudyRater:
 
 
 def _listed(request: HttpRequest, rater: StudyRater) -> dict[str, Any]:
-    deal_next_round(rater)
+    assign_next_round(rater)
     own, study = rater.assignments.visible_to(request.user), rater.study
     rounds = [one for one in rounds_of(study, [rater])[rater.pk] if one.total]
     return {

@@ -16,8 +16,8 @@ from frontend.reporting.results.analysis import Analysis
 from frontend.reporting.results.cases import answer, narrowed, standard
 from oralsite.projects import audit
 from raters.models import StudyCase
-from raters.services.closing.ratings import visible_reads
-from raters.services.reading.showing import pictures_of
+from raters.services.closing.visibility import visible_reads
+from raters.services.reading.queue import pictures_of
 
 
 def case(request: HttpRequest, study_id: int, entry_id: int) -> HttpResponse:

@@ -13,7 +13,7 @@ from frontend.reporting.results.headline import caveats, headline
 from frontend.reporting.results.sections import SECTIONS, blocks_of
 from oralsite.projects.access import signed_in
 from raters.models import Study
-from raters.services.design.studies import shows_answers_to
+from raters.services.closing.visibility import shows_answers_to
 
 PAGE_SIZE = 50
 TABS = {**SECTIONS, "cases": _("Cases"), "report": _("Report")}

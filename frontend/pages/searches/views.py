@@ -16,7 +16,7 @@ from frontend.pages.experiments.calls import PLURALS
 from frontend.pages.form_renderer import refusals_as_messages, refusals_shown_on, typed_in
 from frontend.pages.searches.forms import SearchForm
 from frontend.pages.searches.workbook import workbook
-from frontend.reporting.markers import model_look, plain_look
+from frontend.reporting.markers import model_marker, plain_marker
 from frontend.reporting.training_record import flops_in_words, protocol_in_words
 from oralsite.projects.access import signed_in
 from oralsite.projects.roles import MANAGE
@@ -87,9 +87,9 @@ def _charts(report: Report) -> dict[str, Any]:
         places = {
             one.model: finished.index(one.experiment) for one in report.tested if one.experiment in finished
         }
-        looks = {name: model_look(name, places.get(name, place)) for place, name in enumerate(models)}
-        looks[baseline] = plain_look(baseline)
-        charts["plane"] = plane([(looks[one.model], one.performance) for one in report.tested], legend=True)
+        markers = {name: model_marker(name, places.get(name, place)) for place, name in enumerate(models)}
+        markers[baseline] = plain_marker(baseline)
+        charts["plane"] = plane([(markers[one.model], one.performance) for one in report.tested], legend=True)
         if curve := report.curve:
-            charts["curve"] = by_patients(curve, [looks[one.model] for one in curve])
+            charts["curve"] = by_patients(curve, [markers[one.model] for one in curve])
     return charts

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from frontend.pages.abilities import abilities
 from frontend.pages.form_renderer import refusals_as_messages
-from frontend.pages.studies.wizard import managed
+from frontend.pages.studies.wizard import managed_study
 from oralsite.projects.access import signed_in
 from oralsite.projects.roles import REVIEW
 from raters import clinical
@@ -21,9 +21,9 @@ from raters.services.closing.adjudication import (
     disputed,
     form_consensus,
     latest_rulings,
-    rule,
+    record_ruling,
 )
-from raters.services.reading.showing import pictures_of
+from raters.services.reading.queue import pictures_of
 
 PAGE_SIZE = 50
 
@@ -65,7 +65,7 @@ def case(request: HttpRequest, study_id: int, entry_id: int) -> HttpResponse:
     entry, form = get_object_or_404(study.cases.scored(), pk=entry_id), RulingForm(request.POST or None)
     if form.is_valid() and form.cleaned_data["grade"] <= len(study.scale):
         grade = [None, *study.scale][form.cleaned_data["grade"]]
-        rule(entry=entry, grade=grade, note=form.cleaned_data["note"], actor=signed_in(request))
+        record_ruling(entry=entry, grade=grade, note=form.cleaned_data["note"], actor=signed_in(request))
         rulings = latest_rulings(study)
         following = next((one for one in disputed(study) if one.pk not in rulings), None)
         return (
@@ -109,7 +109,7 @@ def consensus(request: HttpRequest, study_id: int) -> HttpResponse:
 
 @require_POST
 def adopt(request: HttpRequest, study_id: int, version: int) -> HttpResponse:
-    chosen = get_object_or_404(managed(request, study_id).consensuses, version=version)
+    chosen = get_object_or_404(managed_study(request, study_id).consensuses, version=version)
     with refusals_as_messages(request):
         adopt_consensus(consensus=chosen, actor=signed_in(request))
         messages.success(request, _("It is now the cases' reference. Earlier results keep the one they had."))

@@ -13,12 +13,12 @@ from django.utils.translation import gettext_lazy as _
 from annotations.sheets.text import folded
 from frontend.pages.form_renderer import refusals_shown_on
 from frontend.pages.studies.steps import ComparisonStep
-from frontend.pages.studies.wizard import managed
+from frontend.pages.studies.wizard import managed_study
 from oralsite.projects.access import signed_in
 from oralsite.projects.models import User
 from raters.models import Study
+from raters.services.closing.visibility import take_interim_look
 from raters.services.design import amendments
-from raters.services.design.studies import take_interim_look
 from raters.services.reading.imported_reads import import_uploaded_reads
 
 LOGGED = _("The change and your reason are logged, and every result lists them.")
@@ -92,7 +92,7 @@ class ExcludeCase(Change):
         return str(_("The case is excluded. Its reads are kept."))
 
 
-class Look(Change):
+class TakeInterimLook(Change):
     title, button = _("Take an interim look"), _("Show me the answers so far")
     lead = _(
         "You will see the answers given up to now. Every result and the report will say that you looked."
@@ -134,13 +134,13 @@ CHANGES: dict[str, Callable[[HttpRequest, Study], Any]] = {
     "comparison": AmendComparison,
     "add": AddCases,
     "exclude": ExcludeCase,
-    "look": Look,
+    "look": TakeInterimLook,
     "import": ImportReads,
 }
 
 
 def change(request: HttpRequest, study_id: int, name: str) -> HttpResponse:
-    study = managed(request, study_id)
+    study = managed_study(request, study_id)
     if name not in CHANGES:
         raise Http404
     form = CHANGES[name](request, study)

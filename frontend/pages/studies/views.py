@@ -12,14 +12,15 @@ from django.views.decorators.http import require_POST
 from frontend.pages.abilities import abilities
 from frontend.pages.form_renderer import refusals_as_messages
 from frontend.pages.records.lists import count_of
-from frontend.pages.studies.wizard import managed
+from frontend.pages.studies.wizard import managed_study
 from frontend.reporting.study_design import design_facts
 from oralsite.projects.access import signed_in
 from oralsite.projects.models import Project, User
 from oralsite.projects.roles import SEE_RESULTS
 from raters.models import Read, Study, StudyCase, StudyRater
+from raters.services.closing.close import close_study
+from raters.services.closing.visibility import shows_answers_to
 from raters.services.design.enrolment import add_rater, possible_raters, withdraw_rater
-from raters.services.design.studies import close_study, shows_answers_to
 from raters.services.reading.progress import progress_of
 from raters.services.reading.reminders import send_reminders
 
@@ -65,7 +66,7 @@ def study(request: HttpRequest, study_id: int) -> HttpResponse:
 
 @require_POST
 def close(request: HttpRequest, study_id: int) -> HttpResponse:
-    closing = managed(request, study_id)
+    closing = managed_study(request, study_id)
     with refusals_as_messages(request):
         close_study(study=closing, actor=signed_in(request))
     return redirect("results", closing.pk)
@@ -73,7 +74,7 @@ def close(request: HttpRequest, study_id: int) -> HttpResponse:
 
 @require_POST
 def join(request: HttpRequest, study_id: int) -> HttpResponse:
-    joined, chosen = managed(request, study_id), request.POST.get("user", "")
+    joined, chosen = managed_study(request, study_id), request.POST.get("user", "")
     user = get_object_or_404(User, memberships__project=joined.project, username=chosen)
     with refusals_as_messages(request):
         add_rater(study=joined, user=user, actor=signed_in(request))
@@ -82,7 +83,7 @@ def join(request: HttpRequest, study_id: int) -> HttpResponse:
 
 @require_POST
 def withdraw(request: HttpRequest, study_id: int, rater_id: int) -> HttpResponse:
-    rater = get_object_or_404(managed(request, study_id).raters, pk=rater_id)
+    rater = get_object_or_404(managed_study(request, study_id).raters, pk=rater_id)
     with refusals_as_messages(request):
         withdraw_rater(rater=rater, actor=signed_in(request))
     return redirect("study", study_id)
@@ -90,7 +91,7 @@ def withdraw(request: HttpRequest, study_id: int, rater_id: int) -> HttpResponse
 
 @require_POST
 def remind(request: HttpRequest, study_id: int) -> HttpResponse:
-    reminding, link = managed(request, study_id), request.build_absolute_uri(reverse("reading"))
+    reminding, link = managed_study(request, study_id), request.build_absolute_uri(reverse("reading"))
     with refusals_as_messages(request):
         if sent := send_reminders(study=reminding, link=link, actor=signed_in(request)):
             messages.success(request, _("Reminded: %(names)s.") % {"names": ", ".join(map(str, sent))})

@@ -23,14 +23,14 @@ from raters.models import Aid, Study, StudyCase
 from raters.services.design.checklists import WHO_2017
 from raters.services.design.drafts import delete_draft, draft_study, revise_draft
 from raters.services.design.enrolment import possible_raters
+from raters.services.design.opening import obstacles, open_study
 from raters.services.design.precision import expected_intervals
-from raters.services.design.studies import obstacles, open_study
-from raters.services.reading.showing import aid_call, pictures_of
+from raters.services.reading.queue import aid_call, pictures_of
 
 PREVIEWED = 5
 
 
-def managed(request: HttpRequest, study_id: int) -> Study:
+def managed_study(request: HttpRequest, study_id: int) -> Study:
     return get_object_or_404(Study.objects.visible_to(request.user, MANAGE), pk=study_id)
 
 
@@ -45,7 +45,7 @@ def new_study(request: HttpRequest, project_id: int) -> HttpResponse:
 
 
 def step(request: HttpRequest, study_id: int, name: str) -> HttpResponse:
-    study, names = managed(request, study_id), [*STEPS, "review"]
+    study, names = managed_study(request, study_id), [*STEPS, "review"]
     if name not in names:
         raise Http404
     if not study.is_draft:
@@ -61,19 +61,18 @@ def step(request: HttpRequest, study_id: int, name: str) -> HttpResponse:
 
 
 def preview(request: HttpRequest, study_id: int) -> HttpResponse:
-    study = managed(request, study_id)
+    study = managed_study(request, study_id)
     entries = study.cases.scored().order_by("?")[:PREVIEWED]
-    showings = [one for entry in entries for one in _showings(study, entry)]
+    steps = [one for entry in entries for one in _previewed_steps(study, entry)]
     queue = [
-        one | {"id": str(place), "number": place + 1, "total": len(showings)}
-        for place, one in enumerate(showings)
+        one | {"id": str(place), "number": place + 1, "total": len(steps)} for place, one in enumerate(steps)
     ]
     return reading_page(request, study, queue, preview=True)
 
 
 @require_POST
 def open_now(request: HttpRequest, study_id: int) -> HttpResponse:
-    study = managed(request, study_id)
+    study = managed_study(request, study_id)
     with refusals_as_messages(request):
         open_study(study=study, actor=signed_in(request))
     return redirect("study", study.pk)
@@ -81,7 +80,7 @@ def open_now(request: HttpRequest, study_id: int) -> HttpResponse:
 
 @require_POST
 def delete(request: HttpRequest, study_id: int) -> HttpResponse:
-    study = managed(request, study_id)
+    study = managed_study(request, study_id)
     with refusals_as_messages(request):
         delete_draft(study=study, actor=signed_in(request))
     return redirect("studies", study.project_id)
@@ -121,7 +120,7 @@ def _templates(project: Project) -> list[tuple[str, str]]:
     ]
 
 
-def _showings(study: Study, entry: StudyCase) -> list[dict[str, Any]]:
+def _previewed_steps(study: Study, entry: StudyCase) -> list[dict[str, Any]]:
     pictures = pictures_of(entry)
     plain = {
         "alias": "XXX-XXX",

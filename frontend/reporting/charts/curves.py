@@ -16,18 +16,18 @@ from frontend.reporting.charts.style import (
     Spec,
     colour,
     described,
-    markers,
+    draw_markers,
     rows,
     styled,
 )
-from frontend.reporting.markers import Look
+from frontend.reporting.markers import Marker
 
 
 def roc(curves: Mapping[str, Floats], scored: Scored) -> Spec:
-    looks = [look for look, _found in scored]
+    markers = [marker for marker, _found in scored]
     points = [
-        {"name": look.name, "x": 1 - sp.value, "y": se.value, "se": described(se), "sp": described(sp)}
-        for look, found in scored
+        {"name": marker.name, "x": 1 - sp.value, "y": se.value, "se": described(se), "sp": described(sp)}
+        for marker, found in scored
         for se, sp in [(found.sensitivity, found.specificity)]
         if se.value is not None and sp.value is not None
     ]
@@ -37,7 +37,7 @@ def roc(curves: Mapping[str, Floats], scored: Scored) -> Spec:
         for step, (x, y) in enumerate(curve.tolist())
     ]
     square = _square(_("1 − specificity"), _("Sensitivity"))
-    each = square.encode(color=colour(looks, legend=True))
+    each = square.encode(color=colour(markers, legend=True))
     tooltip = [
         alt.Tooltip(f"{key}:N", title=title)
         for key, title in {"name": _("Who"), "se": _("Sensitivity"), "sp": _("Specificity")}.items()
@@ -47,12 +47,12 @@ def roc(curves: Mapping[str, Floats], scored: Scored) -> Spec:
         .mark_line(strokeWidth=2, opacity=0.8, aria=False)
         .encode(order="step:Q")
     )
-    marks = markers(each.properties(data=rows(points)), looks, legend=True).encode(tooltip=tooltip)
+    marks = draw_markers(each.properties(data=rows(points)), markers, legend=True).encode(tooltip=tooltip)
     return styled(alt.layer(marks, _diagonal(square), lines, marks).properties(width=SIDE, height=SIDE))
 
 
-def calibration(bins: Mapping[str, Sequence[Bin]], everyone: Sequence[Look]) -> Spec:
-    looks = [look for look in everyone if look.name in bins]
+def calibration(bins: Mapping[str, Sequence[Bin]], everyone: Sequence[Marker]) -> Spec:
+    markers = [marker for marker in everyone if marker.name in bins]
     points = [
         {
             "name": name,
@@ -67,8 +67,8 @@ def calibration(bins: Mapping[str, Sequence[Bin]], everyone: Sequence[Look]) -> 
     ]
     title = _("Share that is positive")
     square = _square(_("Mean score"), title)
-    each = square.properties(data=rows(points)).encode(color=colour(looks, legend=True))
-    marks = markers(each, looks, legend=True).encode(
+    each = square.properties(data=rows(points)).encode(color=colour(markers, legend=True))
+    marks = draw_markers(each, markers, legend=True).encode(
         tooltip=[alt.Tooltip("name:N", title=_("Who")), alt.Tooltip("text:N", title=title)]
     )
     whiskers = each.mark_rule(opacity=0.4, aria=False).encode(y=alt.Y("low:Q", title=title), y2="high:Q")

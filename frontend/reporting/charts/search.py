@@ -6,8 +6,18 @@ import altair as alt
 from django.utils.translation import gettext as _
 
 from classifier.services.search.report import CurvePoint, Table
-from frontend.reporting.charts.style import PAIR, PERCENT, SHARE, SIDE, Spec, colour, markers, rows, styled
-from frontend.reporting.markers import Look
+from frontend.reporting.charts.style import (
+    PAIR,
+    PERCENT,
+    SHARE,
+    SIDE,
+    Spec,
+    colour,
+    draw_markers,
+    rows,
+    styled,
+)
+from frontend.reporting.markers import Marker
 
 
 def by_cost(table: Table, measure: str, title: str) -> Spec:
@@ -29,7 +39,7 @@ def by_cost(table: Table, measure: str, title: str) -> Spec:
     )
 
 
-def by_patients(points: Sequence[CurvePoint], looks: Sequence[Look]) -> Spec:
+def by_patients(points: Sequence[CurvePoint], markers: Sequence[Marker]) -> Spec:
     values = [
         {"name": one.model, "patients": one.patients, "mean": mean, "low": mean - sd, "high": mean + sd}
         for one in points
@@ -39,8 +49,10 @@ def by_patients(points: Sequence[CurvePoint], looks: Sequence[Look]) -> Spec:
     each = alt.Chart(rows(values)).encode(
         x=alt.X("patients:Q", title=_("Patients to learn from")).scale(zero=False).axis(values=counts),
         y=alt.Y("mean:Q", scale=SHARE, axis=PERCENT, title=title),
-        color=colour(looks, legend=True),
+        color=colour(markers, legend=True),
     )
     spread = each.mark_rule(opacity=0.5, clip=True).encode(y=alt.Y("low:Q", title=title), y2="high:Q")
-    marks = markers(each, looks, legend=True).encode(tooltip=alt.Tooltip("mean:Q", title=title, format=".1%"))
+    marks = draw_markers(each, markers, legend=True).encode(
+        tooltip=alt.Tooltip("mean:Q", title=title, format=".1%")
+    )
     return styled(alt.layer(marks, each.mark_line(), spread).properties(width=SIDE, height=SIDE))

@@ -6,7 +6,7 @@ from typing import Any
 import altair as alt
 
 from classifier.metrics import Estimate
-from frontend.reporting.markers import Look
+from frontend.reporting.markers import Marker
 from frontend.reporting.numbers import Style, digits, limits
 
 Spec = dict[str, Any]
@@ -28,14 +28,14 @@ def described(figure: Estimate, style: Style = "percent") -> str:
     return f"{digits(figure.value, style)}{unit} ({limits(figure, style)}, n = {figure.n})"
 
 
-def colour(looks: Iterable[Look], *, legend: bool = False) -> alt.Color:
-    colours = {one.name: one.colour for one in looks}
+def colour(markers: Iterable[Marker], *, legend: bool = False) -> alt.Color:
+    colours = {one.name: one.colour for one in markers}
     scale = alt.Scale(domain=list(colours), range=list(colours.values()))
     return alt.Color("name:N", scale=scale, legend=_legend(legend))
 
 
-def markers(chart: alt.Chart, looks: Iterable[Look], *, legend: bool = False) -> alt.Chart:
-    shapes = {one.name: one.shape for one in looks}
+def draw_markers(chart: alt.Chart, markers: Iterable[Marker], *, legend: bool = False) -> alt.Chart:
+    shapes = {one.name: one.shape for one in markers}
     scale = alt.Scale(domain=list(shapes), range=list(shapes.values()))
     marks = chart.mark_point(filled=True, size=230, opacity=1, stroke="white", strokeWidth=1)
     return marks.encode(shape=alt.Shape("name:N", scale=scale, legend=_legend(legend)))

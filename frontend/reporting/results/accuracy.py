@@ -44,7 +44,7 @@ def _curves(analysis: Analysis) -> Iterator[Block]:
     yield Chart("roc", _("ROC curves, with raters as points"), roc(curves, analysis.scored), note, half=True)
     if bins:
         note = _("A model on the diagonal means its scores as probabilities. Each line is a 95% interval.")
-        yield Chart("calibration", _("Calibration"), calibration(bins, analysis.looks), note, half=True)
+        yield Chart("calibration", _("Calibration"), calibration(bins, analysis.markers), note, half=True)
     if rows:
         yield table(
             "brier", _("Thresholds and Brier scores"), [_("Model"), _("Threshold"), column("brier", "")], rows

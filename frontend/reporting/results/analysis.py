@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from classifier.metrics import Performance
 from classifier.plans.votes import threshold_for
 from frontend.reporting.blocks import Cell
-from frontend.reporting.markers import Look, model_look, plain_look, rater_look
+from frontend.reporting.markers import Marker, model_marker, plain_marker, rater_marker
 from frontend.reporting.results.lens import Lens
 from oralsite.projects.models import User
 from raters.models import Assignment, Study, StudyCase
@@ -67,11 +67,11 @@ class Analysis:
         return self.panel.humans + self.models
 
     @cached_property
-    def looks(self) -> list[Look]:
+    def markers(self) -> list[Marker]:
         """A model's look follows its place in the project, whichever models are compared."""
-        raters = [rater_look(name, place) for place, name in enumerate(self.ratings.raters)]
+        raters = [rater_marker(name, place) for place, name in enumerate(self.ratings.raters)]
         return raters + [
-            model_look(name, self.lens.finished.index(one)) for name, one in self.ratings.models.items()
+            model_marker(name, self.lens.finished.index(one)) for name, one in self.ratings.models.items()
         ]
 
     @cached_property
@@ -79,8 +79,8 @@ class Analysis:
         return {row: score(self.panel, row) for row in self.rows}
 
     @property
-    def scored(self) -> list[tuple[Look, Performance]]:
-        return [(self.looks[row], one.performance) for row, one in self.scores.items()]
+    def scored(self) -> list[tuple[Marker, Performance]]:
+        return [(self.markers[row], one.performance) for row, one in self.scores.items()]
 
     @cached_property
     def has_standard(self) -> bool:
@@ -127,12 +127,12 @@ class Analysis:
         )
         marks += [_("ensemble")] * bool(model and model.choices.realisations > 1 and model.split.fold_count)
         return Cell(
-            name, ", ".join(marks), reverse("experiment", args=[model.pk]) if model else "", self.looks[row]
+            name, ", ".join(marks), reverse("experiment", args=[model.pk]) if model else "", self.markers[row]
         )
 
     @staticmethod
     def group(name: str) -> Cell:
-        return Cell(name, look=plain_look(name))
+        return Cell(name, marker=plain_marker(name))
 
     @cached_property
     def address(self) -> str:

@@ -44,7 +44,7 @@ def _against_panel(analysis: Analysis) -> Iterator[Block]:
     measure = analysis.study.measure
     title = _("Model less raters: %(measure)s") % {"measure": measure_name(measure)}
     if spec := with_intervals(
-        [(analysis.looks[row], found[row, measure].difference) for row in analysis.models],
+        [(analysis.markers[row], found[row, measure].difference) for row in analysis.models],
         title,
         _style(measure),
     ):

@@ -13,7 +13,7 @@ from frontend.reporting.numbers import Style, digits, limits
 from frontend.reporting.results.analysis import Analysis
 from frontend.reporting.study_design import measure_name
 from raters.models import Comparison, Read
-from raters.services.closing.ratings import visible_reads
+from raters.services.closing.visibility import visible_reads
 from raters.stats import AIDED, Standard
 from raters.stats.agreement import among
 from raters.stats.multi_reader import (

@@ -2,7 +2,7 @@
 
 from annotations.sheets.writer import Cell
 from frontend.reporting.results.analysis import Analysis
-from raters.services.closing.ratings import visible_reads
+from raters.services.closing.visibility import visible_reads
 from raters.stats import AIDED, UNAIDED, Call
 
 COLUMNS = (

@@ -29,7 +29,7 @@ def blocks(analysis: Analysis) -> Iterator[Block]:
 def _spread(analysis: Analysis) -> Iterator[Block]:
     groups = {_("Raters"): analysis.panel.humans, _("Models"): analysis.models}
     scored = {
-        name: [(analysis.looks[row], analysis.scores[row].performance) for row in rows]
+        name: [(analysis.markers[row], analysis.scores[row].performance) for row in rows]
         for name, rows in groups.items()
         if rows
     }
@@ -42,7 +42,7 @@ def _spread(analysis: Analysis) -> Iterator[Block]:
     rows = []
     for name, members in scored.items():
         for measure in variability.MEASURES:
-            found = variability.spread([one for _look, one in members], measure)
+            found = variability.spread([one for _marker, one in members], measure)
             style: Style = "fine" if measure == "d" else "percent"
             plain = [Cell(digits(one, style), value=one) for one in (found.mean, found.lowest, found.highest)]
             if found.sd.defined:
@@ -183,8 +183,8 @@ def _themselves(analysis: Analysis) -> Iterator[Block]:
 
 def _habits(analysis: Analysis) -> Iterator[Block]:
     panel, humans = analysis.panel, analysis.panel.humans
-    leanings = [(analysis.looks[row], variability.leaning(panel, row)) for row in humans]
-    times = [(analysis.looks[row], variability.reading_time(panel, row)) for row in humans]
+    leanings = [(analysis.markers[row], variability.leaning(panel, row)) for row in humans]
+    times = [(analysis.markers[row], variability.reading_time(panel, row)) for row in humans]
     leaning, time = str(TERMS["leaning"][0]), _("Median seconds for a case")
     if spec := with_intervals(leanings, leaning, "decimal"):
         yield Chart(
@@ -209,7 +209,7 @@ def _habits(analysis: Analysis) -> Iterator[Block]:
             figure(lean, "decimal", link),
             figure(seconds, "plain", link),
         ]
-        for row, (_look, lean), (_same, seconds) in zip(humans, leanings, times, strict=True)
+        for row, (_marker, lean), (_same, seconds) in zip(humans, leanings, times, strict=True)
         for link in [analysis.link(who=row)]
     ]
     if rows:

@@ -1,1 +1,1 @@
-"""Closing a study, adjudicating it, and its ratings table."""
+"""Closing a study, who may see its answers, adjudicating it, and its ratings table."""

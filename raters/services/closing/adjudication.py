@@ -32,7 +32,7 @@ def latest_rulings(study: Study) -> dict[int, Ruling]:
 
 
 @transaction.atomic
-def rule(*, entry: StudyCase, grade: str | None, note: str, actor: User) -> Ruling:
+def record_ruling(*, entry: StudyCase, grade: str | None, note: str, actor: User) -> Ruling:
     if not entry.study.is_closed:
         raise Refusal(_("Close the study before adjudicating."))
     if grade not in (*entry.study.scale, None):

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from classifier.models import Experiment
@@ -11,9 +10,8 @@ from classifier.plans.votes import is_positive
 from classifier.services.evaluation.held_out import held_out_scores
 from oralsite.bulk import plain_rows
 from oralsite.projects.models import User
-from oralsite.refusal import Refusal
-from raters.models import Read, Study, StudyCase, StudyRater
-from raters.services.design.studies import shows_answers_to
+from raters.models import Study, StudyCase, StudyRater
+from raters.services.closing.visibility import visible_reads
 from raters.stats import AIDED, UNAIDED, Call, Kind, Rating, RatingsTable, Unit
 
 CALLS = (Call.NEGATIVE, Call.POSITIVE)
@@ -28,14 +26,6 @@ class StudyRatings:
     raters: Mapping[str, StudyRater]
     models: Mapping[str, Experiment]
     thresholds: Mapping[str, float]
-
-
-def visible_reads(study: Study, viewer: User | None) -> QuerySet[Read]:
-    """Without a viewer, as for a command, the study must be closed."""
-    if not (shows_answers_to(study, viewer) if viewer else study.is_closed):
-        raise Refusal(_("Answers stay hidden until the study is closed."))
-    reads = Read.objects.all() if study.is_closed else Read.objects.visible_to(viewer)
-    return reads.filter(assignment__round__study=study)
 
 
 def threshold_in(study: Study, experiment: Experiment) -> float:
@@ -93,12 +83,12 @@ def study_ratings(
         )
         if entry in keys
     ]
-    judged = [(keys[entry.pk], entry.unit_id) for entry in entries]
+    unit_ids = [(keys[entry.pk], entry.unit_id) for entry in entries]
     for name, model in model_named.items():
         scores = held_out_scores(model, study.unit)
         rows += [
             Rating(key, name, CALLS[is_positive(score, thresholds[name])], score)
-            for key, unit in judged
+            for key, unit in unit_ids
             if (score := scores.get(unit)) is not None
         ]
     kinds = dict.fromkeys(name_of.values(), Kind.HUMAN) | dict.fromkeys(model_named, Kind.MODEL)

@@ -15,12 +15,12 @@ from oralsite.projects import audit
 from oralsite.projects.models import User
 from oralsite.refusal import Refusal
 from raters.models import Aid, Amendment, Study, StudyCase
-from raters.services.design.assigning import deal_first_round
-from raters.services.design.drafts import settle
+from raters.services.design.assigning import assign_first_round
+from raters.services.design.drafts import validate_design
 from raters.services.design.locking import require_open, require_opened
+from raters.services.design.opening import comparison_obstacles
 from raters.services.design.selection import candidates
 from raters.services.design.snapshot import add_entries
-from raters.services.design.studies import comparison_obstacles
 
 COMPARISON = ("comparison", "model", "threshold", "measure", "margin", "positive")
 
@@ -32,7 +32,7 @@ def amend_comparison(*, study: Study, reason: str, actor: User | None, **changes
     before, model = _described(study), study.model
     for name in changes.keys() & COMPARISON:
         setattr(study, name, changes[name])
-    settle(study)
+    validate_design(study)
     if study.aid != Aid.NONE and study.model != model:
         raise Refusal(_("The raters are shown this model's calls, so it cannot be replaced."))
     if obstacle := next(comparison_obstacles(study), ""):
@@ -85,7 +85,7 @@ def add_cases(*, study: Study, codes: Collection[str], reason: str, actor: User 
             % {"code": wanted[min(missing)]}
         )
     add_entries(study, new)
-    deal_first_round(study)
+    assign_first_round(study)
     log_amendment(study, _("Cases added: %(count)d.") % {"count": len(new)}, reason, actor)
 
 

@@ -1,4 +1,4 @@
-"""Give each rater their cases, in an order and under aliases of their own. Nothing dealt is reshuffled."""
+"""Give each rater their cases, in an order and under aliases of their own. None is ever reshuffled."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -28,8 +28,8 @@ def eligible_raters(study: Study, entries: QuerySet[StudyCase]) -> dict[int, lis
     }
 
 
-def deal_first_round(study: Study) -> None:
-    """Deal whatever is still owed: on opening, and after a rater joins or leaves or a case is added."""
+def assign_first_round(study: Study) -> None:
+    """Assign whatever is still owed: on opening, and after a rater joins or leaves or a case is added."""
     # Not seeded: a known seed would let a rater work out which case is which.
     random = np.random.default_rng()
     for reading_round in study.rounds.filter(number__in=(PRACTICE_ROUND, 1)):
@@ -42,7 +42,7 @@ def deal_first_round(study: Study) -> None:
             holders[case].add(rater)
         if study.raters_per_case and not reading_round.is_practice:
             pairs = balanced_split(eligible, holders, study.raters_per_case, random)
-            pairs += _shares_of_the_idle(eligible, holders, pairs, study.raters_per_case, random)
+            pairs += _cases_for_latecomers(eligible, holders, pairs, study.raters_per_case, random)
         else:
             pairs = [
                 (case, one) for case, raters in eligible.items() for one in raters if one not in holders[case]
@@ -51,10 +51,10 @@ def deal_first_round(study: Study) -> None:
         for case, rater in pairs:
             owed[rater].append(case)
         for rater, cases in owed.items():
-            _deal(reading_round, rater, cases, {}, random)
+            _assign(reading_round, rater, cases, {}, random)
 
 
-def deal_next_round(rater: StudyRater) -> None:
+def assign_next_round(rater: StudyRater) -> None:
     """Once a rater has nothing pending. Each case opens when its own washout has passed."""
     study = rater.study
     if not study.is_open or rater.withdrawn_at or rater.assignments.pending().exists():
@@ -63,18 +63,18 @@ def deal_next_round(rater: StudyRater) -> None:
     for reading_round in study.rounds.filter(number__gt=1):
         with transaction.atomic():
             lock(study)
-            dealt = rater.assignments.filter(round=reading_round).values("study_case")
-            owed = reads.exclude(assignment__study_case__in=dealt)
+            assigned = rater.assignments.filter(round=reading_round).values("study_case")
+            owed = reads.exclude(assignment__study_case__in=assigned)
             if reading_round.aid == Aid.ALONGSIDE:
                 owed = owed.filter(assignment__study_case__aid_score__isnull=False)
             last_seen = owed.values_list("assignment__study_case").annotate(Max("submitted_at"))
             opens = {case: at + timedelta(days=study.washout_days) for case, at in last_seen}
             if opens and not rater.assignments.pending().exists():
-                _deal(reading_round, rater.pk, list(opens), opens, np.random.default_rng())
+                _assign(reading_round, rater.pk, list(opens), opens, np.random.default_rng())
                 return
 
 
-def _shares_of_the_idle(
+def _cases_for_latecomers(
     eligible: Mapping[int, Sequence[int]],
     holders: Mapping[int, set[int]],
     pairs: list[tuple[int, int]],
@@ -92,7 +92,7 @@ def _shares_of_the_idle(
     ]
 
 
-def _deal(
+def _assign(
     reading_round: Round,
     rater: int,
     cases: list[int],

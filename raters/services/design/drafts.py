@@ -33,7 +33,7 @@ def revise_draft(*, study: Study, raters: Sequence[User] | None = None, **design
     require_draft(study)
     for name, value in design.items():
         setattr(study, name, value)
-    settle(study)
+    validate_design(study)
     take_snapshot(study)
     study.save()
     if raters is not None:
@@ -55,7 +55,7 @@ def require_draft(study: Study) -> None:
         raise Refusal(_("This study has already been opened. Only an amendment can change it now."))
 
 
-def settle(study: Study) -> None:
+def validate_design(study: Study) -> None:
     """Refuse a design that contradicts itself, and fill in the model's own threshold."""
     scale = Scale.parse(",".join(study.scale), ",".join(study.positive))
     study.scale, study.positive = list(scale.grades), list(scale.positive)

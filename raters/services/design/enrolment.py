@@ -9,7 +9,7 @@ from oralsite.projects.models import Project, User
 from oralsite.projects.roles import Role
 from oralsite.refusal import Refusal
 from raters.models import Study, StudyRater
-from raters.services.design.assigning import deal_first_round
+from raters.services.design.assigning import assign_first_round
 from raters.services.design.blinding import mark_unblinded
 from raters.services.design.locking import require_open
 
@@ -37,7 +37,7 @@ def add_rater(*, study: Study, user: User, actor: User | None) -> None:
         rater = enrol(study, user)
         rater.joined_at = timezone.now()
     rater.save()
-    deal_first_round(study)
+    assign_first_round(study)
     if not rater.assignments.exists():
         raise Refusal(_("%(name)s is confined to a site that has none of these cases.") % {"name": user})
     mark_unblinded(study)
@@ -50,7 +50,7 @@ def withdraw_rater(*, rater: StudyRater, actor: User | None) -> None:
     study = rater.study
     require_open(study)
     if study.raters.filter(pk=rater.pk, withdrawn_at=None).update(withdrawn_at=timezone.now()):
-        deal_first_round(study)
+        assign_first_round(study)
         audit.record(
             "study.rater_withdrew", project=study.project, actor=actor, target=study, user=rater.user_id
         )

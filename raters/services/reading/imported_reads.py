@@ -25,7 +25,7 @@ from raters.sheets.layout import Line, read_lines
 from raters.sheets.table import MOST_RATERS, sitting_of
 from raters.stats import AIDED, NOT_READ, UNAIDED
 
-Showing = tuple[int, int, int, int]  # rater, round, entry, repeat
+AssignmentKey = tuple[int, int, int, int]  # rater, round, entry, repeat
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class _Importer:
         for entry in study.cases.filter(practice=False).select_related("image", "case__patient__site"):
             for name in {str(entry), str(entry.region_id or entry), entry.case.code}:
                 self.entries[folded(name)].append(entry)
-        self.rows: dict[tuple[Showing, bool], tuple[Line, Read]] = {}
+        self.rows: dict[tuple[AssignmentKey, bool], tuple[Line, Read]] = {}
 
     def take(self, line: Line) -> None:
         if (grade := self.grades.read(line.rating, line.row)) == NOT_READ:
@@ -118,22 +118,23 @@ class _Importer:
         )
 
     def save(self) -> int:
-        dealt = Assignment.objects.filter(rater__study=self.study).order_by()
-        showings = {
-            tuple(key): pk for pk, *key in dealt.values_list("pk", "rater", "round", "study_case", "repeat")
+        assigned = Assignment.objects.filter(rater__study=self.study).order_by()
+        assignment_ids = {
+            tuple(key): pk
+            for pk, *key in assigned.values_list("pk", "rater", "round", "study_case", "repeat")
         }
-        made = Read.objects.filter(assignment__in=dealt).values_list(
+        made = Read.objects.filter(assignment__in=assigned).values_list(
             "assignment", "aided", "grade", "imported_from"
         )
         earlier = {(pk, aided): (grade, source) for pk, aided, grade, source in made}
-        position, assignments, reads = dealt.aggregate(last=Max("position"))["last"] or 0, [], []
-        for (showing, aided), (line, read) in self.rows.items():
-            if showing not in showings:
-                fields = dict(zip(("rater_id", "round_id", "study_case_id", "repeat"), showing, strict=True))
+        position, assignments, reads = assigned.aggregate(last=Max("position"))["last"] or 0, [], []
+        for (key, aided), (line, read) in self.rows.items():
+            if key not in assignment_ids:
+                fields = dict(zip(("rater_id", "round_id", "study_case_id", "repeat"), key, strict=True))
                 assignments.append(Assignment(position=(position := position + 1), **fields))
-                showings[showing] = assignments[-1].pk
-            if (there := earlier.get((showings[showing], aided))) is None:
-                read.assignment_id = showings[showing]
+                assignment_ids[key] = assignments[-1].pk
+            if (there := earlier.get((assignment_ids[key], aided))) is None:
+                read.assignment_id = assignment_ids[key]
                 reads.append(read)
             # A read made here clashes whatever it says, or the outcome would give the hidden answer away.
             elif not there[1] or there[0] != read.grade:
@@ -143,7 +144,7 @@ class _Importer:
                 )
         Assignment.objects.bulk_create(assignments)
         Read.objects.bulk_create(reads)
-        finished = dealt.filter(pk__in=made.exclude(imported_from="").values("assignment"))
+        finished = assigned.filter(pk__in=made.exclude(imported_from="").values("assignment"))
         # Someone who reads here is still owed the model's help after an imported unaided answer.
         owed = Q(round__aid=Aid.AFTER, rater__user__isnull=False, study_case__aid_score__isnull=False)
         finished.filter(~owed | Q(pk__in=made.filter(aided=True).values("assignment"))).update(

@@ -56,7 +56,7 @@ def progress_of(study: Study) -> list[RaterProgress]:
 
 
 def rounds_of(study: Study, raters: Sequence[StudyRater]) -> dict[int, list[RoundProgress]]:
-    """By rater. A round that is not dealt yet is counted from the first."""
+    """By rater. A round that is not assigned yet is counted from the first."""
     counted = (
         Assignment.objects.filter(rater__in=raters, study_case__exclusion_reason="")
         .values("rater", "round__number")
@@ -69,14 +69,14 @@ def rounds_of(study: Study, raters: Sequence[StudyRater]) -> dict[int, list[Roun
         )
         .order_by()
     )
-    dealt = {(row["rater"], row["round__number"]): row for row in counted}
+    assigned = {(row["rater"], row["round__number"]): row for row in counted}
     progress, planned = defaultdict(list), list(study.rounds.all())
     for rater in raters:
         for one in planned:
-            if row := dealt.get((rater.pk, one.number)):
+            if row := assigned.get((rater.pk, one.number)):
                 waits = row["opens"] if row["opens"] and row["opens"] > timezone.now() else None
                 found = RoundProgress(one, row["finished"], row["total"], waits)
-            elif rater.user_id and one.number > 1 and (first := dealt.get((rater.pk, 1))):
+            elif rater.user_id and one.number > 1 and (first := assigned.get((rater.pk, 1))):
                 total = {Aid.NONE: first["total"], Aid.AFTER: first["cases"], Aid.ALONGSIDE: first["aided"]}
                 found = RoundProgress(one, 0, total[Aid(one.aid)])
             else:

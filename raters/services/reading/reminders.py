@@ -10,7 +10,7 @@ from oralsite.projects import audit
 from oralsite.projects.models import User
 from oralsite.refusal import Refusal
 from raters.models import Study, StudyRater
-from raters.services.design.assigning import deal_next_round
+from raters.services.design.assigning import assign_next_round
 
 LEAST_GAP = timedelta(hours=1)
 
@@ -22,7 +22,7 @@ def send_reminders(*, study: Study, link: str, actor: User | None) -> list[Study
     reminded = []
     due = study.raters.reading().exclude(user__email="").exclude(reminded_at__gt=timezone.now() - LEAST_GAP)
     for rater in due.select_related("user"):
-        deal_next_round(rater)
+        assign_next_round(rater)
         if rater.user and (waiting := rater.assignments.readable().visible_to(rater.user).count()):
             values = {"study": " ".join(study.name.split()), "count": waiting, "link": link}
             body = _("Cases waiting for you in “%(study)s”: %(count)d.\n\nCarry on at %(link)s\n") % values

@@ -8,7 +8,7 @@ from PIL import Image as Pillow
 from annotations.models import Patient, RegionKind
 from oralsite.projects.services.members import remove_member
 from raters.models import Aid, Assignment, Read
-from raters.services.design.studies import close_study
+from raters.services.closing.close import close_study
 from tests.classifier.cohort import add_cohort, train
 from tests.factories import add_image, add_region
 from tests.raters.studies import H, S, add_cases, add_study, finish_round, next_assignment

@@ -1,6 +1,6 @@
 from oralsite.projects.roles import Role
 from raters.models import Read
-from raters.services.closing.adjudication import adopt_consensus, disputed, form_consensus, rule
+from raters.services.closing.adjudication import adopt_consensus, disputed, form_consensus, record_ruling
 from tests.factories import add_member
 from tests.raters.studies import H, S, add_cases, closed_study
 
@@ -14,7 +14,7 @@ def test_rulings_and_majority_make_versions_and_one_becomes_the_reference(projec
 
     first = form_consensus(study=study, method="majority", actor=lead)
     for grade in (H, S):
-        rule(entry=study.cases.get(case=tied), grade=grade, note="", actor=lead)
+        record_ruling(entry=study.cases.get(case=tied), grade=grade, note="", actor=lead)
     second = form_consensus(study=study, method="majority", actor=lead)
     grades = [dict(one.grades.values_list("study_case__case", "grade")) for one in (first, second)]
     assert grades == [{agreed.pk: H, split.pk: S}, {agreed.pk: H, split.pk: S, tied.pk: S}]

@@ -3,10 +3,11 @@ import pytest
 from classifier.services.training.deletion import why_kept
 from oralsite.refusal import Refusal
 from raters.models import Comparison, Read
+from raters.services.closing.close import close_study
 from raters.services.closing.ratings import study_ratings
+from raters.services.closing.visibility import take_interim_look
 from raters.services.design.amendments import amend_comparison, exclude_case
 from raters.services.design.drafts import revise_draft
-from raters.services.design.studies import close_study, take_interim_look
 from raters.services.reading.reads import Answers, submit_read
 from tests.raters.studies import H, S, add_cases, add_model, add_study, finish_round, next_assignment
 

@@ -5,9 +5,10 @@ from oralsite.projects.roles import Role
 from oralsite.projects.services.members import set_member
 from oralsite.refusal import Refusal
 from raters.models import Assignment
+from raters.services.closing.close import close_study
 from raters.services.design.amendments import add_cases as amend_with
 from raters.services.design.drafts import draft_study
-from raters.services.design.studies import close_study, open_study
+from raters.services.design.opening import open_study
 from raters.services.reading.progress import progress_of
 from tests.factories import add_image, add_member
 from tests.raters.studies import H, S, add_cases, add_study, assignments_of
@@ -21,7 +22,7 @@ def set_roles(project, user, *roles):
     set_member(project=project, user=user, roles=roles, site=None, actor=None)
 
 
-def test_orders_and_aliases_differ_between_raters_and_are_never_dealt_again(project, rater):
+def test_orders_and_aliases_differ_between_raters_and_are_never_assigned_again(project, rater):
     add_cases(project, *[H, S] * 10)
     other = add_member(project, "rater-b", Role.RATER)
     study = add_study(project, rater, other)
@@ -74,7 +75,7 @@ def test_a_study_needs_cases_and_true_raters(project, rater, annotator):
         add_study(project, rater, raters_per_case=2)
 
 
-def test_a_confined_rater_is_dealt_only_their_site(project, south):
+def test_a_confined_rater_is_assigned_only_their_site(project, south):
     add_cases(project, H)
     [own] = add_cases(project, S, site="South")
     confined = add_member(project, "confined", Role.RATER, site=south)

@@ -3,9 +3,9 @@ import pytest
 from oralsite.projects.roles import Role
 from oralsite.refusal import Refusal
 from raters.models import Aid, Read
+from raters.services.closing.close import close_study
 from raters.services.closing.ratings import study_ratings
 from raters.services.design.amendments import exclude_case
-from raters.services.design.studies import close_study
 from raters.services.reading.imported_reads import import_reads
 from tests.factories import add_member
 from tests.raters.studies import H, S, add_cases, add_model, add_study, finish_round, next_assignment

@@ -3,9 +3,10 @@ import pytest
 from classifier.models import Prediction
 from oralsite.refusal import Refusal
 from raters.models import Aid, Assignment
+from raters.services.closing.close import close_study
 from raters.services.closing.ratings import study_ratings
 from raters.services.design.drafts import draft_study
-from raters.services.design.studies import close_study, obstacles
+from raters.services.design.opening import obstacles
 from raters.services.reading.progress import progress_of
 from raters.services.reading.reads import Answers, submit_read
 from raters.stats import AIDED, Sitting

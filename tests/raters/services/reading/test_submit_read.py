@@ -2,8 +2,8 @@ import pytest
 
 from oralsite.refusal import Refusal
 from raters.models import Read
+from raters.services.closing.close import close_study
 from raters.services.closing.ratings import study_ratings
-from raters.services.design.studies import close_study
 from raters.services.reading.reads import Answers, submit_read
 from tests.raters.studies import H, S, add_cases, add_study, assignments_of
 

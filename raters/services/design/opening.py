@@ -1,4 +1,4 @@
-"""Opening a study, looking into it, and closing it."""
+"""Opening a study, and what can keep it from opening."""
 
 from collections.abc import Iterator
 
@@ -10,28 +10,27 @@ from classifier.services.evaluation.held_out import held_out_scores
 from oralsite.projects import audit
 from oralsite.projects.models import User
 from oralsite.refusal import Refusal
-from raters.models import Aid, Comparison, InterimLook, Round, Study, StudyState
+from raters.models import Aid, Comparison, Round, Study, StudyState
 from raters.models.panel import PRACTICE_ROUND
-from raters.services.design.assigning import deal_first_round, eligible_raters
+from raters.services.design.assigning import assign_first_round, eligible_raters
 from raters.services.design.blinding import mark_unblinded
-from raters.services.design.drafts import require_draft, settle
+from raters.services.design.drafts import require_draft, validate_design
 from raters.services.design.enrolment import possible_raters
-from raters.services.design.locking import require_open
 from raters.services.design.snapshot import take_snapshot
 
 
 @transaction.atomic
 def open_study(*, study: Study, actor: User | None) -> None:
-    """Freeze the cases, the form and the primary comparison, and deal the first round."""
+    """Freeze the cases, the form and the primary comparison, and assign the first round."""
     require_draft(study)
-    settle(study)
+    validate_design(study)
     take_snapshot(study)
     if obstacle := next(obstacles(study), ""):
         raise Refusal(obstacle)
     study.state, study.opened_at = StudyState.OPEN, timezone.now()
     study.save()
     Round.objects.bulk_create(planned_rounds(study))
-    deal_first_round(study)
+    assign_first_round(study)
     mark_unblinded(study)
     counts = {"cases": study.flow["chosen"], "raters": study.raters.count()}
     audit.record("study.opened", project=study.project, actor=actor, target=study, **counts)
@@ -74,29 +73,6 @@ def obstacles(study: Study) -> Iterator[str]:
     yield from comparison_obstacles(study)
     if study.repeats and study.aid == Aid.AFTER and study.unaided_rounds == 1:
         yield _("Hidden repeats need a round without the model's help. Add a round, or drop the repeats.")
-
-
-@transaction.atomic
-def take_interim_look(*, study: Study, reason: str, actor: User) -> InterimLook:
-    require_open(study)
-    look = InterimLook.objects.create(study=study, user=actor, reason=reason, at=timezone.now())
-    study.raters.filter(user=actor).update(unblinded=True)
-    audit.record("study.unblinded", project=study.project, actor=actor, target=study)
-    return look
-
-
-@transaction.atomic
-def close_study(*, study: Study, actor: User | None) -> None:
-    """End the reading for good, which is what makes the answers visible."""
-    require_open(study)
-    mark_unblinded(study)
-    study.state, study.closed_at = StudyState.CLOSED, timezone.now()
-    study.save()
-    audit.record("study.closed", project=study.project, actor=actor, target=study)
-
-
-def shows_answers_to(study: Study, user: User) -> bool:
-    return study.is_closed or study.looks.filter(user=user).exists()
 
 
 def _is_scored(study: Study) -> bool:

@@ -1,4 +1,4 @@
-"""All that a rater is told about a case. It holds plain values, none of which identifies anything."""
+"""A rater's next cases, with all that they are told: plain values, none of which identifies anything."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from annotations.services.records.viewer_source import viewer_source
 from raters import clinical
 from raters.models import Assignment, StudyCase, StudyRater
-from raters.services.design.assigning import deal_next_round
+from raters.services.design.assigning import assign_next_round
 
 LOOKAHEAD = 4
 
@@ -28,7 +28,7 @@ def pictures_of(entry: StudyCase, assignment: Assignment | None = None) -> list[
 
 def queue_of(rater: StudyRater) -> list[dict[str, Any]]:
     """The next few cases, so that the page can load ahead."""
-    deal_next_round(rater)
+    assign_next_round(rater)
     own = rater.assignments.visible_to(rater.user)
     upcoming = list(own.readable().select_related("round", "study_case")[:LOOKAHEAD])
     if not upcoming:
@@ -36,13 +36,13 @@ def queue_of(rater: StudyRater) -> list[dict[str, Any]]:
     current = own.filter(round=upcoming[0].round, study_case__exclusion_reason="")
     done, total = current.filter(done=True).count(), current.count()
     return [
-        showing(one) | {"number": number, "total": total}
+        _queued_case(one) | {"number": number, "total": total}
         for number, one in enumerate(upcoming, start=done + 1)
         if one.round == upcoming[0].round
     ]
 
 
-def showing(assignment: Assignment) -> dict[str, Any]:
+def _queued_case(assignment: Assignment) -> dict[str, Any]:
     entry, aided = assignment.study_case, assignment.is_aided_now
     pictures = pictures_of(entry, assignment)
     return {
