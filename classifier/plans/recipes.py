@@ -1,17 +1,20 @@
 """A plan: every choice that defines an experiment, checked before anything is queued."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, Self
 
 from classifier.plans.backbones import backbone_name
 from classifier.plans.errors import PlanError
 from classifier.plans.protocols import KFold, Protocol, parse_protocol
-from classifier.plans.settings import Setting, setting
+from classifier.plans.settings import Setting, setting, settings_of
+from classifier.plans.stored_settings import read_settings, with_unused_reset, write_settings
 from classifier.plans.votes import Aggregation, threshold_for
+from oralsite.translation import gettext as _
+from oralsite.translation import gettext_noop
 
-PLAN_VERSION = 1
+PLAN_VERSION = 1  # A new setting needs no new version: see `Setting.before`.
 MIN_SIZE, MAX_SIZE = 16, 4096
 MAX_SEED = 2**32 - 1  # the most that numpy and scikit-learn both accept
 
@@ -91,93 +94,199 @@ def _photograph(plan: "Plan") -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    recipe: Recipe = setting(Recipe.PROBE, "recipe")
-    backbone: str = setting("resnet18", "pretrained network", parse=backbone_name, applies=_pretrained)
-    grades: bool = setting(False, "telling apart of all grades", applies=_pretrained)
-
-    samples: SampleKind = setting(SampleKind.GRID, "kind of samples")
-    size: int = setting(224, "sample size in pixels", MIN_SIZE, MAX_SIZE)
-    stride: int = setting(50, "stride in percent of a patch", 10, 400, applies=_patches)
-    share: int = setting(80, "share in percent of a patch inside its region", 50, 100, applies=_patches)
-    unapproved: bool = setting(False, "use of regions that have not passed review")
-    sites: tuple[str, ...] = setting((), "sites to take, if not all")
-    labels: tuple[str, ...] = setting((), "labels of the regions to take, if not all")
-
-    protocol: Protocol = setting(KFold(5), "protocol", parse=parse_protocol)
-    realisations: int = setting(1, "number of realisations", 1, 1000, applies=_iterative)
-    training_share: int = setting(85, "percentage of a fit's patients that train", 10, 100, applies=_tunes)
-    tuning_share: int = setting(15, "percentage of a fit's patients that tune", 0, 50, applies=_tunes)
-    seed: int = setting(0, "seed", 0, MAX_SEED)
-
-    unit: Judged = setting(Judged.AUTO, "unit")
-    aggregation: Aggregation = setting(Aggregation.MEDIAN, "aggregation")
-    miss_cost: float = setting(1.0, "cost of a miss, in false alarms", 0.01, 100)
-    calibrated: bool = setting(False, "calibration of scores on tuning patients")
-
-    views: int = setting(1, "number of mirrored views to average", 1, 4, applies=_probe)
-    tuned_penalty: bool = setting(False, "choice of the penalty inside each fold", applies=_probe)
-
-    layers: int = setting(3, "number of hidden layers", 1, 5, applies=_mlp)
-    width: int = setting(150, "width of a hidden layer", 1, 500, applies=_mlp)
-    loss: Loss = setting(Loss.CROSS_ENTROPY, "loss", applies=_mlp)
-    iterations: int = setting(1000, "greatest number of iterations", 1, 10_000, applies=_mlp)
-
-    trains: Trains = setting(Trains.ALL, "part of the network that trains", applies=_finetune)
-    augmentation: Augmentation = setting(Augmentation.TURNS, "augmentation", applies=_finetune)
-    per_class: int = setting(
-        6500, "number of samples of each class in an epoch", 1, 100_000, applies=_photograph
+    recipe: Recipe = setting(Recipe.PROBE, gettext_noop("Kind of model"), what="recipe")
+    backbone: str = setting(
+        "resnet18",
+        gettext_noop("Pretrained network"),
+        parse=backbone_name,
+        applies=_pretrained,
+        unused="resnet18",
     )
-    jitter: Jitter = setting(Jitter.NONE, "jitter", applies=_copies)
-    epochs: int = setting(8, "greatest number of epochs", 1, 500, applies=_finetune)
-    patience: int = setting(6, "number of epochs to wait for a lower tuning loss", 1, 500, applies=_finetune)
-    batch: int = setting(10, "batch size", 2, 1024, applies=_finetune)
-    rate: float = setting(1e-4, "learning rate", 1e-7, 1, applies=_finetune)
-    head_factor: float = setting(10.0, "factor on the new head's rate", 1, 1000, applies=_finetune)
-    grey: bool = setting(False, "use of grey samples", applies=_finetune)
+    grades: bool = setting(
+        False,
+        gettext_noop("Tell all grades apart, not only the two sides"),
+        what="telling apart of all grades",
+        applies=_pretrained,
+        unused=False,
+    )
+
+    samples: SampleKind = setting(SampleKind.GRID, gettext_noop("Kind of samples"))
+    size: int = setting(224, gettext_noop("Sample size in pixels"), MIN_SIZE, MAX_SIZE)
+    stride: int = setting(
+        50,
+        gettext_noop("Stride of patches (%)"),
+        10,
+        400,
+        what="stride in percent of a patch",
+        applies=_patches,
+        unused=50,
+    )
+    share: int = setting(
+        80,
+        gettext_noop("Share of a patch in its region (%)"),
+        50,
+        100,
+        what="share in percent of a patch inside its region",
+        applies=_patches,
+        unused=80,
+    )
+    unapproved: bool = setting(
+        False, gettext_noop("Include unapproved regions"), what="use of regions that have not passed review"
+    )
+    sites: tuple[str, ...] = setting((), gettext_noop("Sites"), what="sites to take, if not all")
+    labels: tuple[str, ...] = setting(
+        (), gettext_noop("Labels of the regions"), what="labels of the regions to take, if not all"
+    )
+
+    protocol: Protocol = setting(KFold(5), gettext_noop("Protocol"), parse=parse_protocol)
+    realisations: int = setting(
+        1, gettext_noop("Number of realisations"), 1, 1000, applies=_iterative, unused=1
+    )
+    training_share: int = setting(
+        85,
+        gettext_noop("Patients that train (%)"),
+        10,
+        100,
+        what="percentage of a fit's patients that train",
+        applies=_tunes,
+        unused=85,
+    )
+    tuning_share: int = setting(
+        15,
+        gettext_noop("Patients that tune (%)"),
+        0,
+        50,
+        what="percentage of a fit's patients that tune",
+        applies=_tunes,
+        unused=15,
+    )
+    seed: int = setting(0, gettext_noop("Seed"), 0, MAX_SEED)
+
+    unit: Judged = setting(Judged.AUTO, gettext_noop("One call for each"), what="unit")
+    aggregation: Aggregation = setting(
+        Aggregation.MEDIAN, gettext_noop("Score from several samples"), what="aggregation"
+    )
+    miss_cost: float = setting(
+        1.0, gettext_noop("Cost of a miss"), 0.01, 100, what="cost of a miss, in false alarms"
+    )
+    calibrated: bool = setting(
+        False,
+        gettext_noop("Calibrate the scores on tuning patients"),
+        what="calibration of scores on tuning patients",
+    )
+
+    views: int = setting(
+        1,
+        gettext_noop("Mirrored views to average"),
+        1,
+        4,
+        what="number of mirrored views to average",
+        applies=_probe,
+        unused=1,
+    )
+    tuned_penalty: bool = setting(
+        False,
+        gettext_noop("Choose the penalty inside each fold"),
+        what="choice of the penalty inside each fold",
+        applies=_probe,
+        unused=False,
+    )
+
+    layers: int = setting(3, gettext_noop("Number of hidden layers"), 1, 5, applies=_mlp, unused=3)
+    width: int = setting(150, gettext_noop("Width of a hidden layer"), 1, 500, applies=_mlp, unused=150)
+    loss: Loss = setting(Loss.CROSS_ENTROPY, gettext_noop("Loss"), applies=_mlp, unused=Loss.CROSS_ENTROPY)
+    iterations: int = setting(
+        1000, gettext_noop("Greatest number of iterations"), 1, 10_000, applies=_mlp, unused=1000
+    )
+
+    trains: Trains = setting(
+        Trains.ALL,
+        gettext_noop("Part that trains"),
+        what="part of the network that trains",
+        applies=_finetune,
+        unused=Trains.ALL,
+    )
+    augmentation: Augmentation = setting(
+        Augmentation.TURNS, gettext_noop("Augmentation"), applies=_finetune, unused=Augmentation.TURNS
+    )
+    per_class: int = setting(
+        6500,
+        gettext_noop("Augmented samples of each class"),
+        1,
+        100_000,
+        what="number of samples of each class in an epoch",
+        applies=_photograph,
+        unused=6500,
+    )
+    jitter: Jitter = setting(Jitter.NONE, gettext_noop("Jitter"), applies=_copies, unused=Jitter.NONE)
+    epochs: int = setting(8, gettext_noop("Greatest number of epochs"), 1, 500, applies=_finetune, unused=8)
+    patience: int = setting(
+        6,
+        gettext_noop("Number of epochs to wait for a lower tuning loss"),
+        1,
+        500,
+        applies=_finetune,
+        unused=6,
+    )
+    batch: int = setting(10, gettext_noop("Batch size"), 2, 1024, applies=_finetune, unused=10)
+    rate: float = setting(1e-4, gettext_noop("Learning rate"), 1e-7, 1, applies=_finetune, unused=1e-4)
+    head_factor: float = setting(
+        10.0, gettext_noop("Factor on the new head's rate"), 1, 1000, applies=_finetune, unused=10.0
+    )
+    grey: bool = setting(
+        False,
+        gettext_noop("Turn the samples grey"),
+        what="use of grey samples",
+        applies=_finetune,
+        unused=False,
+    )
 
     def __post_init__(self) -> None:
-        for name, described in SETTINGS.items():
+        for name, described in settings_of(type(self)).items():
             object.__setattr__(self, name, described.read(getattr(self, name)))
         if self.training_share + self.tuning_share > 100:
-            raise PlanError("The shares of patients that train and that tune add up to more than 100%.")
+            raise PlanError(_("The shares of patients that train and that tune add up to more than 100%."))
         if self.calibrated and not self.tuning_share:
-            raise PlanError("Calibration needs tuning patients. Let some tune, such as 15%.")
+            raise PlanError(_("Calibration needs tuning patients. Let some tune, such as 15%."))
         if self.unit is Judged.REGION and self.samples in (SampleKind.GRID, SampleKind.IMAGES):
-            raise PlanError("Regions can be judged only with cutouts, patches or regions as the samples.")
+            raise PlanError(_("Regions can be judged only with cutouts, patches or regions as the samples."))
 
     @property
     def threshold(self) -> float:
         return threshold_for(self.miss_cost)
 
     def uses(self, name: str) -> bool:
-        return SETTINGS[name].applies(self)
+        return settings_of(type(self))[name].applies_to(self)
 
     def with_options(self, **options: Any) -> Self:
         """This plan changed by the options of a form or a command. None keeps a choice as it is."""
-        changed = replace(self, **{name: value for name, value in options.items() if value is not None})
-        return replace(changed, **{n: one.default for n, one in SETTINGS.items() if not changed.uses(n)})
+        given = {name: value for name, value in options.items() if value is not None}
+        defaults = {name: one.default for name, one in self._unused_settings().items()}
+        return with_unused_reset(replace(self, **defaults | given))
+
+    def derive(self, **options: Any) -> Self:
+        """Like `with_options`, but the same in every release: what comes to apply takes no default."""
+        stored = self.as_json() | options
+        fixed = {name: one.left_out_of(stored) for name, one in self._unused_settings().items()}
+        return self.with_options(**fixed | options)
 
     def as_json(self) -> dict[str, Any]:
-        used = {name: one.write(getattr(self, name)) for name, one in SETTINGS.items() if self.uses(name)}
-        return {"version": PLAN_VERSION, **used}
+        return {"version": PLAN_VERSION, **write_settings(self)}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         options = dict(stored)
         if options.pop("version", None) != PLAN_VERSION:
             raise PlanError(
-                "This plan was not saved by this version of oralsite. "
-                "Update oralsite, or set the experiment up again."
+                _(
+                    "This plan was not saved by this version of oralsite. "
+                    "Update oralsite, or set the experiment up again."
+                )
             )
-        given = {name: value for name, value in options.items() if name in SETTINGS and value is not None}
-        plan = cls(**given)
-        # Filling a gap with today's default would silently change an old experiment.
-        if odd := (given.keys() ^ set(filter(plan.uses, SETTINGS))) | (options.keys() - given.keys()):
-            raise PlanError(
-                f"This plan has missing or unknown settings: {', '.join(sorted(odd))}. "
-                "Set the experiment up again."
-            )
-        return plan
+        return read_settings(cls, options)
+
+    def _unused_settings(self) -> dict[str, Setting]:
+        return {name: one for name, one in settings_of(type(self)).items() if not one.applies_to(self)}
 
 
-SETTINGS: dict[str, Setting] = {field.name: field.metadata["setting"] for field in fields(Plan)}
+SETTINGS = settings_of(Plan)

@@ -1,17 +1,20 @@
 """A design search: every choice that defines one, and the presets."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 from classifier.plans.errors import PlanError
 from classifier.plans.presets import find_preset
 from classifier.plans.protocols import KFold
 from classifier.plans.recipes import MIN_SIZE, SETTINGS, Loss, Plan, Recipe
-from classifier.plans.settings import Setting, setting
+from classifier.plans.settings import setting, settings_of
+from classifier.plans.stored_settings import read_settings, write_settings
+from oralsite.translation import gettext as _
+from oralsite.translation import gettext_noop
 
 DESIGN_VERSION = 1
-OPTIMISTIC = "selected on the test set: optimistic"
+OPTIMISTIC = gettext_noop("selected on the test set: optimistic")
 SECOND_PHASE_LAYERS = 2
 LONGEST_LIST = 8
 LISTS = {"first_widths": (1, 500), "widths": (1, 500), "curve_patients": (4, 100_000)}
@@ -50,9 +53,12 @@ class Candidate(NamedTuple):
         return self.recipe is Recipe.PROBE
 
 
-def _as_in_a_plan(name: str) -> Any:
+def _as_in_a_plan(name: str, before: Any = None) -> Any:
     published = getattr(find_preset("histology-resnet18").plan, name)
-    return field(default=published, metadata={"setting": SETTINGS[name]})
+    return field(
+        default=published,
+        metadata={"setting": replace(SETTINGS[name], applies=None, unused=None, before=before)},
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,42 +67,63 @@ class Design:
 
     plan: Plan = find_preset("histology-mlp").plan
 
-    half_size: bool = setting(True, "trial of samples of half the size")
-    first_widths: tuple[int, ...] = setting((20, 50, 100), "widths of phase 1")
-    first_realisations: int = setting(100, "number of realisations in phase 1", 1, 1000)
-    first_test_share: int = setting(20, "percentage of patients that phase 1 tests", 5, 50)
-    widths: tuple[int, ...] = setting((20, 50, 100, 150), "widths of phase 2")
-    realisations: int = setting(50, "number of realisations in phase 2 and in deepening", 1, 1000)
-    finalists: int = setting(3, "number of finalists", 1, 10)
-    deepest: int = setting(5, "greatest number of hidden layers", 2, 5)
-    final_realisations: int = setting(100, "number of realisations of each finalist", 1, 1000)
-    curve_patients: tuple[int, ...] = setting((20, 30), "smaller numbers of training patients to try")
-    resnet: bool = setting(True, "comparison with a fine-tuned ResNet-18")
-    resnet_realisations: int = setting(50, "number of realisations of ResNet-18 on the folds", 1, 1000)
-    resnet_final_realisations: int = setting(100, "number of final realisations of ResNet-18", 1, 1000)
+    half_size: bool = setting(
+        True, gettext_noop("Also try samples of half the size"), what="trial of samples of half the size"
+    )
+    first_widths: tuple[int, ...] = setting((20, 50, 100), gettext_noop("Widths of phase 1"))
+    first_realisations: int = setting(100, gettext_noop("Number of realisations in phase 1"), 1, 1000)
+    first_test_share: int = setting(20, gettext_noop("Percentage of patients that phase 1 tests"), 5, 50)
+    widths: tuple[int, ...] = setting((20, 50, 100, 150), gettext_noop("Widths of phase 2"))
+    realisations: int = setting(
+        50, gettext_noop("Number of realisations in phase 2 and in deepening"), 1, 1000
+    )
+    finalists: int = setting(3, gettext_noop("Number of finalists"), 1, 10)
+    deepest: int = setting(5, gettext_noop("Greatest number of hidden layers"), 2, 5)
+    final_realisations: int = setting(100, gettext_noop("Number of realisations of each finalist"), 1, 1000)
+    curve_patients: tuple[int, ...] = setting(
+        (20, 30), gettext_noop("Smaller numbers of training patients to try")
+    )
+    resnet: bool = setting(
+        True,
+        gettext_noop("Compare with a fine-tuned ResNet-18"),
+        what="comparison with a fine-tuned ResNet-18",
+    )
+    resnet_realisations: int = setting(
+        50, gettext_noop("Number of realisations of ResNet-18 on the folds"), 1, 1000
+    )
+    resnet_final_realisations: int = setting(
+        100, gettext_noop("Number of final realisations of ResNet-18"), 1, 1000
+    )
     epochs: int = _as_in_a_plan("epochs")
     batch: int = _as_in_a_plan("batch")
     rate: float = _as_in_a_plan("rate")
     head_factor: float = _as_in_a_plan("head_factor")
     grey: bool = _as_in_a_plan("grey")
-    lock_percent: int = setting(30, "percentage of patients to lock, if none is locked yet", 5, 80)
-    select_on_test: bool = setting(False, "choice of each finalist on the locked patients (optimistic)")
+    lock_percent: int = setting(
+        30, gettext_noop("Percentage of patients to lock, if none is locked yet"), 5, 80
+    )
+    select_on_test: bool = setting(
+        False,
+        gettext_noop("Choose each finalist on the locked patients, as the paper did (optimistic)"),
+        what="choice of each finalist on the locked patients (optimistic)",
+    )
 
     def __post_init__(self) -> None:
-        for name, described in DESIGN_SETTINGS.items():
+        for name, described in settings_of(type(self)).items():
             object.__setattr__(self, name, described.read(getattr(self, name)))
         for name, (low, high) in LISTS.items():
-            given, what = getattr(self, name), DESIGN_SETTINGS[name].what
+            given, label = getattr(self, name), DESIGN_SETTINGS[name].label
             if len(given) > LONGEST_LIST or not all(type(one) is int and low <= one <= high for one in given):
                 raise PlanError(
-                    f"The {what} must be up to {LONGEST_LIST} whole numbers from {low} to {high}."
+                    _("%(label)s: give up to %(most)d whole numbers from %(low)d to %(high)d.")
+                    % {"label": _(label), "most": LONGEST_LIST, "low": low, "high": high}
                 )
         if not (self.first_widths and self.widths):
-            raise PlanError("Give at least one width for each phase, such as 20.")
+            raise PlanError(_("Give at least one width for each phase, such as 20."))
         if self.half_size and self.plan.size < 2 * MIN_SIZE:
             raise PlanError(f"Samples under {2 * MIN_SIZE} px cannot be halved. Try the full size only.")
         if not self.plan.tuning_share:
-            raise PlanError("A search chooses on tuning patients. Let some patients tune, such as 15%.")
+            raise PlanError(_("A search chooses on tuning patients. Let some patients tune, such as 15%."))
         # The largest network that it could try must make a valid plan too.
         widest = max(self.widths + self.first_widths)
         self.plan_of(Candidate(Recipe.MLP, self.plan.size, self.deepest, widest))
@@ -107,9 +134,9 @@ class Design:
 
     def plan_of(self, candidate: Candidate) -> Plan:
         if candidate.is_mlp:
-            return self.plan.with_options(**candidate._asdict())
+            return self.plan.derive(**candidate._asdict())
         of_resnet = {name: getattr(self, name) for name in OF_RESNET}
-        return self.plan.with_options(recipe=candidate.recipe, size=candidate.size, **of_resnet)
+        return self.plan.derive(recipe=candidate.recipe, size=candidate.size, **of_resnet)
 
     def with_options(self, **options: Any) -> Self:
         """Changed by settings of its own, or by those in `COMMON`. None keeps a choice as it is."""
@@ -118,18 +145,18 @@ class Design:
         return replace(self, plan=self.plan.with_options(**common), **given)
 
     def as_json(self) -> dict[str, Any]:
-        own = {name: one.write(getattr(self, name)) for name, one in DESIGN_SETTINGS.items()}
-        return {"version": DESIGN_VERSION, "plan": self.plan.as_json(), **own}
+        return {"version": DESIGN_VERSION, "plan": self.plan.as_json(), **write_settings(self)}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         options = dict(stored)
-        if options.pop("version", None) != DESIGN_VERSION or set(options) != {f.name for f in fields(cls)}:
-            raise PlanError("This search was not saved by this version of oralsite. Update oralsite.")
-        return cls(plan=Plan.from_json(options.pop("plan")), **options)
+        if options.pop("version", None) != DESIGN_VERSION or "plan" not in options:
+            raise PlanError(_("This search was not saved by this version of oralsite. Update oralsite."))
+        plan = Plan.from_json(options.pop("plan"))
+        return read_settings(cls, options, plan=plan)
 
 
-DESIGN_SETTINGS: dict[str, Setting] = {f.name: f.metadata["setting"] for f in fields(Design) if f.metadata}
+DESIGN_SETTINGS = settings_of(Design)
 OPTIONS = {name: SETTINGS[name] for name in COMMON} | DESIGN_SETTINGS
 
 DEFAULT_DESIGN = "short"

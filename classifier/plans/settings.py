@@ -1,22 +1,45 @@
 """What a plan says about each of its settings. Commands, forms and stored plans are built from this."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
+from functools import cache
 from typing import Any, TypeVar
 
 from classifier.plans.errors import PlanError
+from oralsite.translation import gettext as _
 
 Value = TypeVar("Value")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Setting:
+    """A stored plan never takes `default`, which is free to change. `unused` and `before` never change."""
+
     default: Any
-    what: str  # as a message names it: "the ... must be"
+    label: str  # in English: pass it through gettext to show it
+    what: str  # for --help and the API's schema: "the ..."
     limits: tuple[float, float] | None = None
     parse: Callable[[str], Any] | None = None
-    applies: Callable[[Any], bool] = lambda plan: True
+    applies: Callable[[Any], bool] | None = None  # to every plan, if None
+    # Its value in a plan to which it does not apply. Such a plan does not store it, but code may read it.
+    unused: Any = None
+    # The value that reproduces what plans did before it was added, or before it came to apply to them.
+    # Where that differed among them, a function of the stored plan.
+    before: Any = None
+
+    def __post_init__(self) -> None:
+        if self.applies and self.unused is None:
+            raise TypeError(f"'{self.label}' does not apply to every plan, so it needs an `unused` value.")
+
+    def applies_to(self, plan: Any) -> bool:
+        return self.applies is None or self.applies(plan)
+
+    def left_out_of(self, stored: Mapping[str, Any]) -> Any:
+        """Its value in a stored plan that does not name it, or None if every plan does."""
+        if self.before is None:
+            return self.unused
+        return self.before(stored) if callable(self.before) else self.before
 
     def read(self, given: Any) -> Any:
         """A value as a form, a command or a stored plan gives it."""
@@ -40,19 +63,33 @@ class Setting:
         try:
             return choices(given)
         except ValueError:
-            known = ", ".join(choices)
-            raise PlanError(f"The {self.what} '{given}' is not available. Choose from: {known}.") from None
+            raise PlanError(
+                _("%(label)s: '%(given)s' is not available. Choose from: %(choices)s.")
+                % {"label": _(self.label), "given": given, "choices": ", ".join(choices)}
+            ) from None
 
     def _number(self, given: Any, low: float, high: float) -> float:
         whole = isinstance(self.default, int)
         if type(given) not in ((int,) if whole else (int, float)) or not low <= given <= high:
-            kind = "a whole number" if whole else "a number"
-            raise PlanError(f"The {self.what} must be {kind} from {low} to {high}, not {given!r}.")
+            message = (
+                _("%(label)s: give a whole number from %(low)s to %(high)s, not %(given)s.")
+                if whole
+                else _("%(label)s: give a number from %(low)s to %(high)s, not %(given)s.")
+            )
+            raise PlanError(
+                message % {"label": _(self.label), "low": low, "high": high, "given": repr(given)}
+            )
         return given if whole else float(given)
 
 
-def setting(default: Value, what: str, *limits: float, **facts: Any) -> Value:
-    """A field of `Plan`."""
+def setting(default: Value, label: str, *limits: float, what: str = "", **facts: Any) -> Value:
+    """A field of `Plan` or `Design`. A new one needs `before`, and so does one whose `applies` widens."""
     bounds = (limits[0], limits[1]) if limits else None
-    described = Setting(default=default, what=what, limits=bounds, **facts)
+    what = what or label[0].lower() + label[1:]
+    described = Setting(default=default, label=label, what=what, limits=bounds, **facts)
     return field(default=default, metadata={"setting": described})
+
+
+@cache
+def settings_of(owner: type) -> dict[str, Setting]:
+    return {one.name: one.metadata["setting"] for one in fields(owner) if "setting" in one.metadata}

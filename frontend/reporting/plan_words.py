@@ -22,29 +22,6 @@ from classifier.plans.settings import Setting
 from classifier.plans.votes import Aggregation
 from classifier.services.training.experiments import SAMPLE_NAMES
 
-LABELS = {
-    "recipe": _("Kind of model"),
-    "stride": _("Stride of patches (%)"),
-    "share": _("Share of a patch in its region (%)"),
-    "unapproved": _("Include unapproved regions"),
-    "sites": _("Sites"),
-    "labels": _("Labels of the regions"),
-    "training_share": _("Patients that train (%)"),
-    "tuning_share": _("Patients that tune (%)"),
-    "unit": _("One call for each"),
-    "aggregation": _("Score from several samples"),
-    "miss_cost": _("Cost of a miss"),
-    "grades": _("Tell all grades apart, not only the two sides"),
-    "calibrated": _("Calibrate the scores on tuning patients"),
-    "views": _("Mirrored views to average"),
-    "tuned_penalty": _("Choose the penalty inside each fold"),
-    "trains": _("Part that trains"),
-    "per_class": _("Augmented samples of each class"),
-    "grey": _("Turn the samples grey"),
-    "half_size": _("Also try samples of half the size"),
-    "resnet": _("Compare with a fine-tuned ResNet-18"),
-    "select_on_test": _("Choose each finalist on the locked patients, as the paper did (optimistic)"),
-}
 # By setting, since the members of different enumerations are equal where their values are.
 CHOICES: dict[str, dict[Any, Any]] = {
     "recipe": {
@@ -87,7 +64,7 @@ OF_REGIONS = ("labels", "unapproved")
 
 
 def label_of(name: str, setting: Setting | None = None) -> str:
-    return str(LABELS.get(name) or capfirst(gettext((setting or SETTINGS[name]).what)))
+    return gettext((setting or SETTINGS[name]).label)
 
 
 def applies(plan: Plan, name: str) -> bool:
