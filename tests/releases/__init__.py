@@ -1,0 +1,1 @@
+"""What each release stored still opens, whole. Only commands, routes and pages are used: they last."""
