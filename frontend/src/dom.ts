@@ -20,6 +20,12 @@ export function fill(text: string, values: Record<string, string | number>): str
   return text.replace(/\{(\w+)\}/g, (_, name: string) => String(values[name]));
 }
 
+/** Fill an element from the translated text in its `data-text`. */
+export function showText(selector: string, values: Record<string, string | number>): void {
+  const target = element(selector);
+  target.textContent = fill(target.dataset.text!, values);
+}
+
 export const isTyping = ({ target }: KeyboardEvent): boolean =>
   (target as Element).matches("textarea, select, input:not([type=radio], [type=checkbox], [type=range])");
 

@@ -1,10 +1,10 @@
 import { api } from "../api";
-import { bindKeys, element, fill, pageConfig } from "../dom";
+import { bindKeys, element, fill, pageConfig, showText } from "../dom";
 import { ActiveTime } from "../reading/active-time";
 import { CaseViewer } from "../reading/case-viewer";
 import { AnswerForm } from "../reading/form";
 import { Outbox, type Reply } from "../reading/outbox";
-import { describe, keyOf, say, type Showing } from "../reading/showing";
+import { describe, keyOf, type Showing } from "../reading/showing";
 
 interface Config {
   queue: Showing[];
@@ -56,7 +56,7 @@ function received(key: string, reply: Reply): void {
   queue = reply.queue.map((one) => (current && keyOf(one) === keyOf(current) ? current : one));
   if (current && keyOf(current) !== key) return preloadUpcoming();
   if (!current || reply.reference === undefined) return showNext();
-  say("#feedback p", { answer: form.chosenText(), reference: reply.reference });
+  showText("#feedback p", { answer: form.chosenText(), reference: reply.reference });
   element("#feedback").hidden = false;
   form.element.hidden = true;
   element("#continue").focus();

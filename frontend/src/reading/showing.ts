@@ -1,4 +1,4 @@
-import { element, fill } from "../dom";
+import { element, showText } from "../dom";
 import type { Picture } from "./case-viewer";
 import type { Draft } from "./form";
 
@@ -18,21 +18,15 @@ export interface Showing {
 
 export const keyOf = ({ id, aid }: Showing) => `${id}.${aid ? "aided" : "unaided"}`;
 
-/** Fill an element from the translated text that it carries. */
-export function say(selector: string, values: Record<string, string | number>): void {
-  const target = element(selector);
-  target.textContent = fill(target.dataset.text!, values);
-}
-
 export function describe({ alias, round, number, total, clinical, aid }: Showing): void {
-  say("#alias", { alias });
-  say("#count", { round, number, total });
+  showText("#alias", { alias });
+  showText("#count", { round, number, total });
   const cell = (tag: string, textContent: string) => Object.assign(document.createElement(tag), { textContent });
   element("#clinical").replaceChildren(...clinical.flatMap(([name, value]) => [cell("dt", name), cell("dd", value)]));
   document.querySelector("#aid")?.toggleAttribute("hidden", !aid);
   if (aid) {
-    say("#aid-call", { call: aid.call, score: aid.score.toFixed(2) });
-    say("#aid-first", { answer: aid.firstAnswer ?? "" });
+    showText("#aid-call", { call: aid.call, score: aid.score.toFixed(2) });
+    showText("#aid-first", { answer: aid.firstAnswer ?? "" });
     element("#aid-first").hidden = !aid.firstAnswer;
   }
   element(".stage-panel").scrollTo(0, 0);

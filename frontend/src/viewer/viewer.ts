@@ -9,7 +9,7 @@ import Projection from "ol/proj/Projection";
 import ImageTileSource from "ol/source/ImageTile";
 import TileGrid from "ol/tilegrid/TileGrid";
 import View from "ol/View";
-import { fill } from "../dom";
+import { element, fill } from "../dom";
 import { boxToExtent } from "./frame";
 import { Overview } from "./overview";
 import { loadTile } from "./preload";
@@ -40,10 +40,13 @@ export class Viewer {
   private extent: Extent = [];
 
   constructor(target: HTMLElement, source: ViewerSource) {
+    // A second viewer on the page takes its texts from the first.
+    const texts = element("#viewer").dataset;
+    const zoom = new Zoom({ zoomInTipLabel: texts.zoomIn, zoomOutTipLabel: texts.zoomOut });
     this.map = new OlMap({
       target,
       layers: [this.tiles],
-      controls: [new Zoom(), new Rotate(), this.overview, this.scaleBar],
+      controls: [zoom, new Rotate({ tipLabel: texts.resetRotation }), this.overview, this.scaleBar],
       interactions: defaultInteractions({ doubleClickZoom: false }).extend([
         new DragPan({ condition: ({ originalEvent }) => (originalEvent as PointerEvent).button === MIDDLE_BUTTON }),
       ]),

@@ -38,8 +38,8 @@ export function connectHistory({ viewer, store, selection, regions }: Bench): vo
 
   function row(revision: Revision): Node {
     const item = copyOf("template", panel);
-    const event = revision.deleted ? "deleted" : revision.version === 1 ? "drawn" : "changed";
-    element("strong", item).textContent = `${texts[revision.kind]} ${texts[event]}`;
+    const event = revision.deleted ? "Deleted" : revision.version === 1 ? "Drawn" : "Changed";
+    element("strong", item).textContent = texts[revision.kind + event]!;
     element(".by", item).textContent = `${revision.author ?? texts.imported}, ${when.format(new Date(revision.at))}`;
     element("rect", item).setAttribute("fill", regions.colour(revision.label));
     element(".label", item).textContent = regions.labelName(revision.label) ?? texts.unlabelled!;

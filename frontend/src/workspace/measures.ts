@@ -1,5 +1,5 @@
 import LineString from "ol/geom/LineString";
-import { batched, element, fill } from "../dom";
+import { batched, element, showText } from "../dom";
 import { partsOf } from "../viewer/frame";
 import { areaText, lengthText } from "../viewer/units";
 import type { Bench } from "./tools/tool";
@@ -9,9 +9,9 @@ const sum = (values: number[]) => values.reduce((total, value) => total + value,
 /** Keep the panel's counts, and the selection's area and perimeter, up to date. */
 export function connectMeasures({ image: { micronsPerPixel }, store, selection, regions }: Bench): void {
   const show = batched(() => {
-    const [counts, present] = [element("#counts"), store.present];
+    const { present } = store;
     const cutouts = present.filter(({ kind }) => kind === "cutout").length;
-    counts.textContent = fill(counts.dataset.text!, { cutouts, polygons: present.length - cutouts });
+    showText("#counts", { cutouts, polygons: present.length - cutouts });
 
     const ids = selection.ids.filter((id) => regions.isShown(id));
     const rings = ids.flatMap((id) => partsOf(store.get(id)!.geometry).flat());

@@ -1,5 +1,5 @@
 // Hiding regions, by label, by selection or all at once. It lasts as long as the page.
-import { element } from "../dom";
+import { element, showText } from "../dom";
 import type { Bench } from "./tools/tool";
 
 export function connectVisibility({ store, selection, regions, label }: Bench): void {
@@ -14,7 +14,7 @@ export function connectVisibility({ store, selection, regions, label }: Bench): 
     element("#hide-all").ariaPressed = String(!layer.getVisible());
     const count = store.present.filter(({ id }) => !regions.isShown(id)).length;
     element("#show-hidden").hidden = !count && !hiddenLabels.size;
-    element("#show-hidden span").textContent = `\u00a0(${count})`;
+    showText("#show-hidden span", { count });
   }
   const toggle = (id: number | null) => change(() => hiddenLabels.delete(id) || hiddenLabels.add(id));
 
