@@ -10,6 +10,7 @@ import shapely
 from annotations.formats.outlines import Drawing, NoArea, Note, OutlineFile, Shape, number
 from annotations.geometry.repair import Outline
 from annotations.geometry.shapes import ellipse, polygon, rectangle
+from oralsite.translation import gettext as _
 
 WITHOUT_AREA = {"3": "arrow", "4": "ruler", "5": "counter"}
 # Scripts that export from QuPath name the figure, and misuse its number.
@@ -82,5 +83,5 @@ def _cut_holes(drawing: Drawing, layer: list[Shape], regions: dict[int, Element]
         for i in owners or around:
             kept[i] = replace(kept[i], outline=kept[i].outline - hole.outline)
         if not around:
-            drawing.skipped.append(Note(hole.number, "The negative region cuts no region of its layer."))
+            drawing.skipped.append(Note(hole.number, _("The negative region cuts no region of its layer.")))
     return kept

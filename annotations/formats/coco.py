@@ -11,6 +11,7 @@ from annotations.geometry.masks import outline_of_runs
 from annotations.geometry.repair import Outline
 from annotations.geometry.shapes import polygon, rectangle
 from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
 
 
 def matches(document: Any) -> bool:
@@ -24,7 +25,10 @@ def read(document: dict[str, Any], found: OutlineFile) -> None:
     drawings = {}
     for image in document["images"]:
         if str(image["id"]) in drawings:
-            raise Refusal(f"Two images have the id {image['id']}, so their shapes cannot be told apart.")
+            raise Refusal(
+                _("Two images have the id %(id)s, so their shapes cannot be told apart.")
+                % {"id": image["id"]}
+            )
         name = image.get("file_name") or image.get("coco_url") or image.get("path")
         drawings[str(image["id"])] = found.new_drawing(name, image.get("width"), image.get("height"))
     strays = found.new_drawing()
@@ -34,9 +38,9 @@ def read(document: dict[str, Any], found: OutlineFile) -> None:
         )
         with drawing.next_shape():
             if drawing is strays:
-                raise Refusal("The shape belongs to no image that the file lists.")
+                raise Refusal(_("The shape belongs to no image that the file lists."))
             if "segments_info" in annotation:
-                raise Refusal("Panoptic COCO keeps its shapes in PNG files. Export instances instead.")
+                raise Refusal(_("Panoptic COCO keeps its shapes in PNG files. Export instances instead."))
             attributes = annotation.get("attributes")
             extras = annotation | attributes if isinstance(attributes, dict) else annotation
             category = annotation.get("category_id")
@@ -84,7 +88,7 @@ def _unpack(text: str) -> list[int]:
         value |= (bits & 0x1F) << shift
         shift += 5
         if not 0 <= bits < 64 or shift > 60:
-            raise Refusal("The mask's run lengths are damaged.")
+            raise Refusal(_("The mask's run lengths are damaged."))
         if not bits & 0x20:
             value -= (1 << shift) if bits & 0x10 else 0
             lengths.append(value + (lengths[-2] if len(lengths) > 2 else 0))

@@ -11,6 +11,7 @@ from annotations.geometry.masks import outline_of_runs
 from annotations.geometry.repair import Outline
 from annotations.geometry.shapes import ellipse, polygon, rectangle
 from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
 
 
 def matches(document: Any) -> bool:
@@ -19,7 +20,7 @@ def matches(document: Any) -> bool:
 
 def read(root: Element, found: OutlineFile) -> None:
     if root.find("track") is not None:
-        raise Refusal("This is a “CVAT for video” export, with tracks. Export it as “CVAT for images”.")
+        raise Refusal(_("This is a “CVAT for video” export, with tracks. Export it as “CVAT for images”."))
     images = root.findall("image")
     uses = Counter(image.get("name") for image in images)
     for image in images:

@@ -15,6 +15,8 @@ from charset_normalizer import from_bytes
 from defusedxml import DefusedXmlException, ElementTree
 
 from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
+from oralsite.translation import gettext_noop
 
 MAX_BYTES = 100 * 10**6
 MAX_XML_DEPTH = 50
@@ -27,7 +29,7 @@ OPENING = re.compile(
     re.IGNORECASE,
 )
 TABLE_HEADER = re.compile(r"^.*?([,;\t|])[ \"]*region_shape_attributes", re.IGNORECASE | re.MULTILINE)
-TOO_DEEP = "The file is nested far deeper than any drawing tool writes."
+TOO_DEEP = gettext_noop("The file is nested far deeper than any drawing tool writes.")
 
 
 @dataclass(frozen=True)
@@ -53,10 +55,13 @@ def load(path: Path) -> Any:
     if not (syntax := syntax_of(path)):
         return None
     if len(content := _content(path, MAX_BYTES + 1)) > MAX_BYTES:
-        raise Refusal(f"The file is larger than {MAX_BYTES // 10**6} MB. Export it in parts.")
+        raise Refusal(
+            _("The file is larger than %(megabytes)d MB. Export it in parts.")
+            % {"megabytes": MAX_BYTES // 10**6}
+        )
     text = from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0).best()
     if text is None:
-        raise Refusal("The file's text is damaged. Export it again, as UTF-8.")
+        raise Refusal(_("The file's text is damaged. Export it again, as UTF-8."))
     return {"xml": _xml, "json": _json, "table": _table}[syntax](str(text).lstrip("\ufeff \t\r\n"))
 
 
@@ -68,7 +73,7 @@ def _content(path: Path, most: int) -> bytes:
         try:
             return gzip.GzipFile(fileobj=file).read(most)
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise Refusal("The compressed file is cut short or damaged. Export it again.") from error
+            raise Refusal(_("The compressed file is cut short or damaged. Export it again.")) from error
 
 
 def _xml(text: str) -> Element:
@@ -77,12 +82,14 @@ def _xml(text: str) -> Element:
         for event, element in ElementTree.iterparse(io.StringIO(text), ("start", "end")):
             depth += 1 if event == "start" else -1
             if depth > MAX_XML_DEPTH:
-                raise Refusal(TOO_DEEP)
+                raise Refusal(_(TOO_DEEP))
             element.tag = element.tag.rpartition("}")[2]
     except DefusedXmlException as error:
-        raise Refusal("The file declares XML entities, which are unsafe. Export it again.") from error
+        raise Refusal(_("The file declares XML entities, which are unsafe. Export it again.")) from error
     except ParseError as error:
-        raise Refusal(f"The XML is cut short or damaged ({error}). Export it again.") from error
+        raise Refusal(
+            _("The XML is cut short or damaged (%(error)s). Export it again.") % {"error": error}
+        ) from error
     return element
 
 
@@ -90,9 +97,11 @@ def _json(text: str) -> Any:
     try:
         return json.loads(text)
     except RecursionError as error:
-        raise Refusal(TOO_DEEP) from error
+        raise Refusal(_(TOO_DEEP)) from error
     except ValueError as error:
-        raise Refusal(f"The JSON is cut short or damaged ({error}). Export it again.") from error
+        raise Refusal(
+            _("The JSON is cut short or damaged (%(error)s). Export it again.") % {"error": error}
+        ) from error
 
 
 def _table(text: str) -> Table | None:
@@ -105,8 +114,8 @@ def _table(text: str) -> Table | None:
     try:
         names, *rows = csv.reader(lines, delimiter=header[1], skipinitialspace=True)
     except csv.Error as error:
-        raise Refusal(f"The table is damaged ({error}). Export it again.") from error
+        raise Refusal(_("The table is damaged (%(error)s). Export it again.") % {"error": error}) from error
     names = [name.strip().lstrip("#").lower() for name in names]
     if rows and any(rows[-1]) and len(rows[-1]) < len([*filter(None, names)]):
-        raise Refusal("The table's last row is cut short. Export it again.")
+        raise Refusal(_("The table's last row is cut short. Export it again."))
     return Table([dict(zip(names, map(str.strip, row), strict=False)) for row in rows])

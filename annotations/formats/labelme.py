@@ -15,6 +15,7 @@ from annotations.geometry.masks import outline_of_mask, require_mask_size
 from annotations.geometry.repair import Outline
 from annotations.geometry.shapes import ellipse, polygon, rectangle
 from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
 
 
 def matches(document: Any) -> bool:
@@ -40,9 +41,9 @@ def _read_xml(root: Element, found: OutlineFile) -> None:
     for shape in root.iterfind("object"):
         with drawing.next_shape():
             if shape.findtext("deleted", "").strip() == "1":
-                raise Refusal("The shape was deleted in LabelMe.")
+                raise Refusal(_("The shape was deleted in LabelMe."))
             if shape.find("segm") is not None:
-                raise Refusal("LabelMe's XML keeps its masks in PNG files. Draw polygons instead.")
+                raise Refusal(_("LabelMe's XML keeps its masks in PNG files. Draw polygons instead."))
             points = [(number(at.findtext("x")), number(at.findtext("y"))) for at in shape.iter("pt")]
             is_box = len(points) == 2 and shape.findtext("type", "").strip() == "bounding_box"
             drawing.add(
@@ -72,4 +73,4 @@ def _mask(png: str) -> Outline:
             require_mask_size(*picture.size)
             return outline_of_mask(np.asarray(picture.convert("L")) > 0)
     except (OSError, SyntaxError, Image.DecompressionBombError) as error:
-        raise Refusal("The mask's picture is damaged or too large.") from error
+        raise Refusal(_("The mask's picture is damaged or too large.")) from error

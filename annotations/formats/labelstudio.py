@@ -12,6 +12,7 @@ from annotations.formats.outlines import Drawing, NoArea, OutlineFile, number
 from annotations.geometry.repair import Outline
 from annotations.geometry.shapes import ellipse, polygon, rectangle
 from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
 
 PICTURE = re.compile(r"\.(jpe?g|png|tiff?|bmp|heic|jp2|webp)($|\?)", re.IGNORECASE)
 # An uploaded file is kept in its project's folder, behind eight random digits.
@@ -118,14 +119,14 @@ def _read_results(results: list[Any], drawing: Drawing) -> None:
 
 def _outline(value: dict[str, Any], drawing: Drawing) -> Outline:
     if drawing.size is None:
-        raise Refusal("The shape is in percent of an image whose size the file does not state.")
+        raise Refusal(_("The shape is in percent of an image whose size the file does not state."))
     if "rle" in value:
         return outline_of_brush(value["rle"], *drawing.size)
     across, down = (side / 100 for side in drawing.size)
     if "points" in value:
         return polygon([(number(x) * across, number(y) * down) for x, y in value["points"]])
     if "vertices" in value:
-        raise Refusal("Vector paths cannot be read. Draw polygons instead.")
+        raise Refusal(_("Vector paths cannot be read. Draw polygons instead."))
     x, y, angle = number(value["x"]) * across, number(value["y"]) * down, number(value.get("rotation") or 0)
     if "radiusX" in value:
         return ellipse(x, y, number(value["radiusX"]) * across, number(value["radiusY"]) * down, angle)

@@ -11,6 +11,7 @@ from shapely.errors import ShapelyError
 
 from annotations.geometry.repair import Outline, require_positions, untangle
 from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
 
 MAX_SHAPES = 100_000
 MAX_FILE_VERTICES = 5_000_000
@@ -34,7 +35,7 @@ class OverLimit(Refusal):
 
 class NoArea(Refusal):
     def __init__(self, kind: object) -> None:
-        super().__init__(f"A shape of the kind “{tidy(kind)}” has no area.")
+        super().__init__(_("A shape of the kind “%(kind)s” has no area.") % {"kind": tidy(kind)})
 
 
 @dataclass(frozen=True)
@@ -63,8 +64,11 @@ class Budget:
         self.vertices += vertices
         if self.shapes > MAX_SHAPES or self.vertices > MAX_FILE_VERTICES:
             raise OverLimit(
-                f"The file has over {MAX_SHAPES:,} shapes or {MAX_FILE_VERTICES:,} corners. "
-                "Export it in parts, or without detected cells."
+                _(
+                    "The file has over %(shapes)s shapes or %(corners)s corners. Export it in parts, or "
+                    "without detected cells."
+                )
+                % {"shapes": f"{MAX_SHAPES:,}", "corners": f"{MAX_FILE_VERTICES:,}"}
             )
 
 
@@ -93,7 +97,9 @@ class Drawing:
         except Refusal as refusal:
             self.skipped.append(Note(self.count, str(refusal)))
         except MALFORMED:
-            self.skipped.append(Note(self.count, "The shape's coordinates are missing or are not numbers."))
+            self.skipped.append(
+                Note(self.count, _("The shape's coordinates are missing or are not numbers."))
+            )
 
     def add(self, outline: Outline, source_class: object, *, is_cutout: bool = False) -> None:
         points = shapely.get_coordinates(outline)
@@ -102,7 +108,7 @@ class Drawing:
         sound = untangle(outline)
         if sound is not outline:
             self.repaired.append(
-                Note(self.count, "The outline crossed or touched itself, and was untangled.")
+                Note(self.count, _("The outline crossed or touched itself, and was untangled."))
             )
         self.shapes.append(Shape(self.count, sound, tidy(source_class), is_cutout))
 

@@ -8,6 +8,7 @@ from typing import Any
 from annotations.formats import aperio, asap, coco, cvat, documents, labelme, labelstudio, qupath, via
 from annotations.formats.outlines import MALFORMED, OutlineFile
 from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
 
 
 @dataclass(frozen=True)
@@ -42,16 +43,20 @@ def recognise(path: Path) -> str | None:
 
 def read_outlines(path: Path) -> OutlineFile:
     if path.is_file() and not path.stat().st_size:
-        raise Refusal("The file is empty.")
+        raise Refusal(_("The file is empty."))
     document = documents.load(path)
     if not (name := _format_of(document)):
         titles = ", ".join(known.title for known in FORMATS.values())
-        raise Refusal(f"The file holds no outlines in a format that can be read: {titles}.")
+        raise Refusal(
+            _("The file holds no outlines in a format that can be read: %(formats)s.") % {"formats": titles}
+        )
     found = OutlineFile(name)
     try:
         FORMATS[name].read(document, found)
     except MALFORMED as error:
-        raise Refusal(f"The file is not laid out as {FORMATS[name].title} is. Export it again.") from error
+        raise Refusal(
+            _("The file is not laid out as %(format)s is. Export it again.") % {"format": FORMATS[name].title}
+        ) from error
     return found
 
 

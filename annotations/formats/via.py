@@ -11,6 +11,7 @@ from annotations.formats.outlines import MALFORMED, NoArea, OutlineFile, number
 from annotations.geometry.repair import Outline
 from annotations.geometry.shapes import ellipse, polygon, rectangle
 from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
 
 # VIA has no field for the class. These names are the likeliest, in this order.
 CLASS_FIELDS = ("label", "labels", "class", "classes", "category", "diagnosis", "grade", "type", "name")
@@ -22,7 +23,7 @@ def matches(document: Any) -> bool:
 
 def read(document: Any, found: OutlineFile) -> None:
     if _is_version_3(document):
-        raise Refusal("This is a VIA 3 project. Only VIA 1 and 2 can be read.")
+        raise Refusal(_("This is a VIA 3 project. Only VIA 1 and 2 can be read."))
     if isinstance(document, Table):
         images = _images_of_table(document)
     else:
@@ -66,7 +67,7 @@ def _images_of_table(table: Table) -> list[tuple[str, list[Any]]]:
             region = {"shape_attributes": json.loads(shape), "region_attributes": attributes}
         except MALFORMED as error:
             if line == len(table.rows):
-                raise Refusal("The table's last row is cut short. Export it again.") from error
+                raise Refusal(_("The table's last row is cut short. Export it again.")) from error
             region = {}
         regions[row["filename"]].append(region)
     return list(regions.items())

@@ -13,6 +13,7 @@ from shapely import Polygon, box
 from annotations.geometry.cutouts import require_fit
 from annotations.geometry.repair import require_positions
 from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
 
 MAX_CUTOUTS = 500
 MAX_STATIONS = 20_000
@@ -46,7 +47,7 @@ class Border:
         require_positions(traced)
         along = np.append(0, np.cumsum(np.hypot(*np.diff(traced, axis=0).T)))
         if along[-1] < size / 4:
-            raise Refusal("The line is too short. Trace more of the border.")
+            raise Refusal(_("The line is too short. Trace more of the border."))
         self.step = max(1, along[-1] / MAX_STATIONS)
         distances = np.arange(0, along[-1], self.step)
         self.stations = np.column_stack([np.interp(distances, along, axis) for axis in traced.T])
@@ -88,7 +89,10 @@ def border_cutouts(line: ArrayLike, side: Side, row: Row, width: int, height: in
             free &= np.abs(corners - corner).max(axis=1) >= size * row.spacing / 100
         free[: index + 1 + int(size * STEP_PAST_A_MISFIT / border.step)] = False
         if len(cutouts) > MAX_CUTOUTS:
-            raise Refusal(f"That makes over {MAX_CUTOUTS} cutouts. Trace less at a time, or space them more.")
+            raise Refusal(
+                _("That makes over %(limit)d cutouts. Trace less at a time, or space them more.")
+                % {"limit": MAX_CUTOUTS}
+            )
     return cutouts
 
 

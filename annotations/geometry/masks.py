@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from annotations.geometry.repair import Outline
 from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
 
 MAX_MASK_PIXELS = 64_000_000
 MAX_RUNS = 50_000
@@ -15,7 +16,10 @@ MAX_RUNS = 50_000
 
 def require_mask_size(width: int, height: int) -> None:
     if width * height > MAX_MASK_PIXELS:
-        raise Refusal(f"The mask is {width:,} × {height:,} px; the limit is {MAX_MASK_PIXELS:,} pixels.")
+        raise Refusal(
+            _("The mask is %(width)s × %(height)s px; the limit is %(limit)s pixels.")
+            % {"width": f"{width:,}", "height": f"{height:,}", "limit": f"{MAX_MASK_PIXELS:,}"}
+        )
 
 
 def outline_of_mask(mask: NDArray[np.bool_]) -> Outline:
@@ -27,9 +31,12 @@ def outline_of_runs(lengths: Any, width: int, height: int) -> Outline:
     """From lengths that alternate between outside and inside, row after row. No bitmap is made."""
     lengths = np.asarray(lengths, dtype=np.int64)
     if len(lengths) // 2 > MAX_RUNS:
-        raise Refusal(f"The mask is too speckled to outline: it has over {MAX_RUNS:,} runs of pixels.")
+        raise Refusal(
+            _("The mask is too speckled to outline: it has over %(limit)s runs of pixels.")
+            % {"limit": f"{MAX_RUNS:,}"}
+        )
     if min(width, height) < 1 or (lengths < 0).any() or lengths.sum() > width * height:
-        raise Refusal("The mask does not fit the size that it states.")
+        raise Refusal(_("The mask does not fit the size that it states."))
     edges = np.cumsum(lengths)
     top, left = np.divmod(edges[:-1:2], width)
     bottom, right = np.divmod(edges[1::2], width)
@@ -44,5 +51,5 @@ def outline_of_runs(lengths: Any, width: int, height: int) -> Outline:
     )
     boxes = boxes[shapely.area(boxes) > 0]
     if not len(boxes):
-        raise Refusal("The mask is empty.")
+        raise Refusal(_("The mask is empty."))
     return shapely.union_all(boxes).simplify(0)

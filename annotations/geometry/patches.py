@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from annotations.geometry.repair import Outline
 from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
 
 MAX_PLACES = 200_000
 
@@ -25,7 +26,10 @@ def patch_corners(outline: Outline, rule: PatchRule, width: int, height: int) ->
     left, top, right, bottom = outline.bounds
     columns, rows = _starts(left, right, width, rule), _starts(top, bottom, height, rule)
     if len(columns) * len(rows) > MAX_PLACES:
-        raise Refusal(f"A region spans over {MAX_PLACES:,} patches. Choose a larger patch size or stride.")
+        raise Refusal(
+            _("A region spans over %(limit)s patches. Choose a larger patch size or stride.")
+            % {"limit": f"{MAX_PLACES:,}"}
+        )
     x, y = (axis.ravel() for axis in np.meshgrid(columns, rows))
     squares = shapely.box(x, y, x + size, y + size)
     shapely.prepare(outline)

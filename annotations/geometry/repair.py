@@ -10,6 +10,7 @@ from shapely.errors import ShapelyError
 from shapely.geometry import mapping, shape
 
 from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
 
 MAX_VERTICES = 100_000
 MAX_COORDINATE = 1e8
@@ -22,18 +23,21 @@ def from_geojson(geometry: Any) -> Outline:
         with np.errstate(invalid="ignore"):
             outline = shapely.force_2d(shape(geometry))
     except (AttributeError, IndexError, KeyError, ShapelyError, TypeError, ValueError) as error:
-        raise Refusal("A shape must be a GeoJSON polygon with at least three corners.") from error
+        raise Refusal(_("A shape must be a GeoJSON polygon with at least three corners.")) from error
     if not isinstance(outline, Outline) or outline.is_empty:
-        raise Refusal("A shape must be a GeoJSON polygon with at least three corners.")
+        raise Refusal(_("A shape must be a GeoJSON polygon with at least three corners."))
     require_positions(shapely.get_coordinates(outline))
     return outline
 
 
 def require_positions(points: NDArray[np.float64]) -> None:
     if len(points) > MAX_VERTICES:
-        raise Refusal(f"The shape has {len(points):,} corners; the limit is {MAX_VERTICES:,}.")
+        raise Refusal(
+            _("The shape has %(corners)s corners; the limit is %(limit)s.")
+            % {"corners": f"{len(points):,}", "limit": f"{MAX_VERTICES:,}"}
+        )
     if not (np.abs(points) < MAX_COORDINATE).all():
-        raise Refusal("The shape has a corner that is not a position in pixels.")
+        raise Refusal(_("The shape has a corner that is not a position in pixels."))
 
 
 def to_geojson(outline: Outline) -> dict[str, Any]:
@@ -44,7 +48,7 @@ def untangle(outline: Outline) -> Outline:
     if not outline.is_valid:
         outline = shapely.make_valid(outline, method="structure", keep_collapsed=False)
     if outline.area == 0:
-        raise Refusal("The shape encloses no area.")
+        raise Refusal(_("The shape encloses no area."))
     return outline
 
 
@@ -56,5 +60,5 @@ def repair(outline: Outline, width: int, height: int) -> Outline:
         return outline
     parts = [part for part in shapely.get_parts(outline & frame) if part.area > 0]
     if not parts:
-        raise Refusal("The shape lies outside the image.")
+        raise Refusal(_("The shape lies outside the image."))
     return parts[0] if len(parts) == 1 else MultiPolygon(parts)

@@ -9,6 +9,7 @@ from shapely import Polygon, affinity
 
 from annotations.geometry.repair import require_positions
 from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
 
 # Enough to keep an ellipse's area within 0.05%.
 ELLIPSE_CORNERS = 128
@@ -48,6 +49,6 @@ def closed_spline(points: Any) -> Polygon:
 def _corners(points: Any) -> NDArray[np.float64]:
     corners = np.asarray(points, dtype=float)
     if len(corners) < 3:
-        raise Refusal("The shape has fewer than three corners.")
+        raise Refusal(_("The shape has fewer than three corners."))
     require_positions(corners)
     return corners[:, :2]

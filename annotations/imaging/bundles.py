@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
 
 from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
 
 DICOM = (".dcm", ".dicom")
 HAMAMATSU = (".vms", ".vmu")
@@ -38,7 +39,7 @@ def lay_out(files: Mapping[str, Path], folder: Path) -> Path:
     for name, path in files.items():
         relative = PurePosixPath(name).relative_to(base)
         if ".." in relative.parts:
-            raise Refusal(f"{name} lies outside the slide's folder.")
+            raise Refusal(_("%(name)s lies outside the slide's folder.") % {"name": name})
         links.append(folder / relative)
         links[-1].parent.mkdir(parents=True, exist_ok=True)
         links[-1].symlink_to(path.resolve())

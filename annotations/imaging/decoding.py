@@ -11,6 +11,7 @@ from PIL import Image as Pillow
 from annotations.imaging import limits
 from annotations.imaging.ome import OmeHeader, read_ome
 from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
 
 TIFF = rb"II[*+]\x00|MM\x00[*+]"
 VIPS_LOADERS = {
@@ -46,7 +47,7 @@ def decode(path: Path) -> pyvips.Image:
     for signature, name in PILLOW_FORMATS.items():
         if starts_as(path, signature):
             return _with_pillow(path, name)
-    raise Refusal("It is not a JPEG, PNG, TIFF, BMP, WebP, HEIC or JPEG 2000 image, nor a whole slide.")
+    raise Refusal(_("It is not a JPEG, PNG, TIFF, BMP, WebP, HEIC or JPEG 2000 image, nor a whole slide."))
 
 
 def orientation_of(image: pyvips.Image) -> int:
@@ -79,7 +80,7 @@ def _with_vips(path: Path, loader: str) -> pyvips.Image:
 
 def _with_pillow(path: Path, name: str) -> pyvips.Image:
     if name == "HEIF" and _is_cut_off(path):
-        raise Refusal(limits.DAMAGED)
+        raise Refusal(_(limits.DAMAGED))
     try:
         with Pillow.open(path, formats=[name]) as opened:
             limits.check_pixels(*opened.size, limits.MAX_PIXELS_IN_MEMORY)
@@ -87,9 +88,11 @@ def _with_pillow(path: Path, name: str) -> pyvips.Image:
             exact = opened.mode in ("L", "LA", "I;16", "RGB", "RGBA", "CMYK")
             pixels = np.asarray(opened if exact else opened.convert("RGBA"))
     except Pillow.DecompressionBombError as error:
-        raise Refusal(f"It is past the limit of {limits.MAX_PIXELS_IN_MEMORY:,} pixels.") from error
+        raise Refusal(
+            _("It is past the limit of %(limit)s pixels.") % {"limit": f"{limits.MAX_PIXELS_IN_MEMORY:,}"}
+        ) from error
     except (OSError, ValueError, EOFError, SyntaxError, RuntimeError) as error:
-        raise Refusal(limits.DAMAGED) from error
+        raise Refusal(_(limits.DAMAGED)) from error
     image = pyvips.Image.new_from_array(pixels).copy(
         interpretation="cmyk" if opened.mode == "CMYK" else "srgb"
     )

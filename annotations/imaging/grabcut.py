@@ -13,6 +13,7 @@ from shapely import MultiPolygon, Polygon
 from annotations.geometry.repair import Outline, repair, untangle
 from annotations.imaging.picture import Picture
 from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
 
 # The work is done on a small copy of the box and its margin, so the image's size does not matter.
 WORKING_SIZE = 224
@@ -41,7 +42,7 @@ def find_outline(picture: Picture, box: Sequence[float], clicks: Sequence[Click]
     low, high = held.min(axis=0), held.max(axis=0)
     margin = MARGIN * (high - low).max()
     if (high - low).min() < max(MIN_BOX, margin / 4):
-        raise Refusal("The box is too small or too thin. Drag it around the whole area, on the image.")
+        raise Refusal(_("The box is too small or too thin. Drag it around the whole area, on the image."))
     corner = np.maximum(low - margin, 0).astype(int)
     span = np.minimum(high + margin, limits).astype(int) - corner
     shape = np.round(span * WORKING_SIZE / span.max()).astype(int)
@@ -55,7 +56,9 @@ def find_outline(picture: Picture, box: Sequence[float], clicks: Sequence[Click]
     mask = _first_guess(colours, (low - corner) * scale, (high - corner) * scale, near)
     found = _polygons(_cut(colours, mask), near)
     if found.is_empty:
-        raise Refusal("Nothing in the box stands out from its surroundings. Click inside the area you mean.")
+        raise Refusal(
+            _("Nothing in the box stands out from its surroundings. Click inside the area you mean.")
+        )
     placed = shapely.transform(_few_corners(found), lambda xy: np.round((xy + 0.5) / scale + corner, 2))
     return repair(placed, picture.width, picture.height)
 

@@ -8,6 +8,7 @@ from annotations.imaging.decoding import decode, ome_header, orientation_of
 from annotations.imaging.facts import PictureFacts
 from annotations.imaging.limits import DAMAGED
 from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
 
 PYRAMID_VERSION = 2
 # Photomicrographs stay exact, since their pixels are a model's input; larger pictures become JPEG tiles.
@@ -25,8 +26,8 @@ def write_pyramid(source: Path, target: Path) -> PictureFacts:
         save_pyramid(image, target)
     except pyvips.Error as error:
         if "No space left" in str(error):
-            raise Refusal("The disk is full.") from error
-        raise Refusal(DAMAGED) from error
+            raise Refusal(_("The disk is full.")) from error
+        raise Refusal(_(DAMAGED)) from error
     scale = ome_header(stored).microns_per_pixel
     return PictureFacts(image.width, image.height, scale, orientation=orientation_of(stored))
 

@@ -19,6 +19,7 @@ from annotations.imaging.facts import PictureFacts, positive_number
 from annotations.imaging.normalise import save_pyramid
 from annotations.imaging.picture import Picture
 from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
 
 # A slide's pyramid serves if no view of it has to decode more than these allow.
 MAX_SMALLEST_LEVEL_PIXELS = 5000**2
@@ -98,21 +99,21 @@ def checked_slide(path: Path, vendor: str) -> Iterator[Slide]:
             _check_one_series(path.parent)
         yield slide
     except (OpenSlideError, ImageCms.PyCMSError) as error:
-        raise Refusal("The slide is damaged, or some of its files are missing.") from error
+        raise Refusal(_("The slide is damaged, or some of its files are missing.")) from error
 
 
 def _check_named_files(index: Path) -> None:
     """OpenSlide follows these names wherever they lead."""
     for name in NAMED_FILE.findall(index.read_bytes()):
         if re.search(rb"[/\\:]", name):
-            raise Refusal("The slide names a file outside its own folder.")
+            raise Refusal(_("The slide names a file outside its own folder."))
 
 
 def _check_one_series(folder: Path) -> None:
     """OpenSlide would read one series, and pass over the others in silence."""
     files = [path for path in folder.iterdir() if path.name != "DICOMDIR"]
     if len({OpenSlide(path).properties.get("openslide.quickhash-1") for path in files}) > 1:
-        raise Refusal("These DICOM files belong to several slides. Put each slide in a folder of its own.")
+        raise Refusal(_("These DICOM files belong to several slides. Put each slide in a folder of its own."))
 
 
 def _facts(slide: OpenSlide) -> PictureFacts:

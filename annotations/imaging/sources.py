@@ -17,6 +17,7 @@ from annotations.imaging.normalise import write_pyramid
 from annotations.imaging.picture import Picture, Pyramid
 from annotations.imaging.slides import checked_slide
 from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
 
 __all__ = ["PictureFacts", "Prepared", "group_files", "inspect_image", "opened", "prepare"]
 
@@ -60,7 +61,7 @@ def inspect_image(path: Path) -> PictureFacts:
 
 def _files_at(path: Path) -> dict[str, Path]:
     if not path.exists():
-        raise Refusal(f"{path} does not exist.")
+        raise Refusal(_("%(path)s does not exist.") % {"path": path})
     folder = path if path.is_dir() else path.parent
     nearby = (
         [*folder.glob("[!.]*"), *(folder / path.stem).glob("*")] if path.is_file() else folder.glob("[!.]*")
@@ -73,7 +74,7 @@ def _files_at(path: Path) -> dict[str, Path]:
     for names in groups:
         if names[0].lower().endswith(DICOM):
             return {name: files[name] for name in names}
-    raise Refusal("The folder holds no DICOM slide. Name one file.")
+    raise Refusal(_("The folder holds no DICOM slide. Name one file."))
 
 
 def _is_plain_pyramid(path: Path) -> bool:
@@ -91,8 +92,11 @@ def _refuse_broken_slide(path: Path) -> None:
     """Parts of such a file may still pass for a small JPEG or a TIFF without a scale."""
     suffix = path.suffix.lower()
     if suffix == ".mrxs":
-        raise Refusal(f"An MRXS slide needs the folder “{path.stem}” beside it. Add both together.")
+        raise Refusal(
+            _("An MRXS slide needs the folder “%(folder)s” beside it. Add both together.")
+            % {"folder": path.stem}
+        )
     if suffix in DICOM:
-        raise Refusal("It is damaged, or is a DICOM file but not a whole slide.")
+        raise Refusal(_("It is damaged, or is a DICOM file but not a whole slide."))
     if suffix in (".svs", ".ndpi", ".scn", ".bif", *HAMAMATSU) and OpenSlide.detect_format(path) is None:
-        raise Refusal("The slide is damaged or incomplete.")
+        raise Refusal(_("The slide is damaged or incomplete."))

@@ -6,6 +6,7 @@ from annotations.sheets.table import Sheet
 from annotations.sheets.text import folded, words
 from annotations.sheets.values import meaning
 from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
 
 # Headers without their spaces and punctuation, likeliest first.
 SPELLINGS = {
@@ -42,7 +43,10 @@ def propose_columns(sheet: Sheet, chosen: Mapping[str, str]) -> dict[str, str]:
     mapping = {}
     for field, column in chosen.items():
         if field not in SPELLINGS:
-            raise Refusal(f"“{field}” is not a field. Fields: {', '.join(SPELLINGS)}.")
+            raise Refusal(
+                _("“%(field)s” is not a field. Fields: %(fields)s.")
+                % {"field": field, "fields": ", ".join(SPELLINGS)}
+            )
         if column:
             mapping[field] = _column(sheet, column)
     for spelling, field in FIELDS.items():
@@ -52,7 +56,7 @@ def propose_columns(sheet: Sheet, chosen: Mapping[str, str]) -> dict[str, str]:
                 if meant and meant not in chosen:
                     mapping.setdefault(meant, column)
     if {"size_mm", "size_cm"} <= mapping.keys():
-        raise Refusal("Choose the size either in mm or in cm, not both.")
+        raise Refusal(_("Choose the size either in mm or in cm, not both."))
     return mapping
 
 
@@ -99,7 +103,10 @@ def _column(sheet: Sheet, name: str) -> str:
         for column in sheet.columns:
             if spelled(column) == spelled(name):
                 return column
-    raise Refusal(f"The sheet has no column “{name}”. Its columns: {', '.join(sheet.columns)}.")
+    raise Refusal(
+        _("The sheet has no column “%(name)s”. Its columns: %(columns)s.")
+        % {"name": name, "columns": ", ".join(sheet.columns)}
+    )
 
 
 def _key(column: str) -> str:

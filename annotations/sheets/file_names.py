@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from annotations.sheets.text import folded
 from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
 
 
 class FileIndex:
@@ -39,7 +40,8 @@ class FileIndex:
         found = self.matches(cell)
         if len(found) > 1:
             raise Refusal(
-                f"Several files have this name ({found[0]}, {found[1]}). Add the folder to the sheet."
+                _("Several files have this name (%(first)s, %(second)s). Add the folder to the sheet.")
+                % {"first": found[0], "second": found[1]}
             )
         return found[0] if found else None
 

@@ -14,6 +14,7 @@ from annotations.sheets.columns import field_named
 from annotations.sheets.table import MAX_ROWS, Line, Row, Sheet, filled_lines
 from annotations.sheets.workbook import workbook_lines
 from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm")
 OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers", ".gsheet", ".sav", ".dta")
@@ -30,19 +31,27 @@ def is_sheet(name: str) -> bool:
 def read_sheet(path: Path, most_rows: int = MAX_ROWS) -> Sheet:
     suffix = path.suffix.lower()
     if suffix in OTHER_SPREADSHEETS:
-        raise Refusal(f"A {suffix} file cannot be read. Open it, and save or export it as xlsx or CSV.")
+        raise Refusal(
+            _("A %(suffix)s file cannot be read. Open it, and save or export it as xlsx or CSV.")
+            % {"suffix": suffix}
+        )
     if path.stat().st_size > MAX_BYTES:
-        raise Refusal(f"The sheet is larger than {MAX_BYTES // 10**6} MB. Split it.")
+        raise Refusal(
+            _("The sheet is larger than %(megabytes)d MB. Split it.") % {"megabytes": MAX_BYTES // 10**6}
+        )
     is_workbook = suffix in (".xlsx", ".xlsm")
     lines, others = workbook_lines(path, most_rows) if is_workbook else (_text_lines(path, most_rows), [])
     start = _header_index([cells for _, cells in lines[:HEADER_WITHIN]])
     if len(lines) < start + 2:
-        raise Refusal("The sheet is empty: it needs a header, and rows below it.")
+        raise Refusal(_("The sheet is empty: it needs a header, and rows below it."))
     header = lines[start][1]
     columns = [name or f"Column {get_column_letter(index)}" for index, name in enumerate(header, start=1)]
     for name, count in Counter(column.casefold() for column in columns).items():
         if count > 1:
-            raise Refusal(f"Row {lines[start][0]} names two columns “{name}”. Rename one of them.")
+            raise Refusal(
+                _("Row %(row)d names two columns “%(name)s”. Rename one of them.")
+                % {"row": lines[start][0], "name": name}
+            )
     rows = [
         Row(
             number,
@@ -71,7 +80,7 @@ def _text_lines(path: Path, most_rows: int) -> list[Line]:
         path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
     ).best()
     if decoded is None or "\0" in (text := str(decoded)):
-        raise Refusal("The sheet is not text in a known encoding. Save it as “CSV UTF-8” or as xlsx.")
+        raise Refusal(_("The sheet is not text in a known encoding. Save it as “CSV UTF-8” or as xlsx."))
     if stated := re.match(r'\ufeff?"?sep=(.)"?[^\w\r\n]*(?=[\r\n])', text, re.IGNORECASE):
         text = text[stated.end() :]
     separator = stated[1] if stated else max(SEPARATORS, key=lambda mark: _fit(text, mark))
@@ -83,8 +92,11 @@ def _text_lines(path: Path, most_rows: int) -> list[Line]:
         lines.extend(filled_lines(reader, most_rows))
     except csv.Error as error:
         raise Refusal(
-            f"The sheet cannot be read after row {lines[-1][0] if lines else 0} ({error}). "
-            "Look for a stray quotation mark there."
+            _(
+                "The sheet cannot be read after row %(row)d (%(error)s). Look for a stray quotation "
+                "mark there."
+            )
+            % {"row": lines[-1][0] if lines else 0, "error": error}
         ) from error
     return lines
 

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from annotations.sheets.text import tidy
 from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
 
 MAX_ROWS = 100_000
 MAX_COLUMNS = 200
@@ -42,8 +43,13 @@ def filled_lines(lines: Iterable[Iterable[str]], most_rows: int) -> Iterator[Lin
         if not any(cells):
             continue
         if any(cells[MAX_COLUMNS:]):
-            raise Refusal(f"Row {number} has more than {MAX_COLUMNS} columns. Remove those you do not need.")
+            raise Refusal(
+                _("Row %(row)d has more than %(limit)d columns. Remove those you do not need.")
+                % {"row": number, "limit": MAX_COLUMNS}
+            )
         if count > most_rows:
-            raise Refusal(f"The sheet has more than {most_rows:,} rows. Split it.")
+            raise Refusal(
+                _("The sheet has more than %(limit)s rows. Split it.") % {"limit": f"{most_rows:,}"}
+            )
         count += 1
         yield number, cells[:MAX_COLUMNS]

@@ -12,6 +12,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from annotations.sheets.table import MAX_COLUMNS, Line, filled_lines
 from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
 
 MAX_EXPANDED_BYTES = 200_000_000
 MAX_ROW_NUMBER = 2**20
@@ -38,7 +39,8 @@ def workbook_lines(path: Path, most_rows: int) -> tuple[list[Line], list[str]]:
         with ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_EXPANDED_BYTES:
                 raise Refusal(
-                    f"The workbook expands to more than {MAX_EXPANDED_BYTES // 10**6} MB. Save it as CSV."
+                    _("The workbook expands to more than %(megabytes)d MB. Save it as CSV.")
+                    % {"megabytes": MAX_EXPANDED_BYTES // 10**6}
                 )
         with path.open("rb") as content:
             book = openpyxl.load_workbook(content, read_only=True, data_only=True)
@@ -52,7 +54,7 @@ def workbook_lines(path: Path, most_rows: int) -> tuple[list[Line], list[str]]:
                     return lines, [other.title for other in visible if other is not tab]
     except DAMAGE as error:
         raise Refusal(
-            "The sheet is not a readable xlsx workbook. Remove any password, and save it as xlsx or CSV."
+            _("The sheet is not a readable xlsx workbook. Remove any password, and save it as xlsx or CSV.")
         ) from error
     return [], []
 
@@ -74,12 +76,13 @@ def _spread_merged_cells(path: Path, title: str, lines: list[Line]) -> None:
     """A patient's cell, merged over their rows, counts for each. openpyxl's streaming hides merges."""
     if lines[-1][0] * max(len(cells) for _, cells in lines) > MAX_AREA:
         raise Refusal(
-            f"The worksheet reaches down to row {lines[-1][0]:,}. Clear the stray cells, or save it as CSV."
+            _("The worksheet reaches down to row %(row)s. Clear the stray cells, or save it as CSV.")
+            % {"row": f"{lines[-1][0]:,}"}
         )
     by_row = {number - 1: cells for number, cells in lines}
     with path.open("rb") as content:
         ranges = CalamineWorkbook.from_filelike(content).get_sheet_by_name(title).merged_cell_ranges
-    for (top, column), (bottom, _) in ranges or ():
+    for (top, column), (bottom, _right) in ranges or ():
         if column < min(MAX_COLUMNS, len(by_row.get(top, ()))):
             for row in range(top + 1, min(bottom + 1, lines[-1][0])):
                 if cells := by_row.get(row):

@@ -9,6 +9,7 @@ from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 
 from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
 
 Cell = str | int | float | None
 Rows = Sequence[Sequence[Cell]]  # the first is the header
@@ -34,7 +35,8 @@ def write_csv(rows: Iterable[Sequence[Cell]]) -> bytes:
 def write_xlsx(sheets: Mapping[str, Rows]) -> bytes:
     if any(len(rows) > MAX_XLSX_ROWS for rows in sheets.values()):
         raise Refusal(
-            f"A table has more than the {MAX_XLSX_ROWS:,} rows that Excel holds. Export CSV instead."
+            _("A table has more than the %(limit)s rows that Excel holds. Export CSV instead.")
+            % {"limit": f"{MAX_XLSX_ROWS:,}"}
         )
     book = Workbook(write_only=True)
     for title, rows in sheets.items():

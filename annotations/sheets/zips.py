@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
 
 MAX_MEMBERS = 100_000
 MAX_EXPANDED_BYTES = 200 * 10**9
@@ -34,10 +35,13 @@ def expand(path: Path, name: str, folder: Path) -> dict[str, Path]:
             return files
     except NotImplementedError as error:
         raise Refusal(
-            f"{name} uses a compression that cannot be read. Unpack it, and add its folder."
+            _("%(name)s uses a compression that cannot be read. Unpack it, and add its folder.")
+            % {"name": name}
         ) from error
     except (BadZipFile, EOFError, UnicodeDecodeError, lzma.LZMAError, zlib.error) as error:
-        raise Refusal(f"{name} is damaged, or is not a zip. Make it again, or add its folder.") from error
+        raise Refusal(
+            _("%(name)s is damaged, or is not a zip. Make it again, or add its folder.") % {"name": name}
+        ) from error
 
 
 def scratch_name(number: int, name: str) -> str:
@@ -48,27 +52,44 @@ def scratch_name(number: int, name: str) -> str:
 
 def _checked_members(archive: ZipFile, name: str, packed: int, free: int) -> dict[str, ZipInfo]:
     if len(archive.infolist()) > MAX_MEMBERS:
-        raise Refusal(f"{name} holds more than {MAX_MEMBERS:,} files. Split it.")
+        raise Refusal(
+            _("%(name)s holds more than %(limit)s files. Split it.")
+            % {"name": name, "limit": f"{MAX_MEMBERS:,}"}
+        )
     expanded = sum(member.file_size for member in archive.infolist())
     if expanded > min(MAX_EXPANDED_BYTES, max(SMALL_BYTES, packed * MAX_RATIO)):
         raise Refusal(
-            f"{name} expands to more than {MAX_RATIO} times its size, or {MAX_EXPANDED_BYTES // 10**9} GB. "
-            "Unpack it, and add its folder."
+            _(
+                "%(name)s expands to more than %(ratio)d times its size, or %(gigabytes)d GB. Unpack "
+                "it, and add its folder."
+            )
+            % {"name": name, "ratio": MAX_RATIO, "gigabytes": MAX_EXPANDED_BYTES // 10**9}
         )
     if expanded > free:
-        raise Refusal(f"The server has too little free disk space to unpack {name}.")
+        raise Refusal(_("The server has too little free disk space to unpack %(name)s.") % {"name": name})
     members = {}
     for member in archive.infolist():
         inside = PurePosixPath(member.filename.replace("\\", "/"))
         if member.filename.endswith(("/", "\\")) or "__MACOSX" in inside.parts:
             continue
         if inside.is_absolute() or ".." in inside.parts:
-            raise Refusal(f"{name} holds a path that leads out of it ({inside}). Make the zip again.")
+            raise Refusal(
+                _("%(name)s holds a path that leads out of it (%(inside)s). Make the zip again.")
+                % {"name": name, "inside": inside}
+            )
         if member.flag_bits & ENCRYPTED:
-            raise Refusal(f"{name} is protected by a password. Unpack it, and add its folder.")
+            raise Refusal(
+                _("%(name)s is protected by a password. Unpack it, and add its folder.") % {"name": name}
+            )
         if is_zip(inside.name):
-            raise Refusal(f"{name} holds another zip ({inside}). Unpack it, and add its folder.")
+            raise Refusal(
+                _("%(name)s holds another zip (%(inside)s). Unpack it, and add its folder.")
+                % {"name": name, "inside": inside}
+            )
         if str(inside) in members:
-            raise Refusal(f"{name} holds two files named {inside}. Make the zip again.")
+            raise Refusal(
+                _("%(name)s holds two files named %(inside)s. Make the zip again.")
+                % {"name": name, "inside": inside}
+            )
         members[str(inside)] = member
     return members

@@ -8,6 +8,7 @@ from typing import Self, TypeVar
 import torch
 
 from classifier.engine.errors import EngineError
+from oralsite.translation import gettext as _
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -30,7 +31,7 @@ class Batching:
             except torch.OutOfMemoryError:
                 if min(self.size, count) == 1:
                     raise EngineError(
-                        "The GPU has too little memory for even one sample. Choose a smaller network."
+                        _("The GPU has too little memory for even one sample. Choose a smaller network.")
                     ) from None
             # Outside the handler, whose traceback holds on to the failed tensors.
             self.size = min(self.size, count) // 2

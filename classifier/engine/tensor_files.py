@@ -6,6 +6,7 @@ from torch import Tensor
 
 from classifier.engine.errors import EngineError
 from classifier.engine.linear.head import stored_format
+from oralsite.translation import gettext as _
 
 
 def pack(tensors: dict[str, Tensor], format_name: str) -> bytes:
@@ -17,9 +18,11 @@ def unpack(data: bytes, format_name: str) -> dict[str, Tensor]:
     try:
         tensors = safetensors.torch.load(data)
     except SafetensorError as error:
-        raise EngineError(f"The model file is damaged ({error}). Restore it, or train again.") from error
+        raise EngineError(
+            _("The model file is damaged (%(error)s). Restore it, or train again.") % {"error": error}
+        ) from error
     if stored_format(data) != format_name:
         raise EngineError(
-            "The model file was not saved by this version of oralsite. Update oralsite, or train again."
+            _("The model file was not saved by this version of oralsite. Update oralsite, or train again.")
         )
     return tensors

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from classifier.engine.arrays import Pixels
 from classifier.plans.recipes import Plan
 from classifier.plans.stopping import Stopped
+from oralsite.translation import gettext as _
 
 Rows = NDArray[np.intp]  # positions among the examples
 Probabilities = NDArray[np.float64]  # samples x classes
@@ -89,7 +90,10 @@ class Watcher:
 
     def fitting(self, done: int, of: int, *, after: float) -> None:
         """The fits divide what is left of the bar `after` the share that preparing the samples took."""
-        self.progress(after + (1 - after) * done / of, f"Fit {done + 1} of {of}")
+        self.progress(
+            after + (1 - after) * done / of,
+            _("Fit %(number)d of %(total)d") % {"number": done + 1, "total": of},
+        )
 
 
 @dataclass(frozen=True)

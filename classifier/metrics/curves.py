@@ -9,11 +9,12 @@ from classifier.metrics.clusters import Clusters
 from classifier.metrics.estimate import Estimate
 from classifier.metrics.mean import mean_of
 from classifier.metrics.proportion import Proportion
+from oralsite.translation import gettext_noop
 
 MOST_POINTS = 200
 MOST_BINS = 10
 UNITS_IN_A_BIN = 15
-TOO_FEW = "It needs two patients or more with a reference."
+TOO_FEW = gettext_noop("It needs two patients or more with a reference.")
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,12 @@ from classifier.metrics.auc_score_interval import auc_score_limits
 from classifier.metrics.clusters import Clusters
 from classifier.metrics.estimate import Estimate
 from classifier.metrics.quantiles import Z95
+from oralsite.translation import gettext_noop
 
 # With fewer patients than this in a class, DeLong's interval alone misses a high AUC far too often.
 FEWEST_PATIENTS_FOR_DELONG_ALONE = 40
-ONE_CLASS = "It needs two positive and two negative patients that both scored."
-NO_SPREAD = "The two rank the cases alike, which gives no interval."
+ONE_CLASS = gettext_noop("It needs two positive and two negative patients that both scored.")
+NO_SPREAD = gettext_noop("The two rank the cases alike, which gives no interval.")
 
 
 def auc(truth: Flags, scores: Floats, clusters: Clusters) -> Estimate:

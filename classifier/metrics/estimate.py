@@ -8,7 +8,10 @@ from typing import Any, Self
 
 @dataclass(frozen=True)
 class Estimate:
-    """A value with its two-sided 95% interval, from `n` units. `method` names how the interval was made."""
+    """A value with its two-sided 95% interval, from `n` units. `method` names how the interval was made.
+
+    `why` is stored, so it is a `gettext_noop` sentence without placeholders, translated where it is shown.
+    """
 
     value: float | None
     low: float | None

@@ -11,8 +11,9 @@ from classifier.metrics.clusters import Clusters
 from classifier.metrics.estimate import Estimate
 from classifier.metrics.quantiles import Z95
 from classifier.metrics.two_proportions import FEWEST_PATIENTS_TO_RESAMPLE
+from oralsite.translation import gettext_noop
 
-ONE_CLASS = "The units that both have called must hold both classes."
+ONE_CLASS = gettext_noop("The units that both have called must hold both classes.")
 
 
 def paired_difference(truth: ArrayLike, first: ArrayLike, second: ArrayLike, patients: ArrayLike) -> Estimate:

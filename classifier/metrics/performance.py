@@ -15,14 +15,15 @@ from classifier.metrics.estimate import Estimate
 from classifier.metrics.figure_of_merit import figure_of_merit
 from classifier.metrics.proportion import Proportion
 from classifier.metrics.two_proportions import combine
+from oralsite.translation import gettext_noop
 
-NOTHING_SCORED = "There is no call to compare with a reference."
-NO_POSITIVES = "Nothing that was assessed is positive by the reference."
-NO_NEGATIVES = "Nothing that was assessed is negative by the reference."
-NO_POSITIVE_CALLS = "Nothing was called positive."
-NO_NEGATIVE_CALLS = "Nothing was called negative."
-NO_SCORES = "An ROC curve needs a score with every call."
-ALL_WRONG = "D has no value when sensitivity and specificity are both zero."
+NOTHING_SCORED = gettext_noop("There is no call to compare with a reference.")
+NO_POSITIVES = gettext_noop("Nothing that was assessed is positive by the reference.")
+NO_NEGATIVES = gettext_noop("Nothing that was assessed is negative by the reference.")
+NO_POSITIVE_CALLS = gettext_noop("Nothing was called positive.")
+NO_NEGATIVE_CALLS = gettext_noop("Nothing was called negative.")
+NO_SCORES = gettext_noop("An ROC curve needs a score with every call.")
+ALL_WRONG = gettext_noop("D has no value when sensitivity and specificity are both zero.")
 
 _ESTIMATES = ("sensitivity", "specificity", "accuracy", "balanced_accuracy", "d", "auc", "ppv", "npv", "f1")
 

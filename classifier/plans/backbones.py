@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from classifier.plans.errors import PlanError
+from oralsite.translation import gettext as _
 
 Channels = tuple[float, float, float]
 
@@ -70,8 +71,11 @@ def backbone_name(text: str) -> str:
     """Only a worker can tell whether timm or the weights folder has it. It is never a path or an address."""
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}", name := text.strip()):
         raise PlanError(
-            f"The backbone '{text}' is not available. Choose one of: {', '.join(BACKBONES)}; "
-            f"or give a timm name, or the name of a {OWN_FILE} file in the weights folder."
+            _(
+                "The backbone '%(name)s' is not available. Choose one of: %(choices)s; or give a timm "
+                "name, or the name of a %(suffix)s file in the weights folder."
+            )
+            % {"name": text, "choices": ", ".join(BACKBONES), "suffix": OWN_FILE}
         )
     return name
 

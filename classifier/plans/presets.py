@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from classifier.plans.backbones import backbone_title
 from classifier.plans.errors import PlanError
 from classifier.plans.protocols import KFold, LeaveOneOut
 from classifier.plans.recipes import Augmentation, Plan, Recipe, SampleKind, Trains
+from oralsite.translation import gettext as _
+from oralsite.translation import gettext_noop
 
 DEFAULT_PRESET = "histology-tiles"
 PATCH_PRESET = "photograph-patches"
@@ -15,13 +16,15 @@ HISTOLOGY_PAPER: dict[str, Any] = {"samples": SampleKind.CUTOUTS, "size": 256, "
 
 @dataclass(frozen=True, kw_only=True)
 class Preset:
+    """The title and the description are in English: pass them through gettext to show them."""
+
     name: str
     title: str
     description: str
     plan: Plan
 
 
-def _photograph_paper(backbone: str, trains: Trains, description: str) -> Preset:
+def _photograph_paper(backbone: str, trains: Trains, title: str, description: str) -> Preset:
     plan = Plan(
         recipe=Recipe.FINETUNE,
         backbone=backbone,
@@ -36,7 +39,6 @@ def _photograph_paper(backbone: str, trains: Trains, description: str) -> Preset
         rate=3e-4,
         head_factor=1,
     )
-    title = f"Photograph paper: {backbone_title(backbone)}"
     return Preset(name=f"photograph-{backbone}", title=title, description=description, plan=plan)
 
 
@@ -45,63 +47,98 @@ PRESETS = {
     for preset in (
         Preset(
             name="histology-tiles",
-            title="Histology, whole fields",
-            description="Cuts each image into tiles and learns from the case's diagnosis. Needs no drawing.",
+            title=gettext_noop("Histology, whole fields"),
+            description=gettext_noop(
+                "Cuts each image into tiles and learns from the case's diagnosis. Needs no drawing."
+            ),
             plan=Plan(backbone="resnet18", samples=SampleKind.GRID, size=224),
         ),
         Preset(
             name="histology-cutouts",
-            title="Histology, placed cutouts",
-            description="Learns from the square cutouts placed along the basal border.",
+            title=gettext_noop("Histology, placed cutouts"),
+            description=gettext_noop("Learns from the square cutouts placed along the basal border."),
             plan=Plan(backbone="resnet18", samples=SampleKind.CUTOUTS, size=256),
         ),
         Preset(
             name="drawn-regions",
-            title="Drawn regions",
-            description="Learns from each outlined region, such as a lesion and the normal mucosa beside it.",
+            title=gettext_noop("Drawn regions"),
+            description=gettext_noop(
+                "Learns from each outlined region, such as a lesion and the normal mucosa beside it."
+            ),
             plan=Plan(backbone="resnet18", samples=SampleKind.REGIONS, size=224),
         ),
         Preset(
             name=PATCH_PRESET,
-            title="Photographs, patches in drawn regions",
-            description="Learns from small squares that lie more than 80% inside an outlined region.",
+            title=gettext_noop("Photographs, patches in drawn regions"),
+            description=gettext_noop(
+                "Learns from small squares that lie more than 80% inside an outlined region."
+            ),
             plan=Plan(backbone="resnet18", samples=SampleKind.PATCHES, size=128),
         ),
         Preset(
             name="whole-images",
-            title="Whole images",
-            description="Shrinks each image and learns from the case's diagnosis. Suits mouth photographs.",
+            title=gettext_noop("Whole images"),
+            description=gettext_noop(
+                "Shrinks each image and learns from the case's diagnosis. Suits mouth photographs."
+            ),
             plan=Plan(backbone="dinov2-small", samples=SampleKind.IMAGES, size=224),
         ),
         Preset(
             name="histology-texture",
-            title="Histology, texture of cutouts",
-            description="A very small model on the grey texture of each cutout. Needs no pretrained weights.",
+            title=gettext_noop("Histology, texture of cutouts"),
+            description=gettext_noop(
+                "A very small model on the grey texture of each cutout. Needs no pretrained weights."
+            ),
             plan=Plan(recipe=Recipe.TEXTURE, samples=SampleKind.CUTOUTS, size=256),
         ),
         Preset(
             name="histology-mlp",
-            title="Histology paper: MLP",
-            description="Three layers of 150 on the grey pixels of each cutout, leaving one patient out.",
+            title=gettext_noop("Histology paper: MLP"),
+            description=gettext_noop(
+                "Three layers of 150 on the grey pixels of each cutout, leaving one patient out."
+            ),
             plan=Plan(recipe=Recipe.MLP, training_share=70, **HISTOLOGY_PAPER),
         ),
         Preset(
             name="histology-resnet18",
-            title="Histology paper: ResNet-18",
-            description="Fine-tunes ResNet-18 on grey cutouts, leaving one patient out. Slow without a GPU.",
+            title=gettext_noop("Histology paper: ResNet-18"),
+            description=gettext_noop(
+                "Fine-tunes ResNet-18 on grey cutouts, leaving one patient out. Slow without a GPU."
+            ),
             plan=Plan(recipe=Recipe.FINETUNE, grey=True, training_share=70, **HISTOLOGY_PAPER),
         ),
         _photograph_paper(
-            "inception-resnet-v2", Trains.HEAD, "Trains only a new head, on augmented patches."
+            "inception-resnet-v2",
+            Trains.HEAD,
+            gettext_noop("Photograph paper: Inception-ResNet-v2"),
+            gettext_noop("Trains only a new head, on augmented patches."),
         ),
-        _photograph_paper("inception-v3", Trains.HEAD, "Trains only a new head, on augmented patches."),
-        _photograph_paper("resnet101", Trains.LATE, "Trains the last two stages. Needs a GPU."),
-        _photograph_paper("vgg16", Trains.ALL, "Trains the whole network. Needs a GPU."),
+        _photograph_paper(
+            "inception-v3",
+            Trains.HEAD,
+            gettext_noop("Photograph paper: Inception-v3"),
+            gettext_noop("Trains only a new head, on augmented patches."),
+        ),
+        _photograph_paper(
+            "resnet101",
+            Trains.LATE,
+            gettext_noop("Photograph paper: ResNet-101"),
+            gettext_noop("Trains the last two stages. Needs a GPU."),
+        ),
+        _photograph_paper(
+            "vgg16",
+            Trains.ALL,
+            gettext_noop("Photograph paper: VGG-16"),
+            gettext_noop("Trains the whole network. Needs a GPU."),
+        ),
     )
 }
 
 
 def find_preset(name: str) -> Preset:
     if name not in PRESETS:
-        raise PlanError(f"The preset '{name}' is not available. Choose one of: {', '.join(PRESETS)}.")
+        raise PlanError(
+            _("The preset '%(name)s' is not available. Choose one of: %(choices)s.")
+            % {"name": name, "choices": ", ".join(PRESETS)}
+        )
     return PRESETS[name]

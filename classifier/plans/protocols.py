@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from classifier.plans.errors import PlanError
+from oralsite.translation import gettext as _
 
 
 @dataclass(frozen=True)
@@ -12,7 +13,7 @@ class KFold:
 
     def __post_init__(self) -> None:
         if self.folds < 2:
-            raise PlanError("Use at least 2 folds, so that some patients train while others are tested.")
+            raise PlanError(_("Use at least 2 folds, so that some patients train while others are tested."))
 
     def __str__(self) -> str:
         return f"kfold:{self.folds}"
@@ -30,7 +31,7 @@ class HoldOut:
 
     def __post_init__(self) -> None:
         if not 5 <= self.percent <= 80:
-            raise PlanError("Hold out between 5% and 80% of the patients.")
+            raise PlanError(_("Hold out between 5% and 80% of the patients."))
 
     def __str__(self) -> str:
         return f"holdout:{self.percent}"
@@ -53,7 +54,10 @@ def parse_protocol(text: str) -> Protocol:
         return KFold(int(match[2])) if match[1] == "kfold" else HoldOut(int(match[2]))
     if text.strip() not in NAMED:
         raise PlanError(
-            f"The protocol '{text}' is not available. Choose a number of folds, such as kfold:5, "
-            "or leave-one-out, holdout, holdout:20 (percent) or site."
+            _(
+                "The protocol '%(protocol)s' is not available. Choose a number of folds, such as "
+                "kfold:5, or leave-one-out, holdout, holdout:20 (percent) or site."
+            )
+            % {"protocol": text}
         )
     return NAMED[text.strip()]

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from classifier.metrics import Counts, Estimate, Performance
 from classifier.plans.errors import PlanError
+from oralsite.translation import gettext as _
 
 RESULTS_VERSION = 1
 CHANCE = 0.5  # in balanced accuracy
@@ -75,7 +76,7 @@ class Results:
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         if stored.get("version") != RESULTS_VERSION:
-            raise PlanError("These results were not saved by this version of oralsite. Update oralsite.")
+            raise PlanError(_("These results were not saved by this version of oralsite. Update oralsite."))
         return cls(
             {unit: Comparison.from_json(one) for unit, one in stored["units"].items()},
             [Comparison.from_json(fold) for fold in stored["folds"]],

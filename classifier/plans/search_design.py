@@ -121,7 +121,10 @@ class Design:
         if not (self.first_widths and self.widths):
             raise PlanError(_("Give at least one width for each phase, such as 20."))
         if self.half_size and self.plan.size < 2 * MIN_SIZE:
-            raise PlanError(f"Samples under {2 * MIN_SIZE} px cannot be halved. Try the full size only.")
+            raise PlanError(
+                _("Samples under %(size)d px cannot be halved. Try the full size only.")
+                % {"size": 2 * MIN_SIZE}
+            )
         if not self.plan.tuning_share:
             raise PlanError(_("A search chooses on tuning patients. Let some patients tune, such as 15%."))
         # The largest network that it could try must make a valid plan too.

@@ -8,6 +8,8 @@ from typing import Generic, TypeVar
 
 from classifier.plans.errors import PlanError
 from classifier.plans.protocols import BySite, HoldOut, KFold, LeaveOneOut, Protocol
+from classifier.plans.split_refusals import ALL_IN_ONE_FOLD, NO_PATIENT, ONE_PATIENT, refusal_about
+from oralsite.translation import gettext as _
 
 Patient = TypeVar("Patient", int, str)
 Class = tuple[bool, str]  # whether it is positive, and its name
@@ -69,10 +71,7 @@ class Cohort(Generic[Patient]):
                     sites = ", ".join(
                         sorted({self.sites[one] for one in self._carriers(fold.test, (positive, name))})
                     )
-                    raise PlanError(
-                        f"All {name} patients are tested in one fold ({sites}), which leaves none to learn "
-                        f"from. Add {name} cases elsewhere, or use folds that mix the sites (kfold:5)."
-                    )
+                    raise refusal_about(name, ALL_IN_ONE_FOLD, sites=sites)
         return folds
 
     def take(self, among: Collection[Patient], share: float, seed: int) -> frozenset[Patient]:
@@ -108,8 +107,11 @@ class Cohort(Generic[Patient]):
     def _dealt(self, count: int, seed: int) -> list[frozenset[Patient]]:
         if (patients := len(self.patients)) < count:
             raise PlanError(
-                f"{count} folds need at least {count} patients, and there are {patients}. "
-                f"Add patients, or use {patients} folds ({KFold(patients)})."
+                _(
+                    "%(folds)d folds need at least %(folds)d patients, and there are %(patients)d. Add "
+                    "patients, or use %(patients)d folds (%(protocol)s)."
+                )
+                % {"folds": count, "patients": patients, "protocol": KFold(patients)}
             )
         order = self._stratified(self.patients, seed)
         return [frozenset(order[first::count]) for first in range(count)]
@@ -118,7 +120,7 @@ class Cohort(Generic[Patient]):
         names = sorted(set(self.sites.values()))
         if len(names) < 2:
             raise PlanError(
-                "Site against site needs patients of two sites. Add some, or use folds (kfold:5)."
+                _("Site against site needs patients of two sites. Add some, or use folds (kfold:5).")
             )
         return [frozenset(one for one, site in self.sites.items() if site == name) for name in names]
 
@@ -128,12 +130,8 @@ class Cohort(Generic[Patient]):
     def _require_both_classes(self) -> None:
         if not self.patients:
             raise PlanError(
-                "There is nothing to train on. Add images of cases that have a reference diagnosis."
+                _("There is nothing to train on. Add images of cases that have a reference diagnosis.")
             )
         for positive, name in sorted(self.classes, key=lambda one: len(self._carriers(self.patients, one))):
             if (carriers := len(self._carriers(self.patients, (positive, name)))) < 2:
-                raise PlanError(
-                    f"{'Only one' if carriers else 'No'} patient has {name} samples. Each class needs at "
-                    f"least 2 patients, one to learn from while the other is tested. Add {name} cases of "
-                    "other patients, or check which diagnoses count as positive."
-                )
+                raise refusal_about(name, ONE_PATIENT if carriers else NO_PATIENT)

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.utils.text import capfirst
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -20,7 +19,6 @@ from classifier.plans.recipes import (
 )
 from classifier.plans.settings import Setting
 from classifier.plans.votes import Aggregation
-from classifier.services.training.experiments import SAMPLE_NAMES
 
 # By setting, since the members of different enumerations are equal where their values are.
 CHOICES: dict[str, dict[Any, Any]] = {
@@ -30,7 +28,13 @@ CHOICES: dict[str, dict[Any, Any]] = {
         Recipe.MLP: _("MLP on grey pixels"),
         Recipe.FINETUNE: _("Fine-tuned network (slow)"),
     },
-    "samples": {kind: capfirst(name) for kind, name in SAMPLE_NAMES.items()},
+    "samples": {
+        SampleKind.GRID: _("Tiles"),
+        SampleKind.CUTOUTS: _("Cutouts"),
+        SampleKind.PATCHES: _("Patches"),
+        SampleKind.REGIONS: _("Regions"),
+        SampleKind.IMAGES: _("Whole images"),
+    },
     "unit": {
         Judged.AUTO: _("Graded region, or else case"),
         Judged.CASE: _("Case"),

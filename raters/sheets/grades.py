@@ -10,6 +10,7 @@ from unicodedata import normalize
 from annotations.sheets.text import folded, words
 from annotations.sheets.values import is_missing
 from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
 from raters.stats import NOT_READ, Call
 
 MOST_GRADES = 500
@@ -49,7 +50,10 @@ class Grades:
             return None
         if is_missing(cell):
             return NOT_READ
-        raise Refusal(f"Row {row}: “{cell}” is not on the scale ({', '.join(self.scale)}).")
+        raise Refusal(
+            _("Row %(row)d: “%(cell)s” is not on the scale (%(scale)s).")
+            % {"row": row, "cell": cell, "scale": ", ".join(self.scale)}
+        )
 
     def read_or_side(self, cell: str, row: int) -> str | Call | None:
         key = spelling(cell)
@@ -62,17 +66,22 @@ class Grades:
             return [sides[Call.POSITIVE]] if len(self.scale) == 2 and set(sides) == set(Call) else []
         for name in named:
             if spelling(name) not in self.by_spelling:
-                raise Refusal(f"The positive grade “{name}” is not on the scale ({', '.join(self.scale)}).")
+                raise Refusal(
+                    _("The positive grade “%(grade)s” is not on the scale (%(scale)s).")
+                    % {"grade": name, "scale": ", ".join(self.scale)}
+                )
         chosen = {spelling(name) for name in named}
         if len(chosen) == len(self.scale):
-            raise Refusal("Every grade would count as positive. Give the whole scale, with a negative one.")
+            raise Refusal(
+                _("Every grade would count as positive. Give the whole scale, with a negative one.")
+            )
         return [grade for key, grade in self.by_spelling.items() if key in chosen]
 
 
 def stated(scale: Sequence[str]) -> Grades:
     grades = Grades(scale)
     if len(grades.by_spelling) < max(len(scale), 2):
-        raise Refusal("A scale needs two grades or more, each named once.")
+        raise Refusal(_("A scale needs two grades or more, each named once."))
     return grades
 
 
@@ -84,11 +93,14 @@ def inferred(cells: Iterable[str]) -> Grades:
         if is_sign or not (is_missing(cell) or CANNOT_ASSESS.fullmatch(words(cell))):
             found.setdefault(spelling(cell), cell)
     if not found:
-        raise Refusal("The sheet holds no rating.")
+        raise Refusal(_("The sheet holds no rating."))
     if len(found) > MOST_GRADES:
         raise Refusal(
-            f"The ratings take more than {MOST_GRADES} values. Put scores under “score”, and calls under "
-            f"“rating”."
+            _(
+                "The ratings take more than %(limit)d values. Put scores under “score”, and calls "
+                "under “rating”."
+            )
+            % {"limit": MOST_GRADES}
         )
     numbers = sorted(number for key in found if (number := number_in(key)) is not None)
     # A stray word among numbers, or among grades that we know, is left off, to be refused with its row.

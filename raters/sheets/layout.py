@@ -12,6 +12,7 @@ from annotations.sheets.table import Row, Sheet
 from annotations.sheets.text import folded, words
 from annotations.sheets.values import is_missing
 from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
 
 MOST_ROWS = 500_000
 
@@ -59,7 +60,7 @@ def read_lines(path: Path) -> Reads:
             for row, cells in _rows(sheet, columns)
         ]
         if nameless := next((line for line in lines if line.rating and not line.rater), None):
-            raise Refusal(f"Row {nameless.row} has a rating but no rater.")
+            raise Refusal(_("Row %(row)d has a rating but no rater.") % {"row": nameless.row})
     else:
         raters = _rater_columns(sheet, rest)
         rest = [column for column in rest if column not in raters]
@@ -68,11 +69,13 @@ def read_lines(path: Path) -> Reads:
             for row, cells in _rows(sheet, columns)
             for rater in raters
         ]
-    notes = [f"Columns not used: {', '.join(rest)}."] if rest else []
+    notes = [_("Columns not used: %(columns)s.") % {"columns": ", ".join(rest)}] if rest else []
     if "rating" in columns and columns["rating"] == columns.get("score"):
-        notes.append("There is no rating column, so the scores were taken as the ratings.")
+        notes.append(_("There is no rating column, so the scores were taken as the ratings."))
     if sheet.other_worksheets:
-        notes.append(f"Worksheets not read: {', '.join(sheet.other_worksheets)}.")
+        notes.append(
+            _("Worksheets not read: %(worksheets)s.") % {"worksheets": ", ".join(sheet.other_worksheets)}
+        )
     return Reads([line for line in lines if line.rater], notes)
 
 
@@ -91,12 +94,16 @@ def _columns(sheet: Sheet) -> dict[str, str]:
         columns.setdefault("rating", columns["score"])
     if stand_in := columns.get("unit") or columns.get("patient"):
         columns.setdefault("case", stand_in)
-    found_columns = f"Its columns: {', '.join(sheet.columns)}."
+    listed = {"columns": ", ".join(sheet.columns)}
     if "case" not in columns:
-        raise Refusal(f"The sheet needs a column named “case”. {found_columns}")
+        raise Refusal(_("The sheet needs a column named “case”. Its columns: %(columns)s.") % listed)
     if ("rater" in columns) != ("rating" in columns):
         raise Refusal(
-            f"The sheet needs columns named “rater” and “rating”, or else one for each rater. {found_columns}"
+            _(
+                "The sheet needs columns named “rater” and “rating”, or else one for each rater. Its "
+                "columns: %(columns)s."
+            )
+            % listed
         )
     return columns
 
@@ -104,10 +111,13 @@ def _columns(sheet: Sheet) -> dict[str, str]:
 def _rows(sheet: Sheet, columns: Mapping[str, str]) -> Iterator[tuple[Row, dict[str, str]]]:
     for row in sheet.rows:
         if row.overflows:
-            raise Refusal(f"Row {row.number} has more cells than the header. Look for a stray separator.")
+            raise Refusal(
+                _("Row %(row)d has more cells than the header. Look for a stray separator.")
+                % {"row": row.number}
+            )
         cells = {field: row.cells[column] for field, column in columns.items() if column in row.cells}
         if "case" not in cells:
-            raise Refusal(f"Row {row.number} has no case. Fill it in, or delete the row.")
+            raise Refusal(_("Row %(row)d has no case. Fill it in, or delete the row.") % {"row": row.number})
         yield row, cells
 
 
@@ -118,9 +128,12 @@ def _rater_columns(sheet: Sheet, rest: list[str]) -> list[str]:
         if not field_named(column)
     }
     if not answers:
-        raise Refusal("The sheet needs columns named “rater” and “rating”, or else one for each rater.")
+        raise Refusal(_("The sheet needs columns named “rater” and “rating”, or else one for each rater."))
     for column, own in answers.items():
         others = set().union(*(theirs for other, theirs in answers.items() if other != column))
         if len(answers) > 2 and len(own - others) > max(len(others), 12):
-            raise Refusal(f"“{column}” holds other things than the raters' columns do. Remove that column.")
+            raise Refusal(
+                _("“%(column)s” holds other things than the raters' columns do. Remove that column.")
+                % {"column": column}
+            )
     return list(answers)

@@ -9,12 +9,37 @@ from unicodedata import normalize
 from annotations.sheets.text import folded
 from annotations.sheets.values import is_missing
 from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
+from oralsite.translation import gettext_noop, ngettext
 from raters.sheets.grades import SIDES, Grades, inferred, number_in, spelling, stated
 from raters.sheets.layout import Line, read_lines
 from raters.stats import AIDED, NOT_READ, UNAIDED, Call, Kind, Rating, RatingsTable, Unit
 
 MOST_RATERS = 200
 MOST_SITTINGS = 20
+MOST_LISTED_GRADES = 12
+NOT_WHOLE = {
+    "round": gettext_noop("Row %(row)d: the round “%(cell)s” is not a whole number."),
+    "repeat": gettext_noop("Row %(row)d: the repeat “%(cell)s” is not a whole number."),
+}
+CONTRADICTED = {
+    "case": gettext_noop(
+        "Row %(row)d gives case “%(case)s” the case “%(value)s”, but row %(earlier_row)d gave "
+        "it “%(earlier)s”."
+    ),
+    "patient": gettext_noop(
+        "Row %(row)d gives case “%(case)s” the patient “%(value)s”, but row %(earlier_row)d "
+        "gave it “%(earlier)s”."
+    ),
+    "site": gettext_noop(
+        "Row %(row)d gives case “%(case)s” the site “%(value)s”, but row %(earlier_row)d gave "
+        "it “%(earlier)s”."
+    ),
+    "truth": gettext_noop(
+        "Row %(row)d gives case “%(case)s” the truth “%(value)s”, but row %(earlier_row)d "
+        "gave it “%(earlier)s”."
+    ),
+}
 
 
 def read_ratings(
@@ -35,17 +60,18 @@ def read_ratings(
     answers = {spelling(cell) for cell in truths if not is_missing(cell)}
     sides_only = answers == {"0", "1"} and len(grades.scale) > 2
     if sides_only:
-        notes.append("The truth column was read as 0 for negative and 1 for positive.")
+        notes.append(_("The truth column was read as 0 for negative and 1 for positive."))
 
     units, rows = _units(lines, grades, sides_only), _ratings(lines, raters, grades)
     if not (read := {row.unit for row in rows}):
-        raise Refusal("The sheet holds no rating.")
+        raise Refusal(_("The sheet holds no rating."))
     if len(read) < len(units):
-        notes.append(f"Cases that nobody read are left out: {len(units) - len(read)}.")
+        notes.append(_("Cases that nobody read are left out: %(count)d.") % {"count": len(units) - len(read)})
     scored = {row.rater for row in rows if row.score is not None}
     if partly := scored & {row.rater for row in rows if row.score is None and row.rating}:
         notes.append(
-            f"Some scores are missing, so the AUC comes from the ratings of: {', '.join(sorted(partly))}."
+            _("Some scores are missing, so the AUC comes from the ratings of: %(raters)s.")
+            % {"raters": ", ".join(sorted(partly))}
         )
     table = RatingsTable(
         [unit for key, unit in units.items() if key in read],
@@ -56,7 +82,9 @@ def read_ratings(
         ordered=grades.ordered,
     )
     if len(table.sittings) > MOST_SITTINGS:
-        raise Refusal(f"The sheet has more than {MOST_SITTINGS} rounds and conditions.")
+        raise Refusal(
+            _("The sheet has more than %(limit)d rounds and conditions.") % {"limit": MOST_SITTINGS}
+        )
     return table, notes
 
 
@@ -66,7 +94,7 @@ def sitting_of(line: Line) -> tuple[int, str, int]:
     for field, default in (("round", "1"), ("repeat", "0")):
         cell = line.cells.get(field, default)
         if not (match := re.fullmatch(r"[^\W\d]* ?(\d{1,3})([.,]0+)?", cell)):
-            raise Refusal(f"Row {line.row}: the {field} “{cell}” is not a whole number.")
+            raise Refusal(_(NOT_WHOLE[field]) % {"row": line.row, "cell": cell})
         numbers.append(int(match[1]))
     condition = line.cells.get("condition", UNAIDED)
     return numbers[0], condition.lower() if condition.lower() in (UNAIDED, AIDED) else condition, numbers[1]
@@ -95,20 +123,32 @@ def _one_spelling_each(lines: list[Line]) -> list[Line]:
 def _raters(lines: list[Line], models: Collection[str]) -> dict[str, Kind]:
     names = dict.fromkeys(line.rater for line in lines)
     if len(names) > MOST_RATERS:
-        raise Refusal(f"The sheet has more than {MOST_RATERS} raters.")
+        raise Refusal(_("The sheet has more than %(limit)d raters.") % {"limit": MOST_RATERS})
     chosen = {folded(name) for name in models}
     if unknown := chosen - {folded(name) for name in names}:
-        raise Refusal(f"The sheet has no rater “{unknown.pop()}”. Its raters: {', '.join(names)}.")
+        raise Refusal(
+            _("The sheet has no rater “%(rater)s”. Its raters: %(raters)s.")
+            % {"rater": unknown.pop(), "raters": ", ".join(names)}
+        )
     marked = {line.rater for line in lines if line.cells.get("kind", "").lower() == Kind.MODEL}
     return {name: Kind.MODEL if name in marked or folded(name) in chosen else Kind.HUMAN for name in names}
 
 
 def _inferred_scale(cells: list[str], notes: list[str]) -> Grades:
     grades = inferred(cells)
-    listed = ", ".join(grades.scale) if len(grades.scale) <= 12 else f"{len(grades.scale)} different values"
-    notes.append(f"The scale was taken from the sheet: {listed}.")
+    if (count := len(grades.scale)) <= MOST_LISTED_GRADES:
+        notes.append(_("The scale was taken from the sheet: %(scale)s.") % {"scale": ", ".join(grades.scale)})
+    else:
+        note = ngettext(
+            "The scale was taken from the sheet: %(count)d value.",
+            "The scale was taken from the sheet: %(count)d different values.",
+            count,
+        )
+        notes.append(note % {"count": count})
     if not grades.ordered and len(grades.scale) > 2:
-        notes.append("Its order is not known. Give the scale, mildest first, for the weighted coefficients.")
+        notes.append(
+            _("Its order is not known. Give the scale, mildest first, for the weighted coefficients.")
+        )
     return grades
 
 
@@ -129,8 +169,14 @@ def _units(lines: list[Line], grades: Grades, sides_only: bool) -> dict[str, Uni
                 earlier, source = known.setdefault(field, (value, line))
                 if earlier != value:
                     raise Refusal(
-                        f"Row {line.row} gives case “{_key(line)}” the {field} “{line.cells[field]}”, "
-                        f"but row {source.row} gave it “{source.cells[field]}”."
+                        _(CONTRADICTED[field])
+                        % {
+                            "row": line.row,
+                            "case": _key(line),
+                            "value": line.cells[field],
+                            "earlier_row": source.row,
+                            "earlier": source.cells[field],
+                        }
                     )
     units = {}
     for key, known in facts.items():
@@ -155,8 +201,11 @@ def _ratings(lines: list[Line], raters: dict[str, Kind], grades: Grades) -> list
         sitting = sitting_of(line)
         if (earlier := seen.setdefault((_key(line), line.rater, *sitting), line.row)) != line.row:
             raise Refusal(
-                f"Row {line.row} repeats row {earlier}: “{line.rater}” read case “{_key(line)}” twice. "
-                "Delete one, or tell them apart in a “round” column."
+                _(
+                    "Row %(row)d repeats row %(earlier)d: “%(rater)s” read case “%(case)s” twice. Delete "
+                    "one, or tell them apart in a “round” column."
+                )
+                % {"row": line.row, "earlier": earlier, "rater": line.rater, "case": _key(line)}
             )
         ratings.append(Rating(_key(line), line.rater, meanings[said], _score(line), *sitting))
     return ratings
@@ -166,6 +215,8 @@ def _score(line: Line) -> float | None:
     cell = line.cells.get("score", "")
     if not cell or (number := number_in(cell)) is None:
         if cell and not is_missing(cell):
-            raise Refusal(f"Row {line.row}: the score “{cell}” is not a number.")
+            raise Refusal(
+                _("Row %(row)d: the score “%(cell)s” is not a number.") % {"row": line.row, "cell": cell}
+            )
         return None
     return number

@@ -11,6 +11,7 @@ from classifier.metrics import Estimate
 from classifier.metrics.arrays import Flags, Indices
 from classifier.metrics.clusters import Clusters
 from classifier.metrics.quantiles import t95
+from oralsite.translation import gettext_noop
 from raters.stats import coefficients
 from raters.stats.coefficients import Coefficient, fleiss_kappa, gwet_ac, krippendorff_alpha, raw_agreement
 from raters.stats.cohen import cohen_kappa
@@ -20,8 +21,8 @@ from raters.stats.rating import Sitting
 from raters.stats.table import RatingsTable
 from raters.stats.weights import Weights, by_rank
 
-UNORDERED = "The order of the grades is not known."
-NO_SPREAD = "Agreement is the same on every case, which gives no interval."
+UNORDERED = gettext_noop("The order of the grades is not known.")
+NO_SPREAD = gettext_noop("Agreement is the same on every case, which gives no interval.")
 
 # None stands for Krippendorff's ordinal metric.
 COEFFICIENTS: dict[str, tuple[Coefficient, Weights | None]] = {

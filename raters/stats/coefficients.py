@@ -15,10 +15,13 @@ from classifier.metrics.arrays import Floats
 from classifier.metrics.clusters import Clusters
 from classifier.metrics.proportion import Proportion
 from classifier.metrics.quantiles import t95
+from oralsite.translation import gettext_noop
 
-NO_PAIRS = "Nothing was graded by two raters."
-ONE_ANSWER = "All that was graded twice or more got the same answer, so agreement cannot be told from chance."
-ONE_PATIENT = "Only one patient was graded by two raters, which is too few for an interval."
+NO_PAIRS = gettext_noop("Nothing was graded by two raters.")
+ONE_ANSWER = gettext_noop(
+    "All that was graded twice or more got the same answer, so agreement cannot be told from chance."
+)
+ONE_PATIENT = gettext_noop("Only one patient was graded by two raters, which is too few for an interval.")
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from classifier.metrics import Estimate
 from classifier.metrics.arrays import Flags
 from classifier.metrics.clusters import Clusters
 from classifier.metrics.wilson import wilson
+from oralsite.translation import gettext_noop
 from raters.stats.jackknife import Jackknifed, counted, jackknife
 from raters.stats.mcnemar import mean_gain
 from raters.stats.obuchowski_rockette import Analysis, Student
@@ -20,7 +21,7 @@ from raters.stats.scoreboard import score
 FEWEST_READERS = 5
 FEWEST_PATIENTS, FEWEST_DISAGREEING = 20, 3
 METHOD = "Obuchowski-Rockette, jackknife by patient"
-TOO_LITTLE = "No rater has enough cases with a reference that were assessed both ways."
+TOO_LITTLE = gettext_noop("No rater has enough cases with a reference that were assessed both ways.")
 
 Side = tuple[Panel, int | None]  # a panel, and the model that stands in for each of its readers, if any
 

@@ -8,12 +8,13 @@ import numpy as np
 from classifier.metrics import Estimate
 from classifier.metrics.arrays import Flags, Floats
 from classifier.metrics.delong import auc_difference
+from oralsite.translation import gettext_noop
 from raters.stats.mcnemar import mcnemar, mean_gain
 from raters.stats.panel import Panel
 from raters.stats.scoreboard import LeftOut, left_out
 
 MEASURES = ("sensitivity", "specificity", "accuracy", "auc")
-NOTHING_SHARED = "The two share no such case."
+NOTHING_SHARED = gettext_noop("The two share no such case.")
 
 
 @dataclass(frozen=True)

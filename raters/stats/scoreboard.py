@@ -9,11 +9,12 @@ from classifier.metrics import Estimate, Performance, performance
 from classifier.metrics.arrays import Flags, Indices
 from classifier.metrics.delong import auc
 from classifier.metrics.performance import NO_SCORES
+from oralsite.translation import gettext_noop
 from raters.stats.codes import DECLINED, MISSING
 from raters.stats.consensus import majority
 from raters.stats.panel import Panel, Standard
 
-NO_CALLS = "No grade was named as positive."
+NO_CALLS = gettext_noop("No grade was named as positive.")
 
 
 @dataclass(frozen=True)

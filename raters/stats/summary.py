@@ -6,6 +6,7 @@ from typing import Any
 
 from classifier.metrics import Estimate
 from classifier.metrics.curves import brier_score
+from oralsite.translation import gettext as _
 from raters.stats import agreement, jackknife, variability
 from raters.stats.consensus import dawid_skene
 from raters.stats.multi_reader import (
@@ -67,15 +68,22 @@ def summarise(table: RatingsTable, panel: Panel) -> Document:
 def warnings(panel: Panel) -> list[str]:
     found = []
     if missing := int((panel.grades[panel.humans] == -1).sum()):
-        found.append(f"Reads missing: {missing}. Each figure uses the reads that there are.")
+        found.append(
+            _("Reads missing: %(count)d. Each figure uses the reads that there are.") % {"count": missing}
+        )
     if 0 < len(panel.humans) < FEWEST_READERS:
-        found.append(f"With fewer than {FEWEST_READERS} raters, little can be said about raters in general.")
+        found.append(
+            _("With fewer than %(count)d raters, little can be said about raters in general.")
+            % {"count": FEWEST_READERS}
+        )
     return found + unpaired(panel)
 
 
 def unpaired(panel: Panel) -> list[str]:
     too_many = len(panel.everyone) > MOST_FOR_ALL_PAIRS
-    return [f"Pairs are left out with more than {MOST_FOR_ALL_PAIRS} raters and models."] * too_many
+    return [
+        _("Pairs are left out with more than %(limit)d raters and models.") % {"limit": MOST_FOR_ALL_PAIRS}
+    ] * too_many
 
 
 def _each(estimates: dict[Any, Estimate]) -> Document:

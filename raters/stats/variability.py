@@ -9,12 +9,13 @@ from scipy.special import bdtr, chdtri
 
 from classifier.metrics import Estimate, Performance
 from classifier.metrics.mean import mean_of
+from oralsite.translation import gettext_noop
 from raters.stats.panel import Panel
 
 MEASURES = ("accuracy", "sensitivity", "specificity", "d")
-TOO_FEW = "A spread needs two or more."
-NO_OTHERS = "Fewer than two patients were also graded by another rater."
-UNTIMED = "Fewer than six reads were timed."
+TOO_FEW = gettext_noop("A spread needs two or more.")
+NO_OTHERS = gettext_noop("Fewer than two patients were also graded by another rater.")
+UNTIMED = gettext_noop("Fewer than six reads were timed.")
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ import timm
 
 from classifier.engine.errors import EngineError
 from classifier.plans.backbones import BACKBONES, OWN_FILE, Backbone, backbone_title
+from oralsite.translation import gettext as _
+from oralsite.translation import gettext_noop
 
 
 def find_backbone(name: str, folder: Path | None = None) -> Backbone:
@@ -21,15 +23,15 @@ def find_backbone(name: str, folder: Path | None = None) -> Backbone:
         published = None
     if not published or not published.hf_hub_id:
         raise EngineError(
-            f"timm has no pretrained network '{name}'. "
-            f"Check the spelling, or choose one of: {', '.join(BACKBONES)}."
+            _("timm has no pretrained network '%(name)s'. Check the spelling, or choose one of: %(choices)s.")
+            % {"name": name, "choices": ", ".join(BACKBONES)}
         )
     return _described(name, name, published.hf_hub_id, published.to_dict(), {})
 
 
 def _own(name: str, folder: Path | None) -> Backbone:
     if folder is None:
-        raise EngineError(f"Set ORALSITE_WEIGHTS to the folder that holds {name}.")
+        raise EngineError(_("Set ORALSITE_WEIGHTS to the folder that holds %(name)s.") % {"name": name})
     path = (folder / name).with_suffix(".json")
     try:
         config = json.loads(path.read_bytes())
@@ -40,7 +42,8 @@ def _own(name: str, folder: Path | None) -> Backbone:
         return _described(name, architecture, "", facts, config.get("model_args", {}))
     except (OSError, ValueError, KeyError, TypeError, RuntimeError) as error:
         raise EngineError(
-            f"Save the model's config.json, which names its timm architecture, as {path} ({error})."
+            _("Save the model's config.json, which names its timm architecture, as %(path)s (%(error)s).")
+            % {"path": path, "error": error}
         ) from error
 
 
@@ -52,7 +55,7 @@ def _described(
         title=backbone_title(name),
         architecture=architecture,
         hub_id=hub_id,
-        licence=facts["license"] or "licence not stated",
+        licence=facts["license"] or gettext_noop("licence not stated"),
         input_size=facts["input_size"][-1],
         mean=tuple(facts["mean"]),
         std=tuple(facts["std"]),

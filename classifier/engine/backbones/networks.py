@@ -21,6 +21,7 @@ from classifier.engine.backbones.weights import weights_path
 from classifier.engine.devices import choose_device
 from classifier.engine.errors import EngineError
 from classifier.plans.backbones import Backbone
+from oralsite.translation import gettext as _
 
 FLIPS = ((), (-1,), (-2,), (-1, -2))
 
@@ -81,9 +82,19 @@ def load_network(
     try:
         model = _build(backbone, load_file(path))
     except (SafetensorError, KeyError, RuntimeError, TypeError) as error:
+        message = (
+            _(
+                "%(path)s is damaged, or does not hold the weights of %(network)s. Delete it and "
+                "fetch it again from %(source)s."
+            )
+            if backbone.hub_id
+            else _(
+                "%(path)s is damaged, or does not hold the weights of %(network)s. Delete it and "
+                "fetch it again from its publisher."
+            )
+        )
         raise EngineError(
-            f"{path} is damaged, or does not hold the weights of {backbone.title}. "
-            f"Delete it and fetch it again from {backbone.hub_id or 'its publisher'}."
+            message % {"path": path, "network": backbone.title, "source": backbone.hub_id}
         ) from error
     device = device or choose_device()
     model.eval().requires_grad_(False).to(device, memory_format=torch.channels_last)

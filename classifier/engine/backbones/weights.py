@@ -6,6 +6,7 @@ from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
 from classifier.engine.errors import EngineError
 from classifier.plans.backbones import OWN_FILE, Backbone
+from oralsite.translation import gettext as _
 
 HUB_FILE = "model.safetensors"  # never the pickle beside it, which could run code
 
@@ -21,10 +22,16 @@ def weights_path(backbone: Backbone, folder: Path | None = None) -> Path:
 def _from_folder(backbone: Backbone, folder: Path) -> Path:
     path = folder / f"{backbone.name.removesuffix(OWN_FILE)}{OWN_FILE}"
     if not path.is_file():
-        origin = f" from huggingface.co/{backbone.hub_id}" if backbone.hub_id else ""
+        message = (
+            _(
+                "The weights of %(network)s are not in the weights folder. Save %(file)s from "
+                "huggingface.co/%(source)s as %(path)s."
+            )
+            if backbone.hub_id
+            else _("The weights of %(network)s are not in the weights folder. Save %(file)s as %(path)s.")
+        )
         raise EngineError(
-            f"The weights of {backbone.title} are not in the weights folder. "
-            f"Save {HUB_FILE}{origin} as {path}."
+            message % {"network": backbone.title, "file": HUB_FILE, "source": backbone.hub_id, "path": path}
         )
     return path
 
@@ -35,7 +42,17 @@ def _download(backbone: Backbone) -> Path:
     except Exception as error:  # the client's transports raise errors that share no base class
         cause = error.__cause__ or error  # its own message only says that the cache is empty
         raise EngineError(
-            f"The weights of {backbone.title} could not be downloaded from {backbone.hub_id} "
-            f"({type(cause).__name__}: {cause}). Check the connection, or save that model's {HUB_FILE} "
-            f"as {backbone.name}.safetensors in a weights folder."
+            _(
+                "The weights of %(network)s could not be downloaded from %(source)s (%(kind)s: "
+                "%(cause)s). Check the connection, or save that model's %(file)s as "
+                "%(name)s.safetensors in a weights folder."
+            )
+            % {
+                "network": backbone.title,
+                "source": backbone.hub_id,
+                "kind": type(cause).__name__,
+                "cause": cause,
+                "file": HUB_FILE,
+                "name": backbone.name,
+            }
         ) from error

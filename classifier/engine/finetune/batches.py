@@ -14,6 +14,7 @@ from classifier.engine.finetune.decoded import Stack
 from classifier.engine.training import Rows
 from classifier.plans.backbones import Backbone
 from classifier.plans.recipes import Augmentation, Plan
+from oralsite.translation import gettext as _
 
 TURNS = 4
 LUMA = (0.299, 0.587, 0.114)  # ITU-R BT.601
@@ -32,7 +33,7 @@ class Draw(NamedTuple):
 def classes_of(rows: Rows, labels: NDArray[np.intp]) -> list[Rows]:
     classes = [rows[labels[rows] == label] for label in np.unique(labels[rows])]
     if len(classes) < 2:
-        raise EngineError("Training needs both positive and negative samples. Add cases of both classes.")
+        raise EngineError(_("Training needs both positive and negative samples. Add cases of both classes."))
     return classes
 
 

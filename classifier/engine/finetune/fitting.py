@@ -17,6 +17,7 @@ from classifier.engine.finetune.network import Classifier
 from classifier.engine.training import Point, Probabilities, Rows, Task
 from classifier.plans.recipes import Plan, Trains
 from classifier.plans.stopping import Stopped
+from oralsite.translation import gettext as _
 
 MOMENTUM = 0.9
 
@@ -60,7 +61,9 @@ class Fitting:
             train_loss = float(total) / sum(len(draw.rows) for draw in draws)
             tune_loss = self._tune_loss(task.tune)
             if not math.isfinite(train_loss + (tune_loss or 0)):
-                raise EngineError(f"Training diverged in epoch {done + 1}. Lower the learning rate.")
+                raise EngineError(
+                    _("Training diverged in epoch %(epoch)d. Lower the learning rate.") % {"epoch": done + 1}
+                )
             if tune_loss is not None and tune_loss < lowest:
                 lowest, best_epoch = tune_loss, done + 1
                 best = {name: one.clone() for name, one in network.trained_state().items()}

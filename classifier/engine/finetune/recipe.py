@@ -15,6 +15,7 @@ from classifier.engine.finetune.head_inputs import FromCache, ThroughTrunk
 from classifier.engine.finetune.model import FineTuned, pretrained_for
 from classifier.engine.training import BaseTrainer, Keep, Outcome, Task, Watcher
 from classifier.plans.recipes import Plan, Trains
+from oralsite.translation import gettext as _
 
 CACHE_SHARE = 0.7
 Report = Callable[[float, str], None]
@@ -28,7 +29,7 @@ class Trainer(BaseTrainer):
         def progress(done: int, share: float, message: str) -> None:
             watcher.progress(start + (1 - start) * (done + share) / len(tasks), message)
 
-        watcher.progress(0, "Loading the pretrained network")
+        watcher.progress(0, _("Loading the pretrained network"))
         pretrained = pretrained_for(self.plan, self.folders.weights)
         self.facts = {
             "device": describe_device(pretrained.device),
@@ -45,7 +46,10 @@ class Trainer(BaseTrainer):
     def _lesson(self, model: FineTuned, tasks: Sequence[Task], progress: Report) -> ThroughTrunk:
         sources, cache = self.examples.sources, self.folders.cache
         pixels = decoded(
-            sources, model.feed.side, cache, lambda done, of: progress(0, f"Sample {done} of {of}")
+            sources,
+            model.feed.side,
+            cache,
+            lambda done, of: progress(0, _("Sample %(number)d of %(total)d") % {"number": done, "total": of}),
         )
         keys = [source.key for source in sources]
         if self.plan.trains is not Trains.HEAD:
@@ -56,7 +60,9 @@ class Trainer(BaseTrainer):
         lesson = FromCache(self.plan, model, pixels, keys, cache)
         lesson.fill(
             [np.flatnonzero(needed > copy) for copy in range(needed.max())],
-            lambda done, of: progress(CACHE_SHARE * done / of, f"Copy {done} of {of}"),
+            lambda done, of: progress(
+                CACHE_SHARE * done / of, _("Copy %(number)d of %(total)d") % {"number": done, "total": of}
+            ),
         )
         return lesson
 
@@ -64,10 +70,13 @@ class Trainer(BaseTrainer):
         epochs, model = self.plan.epochs, lesson.model
         curve, stopped = Fitting(lesson, self.examples.labels).run(
             task,
-            lambda at: progress(0.95 * at / epochs, f"Epoch {int(at) + 1} of {epochs}"),
+            lambda at: progress(
+                0.95 * at / epochs,
+                _("Epoch %(number)d of %(total)d") % {"number": int(at) + 1, "total": epochs},
+            ),
             partial(watcher.curve, task),
         )
-        progress(0.95, "Scoring the samples")
+        progress(0.95, _("Scoring the samples"))
         train, tune = lesson.probabilities(task.train), lesson.probabilities(task.tune)
         if task.keep is Keep.NOTHING:
             return Outcome(task, train, tune, lesson.probabilities(task.test), curve=curve, stopped=stopped)

@@ -5,6 +5,7 @@ from torch import Tensor
 from classifier.engine.errors import EngineError
 from classifier.engine.finetune.network import Classifier
 from classifier.engine.tensor_files import pack, unpack
+from oralsite.translation import gettext as _
 
 FORMAT = "finetuned/1"
 
@@ -19,7 +20,7 @@ def to_bytes(network: Classifier, *, halved: bool) -> bytes:
 def from_bytes(data: bytes) -> dict[str, Tensor]:
     tensors = unpack(data, FORMAT)
     if "head.bias" not in tensors:
-        raise EngineError("The model file does not hold a fine-tuned network. Restore it, or train again.")
+        raise EngineError(_("The model file does not hold a fine-tuned network. Restore it, or train again."))
     return tensors
 
 
@@ -27,7 +28,10 @@ def restore(network: Classifier, tensors: dict[str, Tensor]) -> None:
     expected = network.trained_state()
     if {name: one.shape for name, one in tensors.items()} != {n: one.shape for n, one in expected.items()}:
         raise EngineError(
-            f"The model file does not hold a fine-tuned {network.pretrained.backbone.title}. "
-            "Use the backbone that it was trained with."
+            _(
+                "The model file does not hold a fine-tuned %(network)s. Use the backbone that it was "
+                "trained with."
+            )
+            % {"network": network.pretrained.backbone.title}
         )
     network.load_state_dict(tensors, strict=False)

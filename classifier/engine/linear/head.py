@@ -11,6 +11,7 @@ from safetensors import SafetensorError
 
 from classifier.engine.arrays import Features
 from classifier.engine.errors import EngineError
+from oralsite.translation import gettext as _
 
 FORMAT = "linear-head/1"
 
@@ -30,8 +31,11 @@ class LinearHead:
         """The log odds of the positive class, or a logit for each class. Features lie along the last axis."""
         if features.shape[-1] != len(self.weights):
             raise EngineError(
-                f"This model takes {len(self.weights)} features and was given {features.shape[-1]}. "
-                "Use the backbone that it was trained with."
+                _(
+                    "This model takes %(expected)d features and was given %(given)d. Use the backbone "
+                    "that it was trained with."
+                )
+                % {"expected": len(self.weights), "given": features.shape[-1]}
             )
         return features @ self.weights + self.bias
 
@@ -57,10 +61,15 @@ class LinearHead:
         try:
             tensors = safetensors.numpy.load(data)
         except SafetensorError as error:
-            raise EngineError(f"The model file is damaged ({error}). Restore it, or train again.") from error
+            raise EngineError(
+                _("The model file is damaged (%(error)s). Restore it, or train again.") % {"error": error}
+            ) from error
         if stored_format(data) != FORMAT or tensors.keys() != {"weights", "bias"}:
             raise EngineError(
-                "The model file was not saved by this version of oralsite. Update oralsite, or train again."
+                _(
+                    "The model file was not saved by this version of oralsite. "
+                    "Update oralsite, or train again."
+                )
             )
         weights, bias = tensors["weights"], tensors["bias"]
         return cls(weights, bias if weights.ndim > 1 else float(bias[0]))

@@ -12,6 +12,7 @@ from classifier.engine.arrays import Features
 from classifier.engine.errors import EngineError
 from classifier.engine.linear.head import LinearHead
 from classifier.engine.training import Evidence, Keep, Outcome, Task
+from oralsite.translation import gettext as _
 
 INVERSE_PENALTY = 0.1  # scikit-learn's C; fixed in advance, so no patient is spent on tuning
 PENALTIES_TRIED = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1)
@@ -22,7 +23,7 @@ def fit_probe(features: Features, classes: ArrayLike, inverse_penalty: float = I
     """Fit on training samples only: the standardisation is learned too, and folded into the head."""
     labels = np.asarray(classes, dtype=np.intp)
     if len(np.unique(labels)) < 2:
-        raise EngineError("Training needs both positive and negative samples. Add cases of both classes.")
+        raise EngineError(_("Training needs both positive and negative samples. Add cases of both classes."))
     rows = features.astype(np.float64)
     scaler = StandardScaler().fit(rows)
     regression = LogisticRegression(C=inverse_penalty, class_weight="balanced", max_iter=1000)

@@ -17,6 +17,7 @@ from classifier.engine.errors import EngineError
 from classifier.engine.mlp.turns import TURNS, as_left, as_right, correlate, quarter_length, quarters
 from classifier.engine.training import Source
 from classifier.plans.mlp_time import MOST_GRAM_SAMPLES
+from oralsite.translation import gettext as _
 
 CACHE_VERSION = 1
 BLOCK_PIXELS = 2**24
@@ -28,7 +29,9 @@ Greys = NDArray[np.uint8]  # samples x size x size
 def grey(sample: Pixels, size: int) -> NDArray[np.uint8]:
     require_rgb(sample)
     if sample.shape[:2] != (size, size):
-        raise EngineError(f"This MLP takes samples of {size} x {size} pixels. Cut them to that size.")
+        raise EngineError(
+            _("This MLP takes samples of %(size)d x %(size)d pixels. Cut them to that size.") % {"size": size}
+        )
     return np.asarray(cv2.cvtColor(sample, cv2.COLOR_RGB2GRAY))
 
 
@@ -100,14 +103,16 @@ def load_inputs(
     def decode(path: Path) -> None:
         greys = open_memmap(path, "w+", np.uint8, (count, size, size))
         for row, source in enumerate(sources):
-            progress(0.7 * row / count, f"Sample {row + 1} of {count}")
+            progress(
+                0.7 * row / count, _("Sample %(number)d of %(total)d") % {"number": row + 1, "total": count}
+            )
             greys[row] = grey(source.read(), size)
         greys.flush()
 
     def multiply(path: Path) -> None:
         gram = torch.empty(TURNS, count, count, dtype=dtype)
         for span, columns in inputs.gram_columns():
-            progress(0.7 + 0.3 * span.start / count, "Comparing the samples with each other")
+            progress(0.7 + 0.3 * span.start / count, _("Comparing the samples with each other"))
             gram[:, :, span] = columns
         np.save(path, gram.numpy())
 

@@ -13,6 +13,7 @@ from classifier.engine.mlp.inputs import grey, scaled
 from classifier.engine.mlp.network import Network
 from classifier.engine.tensor_files import pack, unpack
 from classifier.engine.training import Evidence, Explained, Model, Probabilities
+from oralsite.translation import gettext as _
 
 FORMAT = "mlp/1"
 MAP_CELLS = 8  # a side
@@ -65,7 +66,7 @@ class Mlp(Model):
         expected = (network.size**2, network.width), (network.upper_length,)
         if (model.weights.shape, model.upper.shape) != expected:
             raise EngineError(
-                "The model file belongs to an MLP of another shape. Restore it, or train again."
+                _("The model file belongs to an MLP of another shape. Restore it, or train again.")
             )
         return model
 

@@ -17,6 +17,7 @@ from classifier.engine.mlp.scg import Scg
 from classifier.engine.mlp.turns import TURNS
 from classifier.engine.training import Rows, Task
 from classifier.plans.recipes import Loss
+from oralsite.translation import gettext as _
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +43,7 @@ def balanced(task: Task, labels: NDArray[np.intp]) -> Rows:
     classes = [task.train[labels[task.train] == label] for label in (0, 1)]
     count = min(map(len, classes))
     if not count:
-        raise EngineError("Training needs both positive and negative samples. Add cases of both classes.")
+        raise EngineError(_("Training needs both positive and negative samples. Add cases of both classes."))
     generator = np.random.default_rng([task.seed, 1])
     return np.sort(np.concatenate([generator.permutation(rows)[:count] for rows in classes]))
 

@@ -16,13 +16,14 @@ from classifier.engine.probe.feature_cache import FeatureCache
 from classifier.engine.probe.features import feature_maps, pool
 from classifier.engine.training import BaseTrainer, Explained, Model, Outcome, Task, Watcher
 from classifier.plans.recipes import Plan
+from oralsite.translation import gettext as _
 
 FEATURES_SHARE = 0.9
 
 
 class Trainer(BaseTrainer):
     def train(self, tasks: Sequence[Task], watcher: Watcher) -> Iterator[Outcome]:
-        watcher.progress(0, "Loading the pretrained network")
+        watcher.progress(0, _("Loading the pretrained network"))
         network = _network(self.plan, self.folders.weights)
         self.facts = {
             "device": describe_device(network.device),
@@ -30,7 +31,11 @@ class Trainer(BaseTrainer):
         }
         cache, sources = FeatureCache(self.folders.cache, network), self.examples.sources
         cache.fill(
-            sources, lambda done, of: watcher.progress(FEATURES_SHARE * done / of, f"Sample {done} of {of}")
+            sources,
+            lambda done, of: watcher.progress(
+                FEATURES_SHARE * done / of,
+                _("Sample %(number)d of %(total)d") % {"number": done, "total": of},
+            ),
         )
         features = cache.features(sources)
         for done, task in enumerate(tasks):

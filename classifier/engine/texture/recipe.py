@@ -24,6 +24,7 @@ from classifier.engine.training import (
     Watcher,
 )
 from classifier.plans.recipes import Plan
+from oralsite.translation import gettext as _
 
 FEATURES_SHARE = 0.5
 MAP_CELLS = 8  # a side. Smaller cells hold too few coarse patterns to show more than noise.
@@ -57,7 +58,10 @@ class Trainer(BaseTrainer):
         sources = self.examples.sources
         features = np.empty((len(sources), FEATURE_WIDTH), np.float32)
         for row, source in enumerate(sources):
-            watcher.progress(FEATURES_SHARE * row / len(sources), f"Sample {row + 1} of {len(sources)}")
+            watcher.progress(
+                FEATURES_SHARE * row / len(sources),
+                _("Sample %(number)d of %(total)d") % {"number": row + 1, "total": len(sources)},
+            )
             features[row] = histograms(coded(source.read()))
         for done, task in enumerate(tasks):
             watcher.fitting(done, len(tasks), after=FEATURES_SHARE)
