@@ -24,9 +24,9 @@ HEAD_BYTES = 4096
 GZIP = b"\x1f\x8b"
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 OPENING = re.compile(
-    rb"""[\xef\xbb\xbf\xfe\xff\s]*(?:(?P<xml><[?!A-Za-z])|(?P<json>\{\s*["}]|\[\s*[{\]]))"""
-    rb"""|[^\x01-\x08]*?(?P<table>region_shape_attributes)""",
-    re.IGNORECASE,
+    r"""[\ufeff\s]*(?:(?P<xml><[?!A-Za-z])|(?P<json>\{\s*["}]|\[\s*[{\]]))"""
+    r"""|[^\x01-\x08]*?(?P<table>region_shape_attributes)""",
+    re.ASCII | re.IGNORECASE,
 )
 TABLE_HEADER = re.compile(r"^.*?([,;\t|])[ \"]*region_shape_attributes", re.IGNORECASE | re.MULTILINE)
 TOO_DEEP = gettext_noop("The file is nested far deeper than any drawing tool writes.")
@@ -45,8 +45,8 @@ def syntax_of(path: Path) -> str | None:
         head = _content(path, HEAD_BYTES)
     except Refusal:
         return None
-    # Without its zero bytes, the ASCII in UTF-16 reads as ASCII.
-    opening = OPENING.match(head.replace(b"\0", b""))
+    # The head may end inside a character.
+    opening = OPENING.match(head.decode(json.detect_encoding(head), "replace"))
     return opening.lastgroup if opening else None
 
 
