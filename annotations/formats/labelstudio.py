@@ -24,7 +24,7 @@ Picture = tuple[str, int]
 def matches(document: Any) -> bool:
     return any(
         isinstance(task, dict)
-        and (_annotations(task) is not None or "annotation_id" in task or _minimal(task))
+        and (_annotations(task) is not None or "annotation_id" in task or _json_min_results(task))
         for task in _tasks(document)
     )
 
@@ -33,7 +33,7 @@ def read(document: Any, found: OutlineFile) -> None:
     for task in _tasks(document):
         annotations = _annotations(task)
         if annotations is None:
-            results = _minimal(task)
+            results = _json_min_results(task)
         else:
             results = [
                 r for one in annotations if not one.get("was_cancelled") for r in one.get("result") or []
@@ -75,7 +75,7 @@ def _annotations(task: dict[str, Any]) -> list[Any] | None:
     return annotations if "data" in task and isinstance(annotations, list) else None
 
 
-def _minimal(task: dict[str, Any]) -> list[dict[str, Any]]:
+def _json_min_results(task: dict[str, Any]) -> list[dict[str, Any]]:
     """JSON-MIN's bare values, dressed as full results."""
     values = (value for column in task.values() if isinstance(column, list) for value in column)
     return [{**value, "value": value} for value in values if _is_sized(value)]

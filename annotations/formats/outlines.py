@@ -55,11 +55,11 @@ class Note:
 
 
 @dataclass
-class Budget:
+class Totals:
     shapes: int = 0
     vertices: int = 0
 
-    def spend(self, shapes: int = 0, vertices: int = 0) -> None:
+    def add(self, shapes: int = 0, vertices: int = 0) -> None:
         self.shapes += shapes
         self.vertices += vertices
         if self.shapes > MAX_SHAPES or self.vertices > MAX_FILE_VERTICES:
@@ -78,7 +78,7 @@ class Drawing:
 
     image_name: str
     size: tuple[int, int] | None
-    _budget: Budget
+    _totals: Totals
     shapes: list[Shape] = field(default_factory=list)
     skipped: list[Note] = field(default_factory=list)
     repaired: list[Note] = field(default_factory=list)
@@ -87,7 +87,7 @@ class Drawing:
     @contextmanager
     def next_shape(self) -> Iterator[None]:
         """Read one shape inside this. If it is bad, it is listed, and the others go on."""
-        self._budget.spend(shapes=1)
+        self._totals.add(shapes=1)
         self.count += 1
         try:
             with np.errstate(all="ignore"):
@@ -103,7 +103,7 @@ class Drawing:
 
     def add(self, outline: Outline, source_class: object, *, is_cutout: bool = False) -> None:
         points = shapely.get_coordinates(outline)
-        self._budget.spend(vertices=len(points))
+        self._totals.add(vertices=len(points))
         require_positions(points)
         sound = untangle(outline)
         if sound is not outline:
@@ -118,14 +118,14 @@ class OutlineFile:
     format: str
     drawings: list[Drawing] = field(default_factory=list)
     microns_per_pixel: float | None = None
-    _budget: Budget = field(default_factory=Budget)
+    _totals: Totals = field(default_factory=Totals)
 
     def new_drawing(self, image_name: object = "", width: object = None, height: object = None) -> Drawing:
         try:
             size = round(number(width)), round(number(height))
         except MALFORMED:
             size = 0, 0
-        drawing = Drawing(tidy(image_name, 500), size if min(size) > 0 else None, self._budget)
+        drawing = Drawing(tidy(image_name, 500), size if min(size) > 0 else None, self._totals)
         self.drawings.append(drawing)
         return drawing
 

@@ -1,7 +1,7 @@
 """Recognise a picture after it was saved again, resized, turned or flipped.
 
 A fingerprint is the picture's 16 × 16 lowest cosine frequencies. A flip changes the sign of every other
-row or column of them, and a quarter turn also transposes them, so one fingerprint gives all eight poses.
+row or column of them, and a quarter turn also transposes them, so one fingerprint gives all eight views.
 """
 
 from collections.abc import Iterator, Sequence
@@ -45,14 +45,14 @@ def find_matches(fingerprints: Sequence[bytes], first_new: int, alike: float = A
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1)
     for start in range(first_new, len(vectors), BLOCK):
         block, before = vectors[start : start + BLOCK], vectors[: start + BLOCK]
-        similarities = (_poses(block) @ before.T).reshape(8, len(block), -1).max(axis=0)
+        similarities = (_turned_and_mirrored(block) @ before.T).reshape(8, len(block), -1).max(axis=0)
         for later, row in enumerate(similarities, start):
             found = np.flatnonzero(row[:later] >= alike)
             for earlier in found[np.argsort(-row[found], kind="stable")[:MOST_MATCHES]]:
                 yield Match(int(earlier), later, min(1.0, float(row[earlier])))
 
 
-def _poses(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+def _turned_and_mirrored(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
     waves = vectors.reshape(-1, FREQUENCIES, FREQUENCIES)
     signs = np.resize(np.array([1, -1], np.float32), FREQUENCIES)
     flips = [waves, waves * signs, waves * signs[:, None], waves * signs * signs[:, None]]

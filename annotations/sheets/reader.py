@@ -83,7 +83,7 @@ def _text_lines(path: Path, most_rows: int) -> list[Line]:
         raise Refusal(_("The sheet is not text in a known encoding. Save it as “CSV UTF-8” or as xlsx."))
     if stated := re.match(r'\ufeff?"?sep=(.)"?[^\w\r\n]*(?=[\r\n])', text, re.IGNORECASE):
         text = text[stated.end() :]
-    separator = stated[1] if stated else max(SEPARATORS, key=lambda mark: _fit(text, mark))
+    separator = stated[1] if stated else max(SEPARATORS, key=lambda mark: _separator_score(text, mark))
     reader = csv.reader(
         io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True
     )
@@ -101,7 +101,7 @@ def _text_lines(path: Path, most_rows: int) -> list[Line]:
     return lines
 
 
-def _fit(text: str, separator: str) -> tuple[int, int]:
+def _separator_score(text: str, separator: str) -> tuple[int, int]:
     """How many of our fields a separator reveals in the header, then how many columns."""
     sample = io.StringIO(text[:SAMPLE_CHARACTERS], newline=None)
     lines = [cells for cells in csv.reader(sample, delimiter=separator) if any(cells)][:HEADER_WITHIN]

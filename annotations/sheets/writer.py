@@ -27,7 +27,7 @@ def printable(text: str) -> str:
 def write_csv(rows: Iterable[Sequence[Cell]]) -> bytes:
     text = StringIO()
     # Quoted, or a spreadsheet that splits at semicolons would find a formula in the middle of a cell.
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_defused, row) for row in rows)
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_formula_escaped, row) for row in rows)
     # Excel reads a CSV as UTF-8 only after a byte-order mark.
     return text.getvalue().encode("utf-8-sig")
 
@@ -49,7 +49,7 @@ def write_xlsx(sheets: Mapping[str, Rows]) -> bytes:
     return content.getvalue()
 
 
-def _defused(cell: Cell) -> Cell:
+def _formula_escaped(cell: Cell) -> Cell:
     return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
 
 

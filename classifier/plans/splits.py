@@ -53,18 +53,18 @@ class Cohort(Generic[Patient]):
         self._require_both_classes()
         match protocol:
             case KFold(count):
-                hands = self._dealt(count, seed)
+                test_sets = self._k_test_sets(count, seed)
             case LeaveOneOut():
-                hands = [frozenset([patient]) for patient in sorted(self.patients)]
+                test_sets = [frozenset([patient]) for patient in sorted(self.patients)]
             case HoldOut(percent):
-                hands = [self.take(self.patients, percent / 100, seed)]
+                test_sets = [self.take(self.patients, percent / 100, seed)]
             case BySite():
-                hands = self._by_site()
-        return self.folds(hands)
+                test_sets = self._by_site()
+        return self.folds(test_sets)
 
-    def folds(self, hands: Iterable[frozenset[Patient]]) -> list[Fold[Patient]]:
-        """Each hand of patients is tested by a fit on all the others."""
-        folds = [Fold(number, self.patients - hand, hand) for number, hand in enumerate(hands, start=1)]
+    def folds(self, test_sets: Iterable[frozenset[Patient]]) -> list[Fold[Patient]]:
+        """Each test set is tested by a fit on all the others."""
+        folds = [Fold(number, self.patients - test, test) for number, test in enumerate(test_sets, start=1)]
         for fold in folds:
             for positive, name in self.classes:
                 if not self._carriers(fold.train, (positive, name)):
@@ -101,10 +101,10 @@ class Cohort(Generic[Patient]):
         patients = sorted(among)
         random.Random(seed).shuffle(patients)
         # Negative, then both, then positive: the carriers of each class are neighbours,
-        # so dealing the patients out like cards never leaves a class in a single fold.
+        # so giving the patients to the folds in turn never leaves a class in a single fold.
         return sorted(patients, key=lambda patient: (sorted(self.labels[patient]), self.sites[patient]))
 
-    def _dealt(self, count: int, seed: int) -> list[frozenset[Patient]]:
+    def _k_test_sets(self, count: int, seed: int) -> list[frozenset[Patient]]:
         if (patients := len(self.patients)) < count:
             raise PlanError(
                 _(

@@ -78,14 +78,14 @@ class Grades:
         return [grade for key, grade in self.by_spelling.items() if key in chosen]
 
 
-def stated(scale: Sequence[str]) -> Grades:
+def stated_grades(scale: Sequence[str]) -> Grades:
     grades = Grades(scale)
     if len(grades.by_spelling) < max(len(scale), 2):
         raise Refusal(_("A scale needs two grades or more, each named once."))
     return grades
 
 
-def inferred(cells: Iterable[str]) -> Grades:
+def inferred_grades(cells: Iterable[str]) -> Grades:
     distinct: Collection[str] = dict.fromkeys(cells)
     found: dict[str, str] = {}
     for cell in distinct:

@@ -11,7 +11,7 @@ from annotations.sheets.values import is_missing
 from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
 from oralsite.translation import gettext_noop, ngettext
-from raters.sheets.grades import SIDES, Grades, inferred, number_in, spelling, stated
+from raters.sheets.grades import SIDES, Grades, inferred_grades, number_in, spelling, stated_grades
 from raters.sheets.layout import Line, read_lines
 from raters.stats import AIDED, NOT_READ, UNAIDED, Call, Kind, Rating, RatingsTable, Unit
 
@@ -51,7 +51,7 @@ def read_ratings(
     raters = _raters(lines, models)
     truths = dict.fromkeys(line.cells.get("truth", "") for line in lines)
     if scale:
-        grades = stated(scale)
+        grades = stated_grades(scale)
     else:
         said = dict.fromkeys((line.rating, raters[line.rater]) for line in lines)
         cells = [cell for cell, kind in said if kind == Kind.HUMAN or spelling(cell) not in SIDES]
@@ -135,7 +135,7 @@ def _raters(lines: list[Line], models: Collection[str]) -> dict[str, Kind]:
 
 
 def _inferred_scale(cells: list[str], notes: list[str]) -> Grades:
-    grades = inferred(cells)
+    grades = inferred_grades(cells)
     if (count := len(grades.scale)) <= MOST_LISTED_GRADES:
         notes.append(_("The scale was taken from the sheet: %(scale)s.") % {"scale": ", ".join(grades.scale)})
     else:

@@ -37,19 +37,19 @@ Coefficient = Callable[[Floats, Floats, Clusters], Linearised]
 
 
 def raw_agreement(votes: Floats, weights: Floats, clusters: Clusters) -> Linearised:
-    return _beyond(np.zeros(len(votes)), votes, weights, clusters)
+    return _beyond_chance(np.zeros(len(votes)), votes, weights, clusters)
 
 
 def fleiss_kappa(votes: Floats, weights: Floats, clusters: Clusters) -> Linearised:
     # A unit read once says nothing about agreement, but still shows how often each category is used.
     shares = votes / votes.sum(axis=1, keepdims=True)
-    return _beyond(shares @ (weights @ shares.mean(axis=0)), votes, weights, clusters)
+    return _beyond_chance(shares @ (weights @ shares.mean(axis=0)), votes, weights, clusters)
 
 
 def gwet_ac(votes: Floats, weights: Floats, clusters: Clusters) -> Linearised:
     shares, count = votes / votes.sum(axis=1, keepdims=True), len(weights)
     chance = weights.sum() / (count * (count - 1)) * (shares @ (1 - shares.mean(axis=0)))
-    return _beyond(chance, votes, weights, clusters)
+    return _beyond_chance(chance, votes, weights, clusters)
 
 
 def krippendorff_alpha(votes: Floats, weights: Floats, clusters: Clusters) -> Linearised:
@@ -108,7 +108,7 @@ def _agreeing_pairs(votes: Floats, weights: Floats) -> Floats:
     return np.clip((votes * (votes @ weights - 1)).sum(axis=1) / (reads * (reads - 1)), 0, 1)
 
 
-def _beyond(chance_by_unit: Floats, votes: Floats, weights: Floats, clusters: Clusters) -> Linearised:
+def _beyond_chance(chance_by_unit: Floats, votes: Floats, weights: Floats, clusters: Clusters) -> Linearised:
     paired = votes.sum(axis=1) >= 2
     observed = Proportion(_agreeing_pairs(votes[paired], weights), clusters.among(paired))
     chance = float(chance_by_unit.mean())

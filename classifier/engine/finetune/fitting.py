@@ -37,9 +37,9 @@ def balanced_loss(probabilities: Probabilities, labels: NDArray[np.intp]) -> flo
 
 
 class Fitting:
-    def __init__(self, lesson: ThroughTrunk, labels: NDArray[np.intp]) -> None:
-        self.lesson, self.labels = lesson, labels
-        self.plan, self.network = lesson.plan, lesson.model.network
+    def __init__(self, inputs: ThroughTrunk, labels: NDArray[np.intp]) -> None:
+        self.inputs, self.labels = inputs, labels
+        self.plan, self.network = inputs.plan, inputs.model.network
         self.optimiser, self.batching = optimiser_for(self.network, self.plan), Batching(self.plan.batch)
 
     def run(
@@ -87,7 +87,7 @@ class Fitting:
         self.optimiser.zero_grad()
         total = torch.zeros(())
         for part in map(draw.part, pieces):
-            logits = self.network.head(self.lesson.embeddings(part, salt))
+            logits = self.network.head(self.inputs.embeddings(part, salt))
             labels = torch.from_numpy(self.labels[part.rows]).to(logits.device)
             loss = cross_entropy(logits, labels, reduction="sum")
             (loss / len(draw.rows)).backward()
@@ -95,4 +95,4 @@ class Fitting:
         return total
 
     def _tune_loss(self, rows: Rows) -> float | None:
-        return balanced_loss(self.lesson.probabilities(rows), self.labels[rows]) if len(rows) else None
+        return balanced_loss(self.inputs.probabilities(rows), self.labels[rows]) if len(rows) else None

@@ -40,10 +40,12 @@ class Trainer(BaseTrainer):
             if done and not frozen:
                 pretrained = pretrained_for(self.plan, self.folders.weights)
             model = FineTuned.untrained(self.plan, pretrained, self.examples.classes, task.seed)
-            lesson = self._lesson(model, tasks, watcher.progress if not done else lambda share, message: None)
-            yield self._outcome(task, lesson, partial(progress, done), watcher)
+            inputs = self._head_inputs(
+                model, tasks, watcher.progress if not done else lambda share, message: None
+            )
+            yield self._outcome(task, inputs, partial(progress, done), watcher)
 
-    def _lesson(self, model: FineTuned, tasks: Sequence[Task], progress: Report) -> ThroughTrunk:
+    def _head_inputs(self, model: FineTuned, tasks: Sequence[Task], progress: Report) -> ThroughTrunk:
         sources, cache = self.examples.sources, self.folders.cache
         pixels = decoded(
             sources,
@@ -57,18 +59,18 @@ class Trainer(BaseTrainer):
         needed = np.ones(len(keys), dtype=int)
         for rows in (one for task in tasks for one in classes_of(task.train, self.examples.labels)):
             needed[rows] = np.maximum(needed[rows], copies_of(self.plan, rows))
-        lesson = FromCache(self.plan, model, pixels, keys, cache)
-        lesson.fill(
+        inputs = FromCache(self.plan, model, pixels, keys, cache)
+        inputs.fill(
             [np.flatnonzero(needed > copy) for copy in range(needed.max())],
             lambda done, of: progress(
                 CACHE_SHARE * done / of, _("Copy %(number)d of %(total)d") % {"number": done, "total": of}
             ),
         )
-        return lesson
+        return inputs
 
-    def _outcome(self, task: Task, lesson: ThroughTrunk, progress: Report, watcher: Watcher) -> Outcome:
-        epochs, model = self.plan.epochs, lesson.model
-        curve, stopped = Fitting(lesson, self.examples.labels).run(
+    def _outcome(self, task: Task, inputs: ThroughTrunk, progress: Report, watcher: Watcher) -> Outcome:
+        epochs, model = self.plan.epochs, inputs.model
+        curve, stopped = Fitting(inputs, self.examples.labels).run(
             task,
             lambda at: progress(
                 0.95 * at / epochs,
@@ -77,10 +79,10 @@ class Trainer(BaseTrainer):
             partial(watcher.curve, task),
         )
         progress(0.95, _("Scoring the samples"))
-        train, tune = lesson.probabilities(task.train), lesson.probabilities(task.tune)
+        train, tune = inputs.probabilities(task.train), inputs.probabilities(task.tune)
         if task.keep is Keep.NOTHING:
-            return Outcome(task, train, tune, lesson.probabilities(task.test), curve=curve, stopped=stopped)
-        explained = list(model.explain(lesson.samples(task.test)))
+            return Outcome(task, train, tune, inputs.probabilities(task.test), curve=curve, stopped=stopped)
+        explained = list(model.explain(inputs.samples(task.test)))
         test = np.reshape([one.probabilities for one in explained], (-1, model.classes))
         weights = storage.to_bytes(model.network, halved=task.keep is Keep.FOLD)
         return Outcome(task, train, tune, test, weights, [one.evidence for one in explained], curve, stopped)

@@ -31,7 +31,7 @@ HINTS = {
     "views": _("From 1 to 4. Each takes as long again."),
     "per_class": _("In one epoch. The paper took 6,000 to 7,000."),
     "jitter": _("Random changes of colour, so that the model leans less on one lab's stain or camera."),
-    "seed": _("The same seed deals the same patients into the same folds."),
+    "seed": _("The same seed puts the same patients into the same folds."),
     "miss_cost": _("In false alarms. At 2, a missed positive counts twice, and a score of 0.33 is positive."),
 }
 DECIDERS = ("recipe", "samples", "augmentation", "calibrated")

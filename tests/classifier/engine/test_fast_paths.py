@@ -72,12 +72,12 @@ def test_an_epoch_fills_each_class_with_copies():
 def test_too_little_memory_halves_the_batch_and_keeps_its_gradient(train, monkeypatch):
     expected, sizes, whole = train([FOLD])[0], [], FromCache.embeddings
 
-    def cramped(lesson, draw, salt):
+    def cramped(inputs, draw, salt):
         sizes.append(len(draw.rows))
         # The second piece, so that a half-summed gradient has to be thrown away.
         if len(draw.rows) > 4 or len(sizes) == 3:
             raise torch.OutOfMemoryError
-        return whole(lesson, draw, salt)
+        return whole(inputs, draw, salt)
 
     monkeypatch.setattr(FromCache, "embeddings", cramped)
     assert train([FOLD])[0].test == pytest.approx(expected.test, abs=1e-4)
