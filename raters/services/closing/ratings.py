@@ -8,7 +8,6 @@ from django.utils.translation import gettext as _
 from classifier.models import Experiment
 from classifier.plans.votes import is_positive
 from classifier.services.evaluation.held_out import held_out_scores
-from oralsite.bulk import plain_rows
 from oralsite.projects.models import User
 from raters.models import Study, StudyCase, StudyRater
 from raters.services.closing.visibility import visible_reads
@@ -66,6 +65,7 @@ def study_ratings(
 
     number_of = dict(study.rounds.values_list("pk", "number"))
     columns = [f"assignment__{name}" for name in ("study_case", "rater", "round", "repeat")]
+    answers = reads.order_by("pk").values_list(*columns, "aided", "grade", "seconds", "features")
     rows = [
         Rating(
             keys[entry],
@@ -78,9 +78,7 @@ def study_ratings(
             seconds,
             ticks,
         )
-        for entry, rater, pk, repeat, aided, grade, seconds, ticks in plain_rows(
-            reads.order_by("pk").values_list(*columns, "aided", "grade", "seconds", "features")
-        )
+        for entry, rater, pk, repeat, aided, grade, seconds, ticks in answers
         if entry in keys
     ]
     unit_ids = [(keys[entry.pk], entry.unit_id) for entry in entries]

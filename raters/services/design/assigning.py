@@ -6,14 +6,20 @@ from datetime import datetime, timedelta
 from uuid import uuid4
 
 import numpy as np
-from django.db import transaction
-from django.db.models import Max, Q, QuerySet
+from django.db import connection, transaction
+from django.db.models import DateTimeField, Max, Q, QuerySet
 
-from oralsite.bulk import insert_columns
 from raters.models import Aid, Assignment, Read, Round, Study, StudyCase, StudyRater
 from raters.models.panel import PRACTICE_ROUND
 from raters.services.design.allocation import balanced_split, fresh_aliases, reading_order
 from raters.services.design.locking import lock
+
+# bulk_create takes over twice as long, which would miss the 5 s for opening 2,000 cases to 30 raters.
+INSERT = """
+    INSERT INTO raters_assignment
+        (id, round_id, rater_id, study_case_id, "repeat", alias, "position", opens_at, done)
+    VALUES (%s, %s, %s, %s, %s, %s, %s, %s, FALSE)
+"""
 
 
 def eligible_raters(study: Study, entries: QuerySet[StudyCase]) -> dict[int, list[int]]:
@@ -104,16 +110,10 @@ def _assign(
     with_repeats = not last and not reading_round.is_practice and reading_round.aid == Aid.NONE
     order = reading_order(cases, reading_round.study.repeats if with_repeats else 0, random)
     aliases = fresh_aliases(len(order), set(earlier.values_list("alias", flat=True)), random)
-    count = len(order)
-    insert_columns(
-        Assignment,
-        id=[uuid4() for _ in order],
-        round_id=[reading_round.pk] * count,
-        rater_id=[rater] * count,
-        study_case_id=[case for case, _ in order],
-        repeat=[repeat for _, repeat in order],
-        alias=aliases,
-        position=range(last + 1, last + 1 + count),
-        opens_at=[opens.get(case) for case, _ in order],
-        done=[False] * count,
-    )
+    stored = {case: DateTimeField().get_db_prep_value(at, connection) for case, at in opens.items()}
+    rows = [
+        (uuid4().hex, reading_round.pk, rater, case, repeat, alias, position, stored.get(case))
+        for position, ((case, repeat), alias) in enumerate(zip(order, aliases, strict=True), start=last + 1)
+    ]
+    with connection.cursor() as cursor:
+        cursor.executemany(INSERT, rows)
