@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from annotations.demo import severity_of
 from oralsite.demo import HISTOLOGY, demo_lead
@@ -33,7 +34,7 @@ def add_demo_studies(project: Project, progress: Progress) -> None:
     raters = [user for user in possible_raters(project) if user.simulated and user.username in HABITS]
     if project.name != HISTOLOGY or not raters:
         return
-    progress(0, "Simulating the raters")
+    progress(0, _("Simulating the raters"))
     # One transaction, so that an interrupted demo leaves no half-read study behind.
     with transaction.atomic():
         if not project.studies.filter(name=CLOSED_STUDY).exists():

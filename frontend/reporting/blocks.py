@@ -44,12 +44,8 @@ def count(number: int, link: str = "") -> Cell:
     return Cell(f"{number:,}", link=link if number else "", value=number)
 
 
-def p_text(p: float | None) -> str:
-    return "–" if p is None else "< 0.001" if p < 0.001 else f"{p:.3f}"
-
-
 def p_value(p: float | None) -> Cell:
-    return Cell(p_text(p), value=p)
+    return Cell("–" if p is None else "< 0.001" if p < 0.001 else f"{p:.3f}", value=p)
 
 
 @dataclass(frozen=True)
@@ -80,11 +76,11 @@ class Table:
         wide = [
             any(isinstance(row[at].value, Estimate) for row in self.rows) for at in range(len(self.columns))
         ]
-        parts = ("", _("low"), _("high"), "n", _("method, or why undefined"))
+        parts = ("", "low", "high", "n", "method, or why undefined")
         header: list[SheetCell] = [
             f"{title} {part}".strip()
             for one, is_wide in zip(self.columns, wide, strict=True)
-            for title in [one.title.removesuffix(", %").removesuffix(_(", points"))]
+            for title in [one.title.removesuffix(", %").removesuffix(", points")]
             for part in (parts if is_wide else parts[:1])
         ]
         return [

@@ -1,6 +1,9 @@
 """A study's design in words: for its review, its page and its report."""
 
+from collections.abc import Iterator
+
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from annotations.models import ImageKind
 from classifier.models import Experiment
@@ -10,68 +13,86 @@ from raters.services.design.selection import Selection
 
 
 def design_facts(study: Study) -> list[tuple[str, str]]:
+    features = len(study.checklist)
     facts = {
         _("One answer for"): study.get_unit_display(),
-        _("Chosen"): chosen(study),
-        _("Raters see"): seen(study),
+        _("Chosen"): how_chosen(study),
+        _("Raters see"): what_raters_see(study),
         _("Counts as positive"): ", ".join(study.positive),
         _("Counts as negative"): ", ".join(study.negative),
-        _("Checklist"): study.checklist and _("%(count)d features") % {"count": len(study.checklist)},
-        _("Each case is read by"): study.raters_per_case or _("every rater"),
-        _("Rounds"): rounds(study),
+        _("Checklist"): features
+        and ngettext("%(count)d feature", "%(count)d features", features) % {"count": features},
+        _("Raters for each case"): study.raters_per_case or _("Every rater"),
+        _("Rounds"): _rounds(study),
         _("Hidden repeats"): study.repeats,
         _("Practice cases"): study.practice,
         _("The model's help"): study.aid != Aid.NONE and study.get_aid_display(),
         _("Model"): study.model
         and _("%(name)s, positive from a score of %(threshold).3g")
         % {"name": study.model, "threshold": study.threshold},
-        _("Primary comparison"): primary(study),
+        _("Primary comparison"): primary_comparison(study),
     }
     if study.is_draft:
         facts[_("Raters")] = ", ".join(map(str, study.raters.select_related("user"))) or _("None yet")
     return [(name, str(value)) for name, value in facts.items() if value]
 
 
-def chosen(study: Study) -> str:
-    selection, parts = Selection(**study.selection), []
+def how_chosen(study: Study) -> str:
+    selection = Selection(**study.selection)
+    taken = (
+        _("A random sample of %(size)d was drawn, stratified by reference and site (seed %(seed)d).")
+        % vars(selection)
+        if selection.size
+        else _("All that were eligible were chosen.")
+    )
+    return " ".join([*_eligibility(study, selection), taken])
+
+
+def _eligibility(study: Study, selection: Selection) -> Iterator[str]:
     if selection.locked_by:
-        model = Experiment.objects.filter(pk=selection.locked_by, project=study.project).first()
-        parts.append(
-            _("locked test patients of “%(name)s”") % {"name": model} if model else _("locked test patients")
-        )
+        if model := Experiment.objects.filter(pk=selection.locked_by, project=study.project).first():
+            yield _("Only the locked test patients of “%(name)s” were eligible.") % {"name": model}
+        else:
+            yield _("Only locked test patients were eligible.")
     if selection.sites:
         names = study.cases.values_list("case__patient__site__name", flat=True).order_by().distinct()
-        parts.append(_("from %(sites)s") % {"sites": ", ".join(sorted(names))})
+        yield _("Eligible sites: %(sites)s.") % {"sites": ", ".join(sorted(names))}
     if selection.references:
-        parts.append(_("with the reference %(grades)s") % {"grades": " / ".join(selection.references)})
+        yield _("Eligible references: %(grades)s.") % {"grades": " / ".join(selection.references)}
     if selection.kind:
-        parts.append(_("image kind: %(kind)s") % {"kind": ImageKind(selection.kind).label.lower()})
-    sample = _("a random sample of %(size)d, stratified by reference and site (seed %(seed)d)")
-    return "; ".join([sample % vars(selection) if selection.size else _("all that were eligible"), *parts])
+        yield _("Eligible kind of image: %(kind)s.") % {"kind": ImageKind(selection.kind).label}
 
 
-def seen(study: Study) -> str:
+def what_raters_see(study: Study) -> str:
+    """A list of labels."""
     if study.unit == StudyUnit.REGION:
-        parts = [_("a crop around the region")]
+        pictures = _("A crop around the region")
     else:
-        parts = [_("the cutouts") if study.shown == Shown.CUTOUTS else _("whole images")]
-    parts += [_("unlabelled outlines")] * study.guides
-    return ", ".join(parts + [clinical.label(name).lower() for name in study.clinical])
+        pictures = _("The cutouts") if study.shown == Shown.CUTOUTS else _("Whole images")
+    outlines = [_("Unlabelled outlines")] if study.guides else []
+    return "; ".join([pictures, *outlines, *map(clinical.label, study.clinical)])
 
 
-def rounds(study: Study) -> str:
-    count = study.unaided_rounds + (study.aid == Aid.ALONGSIDE)
-    washout = _("%(count)d, with a washout of %(days)d days") % {"count": count, "days": study.washout_days}
-    return washout if count > 1 else "1"
-
-
-def primary(study: Study) -> str:
+def primary_comparison(study: Study) -> str:
     if study.comparison == Comparison.NONE:
         return _("None")
-    text = f"{study.get_comparison_display()}: {measure_name(study.measure)}"
-    margin = _(", with a non-inferiority margin of %(points)g points") % {"points": study.margin or 0}
-    return text + margin * bool(study.margin)
+    label = (
+        _("%(comparison)s (measure: %(measure)s; non-inferiority margin: %(points)g points)")
+        if study.margin
+        else _("%(comparison)s (measure: %(measure)s)")
+    )
+    return label % {
+        "comparison": study.get_comparison_display(),
+        "measure": study.get_measure_display(),
+        "points": study.margin,
+    }
 
 
-def measure_name(measure: str) -> str:
-    return "AUC" if measure == "auc" else str(Study(measure=measure).get_measure_display()).lower()
+def _rounds(study: Study) -> str:
+    if (count := study.unaided_rounds + (study.aid == Aid.ALONGSIDE)) == 1:
+        return "1"
+    return ngettext(
+        "%(count)d, with a washout of %(days)d day",
+        "%(count)d, with a washout of %(days)d days",
+        study.washout_days,
+    ) % {"count": count, "days": study.washout_days}

@@ -5,7 +5,7 @@ from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
 from frontend.reporting.blocks import Cell
-from frontend.reporting.results.cases import Answer
+from raters.analysis.cases import Answer
 
 register = template.Library()
 
@@ -30,7 +30,7 @@ def cell(one: Cell, linked: bool = True) -> str:
 
 
 @register.filter
-def said(answer: Answer) -> str:
+def answer_badge(answer: Answer) -> str:
     side = {True: " positive", False: " negative", None: ""}[answer.positive]
     aside = format_html('<span class="visually-hidden"> {}</span>', _("(wrong)")) if answer.differs else ""
     return format_html(

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from raters.api import changes, pixels, reading, results, studies
+from raters.api import changes, pixels, reading, results, statistics, studies
 
 ASSIGNMENT = "assignments/<uuid:assignment_id>"
 OWN, ANY = f"{ASSIGNMENT}/images/<int:place>", "study-cases/<int:entry_id>/images/<int:place>"
@@ -22,6 +22,8 @@ urlpatterns = [
     path(f"{STUDY}/raters/<int:rater_id>/", studies.Withdraw.as_view(), name="api-study-withdraw"),
     path(f"{STUDY}/cases/", results.Cases.as_view(), name="api-study-cases"),
     path(f"{STUDY}/reads/", results.Reads.as_view(), name="api-study-reads"),
+    path(f"{STUDY}/statistics/", statistics.Statistics.as_view(), name="api-study-statistics"),
+    path(f"{STUDY}/ratings.<slug:ending>", statistics.ratings, name="results-ratings"),
     path(f"{STUDY}/consensus/", results.Consensuses.as_view(), name="api-study-consensus"),
     path(f"{STUDY}/consensus/<int:version>/adopt/", results.Adopt.as_view(), name="api-study-adopt"),
     path(f"{STUDY}/disputes/", results.Disputes.as_view(), name="api-study-disputes"),

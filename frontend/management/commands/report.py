@@ -3,12 +3,15 @@ from typing import Any
 
 from django.core.management import CommandParser
 from django.http import QueryDict
+from django.utils.translation import gettext as _
 
-from frontend.reporting.results.analysis import Analysis
+from frontend.reporting.results.dashboard import Dashboard
 from oralsite.management.base import OralsiteCommand, Output
 from oralsite.projects import audit
 from oralsite.projects.services.projects import project_named
 from oralsite.refusal import Refusal
+from raters.addresses import strict_filters
+from raters.analysis.study import Analysis
 
 
 class Command(OralsiteCommand):
@@ -28,19 +31,24 @@ class Command(OralsiteCommand):
 
         project, path = project_named(options["project"]), options["file"]
         if (ending := path.suffix[1:].lower()) not in WRITERS:
-            raise Refusal("The file's name must end in .pdf or .html.")
+            raise Refusal(_("The file's name must end in .pdf or .html."))
         closed = project.studies.closed()
         found = [one for one in closed if options["study"].casefold() in (str(one.pk), one.name.casefold())]
+        if not closed:
+            raise Refusal(_("This project has no closed study."))
         if len(found) != 1:
-            listed = ", ".join(f"{one.pk} “{one.name}”" for one in closed) or "none"
-            raise Refusal(f"Name one closed study, or give its number. Closed studies: {listed}.")
-        analysis = Analysis(found[0], QueryDict(options["filters"]), None, anonymous=options["anonymise"])
-        analysis.lens.require_understood("focus")
+            listed = ", ".join(f"{one.pk} “{one.name}”" for one in closed)
+            raise Refusal(
+                _("Name one closed study, or give its number. Closed studies: %(studies)s.")
+                % {"studies": listed}
+            )
+        study, query = found[0], QueryDict(options["filters"])
+        analysis = Analysis(study, strict_filters(study, query, "focus"), anonymous=options["anonymise"])
         try:
-            path.write_bytes(write_report(analysis, ending))
+            path.write_bytes(write_report(Dashboard(analysis, query.get("focus", "")), ending))
         except OSError as error:
-            raise Refusal(f"Cannot write {path}: {error.strerror}.") from error
-        audit.record(
-            "results.exported", project=project, actor=None, target=found[0], file=f"report.{ending}"
-        )
-        return Output(f"Wrote {path}.", {"file": str(path), "study": found[0].pk})
+            raise Refusal(
+                _("Cannot write %(path)s: %(why)s.") % {"path": path, "why": error.strerror}
+            ) from error
+        audit.record("results.exported", project=project, actor=None, target=study, file=f"report.{ending}")
+        return Output(_("Wrote %(path)s.") % {"path": path}, {"file": str(path), "study": study.pk})

@@ -6,45 +6,50 @@ import numpy as np
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 
 from annotations.geometry.repair import from_geojson
 from annotations.geometry.rings import rings_of
 from annotations.models import Region
 from annotations.services.records.sightings import record_sightings
-from frontend.pages.results.views import analysis_for
-from frontend.reporting.results.analysis import Analysis
-from frontend.reporting.results.cases import answer, narrowed, standard
+from frontend.pages.results.case_filter import case_filter
+from frontend.reporting.results.dashboard import Dashboard
 from oralsite.projects import audit
-from raters.models import StudyCase
+from oralsite.projects.access import signed_in
+from raters.addresses import FilterForm, is_anonymous, study_with_answers
+from raters.analysis.cases import answer_of, matching_places, standard_of
+from raters.analysis.labels import STANDARDS, labelled, sitting_label
+from raters.analysis.study import Analysis
+from raters.models import Exposure, Read, StudyCase
 from raters.services.closing.visibility import visible_reads
 from raters.services.reading.queue import pictures_of
+from raters.stats import AIDED, UNAIDED, Sitting
 
 
 def case(request: HttpRequest, study_id: int, entry_id: int) -> HttpResponse:
-    analysis = analysis_for(request, study_id)
+    study = study_with_answers(request, study_id)
+    filters = FilterForm(study, request.GET).filters
+    analysis = Analysis(study, filters, signed_in(request), anonymous=is_anonymous(request.GET))
+    dashboard = Dashboard(analysis)
     entries, panel = analysis.ratings.entries, analysis.panel
     place = next((place for place, entry in enumerate(entries) if entry.pk == entry_id), None)
     if place is None:
         raise Http404
-    entry, order = entries[place], narrowed(analysis)[0]
+    entry, order = entries[place], matching_places(analysis, case_filter(analysis, request.GET))
     order = order if place in order else [place]
     at, pictures = order.index(place), _outlined(request, entry)
     record_sightings(request.user, [entry.case])
-    audit.record("case.viewed", project=analysis.study.project, actor=analysis.viewer, target=entry.case)
-    called = {
-        row: analysis.ratings.models[panel.names[row]]
-        for row in analysis.models
-        if panel.calls[row, place] >= 0
-    }
+    audit.record("case.viewed", project=study.project, actor=analysis.viewer, target=entry.case)
+    called = {row: analysis.model_in(row) for row in analysis.models if panel.calls[row, place] >= 0}
     context = {
-        "project": analysis.study.project,
-        "study": analysis.study,
+        "project": study.project,
+        "study": study,
         "entry": entry,
-        "standard": standard(analysis, place),
-        "standard_name": analysis.standard_name,
-        "reads": _reads(analysis, entry, place),
+        "standard": standard_of(analysis, place),
+        "standard_name": STANDARDS[panel.standard],
+        "reads": _reads(dashboard, entry, place),
         "calls": [
-            (analysis.who(row), answer(analysis, row, place), panel.scores[row, place])
+            (dashboard.who(row), answer_of(analysis, row, place), panel.scores[row, place])
             for row in analysis.models
         ],
         "heat_models": called.values(),
@@ -65,7 +70,8 @@ def case(request: HttpRequest, study_id: int, entry_id: int) -> HttpResponse:
     return render(request, "results/case.html", context)
 
 
-def _reads(analysis: Analysis, entry: StudyCase, place: int) -> list[Any]:
+def _reads(dashboard: Dashboard, entry: StudyCase, place: int) -> list[Any]:
+    analysis = dashboard.analysis
     reads = visible_reads(analysis.study, analysis.viewer).filter(assignment__study_case=entry)
     ordered = list(
         reads.select_related("assignment__round").order_by(
@@ -74,14 +80,30 @@ def _reads(analysis: Analysis, entry: StudyCase, place: int) -> list[Any]:
     )
     return [
         (
-            analysis.who(row),
-            answer(analysis, row, place),
-            [(read, read.ticked(analysis.study.checklist)) for read in own],
+            dashboard.who(row),
+            answer_of(analysis, row, place),
+            [(_read_labels(read), read.ticked(analysis.study.checklist), read.comment) for read in own],
         )
         for row, rater in enumerate(analysis.ratings.raters.values())
         if (own := [read for read in ordered if read.assignment.rater_id == rater.pk])
         or row in analysis.panel.humans
     ]
+
+
+def _read_labels(read: Read) -> list[str]:
+    sitting = Sitting(read.assignment.round.number, AIDED if read.aided else UNAIDED, read.assignment.repeat)
+    labels = [labelled(sitting_label(sitting), read.grade or _("cannot assess"))]
+    if read.confidence:
+        labels.append(labelled(_("Confidence"), read.get_confidence_display()))
+    if read.seconds:
+        labels.append(_("%(seconds).0f s") % {"seconds": read.seconds})
+    if read.exposure == Exposure.REFERENCE:
+        labels.append(_("Had seen the reference"))
+    elif read.exposure == Exposure.ANNOTATED:
+        labels.append(_("Had annotated the case"))
+    if read.imported_from:
+        labels.append(labelled(_("Imported"), read.imported_from))
+    return labels
 
 
 def _outlined(request: HttpRequest, entry: StudyCase) -> list[dict[str, Any]]:

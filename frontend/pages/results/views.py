@@ -6,25 +6,23 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
 
 from annotations.services.records.sightings import record_sightings
+from frontend.pages.results.case_filter import case_filter, filter_labels
 from frontend.reporting.blocks import Chart
-from frontend.reporting.results.analysis import Analysis
-from frontend.reporting.results.cases import answer, narrowed, standard
-from frontend.reporting.results.headline import caveats, headline
+from frontend.reporting.results.dashboard import Dashboard
 from frontend.reporting.results.sections import SECTIONS, blocks_of
 from oralsite.projects.access import signed_in
+from raters.addresses import FilterForm
+from raters.analysis.cases import answer_of, matching_places, standard_of
+from raters.analysis.caveats import caveats
+from raters.analysis.comparisons import MOST_FOR_ALL_PAIRS
+from raters.analysis.headline import headline
+from raters.analysis.labels import STANDARDS, sides_in_words
+from raters.analysis.study import Analysis
 from raters.models import Study
 from raters.services.closing.visibility import shows_answers_to
 
 PAGE_SIZE = 50
 TABS = {**SECTIONS, "cases": _("Cases"), "report": _("Report")}
-
-
-def analysis_for(request: HttpRequest, study_id: int) -> Analysis:
-    study = get_object_or_404(Study.objects.visible_to(request.user), pk=study_id)
-    if not shows_answers_to(study, signed_in(request)):
-        raise Http404
-    anonymous = request.GET.get("anonymous", "false").lower() not in ("false", "0")
-    return Analysis(study, request.GET, signed_in(request), anonymous=anonymous)
 
 
 def results(request: HttpRequest, study_id: int, section: str = "summary") -> HttpResponse:
@@ -33,14 +31,18 @@ def results(request: HttpRequest, study_id: int, section: str = "summary") -> Ht
         raise Http404
     if not shows_answers_to(study, signed_in(request)):
         return redirect("study", study.pk)
-    analysis = Analysis(study, request.GET, signed_in(request))
-    blocks = blocks_of(analysis, section) if section in SECTIONS else []
+    form = FilterForm(study, request.GET)
+    analysis = Analysis(study, form.filters, signed_in(request))
+    dashboard = Dashboard(analysis, request.GET.get("focus", ""))
+    blocks = blocks_of(dashboard, section) if section in SECTIONS else []
     context = {
         "project": study.project,
         "tab": "studies",
         "study": study,
         "analysis": analysis,
-        "lens": analysis.lens,
+        "dashboard": dashboard,
+        "sides": sides_in_words(analysis.ratings.table),
+        "form": form,
         "tabs": TABS,
         "section": section,
         "blocks": blocks,
@@ -49,26 +51,28 @@ def results(request: HttpRequest, study_id: int, section: str = "summary") -> Ht
     if section == "summary":
         context |= {"headline": headline(analysis), "caveats": list(caveats(analysis))}
     elif section == "cases":
-        context |= _grid(request, analysis)
-    elif section == "comparisons":
-        context["focuses"] = [(str(row), analysis.panel.names[row]) for row in analysis.rows]
+        context |= _grid(request, dashboard)
+    elif section == "comparisons" and len(analysis.rows) > MOST_FOR_ALL_PAIRS:
+        context["focuses"] = [(row, analysis.panel.names[row]) for row in analysis.rows]
     return render(request, "results/results.html", context)
 
 
-def _grid(request: HttpRequest, analysis: Analysis) -> dict[str, Any]:
-    places, words = narrowed(analysis)
-    page, entries = Paginator(places, PAGE_SIZE).get_page(request.GET.get("page")), analysis.ratings.entries
+def _grid(request: HttpRequest, dashboard: Dashboard) -> dict[str, Any]:
+    analysis = dashboard.analysis
+    wanted, entries, rows = case_filter(analysis, request.GET), analysis.entries, analysis.rows
+    page = Paginator(matching_places(analysis, wanted), PAGE_SIZE).get_page(request.GET.get("page"))
     record_sightings(request.user, [entries[place].case for place in page])
-    models = {row: analysis.ratings.models[analysis.panel.names[row]].pk for row in analysis.models}
+    models = {row: analysis.model_in(row).pk for row in analysis.models}
     return {
         "page": page,
-        "narrowing": words,
-        "everyone": [analysis.who(row) for row in analysis.rows],
+        "filter_labels": filter_labels(dashboard, wanted),
+        "standard_name": STANDARDS[analysis.panel.standard],
+        "everyone": [dashboard.who(row) for row in rows],
         "rows": [
             (
                 entries[place],
-                standard(analysis, place),
-                [(answer(analysis, row, place), models.get(row)) for row in analysis.rows],
+                standard_of(analysis, place),
+                [(answer_of(analysis, row, place), models.get(row)) for row in rows],
             )
             for place in page
         ],

@@ -99,7 +99,7 @@ def _page(
         "precision": study and expected_intervals(study),
         "no_raters": not possible_raters(project),
         "templates": _templates(project),
-        "who_checklist": json.dumps({"features": "\n".join(WHO_2017)}),
+        "who_checklist": json.dumps({"features": "\n".join(map(_, WHO_2017))}),
     }
     if study and not form:
         context |= {"facts": design_facts(study), "obstacles": list(obstacles(study))}

@@ -13,9 +13,10 @@ from classifier.models import Experiment
 from frontend.reporting import study_design
 from frontend.reporting.blocks import Table, count, table
 from frontend.reporting.report.methods import reference_sources
-from frontend.reporting.results.analysis import Analysis
-from frontend.reporting.results.subgroups import TRAITS, group_of, groups
+from frontend.reporting.results.dashboard import Dashboard
 from raters import clinical
+from raters.analysis.study import Analysis
+from raters.analysis.subgroups import TRAITS, group_of, groups
 from raters.models import StudyUnit, StudyView
 from raters.stats.codes import DECLINED
 
@@ -23,7 +24,7 @@ from raters.stats.codes import DECLINED
 def flow(analysis: Analysis) -> Table:
     study, panel, counts = analysis.study, analysis.panel, analysis.study.flow
     excluded = Counter(study.cases.exclude(exclusion_reason="").values_list("exclusion_reason", flat=True))
-    inside, reasoned = study.cases.scored().count(), _("Excluded: %(reason)s")
+    inside, excluded_for = study.cases.scored().count(), _("Excluded: %(reason)s")
     change = inside + excluded.total() - counts["chosen"]
     graded = (panel.grades[panel.humans] >= 0).any(axis=0)
     eligible = {
@@ -33,7 +34,7 @@ def flow(analysis: Analysis) -> Table:
     }
     steps = [
         (_("Cases in the project at opening"), counts["cases"], 0),
-        *((reasoned % {"reason": reason}, number, -1) for reason, number in counts["excluded"].items()),
+        *((excluded_for % {"reason": reason}, number, -1) for reason, number in counts["excluded"].items()),
         (_("Nothing to show"), counts["nothing_to_show"], -1),
         (eligible[StudyUnit(study.unit)], counts["possible"], 0),
         (_("Outside the study's filters"), counts["filtered_out"], -1),
@@ -41,7 +42,7 @@ def flow(analysis: Analysis) -> Table:
         (_("Given up for practice"), counts["for_practice"], -1),
         (_("In the study at opening"), counts["chosen"], 0),
         (_("Added by amendment or erased since, net"), abs(change), 1 if change > 0 else -1),
-        *((reasoned % {"reason": reason}, number, -1) for reason, number in excluded.items()),
+        *((excluded_for % {"reason": reason}, number, -1) for reason, number in excluded.items()),
         (_("Outside this report's filters"), inside - len(panel.patients), -1),
         (_("Graded by no rater"), int((~graded).sum()), -1),
         (_("Graded by a rater"), int(graded.sum()), 0),
@@ -75,18 +76,18 @@ def cohort(analysis: Analysis) -> Table:
     ]
     sites = [(name, name) for name in sorted({case.patient.site.name for case in cases})]
     for trait in ("site", *TRAITS):
-        tallies = [
+        counts = [
             Counter(case.patient.site.name if trait == "site" else group_of(case, trait) for case in some)
             for some in columns.values()
         ]
         present = [
             (key, name)
             for key, name in (sites if trait == "site" else groups(trait))
-            if any(one[key] for one in tallies)
+            if any(one[key] for one in counts)
         ]
         for place, (key, name) in enumerate(present):
             title = "" if place else _("Site") if trait == "site" else clinical.label(trait)
-            rows.append([title, name, *(f"{one[key]} ({one[key] / one.total():.0%})" for one in tallies)])
+            rows.append([title, name, *(f"{one[key]} ({one[key] / one.total():.0%})" for one in counts)])
     return table(
         "cohort",
         _("The cohort"),
@@ -96,13 +97,14 @@ def cohort(analysis: Analysis) -> Table:
     )
 
 
-def raters(analysis: Analysis) -> Table:
+def raters(dashboard: Dashboard) -> Table:
+    analysis = dashboard.analysis
     rows: list[list[object]] = []
     for row, rater in enumerate(analysis.ratings.raters.values()):
         grades = analysis.panel.grades[row]
         notes = [_("joined late")] * bool(rater.joined_at) + [_("withdrew")] * bool(rater.withdrawn_at)
         who = [
-            analysis.who(row),
+            dashboard.who(row),
             rater.get_training_display() or _("not given"),
             "–" if rater.years is None else str(rater.years),
         ]
@@ -128,7 +130,7 @@ def raters(analysis: Analysis) -> Table:
 
 def models(analysis: Analysis) -> Iterator[Table]:
     for row in analysis.models:
-        model = analysis.ratings.models[name := analysis.panel.names[row]]
+        model, name = analysis.model_in(row), analysis.panel.names[row]
         ran, samples = model.environment or {}, model.dataset.samples
         start, threshold = ran.get("initial_weights"), analysis.ratings.thresholds[name]
         facts = {
@@ -144,7 +146,7 @@ def models(analysis: Analysis) -> Iterator[Table]:
             ),
             _("Tests on the locked patients"): str(model.evaluations.count()),
             _("Seed and realisations"): f"{model.choices.seed}; {model.choices.realisations}",
-            _("Threshold"): f"{threshold:.3g}, {_when_fixed(analysis, model)}",
+            _("Threshold"): _threshold_label(analysis, model) % {"threshold": threshold},
             _("Hardware"): ran.get("device", _("not recorded")),
             _("Versions"): ", ".join(
                 f"{package} {number}" for package, number in ran.get("packages", {}).items()
@@ -168,15 +170,15 @@ def guidelines(analysis: Analysis) -> Table:
         _("Dates"): " – ".join(
             date_format(day, "j F Y") for day in (study.opened_at, study.closed_at) if day
         ),
-        _("Selection"): study_design.chosen(study),
-        _("What raters could see"): study_design.seen(study),
+        _("Selection"): study_design.how_chosen(study),
+        _("What raters could see"): study_design.what_raters_see(study),
         _("How the reference was made"): reference_sources(analysis),
         _("Camera or scanner, by picture"): "; ".join(
             f"{name} ({number})" for name, number in devices.most_common()
         ),
         _("Indeterminate reads"): str(int((grades == DECLINED).sum())),
         _("Cases not read, over all raters"): str(analysis.unread.total()),
-        _("Primary comparison"): study_design.primary(study),
+        _("Primary comparison"): study_design.primary_comparison(study),
         _("Amendments"): " ".join(
             f"{date_format(one.at, 'j M Y')}: {one.change} ({one.reason})" for one in study.amendments.all()
         )
@@ -199,13 +201,14 @@ def guidelines(analysis: Analysis) -> Table:
     )
 
 
-def _when_fixed(analysis: Analysis, model: Experiment) -> str:
-    if analysis.lens.chosen("cost"):
-        return _("chosen afterwards: exploratory")
+def _threshold_label(analysis: Analysis, model: Experiment) -> str:
+    if analysis.filters.miss_cost:
+        return _("%(threshold).3g, chosen afterwards: exploratory")
     if model.pk != analysis.study.model_id:
-        return _("the model's own; the study did not fix it in advance")
-    amended = analysis.study.amendments.filter(of_comparison=True).exists()
-    return _("as amended") if amended else _("fixed before any reading")
+        return _("%(threshold).3g, the model's own; the study did not fix it in advance")
+    if analysis.study.amendments.filter(of_comparison=True).exists():
+        return _("%(threshold).3g, as amended")
+    return _("%(threshold).3g, fixed before any reading")
 
 
 def _demographics(found: QuerySet[Patient]) -> str:
@@ -217,9 +220,9 @@ def _demographics(found: QuerySet[Patient]) -> str:
         str(len(patients)),
         _("median age %(age)g") % {"age": median(ages)} if ages else _("age not recorded"),
     ]
-    for tally in (
+    for counts in (
         Counter(one.get_sex_display() or _("sex not recorded") for one in patients),
         Counter(one.site.name for one in patients),
     ):
-        parts.append(", ".join(f"{name} {number}" for name, number in tally.most_common()))
+        parts.append(", ".join(f"{name} {number}" for name, number in counts.most_common()))
     return "; ".join(parts)

@@ -14,13 +14,13 @@ from django.utils.translation import gettext as _
 from frontend.reporting.blocks import Block, Chart
 from frontend.reporting.charts.files import chart_file
 from frontend.reporting.report.outline import Outline, outline
-from frontend.reporting.results.analysis import Analysis
+from frontend.reporting.results.dashboard import Dashboard
 
 LAYOUT = Path(__file__).with_name("report.typ")
 
 
-def write_report(analysis: Analysis, ending: str) -> bytes:
-    return WRITERS[ending](outline(analysis))
+def write_report(dashboard: Dashboard, ending: str) -> bytes:
+    return WRITERS[ending](outline(dashboard))
 
 
 def _html(report: Outline) -> bytes:

@@ -12,7 +12,7 @@ from classifier.models import Experiment
 from classifier.plans.heat import paint, stitch_within, towards
 from classifier.plans.windows import Window
 from classifier.services.evaluation.heat_maps import held_out_maps
-from frontend.reporting.results.analysis import Analysis
+from raters.analysis.study import Analysis
 from raters.models import StudyCase
 
 LONGEST_SIDE = 560
@@ -28,7 +28,7 @@ class Example:
 
 def examples(analysis: Analysis) -> tuple[str, list[Example]]:
     """Of the primary model, or else the first."""
-    named = {row: analysis.ratings.models[analysis.panel.names[row]] for row in analysis.models}
+    named = {row: analysis.model_in(row) for row in analysis.models}
     if not named:
         return "", []
     row = min(named, key=lambda row: named[row].pk != analysis.study.model_id)
@@ -42,22 +42,18 @@ def examples(analysis: Analysis) -> tuple[str, list[Example]]:
 
 def _typical(analysis: Analysis, row: int, model: Experiment) -> Iterator[Example]:
     panel = analysis.panel
-    outcomes = {
-        (1, 1): _("True positive"),
-        (1, 0): _("Missed"),
-        (0, 0): _("True negative"),
-        (0, 1): _("False alarm"),
+    captions = {
+        (1, 1): _("True positive, score %(score).2f"),
+        (1, 0): _("Missed, score %(score).2f"),
+        (0, 0): _("True negative, score %(score).2f"),
+        (0, 1): _("False alarm, score %(score).2f"),
     }
-    for (truth, call), name in outcomes.items():
+    for (truth, call), caption in captions.items():
         places = np.flatnonzero((panel.truth() == truth) & (panel.calls[row] == call))
         if len(places):
             place = places[np.argsort(panel.scores[row, places])[len(places) // 2]]
             if pictures := _pictures(model, analysis.ratings.entries[place]):
-                yield Example(
-                    _("%(outcome)s, score %(score).2f")
-                    % {"outcome": name, "score": panel.scores[row, place]},
-                    *pictures,
-                )
+                yield Example(caption % {"score": panel.scores[row, place]}, *pictures)
 
 
 def _pictures(model: Experiment, entry: StudyCase) -> tuple[bytes, bytes] | None:

@@ -6,20 +6,30 @@ from importlib.metadata import version
 
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
+from classifier.plans.votes import Aggregation
 from classifier.services.training.experiments import SAMPLE_NAMES, model_title
 from frontend.reporting import study_design
-from frontend.reporting.results.analysis import Analysis
-from frontend.reporting.results.headline import headline
+from frontend.reporting.results.dashboard import Dashboard
 from frontend.reporting.training_record import protocol_in_words
-from raters.models import Aid, Comparison, StudyUnit
+from raters.analysis.headline import headline
+from raters.analysis.labels import SCORED_AGAINST, sides_in_words
+from raters.analysis.study import Analysis
+from raters.models import Aid, Comparison, ConsensusMethod, StudyUnit
 from raters.stats import AIDED, UNAIDED, Standard
 from raters.stats.codes import MISSING
 
 
-def paragraphs(analysis: Analysis) -> list[tuple[str, str]]:
-    parts = {_("Cases"): _cases, _("Reading"): _reading, _("Models"): _models, _("Statistics"): _statistics}
-    return [(title, text) for title, write in parts.items() if (text := " ".join(write(analysis)))]
+def paragraphs(dashboard: Dashboard) -> list[tuple[str, str]]:
+    analysis = dashboard.analysis
+    parts = {
+        _("Cases"): _cases(analysis, dashboard.departures),
+        _("Reading"): [*_raters(analysis), *_form(analysis), *_rounds(analysis), *_consensus(analysis)],
+        _("Models"): _models(analysis),
+        _("Statistics"): _statistics(analysis),
+    }
+    return [(title, text) for title, sentences in parts.items() if (text := " ".join(sentences))]
 
 
 def reference_sources(analysis: Analysis) -> str:
@@ -29,19 +39,28 @@ def reference_sources(analysis: Analysis) -> str:
     return "; ".join(f"{source} ({count})" for source, count in sources.most_common(6)) or _("no reference")
 
 
-def _cases(analysis: Analysis) -> Iterator[str]:
+def _cases(analysis: Analysis, departures: list[str]) -> Iterator[str]:
     study, units = analysis.study, analysis.ratings.table.units
-    names = {StudyUnit.CASE: _("cases"), StudyUnit.IMAGE: _("images"), StudyUnit.REGION: _("regions")}
-    yield _(
-        "The analysis covers %(count)d %(units)s of %(patients)d patients (sites: %(sites)s). Selection: "
-        "%(chosen)s."
-    ) % {
-        "count": len(units),
-        "units": names[StudyUnit(study.unit)],
-        "patients": len({unit.patient for unit in units}),
-        "sites": ", ".join(sorted({unit.site for unit in units})),
-        "chosen": study_design.chosen(study),
+    count, patients = len(units), len({unit.patient for unit in units})
+    covers = {
+        StudyUnit.CASE: ngettext(
+            "The analysis covers %(count)d case.", "The analysis covers %(count)d cases.", count
+        ),
+        StudyUnit.IMAGE: ngettext(
+            "The analysis covers %(count)d image.", "The analysis covers %(count)d images.", count
+        ),
+        StudyUnit.REGION: ngettext(
+            "The analysis covers %(count)d region.", "The analysis covers %(count)d regions.", count
+        ),
     }
+    yield covers[StudyUnit(study.unit)] % {"count": count}
+    if units:
+        yield ngettext(
+            "The material is from %(count)d patient (sites: %(sites)s).",
+            "The material is from %(count)d patients (sites: %(sites)s).",
+            patients,
+        ) % {"count": patients, "sites": ", ".join(sorted({unit.site for unit in units}))}
+    yield study_design.how_chosen(study)
     if any(entry.reference for entry in analysis.entries):
         text = _(
             "The reference standard was fixed when the study opened, on %(day)s. Its sources: %(sources)s."
@@ -52,103 +71,120 @@ def _cases(analysis: Analysis) -> Iterator[str]:
         }
         if study.unit == StudyUnit.REGION:
             yield _("A region whose label has a grade took that grade as its reference.")
-    if departures := analysis.lens.departures:
+    if departures:
         yield _("This report departs from the planned analysis: %(how)s.") % {"how": "; ".join(departures)}
 
 
-def _reading(analysis: Analysis) -> Iterator[str]:
+def _raters(analysis: Analysis) -> Iterator[str]:
     """From the reads that were made, which may be fewer than were planned."""
-    study, table, panel = analysis.study, analysis.ratings.table, analysis.panel
-    active = {row.rater for row in table.rows}
+    active = {row.rater for row in analysis.ratings.table.rows}
     raters = [rater for name, rater in analysis.ratings.raters.items() if name in active]
-    here = sum(bool(rater.user_id) for rater in raters)
-    unaided = {one.round for one in table.sittings if one.condition == UNAIDED}
-    aided = any(one.condition == AIDED for one in table.sittings)
-    each = (panel.grades[panel.humans] != MISSING).sum(axis=0)
-    values = {
-        "here": here,
-        "elsewhere": len(raters) - here,
-        "idle": len(analysis.ratings.raters) - len(raters),
-        "seen": study_design.seen(study),
-        "scale": ", ".join(study.scale),
-        "mapping": analysis.mapping,
-        "features": len(study.checklist),
-        "each": study.raters_per_case,
-        "fewest": each.min(initial=len(raters)),
-        "most": each.max(initial=0),
-        "practice": study.practice,
-        "rounds": len(unaided),
-        "planned": study.unaided_rounds,
-        "repeats": sum(row.repeat > 0 for row in table.rows),
-        "days": study.washout_days,
-    }
-    said = (
-        (
-            here,
-            _(
-                "Raters (n = %(here)d) read independently in a browser, each in a random order of their own "
-                "and under random aliases. They saw %(seen)s, and were shown neither the reference nor each "
-                "other's answers."
-            ),
-        ),
-        (values["elsewhere"], _("Raters who read elsewhere (n = %(elsewhere)d) had their reads imported.")),
-        (values["idle"], _("Others who were enrolled (n = %(idle)d) gave no read.")),
-        (True, _("The grades were %(scale)s, or “cannot assess”. %(mapping)s")),
-        (study.checklist, _("Raters could tick features from a list of %(features)d.")),
-        (study.raters_per_case, _("A balanced split was to give each case to %(each)d raters.")),
-        (values["fewest"] != values["most"], _("Each case was read by %(fewest)d to %(most)d raters.")),
-        (
-            study.practice,
-            _("Practice cases (n = %(practice)d) came first, with feedback, and are not analysed."),
-        ),
-        (study.unaided_rounds > 1, _("Of %(planned)d planned unaided rounds, %(rounds)d had reads.")),
-        (values["repeats"], _("Hidden repeats (n = %(repeats)d reads) were mixed into the rounds.")),
-        (
-            aided and study.aid == Aid.AFTER,
-            _(
-                "In the last round, once an answer was locked, the rater saw the model's held-out call, "
-                "score and heat map, and answered again."
-            ),
-        ),
-        (
-            aided and study.aid == Aid.ALONGSIDE,
-            _("In a further round, raters saw the model's held-out call, score and heat map as they read."),
-        ),
-        (study.aid != Aid.NONE and not aided, _("Aided reading was planned, but none took place.")),
-        (
-            len({one.round for one in table.sittings}) > 1,
-            _("A washout of %(days)d days was enforced for each rater and case."),
-        ),
-    )
-    yield from (text % values for applies, text in said if applies)
-    if consensus := study.consensuses.first():
-        text = _(
-            "Consensus version %(version)d rests on rulings (n = %(ruled)d), made with the raters' names "
-            "hidden, and otherwise on %(method)s."
-        )
-        yield text % {
-            "version": consensus.version,
-            "ruled": consensus.grades.filter(adjudicated=True).count(),
-            "method": consensus.get_method_display(),
+    if here := sum(bool(rater.user_id) for rater in raters):
+        yield _(
+            "Raters (n = %(count)d) read independently in a browser, each in a random order of their own "
+            "and under random aliases. They were shown neither the reference nor each other's answers."
+        ) % {"count": here}
+        yield _("What they saw: %(items)s.") % {"items": study_design.what_raters_see(analysis.study)}
+    if elsewhere := len(raters) - here:
+        yield _("Raters who read elsewhere (n = %(count)d) had their reads imported.") % {"count": elsewhere}
+    if idle := len(analysis.ratings.raters) - len(raters):
+        yield _("Others who were enrolled (n = %(count)d) gave no read.") % {"count": idle}
+    if planned := analysis.study.raters_per_case:
+        yield ngettext(
+            "A balanced split was to give each case to %(count)d rater.",
+            "A balanced split was to give each case to %(count)d raters.",
+            planned,
+        ) % {"count": planned}
+    each = (analysis.panel.grades[analysis.panel.humans] != MISSING).sum(axis=0)
+    fewest, most = int(each.min(initial=len(raters))), int(each.max(initial=0))
+    if fewest != most:
+        yield ngettext(
+            "Each case was read by %(fewest)d to %(most)d rater.",
+            "Each case was read by %(fewest)d to %(most)d raters.",
+            most,
+        ) % {"fewest": fewest, "most": most}
+
+
+def _form(analysis: Analysis) -> Iterator[str]:
+    study = analysis.study
+    yield _("The grades were %(scale)s, or “cannot assess”.") % {"scale": ", ".join(study.scale)}
+    yield sides_in_words(analysis.ratings.table)
+    if study.checklist:
+        yield _("Raters could tick features from a list of %(count)d.") % {"count": len(study.checklist)}
+
+
+def _rounds(analysis: Analysis) -> Iterator[str]:
+    study, table = analysis.study, analysis.ratings.table
+    if study.practice:
+        yield _("Practice cases (n = %(count)d) came first, with feedback, and are not analysed.") % {
+            "count": study.practice
         }
+    if study.unaided_rounds > 1:
+        read = len({one.round for one in table.sittings if one.condition == UNAIDED})
+        yield ngettext(
+            "Of %(planned)d planned unaided round, %(read)d had reads.",
+            "Of %(planned)d planned unaided rounds, %(read)d had reads.",
+            study.unaided_rounds,
+        ) % {"planned": study.unaided_rounds, "read": read}
+    if repeats := sum(row.repeat > 0 for row in table.rows):
+        yield ngettext(
+            "Hidden repeats (n = %(count)d read) were mixed into the rounds.",
+            "Hidden repeats (n = %(count)d reads) were mixed into the rounds.",
+            repeats,
+        ) % {"count": repeats}
+    if study.aid != Aid.NONE and not any(one.condition == AIDED for one in table.sittings):
+        yield _("Aided reading was planned, but none took place.")
+    elif study.aid == Aid.AFTER:
+        yield _(
+            "In the last round, once an answer was locked, the rater saw the model's held-out call, "
+            "score and heat map, and answered again."
+        )
+    elif study.aid == Aid.ALONGSIDE:
+        yield _("In a further round, raters saw the model's held-out call, score and heat map as they read.")
+    if len({one.round for one in table.sittings}) > 1:
+        yield ngettext(
+            "A washout of %(days)d day was enforced for each rater and case.",
+            "A washout of %(days)d days was enforced for each rater and case.",
+            study.washout_days,
+        ) % {"days": study.washout_days}
+
+
+def _consensus(analysis: Analysis) -> Iterator[str]:
+    if not (consensus := analysis.study.consensuses.first()):
+        return
+    if consensus.method == ConsensusMethod.MAJORITY:
+        sentence = _(
+            "Consensus version %(version)d rests on rulings (n = %(ruled)d), made with the raters' names "
+            "hidden, and otherwise on the majority."
+        )
+    else:
+        sentence = _(
+            "Consensus version %(version)d rests on rulings (n = %(ruled)d), made with the raters' names "
+            "hidden, and otherwise on Dawid-Skene."
+        )
+    yield sentence % {
+        "version": consensus.version,
+        "ruled": consensus.grades.filter(adjudicated=True).count(),
+    }
 
 
 def _models(analysis: Analysis) -> Iterator[str]:
+    calls = {
+        Aggregation.MEDIAN: _("It calls positive where the median score reaches %(threshold).3g."),
+        Aggregation.MEAN: _("It calls positive where the mean score reaches %(threshold).3g."),
+        Aggregation.MAX: _("It calls positive where the highest score reaches %(threshold).3g."),
+    }
     for row in analysis.models:
-        model = analysis.ratings.models[name := analysis.panel.names[row]]
+        model, name = analysis.model_in(row), analysis.panel.names[row]
         plan = model.choices
-        yield _(
-            "“%(name)s” (method: %(recipe)s) was trained on %(samples)s of %(size)d px (testing: "
-            "%(protocol)s). It calls positive where the %(aggregation)s score reaches %(threshold).3g."
-        ) % {
+        yield _("“%(name)s” was trained at %(size)d px (method: %(recipe)s; samples: %(samples)s).") % {
             "name": name,
-            "recipe": model_title(plan),
-            "samples": str(SAMPLE_NAMES[plan.samples]).lower(),
             "size": plan.size,
-            "protocol": protocol_in_words(plan, model.split.fold_count).lower(),
-            "aggregation": plan.aggregation,
-            "threshold": analysis.ratings.thresholds[name],
+            "recipe": model_title(plan),
+            "samples": SAMPLE_NAMES[plan.samples],
         }
+        yield _("Testing: %(protocol)s.") % {"protocol": protocol_in_words(plan, model.split.fold_count)}
+        yield calls[plan.aggregation] % {"threshold": analysis.ratings.thresholds[name]}
     if analysis.models:
         yield _("Every prediction came from a fit that had not seen that patient in training or tuning.")
 
@@ -164,12 +200,12 @@ def _statistics(analysis: Analysis) -> Iterator[str]:
             if amended
             else _("The primary comparison, fixed before any reading, was: %(what)s.")
         )
-        yield text % {"what": study_design.primary(study)}
+        yield text % {"what": study_design.primary_comparison(study)}
         yield headline(analysis).standing or _("All other results are exploratory.")
-    if not analysis.lens.sitting:
+    if not analysis.filters.sitting:
         yield _("Unless stated, each rater's first unaided read of a case is used.")
     if analysis.has_standard:
-        yield _("Calls were scored against %(standard)s.") % {"standard": analysis.standard_name}
+        yield str(SCORED_AGAINST[analysis.panel.standard])
         if analysis.panel.standard in (Standard.MAJORITY, Standard.DAWID_SKENE):
             yield _("A rater's own read was no part of their standard.")
         yield (

@@ -11,9 +11,10 @@ from frontend.reporting.blocks import Block, Table
 from frontend.reporting.report import facts
 from frontend.reporting.report.heat_maps import Example, examples
 from frontend.reporting.report.methods import paragraphs
-from frontend.reporting.results.analysis import Analysis
-from frontend.reporting.results.headline import Headline, caveats, headline
+from frontend.reporting.results.dashboard import Dashboard
 from frontend.reporting.results.sections import SECTIONS, blocks_of
+from raters.analysis.caveats import caveats
+from raters.analysis.headline import Headline, headline
 
 MOST_ROWS = 21  # of a folded table: all pairs of seven
 
@@ -39,24 +40,26 @@ class Outline:
     heat_maps: list[Example]
 
 
-def outline(analysis: Analysis) -> Outline:
+def outline(dashboard: Dashboard) -> Outline:
+    analysis = dashboard.analysis
     study, found, numbers = analysis.study, headline(analysis), Counter[str]()
 
     def section(title: str, blocks: list[Block]) -> Section:
         long = [one for one in blocks if isinstance(one, Table) and one.folded and len(one.rows) > MOST_ROWS]
         numbered = []
         for block in (one for one in blocks if one not in long):
-            numbers[kind := _("Table") if isinstance(block, Table) else _("Figure")] += 1
-            numbered.append((f"{kind} {numbers[kind]}", block))
+            label = _("Table %(number)d") if isinstance(block, Table) else _("Figure %(number)d")
+            numbers[label] += 1
+            numbered.append((label % {"number": numbers[label]}, block))
         note = _("Too long to print, and on the dashboard: %(titles)s.") % {
             "titles": "; ".join(one.title for one in long)
         }
         return Section(title, numbered, note if long else "")
 
     parts: dict[str, list[Block]] = {
-        _("Cases and raters"): [facts.flow(analysis), facts.cohort(analysis), facts.raters(analysis)]
+        _("Cases and raters"): [facts.flow(analysis), facts.cohort(analysis), facts.raters(dashboard)]
     }
-    parts |= {str(title): blocks_of(analysis, name) for name, title in SECTIONS.items()}
+    parts |= {str(title): blocks_of(dashboard, name) for name, title in SECTIONS.items()}
     parts[_("Reporting facts")] = [*facts.models(analysis), facts.guidelines(analysis)]
     synthetic = [_("Demo: all images, patients and raters here are synthetic. None of it is a finding.")]
     note, pictures = examples(analysis)
@@ -69,7 +72,7 @@ def outline(analysis: Analysis) -> Outline:
         caveats=synthetic * study.project.synthetic
         + [found.standing] * bool(found.standing)
         + list(caveats(analysis)),
-        methods=paragraphs(analysis),
+        methods=paragraphs(dashboard),
         sections=[section(title, blocks) for title, blocks in parts.items() if blocks],
         heat_note=note,
         heat_maps=pictures,

@@ -6,7 +6,7 @@ from django.template.loader import get_template
 from django.utils.translation import gettext_lazy as _
 
 from frontend.reporting.blocks import Block
-from frontend.reporting.results.analysis import Analysis
+from frontend.reporting.results.dashboard import Dashboard
 
 SECTIONS = {
     "summary": _("Summary"),
@@ -19,9 +19,9 @@ SECTIONS = {
 def load_all() -> None:
     for section in SECTIONS:
         import_module(f"frontend.reporting.results.{section}")
-    for name in ("base.html", "results/results.html", "results/_lens.html", "results/_block.html"):
+    for name in ("base.html", "results/results.html", "results/_filters.html", "results/_block.html"):
         get_template(name)
 
 
-def blocks_of(analysis: Analysis, section: str) -> list[Block]:
-    return list(import_module(f"frontend.reporting.results.{section}").blocks(analysis))
+def blocks_of(dashboard: Dashboard, section: str) -> list[Block]:
+    return list(import_module(f"frontend.reporting.results.{section}").blocks(dashboard))

@@ -5,103 +5,96 @@ from collections.abc import Iterator
 from django.utils.translation import gettext as _
 
 from classifier.metrics import D_CHANCE_BAND
-from frontend.reporting.blocks import Block, Cell, Chart, Column, column, count, figure, table
+from frontend.reporting.blocks import Block, Chart, Column, column, count, figure, table
 from frontend.reporting.charts.intervals import forest
 from frontend.reporting.charts.plane import plane
-from frontend.reporting.results.analysis import Analysis, reasons
-from raters.stats.scoreboard import Scored, score_adjudicated, score_majority
+from frontend.reporting.results.dashboard import Dashboard, why_left_out
+from raters.analysis.accuracy import group_scores, prevalence
+from raters.analysis.cases import Caller, Outcome
+from raters.analysis.labels import sides_in_words
+from raters.analysis.study import Analysis
+from raters.stats import Standard
+from raters.stats.scoreboard import Scored
 
-# Each measure, and the cases that it rests on.
-BEHIND = {
-    "sensitivity": "positives",
-    "specificity": "negatives",
-    "accuracy": "scored",
-    "ppv": "called_positive",
-    "npv": "called_negative",
-    "f1": "scored",
-    "auc": "scored",
-    "d": "scored",
-}
+MEASURES = ("sensitivity", "specificity", "accuracy", "ppv", "npv", "f1", "auc", "d")
 DECIMAL = ("f1", "auc", "d")
 
+Everyone = list[tuple[Caller, Scored]]
 
-def blocks(analysis: Analysis) -> Iterator[Block]:
-    if not analysis.has_standard or not analysis.rows:
-        return
-    against = _("Against %(standard)s") % {"standard": analysis.standard_name}
-    if spec := forest(analysis.scored):
-        yield Chart(
-            "forest", against, spec, _("Further right is better. Each line is a 95% interval."), half=True
-        )
-    if spec := plane(analysis.scored, legend=True):
+
+def blocks(dashboard: Dashboard) -> Iterator[Block]:
+    analysis = dashboard.analysis
+    if analysis.has_standard and analysis.rows:
+        everyone: Everyone = [*analysis.scores.items(), *group_scores(analysis).items()]
+        yield from _charts(dashboard)
+        yield _performance(dashboard, everyone)
+        yield _counts(dashboard, everyone)
+
+
+def _charts(dashboard: Dashboard) -> Iterator[Block]:
+    scored = dashboard.performances(dashboard.analysis.rows)
+    if spec := forest(scored):
+        title = {
+            Standard.REFERENCE: _("Against the reference standard"),
+            Standard.CONSENSUS: _("Against the study's consensus"),
+            Standard.MAJORITY: _("Against the majority of the other raters"),
+            Standard.DAWID_SKENE: _("Against the other raters' Dawid-Skene consensus"),
+        }[dashboard.analysis.panel.standard]
+        note = _("Further right is better. Each line is a 95% interval.")
+        yield Chart("forest", title, spec, note, half=True)
+    if spec := plane(scored, legend=True):
+        low, high = D_CHANCE_BAND
         note = _(
             "Top right is perfect. Guessing lands on the dashed line, where D is %(low).2f to %(high).2f."
         )
-        yield Chart(
-            "plane",
-            _("The plane of D"),
-            spec,
-            note % dict(zip(("low", "high"), D_CHANCE_BAND, strict=True)),
-            half=True,
-        )
-    yield from _tables(analysis)
+        yield Chart("plane", _("The plane of D"), spec, note % {"low": low, "high": high}, half=True)
 
 
-def _tables(analysis: Analysis) -> Iterator[Block]:
-    everyone: list[tuple[Cell, object, Scored]] = [
-        (analysis.who(row), row, one) for row, one in analysis.scores.items()
+def _performance(dashboard: Dashboard, everyone: Everyone) -> Block:
+    rows = [
+        [dashboard.who(caller)]
+        + [
+            figure(
+                getattr(one.performance, name),
+                "decimal" if name in DECIMAL else "percent",
+                dashboard.link_behind(name, who=caller),
+            )
+            for name in MEASURES
+        ]
+        for caller, one in everyone
     ]
-    for key, name, found in (
-        ("majority", _("Raters' majority"), score_majority(analysis.panel)),
-        ("adjudicated", _("The study's consensus"), score_adjudicated(analysis.panel)),
-    ):
-        if found:
-            everyone.append((analysis.group(name), key, found))
+    columns = [_("Rater or model"), *(column(name, "" if name in DECIMAL else "%") for name in MEASURES)]
+    note = " ".join(_how_to_read(dashboard.analysis))
+    return table("performance", _("Raters, models and consensus"), columns, rows, note)
 
-    truth = analysis.panel.truth()
-    note = _(
-        "Under each figure are its 95%% interval and its number of cases. %(mapping)s Predictive values hold "
-        "at this study's prevalence of %(prevalence).1f%%. A rater's AUC comes from their grades. Guessing "
-        "scores a D of 0.71 to 0.75."
-    ) % {"mapping": analysis.mapping, "prevalence": 100 * truth[truth >= 0].mean()}
+
+def _how_to_read(analysis: Analysis) -> Iterator[str]:
+    yield _("Under each figure are its 95% interval and its number of cases.")
+    yield sides_in_words(analysis.ratings.table)
+    yield _(
+        "Predictive values hold at this study's prevalence of %(prevalence).1f%%. A rater's AUC comes from "
+        "their grades. Guessing scores a D of 0.71 to 0.75."
+    ) % {"prevalence": 100 * prevalence(analysis)}
     if len({one.performance.counts.n for one in analysis.scores.values()}) > 1:
-        note += " " + _("The rows rest on different cases, so compare them through the paired comparisons.")
-    yield table(
-        "performance",
-        _("Raters, models and consensus"),
-        [_("Rater or model"), *(column(name, "" if name in DECIMAL else "%") for name in BEHIND)],
-        [
-            [who]
-            + [
-                figure(
-                    getattr(one.performance, name),
-                    "decimal" if name in DECIMAL else "percent",
-                    analysis.link(who=key, show=show),
-                )
-                for name, show in BEHIND.items()
-            ]
-            for who, key, one in everyone
-        ],
-        note,
-    )
+        yield _("The rows rest on different cases, so compare them through the paired comparisons.")
+
+
+def _counts(dashboard: Dashboard, everyone: Everyone) -> Block:
     outcomes = {"tp": _("True positive"), "fn": _("Missed"), "tn": _("True negative"), "fp": _("False alarm")}
-    yield table(
-        "counts",
-        _("The counts behind them"),
-        [_("Rater or model"), *outcomes.values(), _("Left out"), Column(_("Why"))],
+    rows = [
         [
-            [
-                who,
-                *(
-                    count(getattr(one.performance.counts, name), analysis.link(who=key, show=name))
-                    for name in outcomes
-                ),
-                count(one.left_out.total, analysis.link(who=key, show="left_out")),
-                reasons(one.left_out),
-            ]
-            for who, key, one in everyone
-        ],
-        _("A model is scored only on patients that it never saw in training or tuning.")
-        if analysis.models
-        else "",
+            dashboard.who(caller),
+            *(
+                count(getattr(one.performance.counts, name), dashboard.link(who=caller, show=name))
+                for name in outcomes
+            ),
+            count(one.left_out.total, dashboard.link(who=caller, show=Outcome.LEFT_OUT)),
+            why_left_out(one.left_out),
+        ]
+        for caller, one in everyone
+    ]
+    columns = [_("Rater or model"), *outcomes.values(), _("Left out"), Column(_("Why"))]
+    note = _("A model is scored only on patients that it never saw in training or tuning.")
+    return table(
+        "counts", _("The counts behind them"), columns, rows, note if dashboard.analysis.models else ""
     )

@@ -4,56 +4,49 @@ from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
 
-from classifier.metrics.proportion import Proportion
 from frontend.reporting.blocks import Block, Cell, Chart, Column, column, count, figure, table
 from frontend.reporting.charts.intervals import spreads, with_intervals
 from frontend.reporting.charts.matrices import kappa_map
 from frontend.reporting.glossary import TERMS
 from frontend.reporting.numbers import Style, digits
-from frontend.reporting.results.analysis import Analysis
-from raters.stats import AIDED, Sitting, agreement, variability
+from frontend.reporting.results.dashboard import Dashboard
+from raters.analysis import variability
+from raters.analysis.labels import sitting_label
+from raters.stats import Kind
 from raters.stats.weights import Weights
 
+MOST_IN_HALF_WIDTH = 12
 
-def blocks(analysis: Analysis) -> Iterator[Block]:
+
+def blocks(dashboard: Dashboard) -> Iterator[Block]:
+    analysis = dashboard.analysis
     if analysis.has_standard and len(analysis.rows) > 1:
-        yield from _spread(analysis)
+        yield from _spread(dashboard)
     if len(analysis.rows) > 1:
-        yield from _pairs(analysis)
-    yield _coefficients(analysis)
-    yield from _features(analysis)
-    yield from _themselves(analysis)
-    yield from _habits(analysis)
+        yield from _pairs(dashboard)
+    yield _coefficients(dashboard)
+    yield from _features(dashboard)
+    yield from _themselves(dashboard)
+    yield from _habits(dashboard)
 
 
-def _spread(analysis: Analysis) -> Iterator[Block]:
-    groups = {_("Raters"): analysis.panel.humans, _("Models"): analysis.models}
-    scored = {
-        name: [(analysis.markers[row], analysis.scores[row].performance) for row in rows]
-        for name, rows in groups.items()
-        if rows
-    }
+def _spread(dashboard: Dashboard) -> Iterator[Block]:
+    names = {Kind.HUMAN: _("Raters"), Kind.MODEL: _("Models")}
+    groups = {names[kind]: one for kind, one in variability.group_spreads(dashboard.analysis).items()}
     yield Chart(
         "spread",
         _("The spread of raters beside the spread of models"),
-        spreads(scored),
+        spreads({name: dashboard.performances(group.rows) for name, group in groups.items()}),
         _("Each marker is one rater or model."),
     )
     rows = []
-    for name, members in scored.items():
-        for measure in variability.MEASURES:
-            found = variability.spread([one for _marker, one in members], measure)
+    for name, group in groups.items():
+        for measure, found in group.by_measure.items():
             style: Style = "fine" if measure == "d" else "percent"
             plain = [Cell(digits(one, style), value=one) for one in (found.mean, found.lowest, found.highest)]
             if found.sd.defined:
-                rows.append(
-                    [
-                        name,
-                        column(measure, "" if measure == "d" else "%").title,
-                        *plain,
-                        figure(found.sd, style, analysis.link()),
-                    ]
-                )
+                title = column(measure, "" if measure == "d" else "%").title
+                rows.append([name, title, *plain, figure(found.sd, style, dashboard.link())])
     if rows:
         columns = [_("Group"), _("Measure"), _("Mean"), _("Lowest"), _("Highest"), column("sd", "")]
         yield table(
@@ -61,41 +54,35 @@ def _spread(analysis: Analysis) -> Iterator[Block]:
         )
 
 
-def _pairs(analysis: Analysis) -> Iterator[Block]:
-    panel = analysis.panel
-    on_calls = {
-        pair: one
-        for pair, one in agreement.pairs_on_calls(panel).items()
-        if set(pair) <= set(analysis.scores)
-    }
+def _pairs(dashboard: Dashboard) -> Iterator[Block]:
+    analysis = dashboard.analysis
+    kappas, names = variability.pair_kappas(analysis), analysis.panel.names
     spec = kappa_map(
-        [panel.names[row] for row in analysis.rows],
-        {(panel.names[a], panel.names[b]): one for (a, b), one in on_calls.items()},
+        [names[row] for row in analysis.rows],
+        {(names[first], names[second]): one for (first, second), one in kappas.on_calls.items()},
     )
     note = _("Cohen’s kappa on positive against negative: 1 is full agreement, and 0 is chance.")
-    yield Chart("kappa", _("Who agrees with whom"), spec, note, half=len(analysis.rows) <= 12)
-    graded = {
-        one: agreement.pairs_on_grades(panel, one) for one in _weights(analysis) if len(panel.positive) > 2
-    }
+    yield Chart("kappa", _("Who agrees with whom"), spec, note, half=len(analysis.rows) <= MOST_IN_HALF_WIDTH)
+    who = {row: dashboard.who(row) for row in analysis.rows}
     rows = [
-        [analysis.who(first), analysis.who(second), figure(kappa, "decimal", link)]
+        [who[first], who[second], figure(kappa, "decimal", link)]
         + [
             figure(found[first, second], "decimal", link) if (first, second) in found else Cell("–")
-            for found in graded.values()
+            for found in kappas.on_grades.values()
         ]
-        for (first, second), kappa in on_calls.items()
-        for link in [analysis.link(who=first, versus=second)]
+        for (first, second), kappa in kappas.on_calls.items()
+        for link in [dashboard.link(who=first, versus=second)]
     ]
     columns = [
         _("First"),
         _("Second"),
         Column(_("Positive against negative"), "cohen"),
-        *map(_weights_column, graded),
+        *map(_weights_column, kappas.on_grades),
     ]
     yield table("kappas", _("Cohen’s kappa for each pair"), columns, rows, folded=True)
 
 
-def _coefficients(analysis: Analysis) -> Block:
+def _coefficients(dashboard: Dashboard) -> Block:
     names = {
         "percent_agreement": _("Raw agreement"),
         "fleiss_kappa": _("Fleiss’ kappa"),
@@ -108,44 +95,36 @@ def _coefficients(analysis: Analysis) -> Block:
         "krippendorff_alpha_ordinal": _("Krippendorff’s alpha, ordinal"),
         "krippendorff_alpha_interval": _("Krippendorff’s alpha, interval"),
     }
-    found = {_("Positive against negative"): agreement.on_calls(analysis.panel)}
-    if len(analysis.panel.positive) > 2:
-        found = {_("On all grades"): agreement.on_grades(analysis.panel), **found}
+    found = variability.panel_agreement(dashboard.analysis)
+    columns = {_("On all grades"): found.on_grades} if found.on_grades else {}
+    columns[_("Positive against negative")] = found.on_calls
     rows = [
         [
             names[key],
             *(
-                figure(each[key], "decimal", analysis.link()) if key in each else "–"
-                for each in found.values()
+                figure(each[key], "decimal", dashboard.link()) if key in each else "–"
+                for each in columns.values()
             ),
         ]
-        for key in next(iter(found.values()))
+        for key in found.on_grades or found.on_calls
     ]
-    note = _("Among the human raters only. Agreement does not say who is right.")
     return table(
         "agreement",
         _("The panel’s agreement"),
-        [Column(_("Coefficient"), "coefficients"), *found],
+        [Column(_("Coefficient"), "coefficients"), *columns],
         rows,
-        note,
-        half=len(analysis.rows) <= 12,
+        _("Among the human raters only. Agreement does not say who is right."),
+        half=len(dashboard.analysis.rows) <= MOST_IN_HALF_WIDTH,
     )
 
 
-def _features(analysis: Analysis) -> Iterator[Block]:
-    panel, names, rows = analysis.panel, ["percent_agreement", "fleiss_kappa", "gwet_ac1"], []
-    for place, feature in enumerate(analysis.study.checklist):
-        ticks, link = agreement.feature_ticks(panel, place), analysis.link(feature=place)
-        reads = (ticks >= 0).sum(axis=0)
-        seen = Proportion((ticks == 1).sum(axis=0)[reads > 0] / reads[reads > 0], panel.clusters(reads > 0))
-        found = agreement.among(panel, ticks, 2, names).values()
-        rows.append(
-            [
-                feature,
-                figure(seen.estimate(if_empty=_("Nothing was assessed.")), link=link),
-                *(figure(one, "decimal", link) for one in found),
-            ]
-        )
+def _features(dashboard: Dashboard) -> Iterator[Block]:
+    rows = [
+        [one.feature, figure(one.ticked, link=link)]
+        + [figure(each, "decimal", link) for each in (one.percent_agreement, one.fleiss_kappa, one.gwet_ac1)]
+        for place, one in enumerate(variability.feature_agreement(dashboard.analysis))
+        for link in [dashboard.link(feature=place)]
+    ]
     if rows:
         columns = [
             _("Feature"),
@@ -154,26 +133,19 @@ def _features(analysis: Analysis) -> Iterator[Block]:
             column("kappa", ""),
             Column(_("Gwet’s AC1"), "coefficients"),
         ]
-        yield table(
-            "features",
-            _("Agreement on each feature"),
-            columns,
-            rows,
-            _("For a rare feature kappa is low even when raters mostly agree; AC1 is not."),
-        )
+        note = _("For a rare feature kappa is low even when raters mostly agree; AC1 is not.")
+        yield table("features", _("Agreement on each feature"), columns, rows, note)
 
 
-def _themselves(analysis: Analysis) -> Iterator[Block]:
-    rows, weights = [], _weights(analysis)
-    for one in agreement.with_themselves(analysis.ratings.table):
-        row, (first, second) = analysis.panel.names.index(one.rater), (one.first, one.second)
-        if (
-            first.condition == second.condition
-            and not first.repeat
-            and (not second.repeat or first.round == second.round)
-        ):
-            kappas = [figure(one.kappa[each], "decimal", analysis.link(who=row)) for each in weights]
-            rows.append([analysis.who(row), _sitting(first), _sitting(second), *kappas])
+def _themselves(dashboard: Dashboard) -> Iterator[Block]:
+    analysis = dashboard.analysis
+    weights = variability.weights_for(analysis)
+    rows = [
+        [dashboard.who(row), sitting_label(one.first), sitting_label(one.second)]
+        + [figure(one.kappa[each], "decimal", dashboard.link(who=row)) for each in weights]
+        for one in variability.self_agreement(analysis)
+        for row in [analysis.panel.names.index(one.rater)]
+    ]
     if rows:
         columns = [_("Rater"), _("First"), _("Again"), *map(_weights_column, weights)]
         yield table(
@@ -181,49 +153,30 @@ def _themselves(analysis: Analysis) -> Iterator[Block]:
         )
 
 
-def _habits(analysis: Analysis) -> Iterator[Block]:
-    panel, humans = analysis.panel, analysis.panel.humans
-    leanings = [(analysis.markers[row], variability.leaning(panel, row)) for row in humans]
-    times = [(analysis.markers[row], variability.reading_time(panel, row)) for row in humans]
+def _habits(dashboard: Dashboard) -> Iterator[Block]:
+    habits, markers = variability.habits(dashboard.analysis), dashboard.markers
     leaning, time = str(TERMS["leaning"][0]), _("Median seconds for a case")
-    if spec := with_intervals(leanings, leaning, "decimal"):
-        yield Chart(
-            "leaning",
-            _("Who over-grades, and who under-grades"),
-            spec,
-            _("Right of the line, a rater grades higher than the others."),
-            half=True,
-        )
-    if spec := with_intervals(times, time, "plain"):
-        yield Chart(
-            "time",
-            _("Reading time"),
-            spec,
-            _("While the case was on screen. A pause counts for a minute at most."),
-            half=True,
-        )
+    if spec := with_intervals(
+        [(markers[row], one.leaning) for row, one in habits.items()], leaning, "decimal"
+    ):
+        note = _("Right of the line, a rater grades higher than the others.")
+        yield Chart("leaning", _("Who over-grades, and who under-grades"), spec, note, half=True)
+    if spec := with_intervals([(markers[row], one.seconds) for row, one in habits.items()], time, "plain"):
+        note = _("While the case was on screen. A pause counts for a minute at most.")
+        yield Chart("time", _("Reading time"), spec, note, half=True)
     rows = [
         [
-            analysis.who(row),
-            count(int((panel.grades[row] != -1).sum()), link),
-            figure(lean, "decimal", link),
-            figure(seconds, "plain", link),
+            dashboard.who(row),
+            count(one.reads, link),
+            figure(one.leaning, "decimal", link),
+            figure(one.seconds, "plain", link),
         ]
-        for row, (_marker, lean), (_same, seconds) in zip(humans, leanings, times, strict=True)
-        for link in [analysis.link(who=row)]
+        for row, one in habits.items()
+        for link in [dashboard.link(who=row)]
     ]
     if rows:
-        yield table(
-            "habits",
-            _("Each rater’s habits"),
-            [_("Rater"), _("Reads"), column("leaning", ""), time],
-            rows,
-            folded=True,
-        )
-
-
-def _weights(analysis: Analysis) -> list[Weights]:
-    return list(Weights) if len(analysis.panel.positive) > 2 else [Weights.UNWEIGHTED]
+        columns = [_("Rater"), _("Reads"), column("leaning", ""), time]
+        yield table("habits", _("Each rater’s habits"), columns, rows, folded=True)
 
 
 def _weights_column(weights: Weights) -> Column:
@@ -233,8 +186,3 @@ def _weights_column(weights: Weights) -> Column:
         Weights.QUADRATIC: _("Quadratic weights"),
     }
     return Column(titles[weights], "cohen")
-
-
-def _sitting(sitting: Sitting) -> str:
-    marks = [_("hidden repeat")] * sitting.repeat + [_("aided")] * (sitting.condition == AIDED)
-    return ", ".join([_("Round %(number)d") % {"number": sitting.round or 1}, *marks])

@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandParser
+from django.utils.translation import gettext as _
 
 from oralsite.management.base import OralsiteCommand, Output
 from oralsite.projects.scales import split_names
@@ -36,11 +37,17 @@ class Command(OralsiteCommand):
         try:
             table, notes = read_ratings(path, *names)
         except OSError as error:
-            raise Refusal(f"Cannot read {path}: {error.strerror}.") from error
+            raise Refusal(
+                _("Cannot read %(path)s: %(why)s.") % {"path": path, "why": error.strerror}
+            ) from error
         sitting = _sitting(table, options["round"], options["condition"])
         if len(table.sittings) > 1:
-            which = f"round {sitting.round}" if sitting.round else "each rater's earliest read"
-            notes.append(f"The figures are for {which} under the condition “{sitting.condition}”.")
+            note = (
+                _("The figures are for round %(round)d under the condition “%(condition)s”.")
+                if sitting.round
+                else _("The figures are for each rater's earliest read under the condition “%(condition)s”.")
+            )
+            notes.append(note % sitting._asdict())
         panel = table.panel(
             sitting, Standard(options["against"]), declined_is_wrong=options["unassessed_wrong"]
         )
@@ -49,11 +56,11 @@ class Command(OralsiteCommand):
 
 
 def _sitting(table: RatingsTable, number: int | None, condition: str | None) -> Sitting:
-    asked = Sitting(number, condition or table.baseline)
+    wanted = Sitting(number, condition or table.baseline)
     fitting = [
-        one for one in table.sittings if one.condition == asked.condition and number in (None, one.round)
+        one for one in table.sittings if one.condition == wanted.condition and number in (None, one.round)
     ]
     if table.sittings and not fitting:
-        held = dict.fromkeys(f"round {one.round}, {one.condition}" for one in table.sittings)
-        raise Refusal(f"The sheet has no such reads. It has: {'; '.join(held)}.")
-    return asked
+        held = dict.fromkeys(_("round %(round)d, %(condition)s") % one._asdict() for one in table.sittings)
+        raise Refusal(_("The sheet has no such reads. It has: %(reads)s.") % {"reads": "; ".join(held)})
+    return wanted

@@ -6,7 +6,6 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from annotations.models import Case
@@ -38,7 +37,9 @@ def amend_comparison(*, study: Study, reason: str, actor: User | None, **changes
     if obstacle := next(comparison_obstacles(study), ""):
         raise Refusal(obstacle)
     changed = [
-        f"{name}: {before[name]} → {now}." for name, now in _described(study).items() if now != before[name]
+        _("%(setting)s: %(before)s → %(now)s.") % {"setting": name, "before": before[name], "now": now}
+        for name, now in _described(study).items()
+        if now != before[name]
     ]
     if not changed:
         raise Refusal(_("Nothing was changed."))
@@ -115,11 +116,11 @@ def log_amendment(
 
 def _described(study: Study) -> dict[str, str]:
     values = {
-        _("primary comparison"): study.get_comparison_display(),
-        _("model"): study.model and f"{study.model} ({study.model.pk})",
-        _("threshold"): study.threshold,
-        _("measure"): study.get_measure_display(),
-        _("margin"): study.margin,
-        _("positive grades"): ", ".join(study.positive),
+        _("Primary comparison"): study.get_comparison_display(),
+        _("Model"): study.model and f"{study.model} ({study.model.pk})",
+        _("Threshold"): study.threshold,
+        _("Measure"): study.get_measure_display(),
+        _("Margin"): study.margin,
+        _("Positive grades"): ", ".join(study.positive),
     }
-    return {str(capfirst(name)): _("none") if value is None else str(value) for name, value in values.items()}
+    return {name: _("none") if value is None else str(value) for name, value in values.items()}

@@ -3,6 +3,7 @@
 import re
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from oralsite.refusal import Refusal
 
@@ -10,22 +11,22 @@ MOST_FEATURES = 40
 LONGEST_FEATURE = 120
 
 WHO_2017 = (
-    "Irregular stratification",
-    "Loss of basal polarity",
-    "Drop-shaped rete ridges",
-    "More mitotic figures",
-    "Superficial mitotic figures",
-    "Premature keratinisation in single cells",
-    "Keratin pearls in rete ridges",
-    "Loss of cohesion",
-    "Variation in nuclear size",
-    "Variation in nuclear shape",
-    "Variation in cell size",
-    "Variation in cell shape",
-    "Raised nuclear-to-cytoplasmic ratio",
-    "Atypical mitotic figures",
-    "More and larger nucleoli",
-    "Hyperchromasia",
+    gettext_noop("Irregular stratification"),
+    gettext_noop("Loss of basal polarity"),
+    gettext_noop("Drop-shaped rete ridges"),
+    gettext_noop("More mitotic figures"),
+    gettext_noop("Superficial mitotic figures"),
+    gettext_noop("Premature keratinisation in single cells"),
+    gettext_noop("Keratin pearls in rete ridges"),
+    gettext_noop("Loss of cohesion"),
+    gettext_noop("Variation in nuclear size"),
+    gettext_noop("Variation in nuclear shape"),
+    gettext_noop("Variation in cell size"),
+    gettext_noop("Variation in cell shape"),
+    gettext_noop("Raised nuclear-to-cytoplasmic ratio"),
+    gettext_noop("Atypical mitotic figures"),
+    gettext_noop("More and larger nucleoli"),
+    gettext_noop("Hyperchromasia"),
 )
 
 

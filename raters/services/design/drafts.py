@@ -62,9 +62,11 @@ def validate_design(study: Study) -> None:
     try:
         study.clean_fields()
     except ValidationError as error:
-        raise Refusal(
-            " ".join(f"{name}: {' '.join(why)}" for name, why in error.message_dict.items())
-        ) from error
+        faults = (
+            _("%(label)s: %(value)s") % {"label": name, "value": " ".join(why)}
+            for name, why in error.message_dict.items()
+        )
+        raise Refusal(" ".join(faults)) from error
     if study.model is None:
         if study.aid != Aid.NONE or study.comparison != Comparison.NONE:
             raise Refusal(_("Choose the model."))

@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
+from django.utils.translation import gettext_noop
 
 from classifier.metrics import Estimate
 from classifier.metrics.wilson import wilson
 from raters.models import Study
 
 ASSUMED = 0.85
-NO_CASES = "No case has such a reference."
+NO_CASES = gettext_noop("No case has such a reference.")
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from annotations.models import Image, Region, RegionKind
 from annotations.models.regions import Vote
@@ -85,13 +86,18 @@ def choose(study: Study) -> Chosen:
     passing = _filtered(study, selection, possible)
     if selection.size is not None and selection.size > len(passing):
         raise Refusal(
-            _("A sample can have at most the %(most)d that pass the filters.") % {"most": len(passing)}
+            ngettext(
+                "A sample can have at most the %(most)d that passes the filters.",
+                "A sample can have at most the %(most)d that pass the filters.",
+                len(passing),
+            )
+            % {"most": len(passing)}
         )
     scored = passing if selection.size is None else _sample(passing, selection.size, selection.seed)
     practice = _practice(study, possible, scored, selection.seed)
     # The feedback gives a patient's diagnosis away, so none of their tissue is scored.
-    shown_up = {one.patient for one in practice}
-    kept = [one for one in scored if one.patient not in shown_up]
+    practised = {one.patient for one in practice}
+    kept = [one for one in scored if one.patient not in practised]
     if not kept:
         raise Refusal(_("Nothing is left to read. Loosen the filters, or add images or regions first."))
     if len(kept) > MOST_CASES:
@@ -143,6 +149,11 @@ def _practice(study: Study, possible: list[Candidate], scored: list[Candidate], 
     among = outside if len(outside) >= study.practice else known
     if len(among) < study.practice:
         raise Refusal(
-            _("Practice cases need a reference, and only %(count)d have one.") % {"count": len(known)}
+            ngettext(
+                "Practice cases need a reference, and only %(count)d has one.",
+                "Practice cases need a reference, and only %(count)d have one.",
+                len(known),
+            )
+            % {"count": len(known)}
         )
     return _sample(among, study.practice, seed)

@@ -117,17 +117,6 @@ def test_an_amendment_after_the_answers_forfeits_the_primary_comparison(study, r
     assert "1 after answers could be seen" in page.text
 
 
-@pytest.mark.parametrize(("rater_right", "side"), [(False, "above"), (True, "below")])
-def test_the_sentence_names_the_better_side(project, rater, results, rater_right, side):
-    cases = add_cases(project, *[H, S] * 6)
-    add_model(project, {case: float((case.reference == S) != rater_right) for case in cases})
-    study = closed_study(project, {rater: [H, S] * 6 if rater_right else [S, H] * 6})
-    assert (
-        f"100.0 points {side} the rater, which is more than chance"
-        in results(study).context["headline"].sentence
-    )
-
-
 def test_without_a_reference_agreement_leads(project, rater, other, results):
     add_cases(project, "", "", "", "")
     study = closed_study(project, {rater: [H, S, H, S], other: [H, S, H, H]})

@@ -1,7 +1,7 @@
 """The ratings table with a row for each read and each prediction. `oralsite stats` reads it back."""
 
 from annotations.sheets.writer import Cell
-from frontend.reporting.results.analysis import Analysis
+from raters.analysis.study import Analysis
 from raters.services.closing.visibility import visible_reads
 from raters.stats import AIDED, UNAIDED, Call
 

@@ -1,5 +1,7 @@
 """The groups that a study's cases fall into: for filters, and for the cohort's table."""
 
+from typing import NamedTuple
+
 from django.utils.translation import gettext as _
 
 from annotations.models import Case
@@ -7,6 +9,13 @@ from annotations.models.records import AGE_BANDS
 from raters import clinical
 
 TRAITS = ("age", "sex", "tobacco", "alcohol", "oral_site")
+
+
+class Subgroup(NamedTuple):
+    """One of TRAITS, and the key of one of its `groups`."""
+
+    trait: str
+    group: str
 
 
 def group_of(case: Case, trait: str) -> str:

@@ -1,0 +1,120 @@
+"""What the dashboard and the report add to an analysis: markers, names, and links to the cases."""
+
+from functools import cached_property
+from urllib.parse import urlencode
+
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext
+
+from classifier.metrics import Performance
+from frontend.reporting.blocks import Cell
+from frontend.reporting.markers import Marker, model_marker, plain_marker, rater_marker
+from raters import clinical
+from raters.addresses import ROUNDS, FilterForm, as_query
+from raters.analysis.accuracy import GroupCall
+from raters.analysis.cases import Caller, Outcome
+from raters.analysis.labels import STANDARDS, labelled
+from raters.analysis.study import Analysis
+from raters.analysis.subgroups import groups
+from raters.stats import Standard
+from raters.stats.scoreboard import LeftOut
+
+GROUP_NAMES = {
+    GroupCall.MAJORITY: gettext_lazy("Raters' majority"),
+    GroupCall.ADJUDICATED: gettext_lazy("The study's consensus"),
+}
+# The measures that do not rest on all scored cases.
+CASES_BEHIND = {
+    "sensitivity": Outcome.POSITIVE,
+    "specificity": Outcome.NEGATIVE,
+    "ppv": Outcome.CALLED_POSITIVE,
+    "npv": Outcome.CALLED_NEGATIVE,
+}
+
+
+class Dashboard:
+    """`focus` is the row that everyone is paired with where all pairs are too many, as the address has it."""
+
+    def __init__(self, analysis: Analysis, focus: str = "") -> None:
+        self.analysis = analysis
+        self.focus = next((row for row in analysis.rows if str(row) == focus), None)
+        self.query = as_query(analysis.filters)
+        self.address = urlencode(self.query)
+        self._cases_url = f"{reverse('results-tab', args=[analysis.study.pk, 'cases'])}?{self.address}"
+
+    @cached_property
+    def markers(self) -> list[Marker]:
+        """By row. A model's marker follows its place in the project, whichever models are compared."""
+        ratings, available = self.analysis.ratings, self.analysis.available_models
+        raters = [rater_marker(name, place) for place, name in enumerate(ratings.raters)]
+        return raters + [model_marker(name, available.index(one)) for name, one in ratings.models.items()]
+
+    def performances(self, rows: list[int]) -> list[tuple[Marker, Performance]]:
+        return [(self.markers[row], self.analysis.scores[row].performance) for row in rows]
+
+    def who(self, caller: Caller) -> Cell:
+        if isinstance(caller, GroupCall):
+            name = str(GROUP_NAMES[caller])
+            return Cell(name, marker=plain_marker(name))
+        name, ratings = self.analysis.panel.names[caller], self.analysis.ratings
+        rater, model = ratings.raters.get(name), ratings.models.get(name)
+        marks = {
+            _("unblinded"): rater and rater.unblinded,
+            _("imported"): rater and not rater.user_id,
+            _("ensemble"): model and model.choices.realisations > 1 and model.split.fold_count,
+        }
+        return Cell(
+            name,
+            ", ".join(mark for mark, applies in marks.items() if applies),
+            reverse("experiment", args=[model.pk]) if model else "",
+            self.markers[caller],
+        )
+
+    def link(self, **query: object) -> str:
+        """To the cases behind a number: see frontend/pages/results/case_filter.py."""
+        return f"{self._cases_url}&{urlencode(query)}"
+
+    def link_behind(self, measure: str, **query: object) -> str:
+        return self.link(**query, show=CASES_BEHIND.get(measure, Outcome.SCORED))
+
+    @property
+    def departures(self) -> list[str]:
+        """A label for each way in which this differs from the analysis that was fixed in advance."""
+        filters, found = self.analysis.filters, []
+        label = {name: str(field.label) for name, field in FilterForm.base_fields.items()}
+        if filters.site:
+            found.append(labelled(label["site"], self.analysis.study.project.sites.get(pk=filters.site).name))
+        if filters.subgroup:
+            trait, group = filters.subgroup
+            found.append(labelled(clinical.label(trait), dict(groups(trait))[group]))
+        if filters.sitting:
+            found.append(ROUNDS[filters.sitting.condition] % {"number": filters.sitting.round})
+        if filters.standard is not Standard.REFERENCE:
+            found.append(labelled(label["standard"], STANDARDS[filters.standard]))
+        if filters.miss_cost:
+            found.append(labelled(label["cost"], f"{filters.miss_cost:g}"))
+        if filters.positive:
+            found.append(labelled(label["positive"], ", ".join(filters.positive)))
+        return found + [label[name] for name in ("wrong", "unexposed", "shared") if name in dict(self.query)]
+
+
+def why_left_out(left_out: LeftOut) -> str:
+    labels = {
+        "no_reference": ngettext(
+            "%(count)d without a reference", "%(count)d without a reference", left_out.no_reference
+        ),
+        "not_read": ngettext("%(count)d not read", "%(count)d not read", left_out.not_read),
+        "no_prediction": ngettext(
+            "%(count)d without a held-out prediction",
+            "%(count)d without a held-out prediction",
+            left_out.no_prediction,
+        ),
+        "cannot_assess": ngettext(
+            "%(count)d “cannot assess”", "%(count)d “cannot assess”", left_out.cannot_assess
+        ),
+        "no_consensus": ngettext(
+            "%(count)d without a consensus", "%(count)d without a consensus", left_out.no_consensus
+        ),
+    }
+    return ", ".join(labels[reason] % {"count": count} for reason, count in vars(left_out).items() if count)

@@ -1,0 +1,78 @@
+"""Does a model differ from the panel, does its help change the panel, and do any two differ?"""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+from classifier.metrics import Estimate
+from raters.analysis.study import Analysis
+from raters.stats import AIDED, Sitting, jackknife, pairs, variability
+from raters.stats.agreement import change_in_agreement
+from raters.stats.multi_reader import Contrast, between_conditions, model_against_panel
+from raters.stats.scoreboard import score
+
+MOST_FOR_ALL_PAIRS = 12
+
+Change = tuple[Estimate, Estimate, Estimate]  # aided, unaided, and their difference
+
+
+@dataclass(frozen=True)
+class AidEffect:
+    """`by_measure` and `accuracy_sd` need a standard, and `kappa_on_grades` more than two grades."""
+
+    aided: Sitting
+    unaided: Sitting
+    by_measure: dict[str, Contrast]
+    accuracy_sd: tuple[Estimate, Estimate] | None
+    kappa_on_calls: Change
+    kappa_on_grades: Change | None
+
+
+def models_against_panel(analysis: Analysis) -> dict[int, dict[str, Contrast]]:
+    """By the model's row, and then by measure."""
+    if not analysis.has_standard or not analysis.panel.humans:
+        return {}
+    return {
+        row: {one: model_against_panel(analysis.panel, row, one) for one in jackknife.MEASURES}
+        for row in analysis.models
+    }
+
+
+def aided_sittings(analysis: Analysis) -> tuple[Sitting, Sitting] | None:
+    """The first with the model's help, and the one without that it is compared with."""
+    return next((two for two in analysis.ratings.table.contrasts() if two[0].condition == AIDED), None)
+
+
+def aid_effect(analysis: Analysis) -> AidEffect | None:
+    if not (sittings := aided_sittings(analysis)):
+        return None
+    after, before = map(analysis.panel_for, sittings)
+    by_measure, accuracy_sd = {}, None
+    if analysis.has_standard:
+        by_measure = {one: between_conditions(after, before, one) for one in jackknife.MEASURES}
+        both = [row for row in after.humans if row in before.humans]
+        aided, unaided = (
+            variability.spread([score(panel, row).performance for row in both], "accuracy").sd
+            for panel in (after, before)
+        )
+        accuracy_sd = aided, unaided
+    return AidEffect(
+        *sittings,
+        by_measure=by_measure,
+        accuracy_sd=accuracy_sd,
+        kappa_on_calls=change_in_agreement(after, before, on_calls=True),
+        kappa_on_grades=change_in_agreement(after, before) if len(after.positive) > 2 else None,
+    )
+
+
+def paired_differences(analysis: Analysis, focus: int | None = None) -> list[pairs.Pair]:
+    """Where all pairs are too many, those with the row `focus`, or else with the first model."""
+    rows = analysis.rows
+    if not analysis.has_standard:
+        return []
+    if len(rows) <= MOST_FOR_ALL_PAIRS:
+        chosen = list(combinations(analysis.models + analysis.panel.humans, 2))
+    else:
+        if focus is None or focus not in rows:
+            focus = (analysis.models or rows)[0]
+        chosen = [(focus, row) for row in rows if row != focus]
+    return pairs.compare_pairs(analysis.panel, chosen)

@@ -1,0 +1,217 @@
+"""What a study found, in plain words."""
+
+from dataclasses import dataclass, replace
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext
+
+from classifier.metrics import Estimate
+from raters.analysis.finding import Finding, Standing, main_finding, standing_of
+from raters.analysis.labels import SCORED_AGAINST, labelled
+from raters.analysis.study import Analysis
+from raters.models import Measure
+from raters.stats import Standard
+from raters.stats.agreement import among
+from raters.stats.multi_reader import Contrast, Verdict
+
+SMALLEST_GAP = 5e-4  # below it, a difference is 0.0 points
+WHY_EXPLORATORY = {
+    Standing.NOT_COMPUTABLE: gettext_lazy(
+        "The primary comparison cannot be computed from these reads and models, so all is exploratory."
+    ),
+    Standing.AMENDED_LATE: gettext_lazy(
+        "The study was amended after answers could be seen, so even this result is exploratory."
+    ),
+    Standing.NOT_AS_PLANNED: gettext_lazy(
+        "This is not the analysis that was fixed in advance, so it is exploratory."
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Headline:
+    """`primary` holds only for the comparison that was fixed in advance, as it was fixed."""
+
+    sentence: str
+    detail: str = ""
+    primary: bool = False
+    standing: str = ""  # why it is not the primary comparison, where there is one
+
+
+def headline(analysis: Analysis) -> Headline:
+    if not analysis.ratings.entries:
+        return Headline(_("No case passes these filters."))
+    finding = main_finding(analysis)
+    standing = standing_of(analysis, finding)
+    words = _compared(analysis, finding) if finding else _raters_alone(analysis)
+    return replace(
+        words, primary=standing is Standing.PRIMARY, standing=str(WHY_EXPLORATORY.get(standing, ""))
+    )
+
+
+def _compared(analysis: Analysis, finding: Finding) -> Headline:
+    contrast, measure = finding.contrast, Measure(analysis.study.measure)
+    percent, gap = measure != Measure.AUC, contrast.difference.value or 0
+    cannot_tell = contrast.verdict is Verdict.CANNOT_TELL
+    lead = 0 if cannot_tell and abs(gap) < SMALLEST_GAP else gap
+    values: dict[str, object] = {"gap": _digits(abs(gap), percent), "count": contrast.readers}
+    if finding.model is None:
+        result = _aided_against_unaided(lead, percent) % values
+    else:
+        values["name"] = analysis.panel.names[finding.model]
+        result = _model_against_raters(lead, percent, contrast.readers) % values
+    verdict = (
+        _("These cases cannot tell which is really better.")
+        if cannot_tell
+        else _("That is more than chance explains.")
+    )
+    return Headline(" ".join([labelled(measure.label, result), verdict]), _detail(analysis, finding, percent))
+
+
+def _model_against_raters(lead: float, percent: bool, raters: int) -> str:
+    if lead == 0:
+        return ngettext(
+            "“%(name)s” scored the same as the rater.",
+            "“%(name)s” scored the same as the %(count)d raters on average.",
+            raters,
+        )
+    if lead > 0 and percent:
+        return ngettext(
+            "“%(name)s” scored %(gap)s points above the rater.",
+            "“%(name)s” scored %(gap)s points above the %(count)d raters on average.",
+            raters,
+        )
+    if percent:
+        return ngettext(
+            "“%(name)s” scored %(gap)s points below the rater.",
+            "“%(name)s” scored %(gap)s points below the %(count)d raters on average.",
+            raters,
+        )
+    if lead > 0:
+        return ngettext(
+            "“%(name)s” scored %(gap)s above the rater.",
+            "“%(name)s” scored %(gap)s above the %(count)d raters on average.",
+            raters,
+        )
+    return ngettext(
+        "“%(name)s” scored %(gap)s below the rater.",
+        "“%(name)s” scored %(gap)s below the %(count)d raters on average.",
+        raters,
+    )
+
+
+def _aided_against_unaided(lead: float, percent: bool) -> str:
+    if lead == 0:
+        return _("The raters scored the same with the model's help as without it.")
+    if lead > 0 and percent:
+        return _("The raters scored %(gap)s points higher with the model's help than without it.")
+    if percent:
+        return _("The raters scored %(gap)s points lower with the model's help than without it.")
+    if lead > 0:
+        return _("The raters scored %(gap)s higher with the model's help than without it.")
+    return _("The raters scored %(gap)s lower with the model's help than without it.")
+
+
+def _detail(analysis: Analysis, finding: Finding, percent: bool) -> str:
+    contrast, margin, panel = finding.contrast, analysis.study.margin, analysis.panel
+    scores = ngettext(
+        "On %(n)d case, the scores are %(first)s and %(second)s.",
+        "On %(n)d cases, the scores are %(first)s and %(second)s.",
+        contrast.difference.n,
+    ) % {
+        "n": contrast.difference.n,
+        "first": _quoted(contrast.first, percent),
+        "second": _quoted(contrast.second, percent),
+    }
+    sentences = [scores, _difference(contrast, percent), str(SCORED_AGAINST[panel.standard])]
+    if finding.was_planned and margin:
+        sentence = (
+            _("Non-inferiority is shown at the margin of %(margin)g points.")
+            if contrast.is_non_inferior(margin / 100)
+            else _("Non-inferiority is not shown at the margin of %(margin)g points.")
+        )
+        sentences.append(sentence % {"margin": margin})
+    if (panel.calls[panel.humans] < 0).any():
+        sentences.append(_("Both sides are averaged over the raters, each on the cases that they assessed."))
+    if not contrast.generalises:
+        sentences.append(_("The interval is about these raters only."))
+    return " ".join(sentences)
+
+
+def _difference(contrast: Contrast, percent: bool) -> str:
+    values = _with_limits(contrast.difference, percent)
+    if contrast.p is None:
+        return (
+            _("The difference is %(value)s points (95%% interval %(low)s to %(high)s).")
+            if percent
+            else _("The difference is %(value)s (95%% interval %(low)s to %(high)s).")
+        ) % values
+    values["p"] = "p < 0.001" if contrast.p < 0.001 else f"p = {contrast.p:.3f}"
+    return (
+        _("The difference is %(value)s points (95%% interval %(low)s to %(high)s, %(p)s).")
+        if percent
+        else _("The difference is %(value)s (95%% interval %(low)s to %(high)s, %(p)s).")
+    ) % values
+
+
+def _raters_alone(analysis: Analysis) -> Headline:
+    panel = analysis.panel
+    kappa = among(panel, panel.grades[panel.humans], len(panel.positive), ["fleiss_kappa"])["fleiss_kappa"]
+    agreed = _("Among themselves, the raters reached a Fleiss’ kappa of %(kappa)s, n = %(n)d.")
+    agreed = agreed % {"kappa": _quoted(kappa, percent=False), "n": kappa.n} if kappa.defined else ""
+    shares = sorted(
+        one for row in panel.humans if (one := analysis.scores[row].performance.accuracy.value) is not None
+    )
+    if not shares:
+        if not (panel.grades[panel.humans] >= 0).any():
+            return Headline(_("No rater gave a grade, so there is nothing to compare."))
+        unscored = _(
+            "No graded case has a reference, so nobody is scored. The filters can score against the other "
+            "raters."
+        )
+        return Headline(agreed, unscored) if agreed else Headline(unscored, _(kappa.why))
+    reference = panel.standard is Standard.REFERENCE
+    detail = [] if reference else [str(SCORED_AGAINST[panel.standard])]
+    if agreed and len(shares) > 1:
+        detail.append(agreed)
+    values = {"count": len(shares), "low": _digits(shares[0], True), "high": _digits(shares[-1], True)}
+    return Headline(_matched(len(shares), shares[0] == shares[-1], reference) % values, " ".join(detail))
+
+
+def _matched(raters: int, alike: bool, reference: bool) -> str:
+    if alike and reference:
+        return ngettext(
+            "The rater matched the reference standard in %(low)s%% of cases.",
+            "Each of the %(count)d raters matched the reference standard in %(low)s%% of cases.",
+            raters,
+        )
+    if alike:
+        return ngettext(
+            "The rater matched the consensus in %(low)s%% of cases.",
+            "Each of the %(count)d raters matched the consensus in %(low)s%% of cases.",
+            raters,
+        )
+    if reference:
+        return ngettext(
+            "The %(count)d rater matched the reference standard in %(low)s%% to %(high)s%% of cases.",
+            "The %(count)d raters matched the reference standard in %(low)s%% to %(high)s%% of cases.",
+            raters,
+        )
+    return ngettext(
+        "The %(count)d rater matched the consensus in %(low)s%% to %(high)s%% of cases.",
+        "The %(count)d raters matched the consensus in %(low)s%% to %(high)s%% of cases.",
+        raters,
+    )
+
+
+def _quoted(figure: Estimate, percent: bool) -> str:
+    text = _("%(value)s%% (%(low)s to %(high)s)") if percent else _("%(value)s (%(low)s to %(high)s)")
+    return text % _with_limits(figure, percent)
+
+
+def _with_limits(figure: Estimate, percent: bool) -> dict[str, str]:
+    return {name: _digits(getattr(figure, name), percent) for name in ("value", "low", "high")}
+
+
+def _digits(number: float, percent: bool) -> str:
+    return (f"{number * 100:z.1f}" if percent else f"{number:z.2f}").replace("-", "−")

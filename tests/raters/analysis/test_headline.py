@@ -1,0 +1,64 @@
+import pytest
+
+from raters.analysis.comparisons import aid_effect
+from raters.analysis.filters import Filters
+from raters.analysis.finding import Standing, main_finding, standing_of
+from raters.analysis.headline import headline
+from raters.analysis.study import Analysis
+from raters.models import Aid, Comparison, Measure
+from raters.services.closing.close import close_study
+from raters.services.design.amendments import exclude_case
+from raters.services.reading.reads import Answers, submit_read
+from raters.stats import Standard
+from tests.raters.studies import H, S, add_cases, add_model, add_study, assignments_of, closed_study
+
+TRUTH, OPPOSITE = [H, S] * 6, [S, H] * 6
+MEASURES = ((Measure.ACCURACY, "Accuracy", "100.0 points"), (Measure.AUC, "AUC", "1.00"))
+
+
+def test_only_the_planned_comparison_as_planned_is_primary(study):
+    def standing(**filters):
+        analysis = Analysis(study, Filters(**filters))
+        return standing_of(analysis, main_finding(analysis))
+
+    assert standing() is Standing.PRIMARY
+    assert standing(miss_cost=2) is Standing.NOT_AS_PLANNED
+    assert standing(models=()) is Standing.NOT_COMPUTABLE
+    exclude_case(entry=study.cases.first(), reason="Looks better", actor=None)
+    assert standing() is Standing.AMENDED_LATE
+
+
+@pytest.mark.parametrize(("rater_right", "side"), [(False, "above"), (True, "below")])
+def test_the_sentence_names_the_better_side(project, rater, rater_right, side):
+    cases = add_cases(project, *TRUTH)
+    add_model(project, {case: float((case.reference == S) != rater_right) for case in cases})
+    study = closed_study(project, {rater: TRUTH if rater_right else OPPOSITE})
+    for study.measure, label, gap in MEASURES:
+        assert headline(Analysis(study, Filters())).sentence == (
+            f"{label}: “Probe” scored {gap} {side} the rater. That is more than chance explains."
+        )
+
+
+@pytest.mark.parametrize(("helps", "side"), [(True, "higher"), (False, "lower")])
+def test_the_sentence_says_whether_the_models_help_helped(project, rater, helps, side):
+    model = add_model(project, dict.fromkeys(add_cases(project, *TRUTH), 0.7))
+    study = add_study(project, rater, model=model, aid=Aid.AFTER, comparison=Comparison.AID)
+    for assignment, right, wrong in zip(assignments_of(study, rater), TRUTH, OPPOSITE, strict=True):
+        for aided in (False, True):
+            submit_read(
+                assignment=assignment, answers=Answers(right if aided == helps else wrong, aided=aided)
+            )
+    close_study(study=study, actor=None)
+    for study.measure, label, gap in MEASURES:
+        found = headline(analysis := Analysis(study, Filters()))
+        assert found.primary
+        assert found.sentence.startswith(f"{label}: The raters scored {gap} {side} with the model's help")
+        assert aid_effect(analysis).by_measure[study.measure].difference.value == (1 if helps else -1)
+
+
+def test_without_models_the_sentence_says_what_the_raters_matched(study):
+    alone = headline(Analysis(study, Filters(models=())))
+    assert alone.sentence == "The 2 raters matched the reference standard in 80.0% to 83.3% of cases."
+    voted = headline(Analysis(study, Filters(models=(), standard=Standard.MAJORITY)))
+    assert voted.sentence == "Each of the 2 raters matched the consensus in 60.0% of cases."
+    assert voted.detail.startswith("Calls were scored against the majority of the other raters.")
