@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from enum import StrEnum
-from functools import cache
 from typing import Any, TypeVar
 
 from classifier.plans.errors import PlanError
@@ -90,6 +89,5 @@ def setting(default: Value, label: str, *limits: float, what: str = "", **facts:
     return field(default=default, metadata={"setting": described})
 
 
-@cache
 def settings_of(owner: type) -> dict[str, Setting]:
     return {one.name: one.metadata["setting"] for one in fields(owner) if "setting" in one.metadata}
