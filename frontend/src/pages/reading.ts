@@ -1,9 +1,10 @@
 import { api } from "../api";
 import { bindKeys, element, fill, pageConfig, showText } from "../dom";
+import type { SaveState } from "../outbox";
 import { ActiveTime } from "../reading/active-time";
 import { CaseViewer } from "../reading/case-viewer";
 import { AnswerForm } from "../reading/form";
-import { Outbox, type Reply } from "../reading/outbox";
+import { openReadOutbox, type Reply } from "../reading/reads";
 import { describe, keyOf, type Showing } from "../reading/showing";
 
 interface Config {
@@ -20,8 +21,8 @@ const config = pageConfig<Config>();
 const form = new AnswerForm(config.scale);
 const time = new ActiveTime();
 const viewer = new CaseViewer(config.queue[0]!.pictures);
-const outbox = new Outbox(config.rater, received, refused);
-const answered = new Set(outbox.keys());
+const outbox = openReadOutbox(localStorage, config.rater, { state: showSaveState, saved, refused });
+const answered = new Set(outbox.keys);
 let queue = config.queue;
 let current: Showing | undefined;
 let draftTimer = 0;
@@ -36,7 +37,7 @@ function showNext(): void {
   form.element.hidden = false;
   form.enable(Boolean(current));
   if (!current) {
-    if (!outbox.keys().length && element("#refused").hidden) location.assign(config.exit);
+    if (!outbox.keys.length && element("#refused").hidden) location.assign(config.exit);
     return;
   }
   const draft = JSON.parse(localStorage.getItem(draftKey(current)) ?? "null") ?? current.draft;
@@ -52,7 +53,12 @@ function preloadUpcoming(): void {
   viewer.preload(unanswered().filter((one) => one !== current).map((one) => one.pictures));
 }
 
-function received(key: string, reply: Reply): void {
+function showSaveState(state: SaveState): void {
+  element("#unsent").hidden = state === "saved" || state === "saving";
+  element("#sign-in").hidden = state !== "signedOut";
+}
+
+function saved(key: string, reply: Reply): void {
   queue = reply.queue.map((one) => (current && keyOf(one) === keyOf(current) ? current : one));
   if (current && keyOf(current) !== key) return preloadUpcoming();
   if (!current || reply.reference === undefined) return showNext();
@@ -81,7 +87,10 @@ form.element.addEventListener("submit", (event) => {
   event.preventDefault();
   if (!current || answered.has(keyOf(current))) return;
   clearTimeout(draftTimer);
-  if (config.urls) outbox.send(keyOf(current), fill(config.urls.read, { id: current.id }), answers(current));
+  if (config.urls) {
+    const url = fill(config.urls.read, { id: current.id });
+    outbox.put(keyOf(current), { url, body: answers(current), at: Date.now() });
+  }
   answered.add(keyOf(current));
   localStorage.removeItem(draftKey(current));
   element("#refused").hidden = true;
@@ -90,6 +99,7 @@ form.element.addEventListener("submit", (event) => {
 });
 
 element("#continue").addEventListener("click", showNext);
+window.addEventListener("beforeunload", (event) => outbox.keys.length && event.preventDefault());
 bindKeys();
 showNext();
 void outbox.flush();

@@ -1,10 +1,10 @@
+import type { Outbox } from "../outbox";
 import { holdsWithin } from "../waiting";
-import type { Outbox } from "./outbox";
 
 const PATIENCE_MS = 1500;
 
 /** Give changes a moment to arrive before following a link. Any that do not are sent by the next image's page. */
-export function guardLeaving(outbox: Outbox): void {
+export function guardLeaving<Entry, Reply>(outbox: Outbox<Entry, Reply>): void {
   document.addEventListener("click", async (event) => {
     const link = (event.target as Element).closest("a");
     if (!link || !outbox.isSending || event.defaultPrevented || event.ctrlKey || event.metaKey) return;

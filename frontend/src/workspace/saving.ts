@@ -1,10 +1,11 @@
 // Joins an image's store to the outbox and the server, and tells the user how saving stands.
 import { api } from "../api";
 import { element } from "../dom";
+import type { SaveState } from "../outbox";
 import { pause } from "../waiting";
+import { type Change, UnsentChanges } from "./changes";
 import { guardLeaving } from "./leaving";
 import { notify } from "./notices";
-import { type Change, Outbox, type SaveState } from "./outbox";
 import type { Region } from "./region";
 import { RegionStore } from "./store";
 
@@ -24,7 +25,7 @@ function showState(state: SaveState): void {
 }
 
 export async function openStore(url: string, userId: number): Promise<{ store: RegionStore; isSaved(): boolean }> {
-  const store = new RegionStore((region) => outbox.add(url, region));
+  const store = new RegionStore((region) => unsent.add(url, region));
   const isWaiting = (id: string) => outbox.waiting.some((change) => change.region.id === id);
   let cursor = 0;
 
@@ -63,7 +64,7 @@ export async function openStore(url: string, userId: number): Promise<{ store: R
     setTimeout(followOthers, POLL_MS);
   }
 
-  const outbox: Outbox = new Outbox(localStorage, `oralsite.draft.${userId}.`, send, {
+  const unsent: UnsentChanges = new UnsentChanges(localStorage, userId, send, {
     state: showState,
     saved(change, region) {
       if (change.url !== url || isWaiting(region.id)) return;
@@ -82,6 +83,7 @@ export async function openStore(url: string, userId: number): Promise<{ store: R
       if (copy) store.show({ ...copy, version: 1 });
     },
   });
+  const { outbox } = unsent;
 
   const discard = element("#discard-held");
   discard.onclick = () => {

@@ -1,6 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { ApiError } from "../api";
-import { Outbox } from "./outbox";
+import { memoryStorage } from "../memory-storage.test-helper";
+import { UnsentChanges } from "./changes";
 import { newRegion } from "./region";
 
 beforeEach(() => vi.useFakeTimers());
@@ -9,33 +10,20 @@ afterEach(() => vi.useRealTimers());
 const region = newRegion("polygon", { type: "Polygon", coordinates: [] }, null);
 const accept = async (change) => ({ ...change.region, version: change.region.version + 1 });
 
-function memoryStorage() {
-  const items = new Map();
-  return {
-    get length() {
-      return items.size;
-    },
-    key: (index) => [...items.keys()][index],
-    getItem: (key) => items.get(key),
-    setItem: (key, value) => items.set(key, value),
-    removeItem: (key) => items.delete(key),
-  };
-}
-
 function open(send, storage = memoryStorage()) {
   const events = { state: vi.fn(), saved: vi.fn(), refused: vi.fn(), held: vi.fn(), conflict: vi.fn() };
-  return { outbox: new Outbox(storage, "draft.", send, events), events, storage };
+  return { changes: new UnsentChanges(storage, 7, send, events), events, storage };
 }
 
 test("a change made offline is sent by the next page, under the same id", async () => {
   const offline = vi.fn().mockRejectedValue(new TypeError("no network"));
   const first = open(offline);
-  first.outbox.add("/a/", region);
+  first.changes.add("/a/", region);
   await vi.advanceTimersByTimeAsync(1);
   expect(first.events.state).toHaveBeenLastCalledWith("offline");
 
   const online = vi.fn(accept);
-  await open(online, first.storage).outbox.flush();
+  await open(online, first.storage).changes.outbox.flush();
   expect(online.mock.calls[0][0].id).toBe(offline.mock.calls[0][0].id);
   expect(first.storage.length).toBe(0);
 });
@@ -43,9 +31,9 @@ test("a change made offline is sent by the next page, under the same id", async 
 test("after a conflict, later edits go to a copy and never overwrite the other version", async () => {
   const theirs = { ...region, version: 2 };
   const send = vi.fn(accept).mockRejectedValueOnce(new ApiError(409, theirs));
-  const { outbox, events } = open(send);
-  outbox.add("/a/", { ...region, version: 1, label: 1 });
-  outbox.add("/a/", { ...region, version: 2, label: 2 });
+  const { changes, events } = open(send);
+  changes.add("/a/", { ...region, version: 1, label: 1 });
+  changes.add("/a/", { ...region, version: 2, label: 2 });
   await vi.runAllTimersAsync();
 
   expect(send).toHaveBeenCalledTimes(2);
@@ -57,9 +45,9 @@ test("after a conflict, later edits go to a copy and never overwrite the other v
 
 test("a refused change does not take the next one with it", async () => {
   const send = vi.fn(accept).mockRejectedValueOnce(new ApiError(400, { detail: "No area." }));
-  const { outbox, events } = open(send);
-  outbox.add("/a/", { ...region, version: 1 });
-  outbox.add("/a/", { ...region, version: 2, label: 7 });
+  const { changes, events } = open(send);
+  changes.add("/a/", { ...region, version: 1 });
+  changes.add("/a/", { ...region, version: 2, label: 7 });
   await vi.runAllTimersAsync();
 
   expect(events.refused.mock.calls[0][1]).toBe("No area.");
@@ -68,39 +56,45 @@ test("a refused change does not take the next one with it", async () => {
 
 test("a change to a closed image is kept for later, and does not hold up other images", async () => {
   const send = vi.fn(accept).mockRejectedValueOnce(new ApiError(423, { detail: "In review." }));
-  const { outbox, events, storage } = open(send);
-  outbox.add("/a/", region);
-  outbox.add("/b/", newRegion("polygon", region.geometry, null));
+  const { changes, events, storage } = open(send);
+  changes.add("/a/", region);
+  changes.add("/b/", newRegion("polygon", region.geometry, null));
   await vi.runAllTimersAsync();
   expect(events.saved.mock.calls.map(([change]) => change.url)).toEqual(["/b/"]);
   expect(events.state).toHaveBeenLastCalledWith("held");
 
   const later = open(accept, storage);
-  await later.outbox.flush();
+  await later.changes.outbox.flush();
   expect(later.events.saved.mock.calls.map(([change]) => change.url)).toEqual(["/a/"]);
 });
 
-test("with the browser's storage full, a change is still sent, and is at risk until then", async () => {
-  const full = { ...memoryStorage(), setItem: () => { throw new DOMException("full", "QuotaExceededError"); } };
-  const { outbox, events } = open(accept, full);
-  outbox.add("/a/", region);
-  expect(outbox.atRisk).toBe(true);
-  await vi.runAllTimersAsync();
-  expect([outbox.atRisk, events.saved.mock.calls.length]).toEqual([false, 1]);
+test("changes that the first release left unsent go in their order, and another user's stay", async () => {
+  const stored = (id, version, order) =>
+    `{"id":"${id}","url":"/a/","region":{"id":"r","kind":"polygon","geometry":{"type":"Polygon","coordinates":[]},` +
+    `"label":3,"deleted":false,"version":${version}},"page":"p","order":${order}}`;
+  const storage = memoryStorage({
+    "oralsite.draft.7.second": stored("second", 1, 1700000000002),
+    "oralsite.draft.7.first": stored("first", 0, 1700000000001),
+    "oralsite.draft.71.theirs": stored("theirs", 0, 1700000000000),
+  });
+  const send = vi.fn(accept);
+  await open(send, storage).changes.outbox.flush();
+
+  expect(send.mock.calls.map(([{ id, url, region }]) => [id, url, region.id, region.version])).toEqual([
+    ["first", "/a/", "r", 0],
+    ["second", "/a/", "r", 1],
+  ]);
+  expect([storage.length, storage.key(0)]).toEqual([1, "oralsite.draft.71.theirs"]);
 });
 
-test.each([401, 408, 429, 502])("a proxy's %i is no refusal: the change is sent again", async (status) => {
-  const { outbox, events } = open(vi.fn(accept).mockRejectedValueOnce(new ApiError(status, "")));
-  outbox.add("/a/", region);
+test("a later edit of a held region waits with it, and discarding drops both", async () => {
+  const send = vi.fn(accept).mockRejectedValueOnce(new ApiError(423, { detail: "In review." }));
+  const { changes, storage } = open(send);
+  changes.add("/a/", region);
   await vi.runAllTimersAsync();
-  expect([events.refused.mock.calls.length, events.saved.mock.calls.length]).toEqual([0, 1]);
-});
-
-test("a save that gets no answer is soon shown as not saved", async () => {
-  const { outbox, events } = open(() => new Promise(() => {}));
-  outbox.add("/a/", region);
-  await vi.advanceTimersByTimeAsync(4000);
-  expect(events.state).toHaveBeenLastCalledWith("saving");
-  await vi.advanceTimersByTimeAsync(2000);
-  expect(events.state).toHaveBeenLastCalledWith("slow");
+  changes.add("/a/", { ...region, version: 1 });
+  await vi.runAllTimersAsync();
+  expect([send.mock.calls.length, storage.length]).toEqual([1, 2]);
+  changes.outbox.discardHeld();
+  expect(storage.length).toBe(0);
 });

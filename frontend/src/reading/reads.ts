@@ -1,0 +1,35 @@
+// One rater's submitted reads on their way to the server.
+import { api } from "../api";
+import { Outbox, type SaveState } from "../outbox";
+import type { Showing } from "./showing";
+
+export interface UnsentRead {
+  url: string;
+  body: unknown;
+  at: number;
+}
+
+export interface Reply {
+  queue: Showing[];
+  reference?: string;
+}
+
+export interface ReadEvents {
+  state(state: SaveState): void;
+  saved(key: string, reply: Reply): void;
+  refused(key: string, reason: string): void;
+}
+
+const TIMEOUT_MS = 15_000;
+
+export function openReadOutbox(storage: Storage, rater: string, events: ReadEvents): Outbox<UnsentRead, Reply> {
+  return new Outbox({
+    storage,
+    prefix: `oralsite.read/${rater}/`,
+    order: ({ at }) => at,
+    send: ({ url, body }) => api<Reply>("POST", url, body, AbortSignal.timeout(TIMEOUT_MS)),
+    onState: events.state,
+    onSaved: (key, _, reply) => events.saved(key, reply),
+    onRefused: (key, _, error) => events.refused(key, error.message),
+  });
+}
