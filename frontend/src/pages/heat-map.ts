@@ -3,7 +3,8 @@ import { bindKeys, element, pageConfig } from "../dom";
 import type { Box } from "../viewer/frame";
 import { addHeatLayer } from "../viewer/heat";
 import { type Ring, showOutlines } from "../viewer/outlines";
-import { Viewer, type ViewerSource } from "../viewer/viewer";
+import type { ViewerSource } from "../viewer/source";
+import { Viewer } from "../viewer/viewer";
 
 const { source, heatUrls, heatBox, outlines } = pageConfig<{
   source: ViewerSource;

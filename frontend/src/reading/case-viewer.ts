@@ -3,7 +3,8 @@ import { element, fill } from "../dom";
 import { addHeatLayer, removeHeatLayer } from "../viewer/heat";
 import { type Ring, showOutlines } from "../viewer/outlines";
 import { preload } from "../viewer/preload";
-import { Viewer, type ViewerSource } from "../viewer/viewer";
+import type { ViewerSource } from "../viewer/source";
+import { Viewer } from "../viewer/viewer";
 
 export interface Picture {
   source: ViewerSource;

@@ -2,7 +2,7 @@
 import "../styles/review-panel.css";
 import { api } from "../api";
 import { element } from "../dom";
-import type { ViewerSource } from "../viewer/viewer";
+import type { ViewerSource } from "../viewer/source";
 import type { Bench } from "../workspace/tools/tool";
 import { connectComments } from "./comments";
 import { preload } from "../viewer/preload";

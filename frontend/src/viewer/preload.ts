@@ -1,5 +1,5 @@
 import { fill } from "../dom";
-import type { ViewerSource } from "./viewer";
+import type { ViewerSource } from "./source";
 
 // Enough for two or three pictures, at 1 MB a tile.
 const MOST_DECODED = 64;

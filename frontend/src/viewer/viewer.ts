@@ -14,16 +14,7 @@ import { boxToExtent } from "./frame";
 import { Overview } from "./overview";
 import { loadTile } from "./preload";
 import { ScaleBar } from "./scale-bar";
-
-/** As `viewer_source` in annotations/api/viewer.py writes it. */
-export interface ViewerSource {
-  width: number;
-  height: number;
-  levels: number;
-  tileSize: number;
-  tileUrl: string;
-  micronsPerPixel: number | null;
-}
+import type { ViewerSource } from "./source";
 
 const MARGIN = 16;
 const MAX_SCREEN_PIXELS_PER_PIXEL = 16;

@@ -1,5 +1,6 @@
 import type Interaction from "ol/interaction/Interaction";
-import type { Viewer, ViewerSource } from "../../viewer/viewer";
+import type { ViewerSource } from "../../viewer/source";
+import type { Viewer } from "../../viewer/viewer";
 import type { RegionLayer } from "../layer";
 import type { Selection } from "../selection";
 import type { RegionStore } from "../store";
