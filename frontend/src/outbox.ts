@@ -7,7 +7,7 @@ export type SaveState = "saved" | "saving" | "slow" | "offline" | "signedOut" | 
 /** What is particular to one kind of work. */
 export interface OutboxOptions<Entry, Reply> {
   storage: Storage;
-  /** An entry is stored as JSON under this and its key. Browsers hold what earlier releases stored, so neither changes. */
+  /** Each entry is stored as JSON under this and its key. Keep both readable: browsers hold unsent work. */
   prefix: string;
   /** What earlier pages left is sent first, lowest first. */
   order(entry: Entry): number;

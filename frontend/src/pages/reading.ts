@@ -5,10 +5,10 @@ import { ActiveTime } from "../reading/active-time";
 import { CaseViewer } from "../reading/case-viewer";
 import { AnswerForm } from "../reading/form";
 import { openReadOutbox, type Reply } from "../reading/reads";
-import { describe, keyOf, type Showing } from "../reading/showing";
+import { showCaseDetails, keyOf, type QueuedCase } from "../reading/queued-case";
 
 interface Config {
-  queue: Showing[];
+  queue: QueuedCase[];
   scale: string[];
   urls: { draft: string; read: string } | null;
   exit: string;
@@ -24,12 +24,12 @@ const viewer = new CaseViewer(config.queue[0]!.pictures);
 const outbox = openReadOutbox(localStorage, config.rater, { state: showSaveState, saved, refused });
 const answered = new Set(outbox.keys);
 let queue = config.queue;
-let current: Showing | undefined;
+let current: QueuedCase | undefined;
 let draftTimer = 0;
 
 const unanswered = () => queue.filter((one) => !answered.has(keyOf(one)));
-const draftKey = (showing: Showing) => `oralsite.draft.${keyOf(showing)}`;
-const answers = (showing: Showing) => ({ ...form.read(), seconds: time.seconds(), aided: Boolean(showing.aid) });
+const draftKey = (queued: QueuedCase) => `oralsite.draft.${keyOf(queued)}`;
+const answers = (queued: QueuedCase) => ({ ...form.read(), seconds: time.seconds(), aided: Boolean(queued.aid) });
 
 function showNext(): void {
   current = unanswered()[0];
@@ -41,7 +41,7 @@ function showNext(): void {
     return;
   }
   const draft = JSON.parse(localStorage.getItem(draftKey(current)) ?? "null") ?? current.draft;
-  describe(current);
+  showCaseDetails(current);
   form.fill(draft);
   time.restart(draft?.seconds ?? 0);
   viewer.show(current.pictures, current.aid?.heatUrls);
@@ -74,10 +74,10 @@ function refused(key: string, why: string): void {
 }
 
 form.element.addEventListener("input", () => {
-  const showing = current;
-  if (!showing || !config.urls) return;
-  const [url, draft] = [fill(config.urls.draft, { id: showing.id }), answers(showing)];
-  localStorage.setItem(draftKey(showing), JSON.stringify(draft));
+  const queued = current;
+  if (!queued || !config.urls) return;
+  const [url, draft] = [fill(config.urls.draft, { id: queued.id }), answers(queued)];
+  localStorage.setItem(draftKey(queued), JSON.stringify(draft));
   clearTimeout(draftTimer);
   // The copy on this device stands in for a draft that does not arrive.
   draftTimer = window.setTimeout(() => api("PUT", url, draft).catch(() => undefined), DRAFT_DELAY_MS);

@@ -1,6 +1,6 @@
 import { element, fill } from "../dom";
 import { fromDrop, fromInput, type Picked } from "../uploads/picking";
-import { sendBatch, type Watcher } from "../uploads/sending";
+import { sendBatch, type UploadListener } from "../uploads/sending";
 
 const form = element<HTMLFormElement>("#upload");
 const button = element<HTMLButtonElement>("#send");
@@ -32,7 +32,7 @@ function add(picked: Picked): void {
 
 const isSame = (one: File, other: File) => one.size === other.size && one.lastModified === other.lastModified;
 
-const watcher: Watcher = {
+const listener: UploadListener = {
   progress(sent, total, resumed) {
     const label = element("#sent");
     element<HTMLProgressElement>("progress", form).value = total ? sent / total : 1;
@@ -74,13 +74,13 @@ form.onsubmit = async (event) => {
   [sending, problem.hidden] = [true, true];
   show();
   try {
-    const id = await sendBatch(form.dataset.url!, choices, files, watcher);
+    const id = await sendBatch(form.dataset.url!, choices, files, listener);
     sending = false;
     location.assign(form.dataset.next!.replace("/0/", `/${id}/`));
   } catch (error) {
     problem.textContent = (error as Error).message;
     [sending, problem.hidden] = [false, false];
-    watcher.connection(false);
+    listener.connection(false);
     show();
   }
 };

@@ -24,7 +24,7 @@ import { freehandTool, rectangleTool } from "../workspace/tools/dragged";
 import { polygonTool } from "../workspace/tools/polygon";
 import { rulerTool } from "../workspace/tools/ruler";
 import { selectTool } from "../workspace/tools/select";
-import type { Bench } from "../workspace/tools/tool";
+import type { Workspace } from "../workspace/tools/tool";
 import { connectVisibility } from "../workspace/visibility";
 
 interface Config {
@@ -51,7 +51,7 @@ const regions = new RegionLayer(store, config.labels);
 viewer.map.addLayer(regions.layer);
 
 const size = () => element<HTMLInputElement>("#cutout-size");
-const bench: Bench = {
+const workspace: Workspace = {
   image: config.source,
   viewer,
   store,
@@ -64,31 +64,31 @@ const bench: Bench = {
   cutoutSize: () => Number(size().validity.valid ? size().value : size().defaultValue),
 };
 
-connectHighlight(bench);
-connectMeasures(bench);
-connectVisibility(bench);
-connectToolbar(bench, {
-  select: selectTool(bench),
-  ruler: rulerTool(bench),
+connectHighlight(workspace);
+connectMeasures(workspace);
+connectVisibility(workspace);
+connectToolbar(workspace, {
+  select: selectTool(workspace),
+  ruler: rulerTool(workspace),
   ...(config.canDraw && {
-    polygon: polygonTool(bench),
-    freehand: freehandTool(bench),
-    rectangle: rectangleTool(bench),
-    brush: brushTool(bench),
-    eraser: eraserTool(bench),
-    cutout: cutoutTool(bench),
-    border: borderTool(bench),
-    assist: assistTool(bench),
+    polygon: polygonTool(workspace),
+    freehand: freehandTool(workspace),
+    rectangle: rectangleTool(workspace),
+    brush: brushTool(workspace),
+    eraser: eraserTool(workspace),
+    cutout: cutoutTool(workspace),
+    border: borderTool(workspace),
+    assist: assistTool(workspace),
   }),
 });
-connectHistory(bench);
-connectAgreement(bench);
-connectPatches(bench);
-connectReview(bench);
+connectHistory(workspace);
+connectAgreement(workspace);
+connectPatches(workspace);
+connectReview(workspace);
 
 const linked = new URLSearchParams(location.search).get("region");
 if (linked && regions.isShown(linked)) {
-  bench.selection.set([linked]);
+  workspace.selection.set([linked]);
   viewer.zoomTo(regions.shape(linked).getExtent());
 }
 element("#viewer").dataset.ready = "true";

@@ -1,7 +1,7 @@
 // One rater's submitted reads on their way to the server.
 import { api } from "../api";
 import { Outbox, type SaveState } from "../outbox";
-import type { Showing } from "./showing";
+import type { QueuedCase } from "./queued-case";
 
 export interface UnsentRead {
   url: string;
@@ -10,7 +10,7 @@ export interface UnsentRead {
 }
 
 export interface Reply {
-  queue: Showing[];
+  queue: QueuedCase[];
   reference?: string;
 }
 

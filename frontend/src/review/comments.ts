@@ -4,7 +4,7 @@ import Overlay from "ol/Overlay";
 import { api } from "../api";
 import { copyOf, element, fill } from "../dom";
 import { toShape } from "../viewer/frame";
-import type { Bench } from "../workspace/tools/tool";
+import type { Workspace } from "../workspace/tools/tool";
 import { whenSaved } from "./requests";
 
 interface Comment {
@@ -14,22 +14,22 @@ interface Comment {
   resolved: boolean;
 }
 
-function remark({ author, text }: Pick<Comment, "author" | "text">): HTMLElement {
+function commentView({ author, text }: Pick<Comment, "author" | "text">): HTMLElement {
   const paragraph = document.createElement("p");
   paragraph.append(Object.assign(document.createElement("small"), { textContent: author }), text);
   return paragraph;
 }
 
-export function connectComments(bench: Bench): void {
-  const { viewer, store, selection } = bench;
+export function connectComments(workspace: Workspace): void {
+  const { viewer, store, selection } = workspace;
   const panel = element("#comments");
   const texts = panel.dataset;
   const pins = new Map<string, Overlay>();
   const form = panel.querySelector("form");
-  let subject = "";
+  let commentedRegion = "";
 
   const change = (method: string, region: string, body: object) =>
-    whenSaved(bench, panel, async () => {
+    whenSaved(workspace, panel, async () => {
       show(await api<Comment[]>(method, fill(texts.threadUrl!, { region }), body));
       if (method === "POST") form!.reset();
     });
@@ -52,7 +52,7 @@ export function connectComments(bench: Bench): void {
   }
 
   function write(id: string): void {
-    subject = id;
+    commentedRegion = id;
     form!.hidden = false;
     element("textarea", form!).focus();
   }
@@ -61,8 +61,8 @@ export function connectComments(bench: Bench): void {
     const view = copyOf("template", panel);
     const resolved = comments.every((comment) => comment.resolved);
     view.classList.toggle("resolved", resolved);
-    element(".remarks", view).append(...comments.map(remark));
-    if (!shapeOf(id)) element(".remarks", view).append(remark({ author: texts.deleted!, text: "" }));
+    element(".thread-comments", view).append(...comments.map(commentView));
+    if (!shapeOf(id)) element(".thread-comments", view).append(commentView({ author: texts.deleted!, text: "" }));
     const mark = Object.assign(element(".pin", view), { textContent: String(number), onclick: () => goTo(id) });
     mark.setAttribute("aria-label", fill(texts.pin!, { number }));
     if (form) {
@@ -104,7 +104,7 @@ export function connectComments(bench: Bench): void {
   };
   form.onsubmit = (event) => {
     event.preventDefault();
-    void change("POST", subject, { text: text.value });
+    void change("POST", commentedRegion, { text: text.value });
   };
   form.onreset = () => {
     form.hidden = true;

@@ -3,13 +3,13 @@ import "../styles/review-panel.css";
 import { api } from "../api";
 import { element } from "../dom";
 import type { ViewerSource } from "../viewer/source";
-import type { Bench } from "../workspace/tools/tool";
+import type { Workspace } from "../workspace/tools/tool";
 import { connectComments } from "./comments";
 import { preload } from "../viewer/preload";
 import { attempt, whenSaved } from "./requests";
 
-export function connectReview(bench: Bench): void {
-  const { viewer, store, selection } = bench;
+export function connectReview(workspace: Workspace): void {
+  const { viewer, store, selection } = workspace;
   const panel = element("#review");
 
   for (const button of panel.querySelectorAll<HTMLElement>("[data-post]")) {
@@ -21,13 +21,13 @@ export function connectReview(bench: Bench): void {
       else location.reload();
     }
     // A change to a submitted image can be saved only after the image is taken back.
-    button.onclick = () => (button.id === "take-back" ? attempt(panel, post) : whenSaved(bench, panel, post));
+    button.onclick = () => (button.id === "take-back" ? attempt(panel, post) : whenSaved(workspace, panel, post));
   }
   for (const button of panel.querySelectorAll<HTMLElement>("[data-author]")) {
     const theirs = () => store.present.filter(({ author }) => author === Number(button.dataset.author));
     button.onclick = () => selection.set(theirs().map(({ id }) => id));
   }
-  connectComments(bench);
+  connectComments(workspace);
 
   const next = document.querySelector("#preload");
   if (!next) return;

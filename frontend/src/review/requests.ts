@@ -1,9 +1,9 @@
 import { ApiError } from "../api";
 import { element } from "../dom";
-import { holdsWithin } from "../waiting";
-import type { Bench } from "../workspace/tools/tool";
+import { waitUntil } from "../waiting";
+import type { Workspace } from "../workspace/tools/tool";
 
-const PATIENCE_MS = 5000;
+const TIMEOUT_MS = 5000;
 
 class Unsaved extends Error {}
 
@@ -24,9 +24,9 @@ export async function attempt(section: HTMLElement, request: () => Promise<void>
 }
 
 /** Attempt a request once the server has every change to this image. */
-export function whenSaved(bench: Bench, section: HTMLElement, request: () => Promise<void>): Promise<void> {
+export function whenSaved(workspace: Workspace, section: HTMLElement, request: () => Promise<void>): Promise<void> {
   return attempt(section, async () => {
-    if (!(await holdsWithin(PATIENCE_MS, bench.isSaved))) throw new Unsaved();
+    if (!(await waitUntil(TIMEOUT_MS, workspace.isSaved))) throw new Unsaved();
     await request();
   });
 }

@@ -39,9 +39,9 @@ export function addHeatLayer(viewer: Viewer, url: string, box?: Box | null): voi
     const imageExtent = box ? boxToExtent(box) : projection.getExtent();
     const source = new ImageStatic({ url: classes ? `${url}?class=${classes.value}` : url, projection, imageExtent });
     source.on("imageloadend", () => (loaded = true));
-    source.on("imageloaderror", () => signal.aborted || sayMissing(true));
+    source.on("imageloaderror", () => signal.aborted || showMissing(true));
     layer.setSource(source);
-    sayMissing(false);
+    showMissing(false);
   };
   classes?.addEventListener("change", load, { signal });
   load();
@@ -70,7 +70,7 @@ function toggleByKey(event: KeyboardEvent): void {
   document.querySelector<HTMLElement>("#heat-shown")?.click();
 }
 
-function sayMissing(missing: boolean): void {
+function showMissing(missing: boolean): void {
   element("#heat-missing").hidden = !missing;
   element("#heat-present").hidden = missing;
 }

@@ -1,4 +1,4 @@
-/** An image's tiles, as the server's `viewer_source` describes them. */
+/** An image's tiles, as annotations/services/records/viewer_source.py describes them. */
 export interface ViewerSource {
   width: number;
   height: number;

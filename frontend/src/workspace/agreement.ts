@@ -9,7 +9,7 @@ import { batched, copyOf, element } from "../dom";
 import { whenSaved } from "../review/requests";
 import { type Outline, toShape } from "../viewer/frame";
 import type { Region } from "./region";
-import type { Bench } from "./tools/tool";
+import type { Workspace } from "./tools/tool";
 
 interface LabelAgreement {
   label_name: string | null;
@@ -35,8 +35,8 @@ function drawn(outline: Outline, style: Style | Style[]): Feature {
 
 const isMajority = ({ vote }: Region & { vote?: string }) => vote === "majority";
 
-export function connectAgreement(bench: Bench): void {
-  const { viewer, store, regions } = bench;
+export function connectAgreement(workspace: Workspace): void {
+  const { viewer, store, regions } = workspace;
   const panel = element<HTMLDetailsElement>("#agreement");
   const texts = panel.dataset;
   const hiddenLabels = new Set<string | null>();
@@ -63,7 +63,7 @@ export function connectAgreement(bench: Bench): void {
     return view;
   }
 
-  function key({ name }: { name: string }, index: number): Node {
+  function legendEntry({ name }: { name: string }, index: number): Node {
     const view = copyOf("template.person", panel);
     element("rect", view).setAttribute("fill", colourOf(index));
     element("span", view).textContent = name;
@@ -84,22 +84,22 @@ export function connectAgreement(bench: Bench): void {
   }
 
   const refresh = () =>
-    whenSaved(bench, panel, async () => {
+    whenSaved(workspace, panel, async () => {
       labels = await api<LabelAgreement[]>("GET", texts.url!);
-      element(".nobody", panel).hidden = labels.length > 0;
+      element(".nothing-to-compare", panel).hidden = labels.length > 0;
       element(".compared", panel).hidden = !labels.length;
-      element(".people", panel).replaceChildren(...(labels[0]?.outlines ?? []).map(key));
+      element(".people", panel).replaceChildren(...(labels[0]?.outlines ?? []).map(legendEntry));
       element(".tables", panel).replaceChildren(...labels.map(table));
       draw();
     });
 
   const authors = new Set<number>();
-  function offer(region: Region): void {
+  function revealIfShared(region: Region): void {
     if (region.kind === "polygon" && region.author) authors.add(region.author);
     if (authors.size > 1 || isMajority(region) || (authors.size && "shared" in texts)) panel.hidden = false;
   }
-  store.present.forEach(offer);
-  store.onChange(offer);
+  store.present.forEach(revealIfShared);
+  store.onChange(revealIfShared);
   store.onChange(batched(() => panel.open && void refresh()));
 
   panel.ontoggle = async () => {
@@ -113,7 +113,7 @@ export function connectAgreement(bench: Bench): void {
   }
   panel.querySelector("button")?.addEventListener("click", () => {
     if (store.present.some(isMajority) && !confirm(texts.again)) return;
-    void whenSaved(bench, panel, async () => {
+    void whenSaved(workspace, panel, async () => {
       await api("POST", texts.url!);
       location.reload();
     });

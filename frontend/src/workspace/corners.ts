@@ -3,7 +3,7 @@ import { closestOnSegment, distance } from "ol/coordinate";
 import { fromParts, type Outline, partsOf, type Point } from "../viewer/frame";
 
 /** A corner, or a point on the edge after corner `index` that would become one. */
-export interface Grip {
+export interface Handle {
   ring: Point[];
   index: number;
   point: Point;
@@ -11,9 +11,9 @@ export interface Grip {
 }
 
 /** The nearest corner within reach or, failing that, the nearest point on an edge. */
-export function gripAt(outline: Outline, target: Point, reach: number): Grip | undefined {
+export function handleAt(outline: Outline, target: Point, reach: number): Handle | undefined {
   for (const isCorner of [true, false]) {
-    let [best, nearest]: [Grip | undefined, number] = [undefined, reach];
+    let [best, nearest]: [Handle | undefined, number] = [undefined, reach];
     for (const ring of partsOf(outline).flat()) {
       for (let index = 0; index < ring.length - 1; index++) {
         const point = isCorner ? ring[index]! : closestOnSegment(target, [ring[index]!, ring[index + 1]!]);
@@ -35,11 +35,11 @@ function withCorners(outline: Outline, ring: Point[], corners: Point[]): Outline
   return parts.length ? fromParts(parts) : null;
 }
 
-export function moveGrip(outline: Outline, { ring, index, isCorner }: Grip, to: Point): Outline {
+export function moveHandle(outline: Outline, { ring, index, isCorner }: Handle, to: Point): Outline {
   const corners = ring.slice(0, -1);
   return withCorners(outline, ring, isCorner ? corners.with(index, to) : corners.toSpliced(index + 1, 0, to))!;
 }
 
-export function removeCorner(outline: Outline, { ring, index }: Grip): Outline | null {
+export function removeCorner(outline: Outline, { ring, index }: Handle): Outline | null {
   return withCorners(outline, ring, ring.slice(0, -1).toSpliced(index, 1));
 }

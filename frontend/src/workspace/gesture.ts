@@ -3,19 +3,19 @@ import Interaction from "ol/interaction/Interaction";
 import type MapBrowserEvent from "ol/MapBrowserEvent";
 import { isTyping } from "../dom";
 
-export type Pointing = MapBrowserEvent<PointerEvent>;
+export type MapPointerEvent = MapBrowserEvent<PointerEvent>;
 
 export interface Drag {
-  move(event: Pointing): void;
+  move(event: MapPointerEvent): void;
   /** Not called if the pointer never moved. */
-  end(event: Pointing): void;
+  end(event: MapPointerEvent): void;
 }
 
 export interface GestureHandlers {
   /** Return a drag to keep the map from panning. */
-  press?(event: Pointing): Drag | undefined;
-  tap?(event: Pointing): void;
-  hover?(event: Pointing): void;
+  press?(event: MapPointerEvent): Drag | undefined;
+  tap?(event: MapPointerEvent): void;
+  hover?(event: MapPointerEvent): void;
   /** Remove any preview: the drag is over or given up, or the pointer has left. */
   clear?(): void;
 }
@@ -31,7 +31,7 @@ for (const type of ["keydown", "keyup"] as const) {
 window.addEventListener("blur", () => (spaceHeld = false));
 
 /** How near, in image pixels, this pointer must come to hit something. */
-export function reachOf({ originalEvent, map }: Pointing): number {
+export function hitToleranceOf({ originalEvent, map }: MapPointerEvent): number {
   return (originalEvent.pointerType === "touch" ? 16 : 7) * map.getView().getResolution()!;
 }
 
@@ -52,7 +52,7 @@ export class Gesture extends Interaction {
   }
 
   override handleEvent(browserEvent: MapBrowserEvent): boolean {
-    const event = browserEvent as Pointing;
+    const event = browserEvent as MapPointerEvent;
     const { type, originalEvent: pointer } = event;
     if (!(pointer instanceof PointerEvent)) return true;
     if (this.held) return this.follow(event, this.held);
@@ -66,7 +66,7 @@ export class Gesture extends Interaction {
     return !this.held;
   }
 
-  private follow(event: Pointing, held: NonNullable<Gesture["held"]>): boolean {
+  private follow(event: MapPointerEvent, held: NonNullable<Gesture["held"]>): boolean {
     const { type, originalEvent: pointer } = event;
     if (pointer.pointerId !== held.by.pointerId) {
       // A second finger starts a pinch; beside a pen, it is the resting hand.

@@ -4,13 +4,13 @@ import MultiPoint from "ol/geom/MultiPoint";
 import { batched } from "../dom";
 import { partsOf, toMap } from "../viewer/frame";
 import { dot, type Mark, Sketch } from "./sketch";
-import type { Bench } from "./tools/tool";
+import type { Workspace } from "./tools/tool";
 
 // More handles than this on screen would hide the outline. Zooming in brings them back.
 const MOST_HANDLES = 300;
 const HANDLE = dot(3.5);
 
-export function connectHighlight({ viewer: { map }, store, selection, regions, canDraw }: Bench): void {
+export function connectHighlight({ viewer: { map }, store, selection, regions, canDraw }: Workspace): void {
   const sketch = new Sketch(map, 5);
 
   const draw = batched(() => {

@@ -9,7 +9,7 @@ import { copyOf, element } from "../dom";
 import { toShape } from "../viewer/frame";
 import type { Region } from "./region";
 import { DASHED } from "./sketch";
-import type { Bench } from "./tools/tool";
+import type { Workspace } from "./tools/tool";
 
 interface Revision extends Pick<Region, "kind" | "geometry" | "label" | "deleted" | "version"> {
   id: number;
@@ -22,13 +22,13 @@ interface Revision extends Pick<Region, "kind" | "geometry" | "label" | "deleted
 const SETTLE_MS = 400;
 const when = new Intl.DateTimeFormat(undefined, { dateStyle: "short", timeStyle: "medium" });
 
-export function connectHistory({ viewer, store, selection, regions }: Bench): void {
+export function connectHistory({ viewer, store, selection, regions }: Workspace): void {
   const panel = element<HTMLDetailsElement>("#history");
   const [list, more] = [element("ol", panel), element("#history-more")];
   const texts = panel.dataset;
-  const ghost = new VectorSource();
+  const preview = new VectorSource();
   const style = [new Style({ fill: new Fill({ color: "#fff5" }) }), ...DASHED];
-  viewer.map.addLayer(new VectorLayer({ source: ghost, style, zIndex: 20 }));
+  viewer.map.addLayer(new VectorLayer({ source: preview, style, zIndex: 20 }));
 
   function restore({ region: id, kind, geometry, label, current_version: version }: Revision): void {
     // A region deleted before this page opened is not in the store yet.
@@ -47,14 +47,14 @@ export function connectHistory({ viewer, store, selection, regions }: Bench): vo
     if (revision.version === revision.current_version && !revision.deleted) button?.remove();
     else element(".current", item).remove();
     button?.addEventListener("click", () => restore(revision));
-    function showGhost(): void {
-      ghost.clear();
-      ghost.addFeature(new Feature(toShape(revision.geometry)));
+    function showPreview(): void {
+      preview.clear();
+      preview.addFeature(new Feature(toShape(revision.geometry)));
     }
-    for (const type of ["pointerenter", "focusin"]) item.addEventListener(type, showGhost);
-    item.addEventListener("focusout", () => ghost.clear());
+    for (const type of ["pointerenter", "focusin"]) item.addEventListener(type, showPreview);
+    item.addEventListener("focusout", () => preview.clear());
     // A finger leaves as it lifts, too soon to see anything.
-    item.onpointerleave = ({ pointerType }) => pointerType === "touch" || ghost.clear();
+    item.onpointerleave = ({ pointerType }) => pointerType === "touch" || preview.clear();
     return item;
   }
 
@@ -66,7 +66,7 @@ export function connectHistory({ viewer, store, selection, regions }: Bench): vo
     const page = await api<{ revisions: Revision[]; more: boolean }>("GET", `${texts.url}?${query}`).catch(() => null);
     if (request !== latest) return;
     element("p", panel).textContent = texts[!page ? "offline" : query.has("region") ? "ofRegion" : "ofImage"]!;
-    ghost.clear();
+    preview.clear();
     if (!before) list.replaceChildren();
     list.append(...(page?.revisions ?? []).map(row));
     more.hidden = !page?.more;
@@ -79,7 +79,7 @@ export function connectHistory({ viewer, store, selection, regions }: Bench): vo
     if (panel.open) timer = setTimeout(load, SETTLE_MS);
   }
   panel.ontoggle = async () => {
-    if (!panel.open) return ghost.clear();
+    if (!panel.open) return preview.clear();
     await load();
     panel.scrollIntoView({ block: "nearest" });
   };

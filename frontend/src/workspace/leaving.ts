@@ -1,7 +1,7 @@
 import type { Outbox } from "../outbox";
-import { holdsWithin } from "../waiting";
+import { waitUntil } from "../waiting";
 
-const PATIENCE_MS = 1500;
+const TIMEOUT_MS = 1500;
 
 /** Give changes a moment to arrive before following a link. Any that do not are sent by the next image's page. */
 export function guardLeaving<Entry, Reply>(outbox: Outbox<Entry, Reply>): void {
@@ -9,7 +9,7 @@ export function guardLeaving<Entry, Reply>(outbox: Outbox<Entry, Reply>): void {
     const link = (event.target as Element).closest("a");
     if (!link || !outbox.isSending || event.defaultPrevented || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    await holdsWithin(PATIENCE_MS, () => !outbox.isSending);
+    await waitUntil(TIMEOUT_MS, () => !outbox.isSending);
     location.assign(link.href);
   });
   window.addEventListener("beforeunload", (event) => outbox.atRisk && event.preventDefault());

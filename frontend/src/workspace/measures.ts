@@ -2,12 +2,12 @@ import LineString from "ol/geom/LineString";
 import { batched, element, showText } from "../dom";
 import { partsOf } from "../viewer/frame";
 import { areaText, lengthText } from "../viewer/units";
-import type { Bench } from "./tools/tool";
+import type { Workspace } from "./tools/tool";
 
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
 /** Keep the panel's counts, and the selection's area and perimeter, up to date. */
-export function connectMeasures({ image: { micronsPerPixel }, store, selection, regions }: Bench): void {
+export function connectMeasures({ image: { micronsPerPixel }, store, selection, regions }: Workspace): void {
   const show = batched(() => {
     const { present } = store;
     const cutouts = present.filter(({ kind }) => kind === "cutout").length;

@@ -11,7 +11,7 @@ import { caption } from "./caption";
 import { Proposal } from "./proposal";
 import { connectSettings } from "./settings";
 import { DASHED, dot, type Mark, Sketch } from "./sketch";
-import type { Bench } from "./tools/tool";
+import type { Workspace } from "./tools/tool";
 
 // As MAX_OUTLINES in annotations/api/assists.py.
 const OUTLINES_A_REQUEST = 200;
@@ -25,7 +25,7 @@ interface Patches {
   corners: WeakMap<Outline, Point[]>;
 }
 
-export function connectPatches({ viewer: { map }, store, regions }: Bench): void {
+export function connectPatches({ viewer: { map }, store, regions }: Workspace): void {
   const section = element<HTMLDetailsElement>("#patches");
   const texts = section.dataset;
   const sketch = new Sketch(map, 4);

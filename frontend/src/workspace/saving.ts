@@ -11,7 +11,7 @@ import { RegionStore } from "./store";
 
 const POLL_MS = 3000;
 // A connection can go silent without failing. Asking again is always safe.
-const patience = () => AbortSignal.timeout(60_000);
+const timeout = () => AbortSignal.timeout(60_000);
 
 interface Changes {
   cursor: number;
@@ -32,7 +32,7 @@ export async function openStore(url: string, userId: number): Promise<{ store: R
   function send({ id, url: regions, region }: Change): Promise<Region> {
     const { kind, geometry, label, deleted, version } = region;
     const body = { change_id: id, base_version: version, made_by: userId, kind, geometry, label, deleted };
-    return api("PUT", `${regions}${region.id}/`, body, patience());
+    return api("PUT", `${regions}${region.id}/`, body, timeout());
   }
 
   async function revert(id: string): Promise<void> {
@@ -41,7 +41,7 @@ export async function openStore(url: string, userId: number): Promise<{ store: R
   }
 
   async function fetchChanges(): Promise<void> {
-    const changes = await api<Changes>("GET", `${url}changes/?after=${cursor}`, undefined, patience());
+    const changes = await api<Changes>("GET", `${url}changes/?after=${cursor}`, undefined, timeout());
     // A region with a change on its way is settled by that change's answer: saved, or a conflict.
     const busy = changes.regions.some(({ id }) => isWaiting(id));
     for (const region of changes.regions) {

@@ -1,10 +1,10 @@
 import { batched, element, isTyping } from "../dom";
-import type { Bench, Tool } from "./tools/tool";
+import type { Workspace, Tool } from "./tools/tool";
 import { guardUnfinished } from "./unfinished";
 
 /** Let the template's `data-tool` buttons choose among the tools. The first tool starts. */
-export function connectToolbar(bench: Bench, tools: Record<string, Tool>): void {
-  const { map } = bench.viewer;
+export function connectToolbar(workspace: Workspace, tools: Record<string, Tool>): void {
+  const { map } = workspace.viewer;
   const viewer = map.getTargetElement()!;
   let current: Tool | undefined;
 
@@ -30,20 +30,20 @@ export function connectToolbar(bench: Bench, tools: Record<string, Tool>): void 
     if (event.key !== "Escape" || document.querySelector("dialog:modal")) return;
     if (isTyping(event)) return viewer.focus();
     current?.cancel?.();
-    bench.selection.set([]);
+    workspace.selection.set([]);
   });
   choose(Object.keys(tools)[0]!);
   guardUnfinished(() => current!);
-  if (bench.canDraw) connectEditing(bench, () => current!);
+  if (workspace.canDraw) connectEditing(workspace, () => current!);
 }
 
-function connectEditing({ store, selection }: Bench, tool: () => Tool): void {
+function connectEditing({ store, selection }: Workspace, tool: () => Tool): void {
   const [undo, redo] = [element("#undo"), element("#redo")];
   undo.onclick = () => tool().undo?.() || store.undo();
   redo.onclick = () => store.redo();
   const showSteps = batched(() => {
-    undo.classList.toggle("spent", !store.canUndo);
-    redo.classList.toggle("spent", !store.canRedo);
+    undo.classList.toggle("unavailable", !store.canUndo);
+    redo.classList.toggle("unavailable", !store.canRedo);
   });
   store.onChange(showSteps);
   showSteps();

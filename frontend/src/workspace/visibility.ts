@@ -1,8 +1,8 @@
 // Hiding regions, by label, by selection or all at once. It lasts as long as the page.
 import { element, showText } from "../dom";
-import type { Bench } from "./tools/tool";
+import type { Workspace } from "./tools/tool";
 
-export function connectVisibility({ store, selection, regions, label }: Bench): void {
+export function connectVisibility({ store, selection, regions, label }: Workspace): void {
   const { layer, hiddenIds, hiddenLabels } = regions;
   const rows = [...document.querySelectorAll<HTMLElement>(".label-row")];
   const labelOf = (row: HTMLElement) => Number(row.dataset.label) || null;

@@ -7,12 +7,12 @@ import { Text } from "ol/style";
 import { api } from "../../api";
 import { element } from "../../dom";
 import { type Outline, type Point, toImage, toShape } from "../../viewer/frame";
-import { Gesture, type Pointing, reachOf } from "../gesture";
+import { Gesture, type MapPointerEvent, hitToleranceOf } from "../gesture";
 import { Proposal } from "../proposal";
 import { newRegion } from "../region";
 import { DASHED, dot, type Mark, Sketch } from "../sketch";
-import { draws } from "./dragged";
-import type { Bench, Tool } from "./tool";
+import { pointerDraws } from "./dragged";
+import type { Workspace, Tool } from "./tool";
 
 interface Click {
   at: Point;
@@ -27,7 +27,7 @@ function clickMark({ at, inside }: Click): Mark {
   return [new MapPoint(at), style];
 }
 
-export function assistTool({ viewer: { map }, store, regions, label }: Bench): Tool {
+export function assistTool({ viewer: { map }, store, regions, label }: Workspace): Tool {
   const section = element("#assist");
   const keep = element<HTMLButtonElement>("#assist-keep");
   const [sketch, pen] = [new Sketch(map), new Sketch(map)];
@@ -56,11 +56,11 @@ export function assistTool({ viewer: { map }, store, regions, label }: Bench): T
     proposal.reset();
   }
 
-  function tap(event: Pointing): void {
+  function tap(event: MapPointerEvent): void {
     const at = event.coordinate;
     const last = clicks.at(-1)?.at ?? corners.at(-1);
     // The second half of a double click would contradict the first.
-    if (last && distance(last, at) <= reachOf(event)) return;
+    if (last && distance(last, at) <= hitToleranceOf(event)) return;
     if (corners.length < 2) return setBox([...corners, at]);
     clicks.push({ at, inside: !(proposal.answer && toShape(proposal.answer.geometry).intersectsCoordinate(at)) });
     show();
@@ -76,15 +76,15 @@ export function assistTool({ viewer: { map }, store, regions, label }: Bench): T
 
   const gesture = new Gesture(map.getViewport()!, {
     press(start) {
-      if (!draws(start)) return;
+      if (!pointerDraws(start)) return;
       const from = start.coordinate;
       return {
         move: ({ coordinate }) => pen.show(boxMark([from, coordinate])),
         // A click that slips must not replace the box.
-        end: (event) => (distance(from, event.coordinate) > reachOf(event) ? setBox([from, event.coordinate]) : tap(event)),
+        end: (event) => (distance(from, event.coordinate) > hitToleranceOf(event) ? setBox([from, event.coordinate]) : tap(event)),
       };
     },
-    tap: (event) => draws(event) && tap(event),
+    tap: (event) => pointerDraws(event) && tap(event),
     hover: ({ coordinate }) => corners.length === 1 && pen.show(boxMark([...corners, coordinate])),
     clear: () => pen.show(),
   });

@@ -10,8 +10,8 @@ import { Proposal } from "../proposal";
 import { newRegion } from "../region";
 import { connectSettings } from "../settings";
 import { DASHED, dot, type Mark, Sketch } from "../sketch";
-import { draws, smoothed } from "./dragged";
-import type { Bench, Tool } from "./tool";
+import { pointerDraws, smoothed } from "./dragged";
+import type { Workspace, Tool } from "./tool";
 
 type Side = "left" | "right";
 
@@ -27,7 +27,7 @@ function beside(line: LineString, side: Side, distance: number): Point {
   return [x! + distance * Math.cos(heading), y! + distance * Math.sin(heading)];
 }
 
-export function borderTool({ viewer: { map }, store, regions, label }: Bench): Tool {
+export function borderTool({ viewer: { map }, store, regions, label }: Workspace): Tool {
   const section = element("#border");
   const texts = section.dataset;
   const [flip, place] = [element<HTMLButtonElement>("#border-flip"), element<HTMLButtonElement>("#border-place")];
@@ -79,7 +79,7 @@ export function borderTool({ viewer: { map }, store, regions, label }: Bench): T
 
   const gesture = new Gesture(map.getViewport()!, {
     press(start) {
-      if (!draws(start)) return;
+      if (!pointerDraws(start)) return;
       const path = [start.coordinate];
       return {
         move(event) {
@@ -89,7 +89,7 @@ export function borderTool({ viewer: { map }, store, regions, label }: Bench): T
         end: (event) => extend(smoothed(path, event)),
       };
     },
-    tap: (event) => draws(event) && extend([event.coordinate]),
+    tap: (event) => pointerDraws(event) && extend([event.coordinate]),
     clear: () => pen.show(),
   });
 

@@ -6,12 +6,12 @@ import { element } from "../../dom";
 import { type Outline, type Point, toImage } from "../../viewer/frame";
 import { swept } from "../clipping";
 import { Gesture } from "../gesture";
-import { cut, paint, refuse } from "../shaping";
+import { cut, paint, refuse } from "../apply-outline";
 import { DASHED, type Mark, Sketch } from "../sketch";
-import { draws, smoothed } from "./dragged";
-import type { Bench, Tool } from "./tool";
+import { pointerDraws, smoothed } from "./dragged";
+import type { Workspace, Tool } from "./tool";
 
-function strokeTool({ viewer: { map }, image }: Bench, colour: () => string, apply: (stroke: Outline, start: Point) => void): Tool {
+function strokeTool({ viewer: { map }, image }: Workspace, colour: () => string, apply: (stroke: Outline, start: Point) => void): Tool {
   const size = element<HTMLInputElement>("#brush-size");
   const radius = () => (size.valueAsNumber / 2) * map.getView().getResolution()!;
   const sketch = new Sketch(map);
@@ -31,7 +31,7 @@ function strokeTool({ viewer: { map }, image }: Bench, colour: () => string, app
 
   const gesture = new Gesture(map.getViewport()!, {
     press(start) {
-      if (!draws(start)) return;
+      if (!pointerDraws(start)) return;
       const path = [start.coordinate];
       const style = new Style({ stroke: new Stroke({ color: colour(), width: size.valueAsNumber }) });
       return {
@@ -42,18 +42,18 @@ function strokeTool({ viewer: { map }, image }: Bench, colour: () => string, app
         end: (event) => finish(smoothed(path, event)),
       };
     },
-    tap: (event) => draws(event) && finish([event.coordinate]),
+    tap: (event) => pointerDraws(event) && finish([event.coordinate]),
     hover: ({ coordinate }) => show(coordinate),
     clear: () => show(undefined),
   });
   return { interactions: [gesture], cancel: () => gesture.abort() };
 }
 
-export function brushTool(bench: Bench): Tool {
-  const colour = () => `${bench.regions.colour(bench.label())}77`;
-  return strokeTool(bench, colour, (stroke, start) => paint(bench, stroke, start));
+export function brushTool(workspace: Workspace): Tool {
+  const colour = () => `${workspace.regions.colour(workspace.label())}77`;
+  return strokeTool(workspace, colour, (stroke, start) => paint(workspace, stroke, start));
 }
 
-export function eraserTool(bench: Bench): Tool {
-  return strokeTool(bench, () => "#fff9", (stroke) => cut(bench, stroke));
+export function eraserTool(workspace: Workspace): Tool {
+  return strokeTool(workspace, () => "#fff9", (stroke) => cut(workspace, stroke));
 }

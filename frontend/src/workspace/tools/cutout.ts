@@ -1,12 +1,12 @@
 import { distance } from "ol/coordinate";
 import { element } from "../../dom";
 import { type Point, toImage, toShape } from "../../viewer/frame";
-import { Gesture, reachOf } from "../gesture";
+import { Gesture, hitToleranceOf } from "../gesture";
 import { newRegion } from "../region";
 import { DASHED, Sketch } from "../sketch";
 import { squareAt } from "../square";
-import { draws } from "./dragged";
-import type { Bench, Tool } from "./tool";
+import { pointerDraws } from "./dragged";
+import type { Workspace, Tool } from "./tool";
 
 function connectSize(): void {
   const [size, reset] = [element<HTMLInputElement>("#cutout-size"), element("#cutout-reset")];
@@ -21,7 +21,7 @@ function connectSize(): void {
   };
 }
 
-export function cutoutTool({ viewer: { map }, store, image, label, cutoutSize }: Bench): Tool {
+export function cutoutTool({ viewer: { map }, store, image, label, cutoutSize }: Workspace): Tool {
   connectSize();
   const squareOn = (point: Point) => squareAt(toImage(point), cutoutSize(), image);
   const sketch = new Sketch(map);
@@ -29,9 +29,9 @@ export function cutoutTool({ viewer: { map }, store, image, label, cutoutSize }:
 
   const gesture = new Gesture(map.getViewport()!, {
     tap(event) {
-      if (!draws(event)) return;
+      if (!pointerDraws(event)) return;
       // The second half of a double click would hide a twin under the first.
-      if (last && !store.get(last.id)!.deleted && distance(last.at, event.coordinate) <= reachOf(event)) return;
+      if (last && !store.get(last.id)!.deleted && distance(last.at, event.coordinate) <= hitToleranceOf(event)) return;
       const cutout = newRegion("cutout", squareOn(event.coordinate), label());
       last = { id: cutout.id, at: event.coordinate };
       store.edit(cutout);

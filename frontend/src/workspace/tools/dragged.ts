@@ -4,36 +4,36 @@ import LineString from "ol/geom/LineString";
 import Polygon from "ol/geom/Polygon";
 import { element } from "../../dom";
 import type { Point } from "../../viewer/frame";
-import { Gesture, type Pointing } from "../gesture";
-import { closeLine } from "../shaping";
+import { Gesture, type MapPointerEvent } from "../gesture";
+import { closeLine } from "../apply-outline";
 import { DASHED, Sketch } from "../sketch";
-import type { Bench, Tool } from "./tool";
+import type { Workspace, Tool } from "./tool";
 
 /** A finger draws until a pen is used; from then on it pans, so that a resting hand leaves no marks. */
-export function draws({ originalEvent: { pointerType } }: Pointing): boolean {
+export function pointerDraws({ originalEvent: { pointerType } }: MapPointerEvent): boolean {
   const finger = element<HTMLInputElement>("#finger-draws");
   if (pointerType === "pen") finger.checked = false;
   return pointerType !== "touch" || finger.checked;
 }
 
 /** Drop the points that differ from their neighbours' line by less than half a pixel of the screen. */
-export function smoothed(path: Point[], { map }: Pointing): Point[] {
+export function smoothed(path: Point[], { map }: MapPointerEvent): Point[] {
   return (new LineString(path).simplify(map.getView().getResolution()! / 2) as LineString).getCoordinates();
 }
 
-function draggedTool(bench: Bench, cornersOf: (path: Point[], event: Pointing) => Point[]): Tool {
-  const { map } = bench.viewer;
+function draggedTool(workspace: Workspace, cornersOf: (path: Point[], event: MapPointerEvent) => Point[]): Tool {
+  const { map } = workspace.viewer;
   const sketch = new Sketch(map);
   const gesture = new Gesture(map.getViewport()!, {
     press(start) {
-      if (!draws(start)) return;
+      if (!pointerDraws(start)) return;
       const path = [start.coordinate];
       return {
         move(event) {
           path.push(event.coordinate);
           sketch.show([new Polygon([[...cornersOf(path, event), start.coordinate]]), DASHED]);
         },
-        end: (event) => closeLine(bench, cornersOf(path, event)),
+        end: (event) => closeLine(workspace, cornersOf(path, event)),
       };
     },
     clear: () => sketch.show(),
@@ -41,11 +41,11 @@ function draggedTool(bench: Bench, cornersOf: (path: Point[], event: Pointing) =
   return { interactions: [gesture], cancel: () => gesture.abort() };
 }
 
-export const freehandTool = (bench: Bench): Tool => draggedTool(bench, smoothed);
+export const freehandTool = (workspace: Workspace): Tool => draggedTool(workspace, smoothed);
 
 /** The rectangle is upright on the screen, however the image is turned. */
-export function rectangleTool(bench: Bench): Tool {
-  return draggedTool(bench, (path, { map }) => {
+export function rectangleTool(workspace: Workspace): Tool {
+  return draggedTool(workspace, (path, { map }) => {
     const angle = map.getView().getRotation();
     const [from, to] = [path[0]!, path.at(-1)!].map((point) => rotate([...point], -angle)) as [Point, Point];
     return [from, [to[0]!, from[1]!], to, [from[0]!, to[1]!]].map((corner) => rotate(corner, angle));

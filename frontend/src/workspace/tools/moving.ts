@@ -3,16 +3,16 @@ import { createEmpty, extend } from "ol/extent";
 import Polygon from "ol/geom/Polygon";
 import { clamp } from "ol/math";
 import { partsOf, type Point, toImage, toMap, toOutline, toShape } from "../../viewer/frame";
-import { type Grip, moveGrip } from "../corners";
-import type { Drag, Pointing } from "../gesture";
+import { type Handle, moveHandle } from "../corners";
+import type { Drag, MapPointerEvent } from "../gesture";
 import type { Region } from "../region";
 import { DASHED, type Mark, type Sketch } from "../sketch";
-import type { Bench } from "./tool";
+import type { Workspace } from "./tool";
 
-export function dragCorner({ store, image }: Bench, sketch: Sketch, region: Region, grip: Grip): Drag {
-  function reshaped({ coordinate }: Pointing) {
+export function dragCorner({ store, image }: Workspace, sketch: Sketch, region: Region, handle: Handle): Drag {
+  function reshaped({ coordinate }: MapPointerEvent) {
     const [x, y] = toImage(coordinate);
-    return moveGrip(region.geometry, grip, [clamp(x!, 0, image.width), clamp(y!, 0, image.height)]);
+    return moveHandle(region.geometry, handle, [clamp(x!, 0, image.width), clamp(y!, 0, image.height)]);
   }
   return {
     move: (event) => sketch.show([toShape(reshaped(event)), DASHED]),
@@ -21,15 +21,15 @@ export function dragCorner({ store, image }: Bench, sketch: Sketch, region: Regi
 }
 
 /** By whole pixels, which keeps cutouts on the grid, and no further than the image's edge. */
-export function dragSelection({ store, selection, regions, image }: Bench, sketch: Sketch, start: Point): Drag {
+export function dragSelection({ store, selection, regions, image }: Workspace, sketch: Sketch, start: Point): Drag {
   const { ids } = selection;
   const shapes = ids.map((id) => regions.shape(id));
   const [left, bottom, right, top] = shapes.reduce((all, shape) => extend(all, shape.getExtent()), createEmpty());
-  const offset = ({ coordinate: [x, y] }: Pointing): [number, number] => [
+  const offset = ({ coordinate: [x, y] }: MapPointerEvent): [number, number] => [
     clamp(Math.round(x! - start[0]!), Math.ceil(-left!), Math.floor(image.width - right!)),
     clamp(Math.round(y! - start[1]!), Math.ceil(-image.height - bottom!), Math.floor(-top!)),
   ];
-  const moved = (event: Pointing) =>
+  const moved = (event: MapPointerEvent) =>
     shapes.map((shape) => {
       const copy = shape.clone();
       copy.translate(...offset(event));
@@ -45,8 +45,8 @@ export function dragSelection({ store, selection, regions, image }: Bench, sketc
 }
 
 /** Add to the selection whatever a box on the screen wholly encloses. */
-export function dragBox({ viewer: { map }, selection, regions, store }: Bench, sketch: Sketch, [x1, y1]: Point): Drag {
-  function box({ pixel: [x2, y2] }: Pointing): Polygon {
+export function dragBox({ viewer: { map }, selection, regions, store }: Workspace, sketch: Sketch, [x1, y1]: Point): Drag {
+  function box({ pixel: [x2, y2] }: MapPointerEvent): Polygon {
     const corners = [[x1, y1], [x2, y1], [x2, y2], [x1, y2], [x1, y1]] as Point[];
     return new Polygon([corners.map((corner) => map.getCoordinateFromPixel(corner)!)]);
   }

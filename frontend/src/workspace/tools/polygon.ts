@@ -2,19 +2,19 @@ import { never, noModifierKeys } from "ol/events/condition";
 import type Polygon from "ol/geom/Polygon";
 import Draw from "ol/interaction/Draw";
 import { element } from "../../dom";
-import type { Pointing } from "../gesture";
-import { closeLine } from "../shaping";
+import type { MapPointerEvent } from "../gesture";
+import { closeLine } from "../apply-outline";
 import { DASHED, dot } from "../sketch";
-import { draws } from "./dragged";
-import type { Bench, Tool } from "./tool";
+import { pointerDraws } from "./dragged";
+import type { Workspace, Tool } from "./tool";
 
 const CURSOR = dot(4);
 
-export function polygonTool(bench: Bench): Tool {
+export function polygonTool(workspace: Workspace): Tool {
   const draw = new Draw({
     type: "Polygon",
     snapTolerance: 8,
-    condition: (event) => noModifierKeys(event) && draws(event as Pointing),
+    condition: (event) => noModifierKeys(event) && pointerDraws(event as MapPointerEvent),
     freehandCondition: never,
     style: (part) => ({ Point: CURSOR, LineString: DASHED })[part.getGeometry()!.getType() as string],
   });
@@ -23,7 +23,7 @@ export function polygonTool(bench: Bench): Tool {
   draw.on("drawabort", () => (open = undefined));
   draw.on("drawend", ({ feature }) => {
     open = undefined;
-    closeLine(bench, (feature.getGeometry() as Polygon).getCoordinates()[0]!);
+    closeLine(workspace, (feature.getGeometry() as Polygon).getCoordinates()[0]!);
   });
   element("#finish").onclick = () => draw.finishDrawing();
 

@@ -6,12 +6,12 @@ import { lengthText } from "../../viewer/units";
 import { caption } from "../caption";
 import { Gesture } from "../gesture";
 import { DASHED, dot, Sketch } from "../sketch";
-import type { Bench, Tool } from "./tool";
+import type { Workspace, Tool } from "./tool";
 
 const END = dot(4);
 
 /** Measures between two clicks. The line stays until the next one, and is not saved. */
-export function rulerTool({ viewer: { map }, image }: Bench): Tool {
+export function rulerTool({ viewer: { map }, image }: Workspace): Tool {
   const sketch = new Sketch(map);
   const result = element("#ruler-length");
   let start: Point | undefined;

@@ -1,58 +1,58 @@
 import PointGeometry from "ol/geom/Point";
 import { element } from "../../dom";
 import { toImage, toMap } from "../../viewer/frame";
-import { type Grip, gripAt, removeCorner } from "../corners";
-import { Gesture, type Pointing, reachOf } from "../gesture";
+import { type Handle, handleAt, removeCorner } from "../corners";
+import { Gesture, type MapPointerEvent, hitToleranceOf } from "../gesture";
 import type { Region } from "../region";
-import { refuse } from "../shaping";
+import { refuse } from "../apply-outline";
 import { dot, Sketch } from "../sketch";
-import { draws } from "./dragged";
+import { pointerDraws } from "./dragged";
 import { dragBox, dragCorner, dragSelection } from "./moving";
-import type { Bench, Tool } from "./tool";
+import type { Workspace, Tool } from "./tool";
 
 const [UNDER_POINTER, PICKED] = [dot(5.5), dot(6.5, "#ffb000")];
 
 /** Click to select; then drag the selection, or one polygon's corner or edge. Any other drag pans. */
-export function selectTool(bench: Bench): Tool {
-  const { viewer: { map }, store, selection, regions, canDraw, label } = bench;
+export function selectTool(workspace: Workspace): Tool {
+  const { viewer: { map }, store, selection, regions, canDraw, label } = workspace;
   const [sketch, pickedMark] = [new Sketch(map), new Sketch(map, 31)];
   const selected = () => selection.ids.map((id) => store.get(id)!);
-  const under = (event: Pointing) => regions.at(event.coordinate, reachOf(event));
-  const isAdding = ({ originalEvent }: Pointing) => originalEvent.shiftKey || element<HTMLInputElement>("#select-several").checked;
+  const under = (event: MapPointerEvent) => regions.at(event.coordinate, hitToleranceOf(event));
+  const isAdding = ({ originalEvent }: MapPointerEvent) => originalEvent.shiftKey || element<HTMLInputElement>("#select-several").checked;
 
-  function gripUnder(event: Pointing): [Region, Grip] | undefined {
+  function handleUnder(event: MapPointerEvent): [Region, Handle] | undefined {
     const region = selection.ids.length === 1 ? selected()[0] : undefined;
     if (!canDraw || region?.kind !== "polygon" || isAdding(event)) return;
-    const grip = gripAt(region.geometry, toImage(event.coordinate), reachOf(event));
-    return grip && [region, grip];
+    const handle = handleAt(region.geometry, toImage(event.coordinate), hitToleranceOf(event));
+    return handle && [region, handle];
   }
 
   // The corner that Delete would remove. The save of an earlier edit may replace its ring, so it is kept by position.
-  let picked: Grip["point"] | undefined;
-  function pick(corner?: Grip["point"]): void {
+  let picked: Handle["point"] | undefined;
+  function pick(corner?: Handle["point"]): void {
     picked = corner;
     if (corner) pickedMark.show([new PointGeometry(toMap(corner)), PICKED]);
     else pickedMark.show();
   }
-  const pickedGrip = () => {
-    const grip = picked && gripAt(selected()[0]!.geometry, picked, 0);
-    return grip?.isCorner ? grip : undefined;
+  const pickedHandle = () => {
+    const handle = picked && handleAt(selected()[0]!.geometry, picked, 0);
+    return handle?.isCorner ? handle : undefined;
   };
   selection.onChange(() => pick());
-  store.onChange(() => picked && !pickedGrip() && pick());
+  store.onChange(() => picked && !pickedHandle() && pick());
 
   const gesture = new Gesture(map.getViewport()!, {
     press(event) {
-      if (!draws(event)) return;
-      const gripped = gripUnder(event);
-      if (gripped) return dragCorner(bench, sketch, ...gripped);
+      if (!pointerDraws(event)) return;
+      const grabbed = handleUnder(event);
+      if (grabbed) return dragCorner(workspace, sketch, ...grabbed);
       const onSelection = under(event).some((id) => selection.ids.includes(id));
-      if (canDraw && onSelection && !event.originalEvent.shiftKey) return dragSelection(bench, sketch, event.coordinate);
-      return isAdding(event) ? dragBox(bench, sketch, event.pixel) : undefined;
+      if (canDraw && onSelection && !event.originalEvent.shiftKey) return dragSelection(workspace, sketch, event.coordinate);
+      return isAdding(event) ? dragBox(workspace, sketch, event.pixel) : undefined;
     },
     tap(event) {
-      const grip = gripUnder(event)?.[1];
-      if (grip?.isCorner) return pick(grip.point);
+      const handle = handleUnder(event)?.[1];
+      if (handle?.isCorner) return pick(handle.point);
       const [ids, hits] = [selection.ids, under(event)];
       const [hit] = hits;
       if (!isAdding(event)) {
@@ -62,8 +62,8 @@ export function selectTool(bench: Bench): Tool {
       } else if (hit) selection.set(ids.includes(hit) ? ids.filter((id) => id !== hit) : [...ids, hit]);
     },
     hover(event) {
-      const grip = gripUnder(event)?.[1];
-      if (grip) sketch.show([new PointGeometry(toMap(grip.point)), UNDER_POINTER]);
+      const handle = handleUnder(event)?.[1];
+      if (handle) sketch.show([new PointGeometry(toMap(handle.point)), UNDER_POINTER]);
       else sketch.show();
     },
     clear: () => sketch.show(),
@@ -78,9 +78,9 @@ export function selectTool(bench: Bench): Tool {
     },
     relabel: () => store.edit(...selected().filter((one) => one.label !== label()).map((one) => ({ ...one, label: label() }))),
     remove() {
-      const [region, grip] = [selected()[0]!, pickedGrip()];
-      if (!grip) return store.edit(...selected().map((one) => ({ ...one, deleted: true })));
-      const geometry = removeCorner(region.geometry, grip);
+      const [region, handle] = [selected()[0]!, pickedHandle()];
+      if (!handle) return store.edit(...selected().map((one) => ({ ...one, deleted: true })));
+      const geometry = removeCorner(region.geometry, handle);
       if (geometry) store.edit({ ...region, geometry });
       else refuse("lastCorners");
     },

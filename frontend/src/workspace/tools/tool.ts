@@ -6,7 +6,7 @@ import type { Selection } from "../selection";
 import type { RegionStore } from "../store";
 
 /** What a tool works with. */
-export interface Bench {
+export interface Workspace {
   image: ViewerSource;
   viewer: Viewer;
   store: RegionStore;

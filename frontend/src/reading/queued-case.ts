@@ -2,8 +2,8 @@ import { element, showText } from "../dom";
 import type { Picture } from "./case-viewer";
 import type { Draft } from "./form";
 
-/** As raters/api/showing.py writes it. */
-export interface Showing {
+/** As raters/services/reading/queue.py writes it. */
+export interface QueuedCase {
   id: string;
   alias: string;
   round: string;
@@ -16,9 +16,9 @@ export interface Showing {
   aid?: { call: string; score: number; heatUrls: string[]; firstAnswer?: string | null } | null;
 }
 
-export const keyOf = ({ id, aid }: Showing) => `${id}.${aid ? "aided" : "unaided"}`;
+export const keyOf = ({ id, aid }: QueuedCase) => `${id}.${aid ? "aided" : "unaided"}`;
 
-export function describe({ alias, round, number, total, clinical, aid }: Showing): void {
+export function showCaseDetails({ alias, round, number, total, clinical, aid }: QueuedCase): void {
   showText("#alias", { alias });
   showText("#count", { round, number, total });
   const cell = (tag: string, textContent: string) => Object.assign(document.createElement(tag), { textContent });
