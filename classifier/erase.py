@@ -7,9 +7,9 @@ from pathlib import Path
 from django.db import transaction
 from django.db.models import F, Q
 
-from annotations.models import Image, Patient
+from annotations.models import Case, Image, Patient, Record
 from annotations.services.records.erasure import StillRunning
-from classifier.models import Dataset, Sample
+from classifier.models import Dataset, Fit, Lock, Place, Sample
 from classifier.services.training.previews import delete_previews
 from classifier.storage import folders
 from oralsite.jobs.models import Job
@@ -18,7 +18,7 @@ from oralsite.jobs.services import cancel
 
 def erase_patient(patient: Patient) -> None:
     images = Image.objects.filter(case__patient=patient)
-    # An image that was moved after the freeze belongs to one patient, and its sample to another.
+    # The first release let a frozen image move, so it can belong to one patient and its sample to another.
     samples = Sample.objects.filter(Q(case__in=patient.cases.all()) | Q(image__in=images))
     datasets = Dataset.objects.filter(pk__in=samples.values("dataset"))
     reading = Q(experiment__dataset__in=datasets) | Q(evaluation__experiment__dataset__in=datasets)
@@ -35,8 +35,20 @@ def erase_patient(patient: Patient) -> None:
     transaction.on_commit(partial(_empty, folders(patient.project_id).cache))
 
 
-def is_frozen(image: Image) -> bool:
-    return Sample.objects.filter(image=image).exists()
+def is_frozen(record: Record) -> bool:
+    """A dataset and its folds hold records. A run only looked at them."""
+    if isinstance(record, Image):
+        return Sample.objects.filter(image=record).exists()
+    if isinstance(record, Case):
+        return Sample.objects.filter(case=record).exists()
+    holders = (
+        Sample.objects.filter(case__patient=record),
+        Place.objects.filter(patient=record),
+        Lock.objects.filter(patient=record),
+        Fit.objects.filter(training_patients=record),
+        Fit.objects.filter(tuning_patients=record),
+    )
+    return any(rows.exists() for rows in holders)
 
 
 def _empty(cache: Path) -> None:

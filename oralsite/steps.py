@@ -9,7 +9,7 @@ from django.utils.module_loading import import_string
 # setup(project): furnish a new project.
 # demo(project, progress): add the app's share of the demo; safe to run again after an interruption.
 # erase(patient): remove what the app holds of a patient, and mark the results that used them.
-# frozen(image): whether one of the app's results rests on the image, which then cannot be removed.
+# frozen(record): whether one of the app's results rests on the patient, case or image.
 # kept(experiment): why the app needs the experiment to stay, or else an empty text.
 # verify(): the storage names that the app's records need.
 # doctor(): a check of the deployment, which returns what it found or raises Unwell.

@@ -3,9 +3,9 @@
 from django.db.models import F, Q
 from django.utils.translation import gettext as _
 
-from annotations.models import Image, Patient
+from annotations.models import Case, Image, Patient, Record
 from classifier.models import Experiment
-from raters.models import Study, StudyCase, StudyState, StudyView
+from raters.models import Study, StudyCase, StudyState
 
 
 def erase_patient(patient: Patient) -> None:
@@ -18,8 +18,9 @@ def erase_patient(patient: Patient) -> None:
     entries.delete()
 
 
-def is_frozen(image: Image) -> bool:
-    return StudyView.objects.filter(image=image).exclude(study_case__study__state=StudyState.DRAFT).exists()
+def is_frozen(record: Record) -> bool:
+    path = {Patient: "case__patient", Case: "case", Image: "views__image"}[type(record)]
+    return StudyCase.objects.filter(**{path: record}).exclude(study__state=StudyState.DRAFT).exists()
 
 
 def why_kept(experiment: Experiment) -> str:

@@ -13,9 +13,11 @@ from annotations.models import Case, Image, Patient
 from annotations.services.records import editing
 from annotations.services.records.erasure import erase_patient
 from annotations.services.records.sightings import record_sightings
+from annotations.services.records.validation import EXTRA, InvalidValues
+from annotations.services.records.writing import value_of
 from oralsite.api.base import Resource
 from oralsite.projects import audit
-from oralsite.projects.models import Project, Site
+from oralsite.projects.models import Site
 from oralsite.projects.roles import CURATE
 
 
@@ -27,32 +29,38 @@ class MovableImageSerializer(ImageSerializer):
     case = serializers.IntegerField(source="case_id")
 
 
-class Record(Resource):
+class OfRecords(Resource):
     writers = CURATE
 
+    def handle_exception(self, exc: Exception) -> Response:
+        if isinstance(exc, InvalidValues):
+            exc = serializers.ValidationError({name: [problem] for name, problem in exc.problems.items()})
+        return super().handle_exception(exc)
+
+
+class RecordDetail(OfRecords):
     def get(self, request: Request, **ids: int) -> Response:
         return self.show(self.get_object())
 
     def patch(self, request: Request, **ids: int) -> Response:
         record = self.get_object()
-        wanted = checked(record.project, self.sent(partial=True))
+        wanted = flattened(self.sent(partial=True))
         self.site_in(record.project, wanted.get("site_id"))
         if "case_id" in wanted:
             cases = Case.objects.visible_to(self.actor, CURATE)
             get_object_or_404(cases, project=record.project, pk=wanted["case_id"])
-        seen = {name: editing.value_of(record, name) for name in wanted}
+        seen = {name: value_of(record, name) for name in wanted}
         editing.edit_record(record=record, seen=seen, wanted=wanted, actor=self.actor)
         return self.show(record)
 
 
-def checked(project: Project, values: dict[str, Any]) -> dict[str, Any]:
-    if values.get("reference", "") not in ("", *project.scale):
-        raise serializers.ValidationError({"reference": f"Choose one of: {', '.join(project.scale)}."})
-    extra = {editing.EXTRA + name: text for name, text in values.pop("extra", {}).items()}
+def flattened(values: dict[str, Any]) -> dict[str, Any]:
+    """With each extra field under a name of its own, as the services take them."""
+    extra = {EXTRA + name: text for name, text in values.pop("extra", {}).items()}
     return values | extra
 
 
-class PatientDetail(Record):
+class PatientDetail(RecordDetail):
     queryset = Patient.objects.all()
     serializer_class = MovablePatientSerializer
     lookup_url_kwarg = "patient_id"
@@ -64,7 +72,7 @@ class PatientDetail(Record):
         return Response(status=204)
 
 
-class CaseDetail(Record):
+class CaseDetail(RecordDetail):
     queryset = Case.objects.all()
     serializer_class = CaseSerializer
     lookup_url_kwarg = "case_id"
@@ -75,7 +83,7 @@ class CaseDetail(Record):
         return super().show(row, status)
 
 
-class ImageDetail(Record):
+class ImageDetail(RecordDetail):
     queryset = Image.objects.all()
     serializer_class = MovableImageSerializer
     lookup_url_kwarg = "image_id"
@@ -91,31 +99,31 @@ class ImageDetail(Record):
         return Response(status=204)
 
 
-class NewPatient(Resource):
+class NewPatient(OfRecords):
     queryset = Site.objects.all()
     serializer_class = PatientSerializer
     lookup_url_kwarg = "site_id"
-    writers = CURATE
 
     @extend_schema(responses={201: PatientSerializer})
     def post(self, request: Request, site_id: int) -> Response:
         site = self.get_object()
         return self.show(
-            editing.add_patient(project=site.project, values=self.sent() | {"site": site}, actor=self.actor),
+            editing.add_patient(
+                project=site.project, values=self.sent() | {"site_id": site.pk}, actor=self.actor
+            ),
             201,
         )
 
 
-class NewCase(Resource):
+class NewCase(OfRecords):
     queryset = Patient.objects.all()
     serializer_class = CaseSerializer
     lookup_url_kwarg = "patient_id"
-    writers = CURATE
 
     @extend_schema(responses={201: CaseSerializer})
     def post(self, request: Request, patient_id: int) -> Response:
         patient = self.get_object()
         return self.show(
-            editing.add_case(patient=patient, values=checked(patient.project, self.sent()), actor=self.actor),
+            editing.add_case(patient=patient, values=flattened(self.sent()), actor=self.actor),
             201,
         )

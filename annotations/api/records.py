@@ -20,7 +20,17 @@ from oralsite.projects.models import Project
 from oralsite.projects.roles import SEE_CASES
 
 
-class PatientSerializer(serializers.ModelSerializer):
+class RecordSerializer(serializers.ModelSerializer):
+    def get_fields(self) -> dict[str, serializers.Field]:
+        """The schema states the limits, and the writer applies them, to the values that change."""
+        fields = super().get_fields()
+        for field in fields.values():
+            if isinstance(field, serializers.FloatField | serializers.IntegerField):
+                field.validators = []
+        return fields
+
+
+class PatientSerializer(RecordSerializer):
     site_name = serializers.CharField(source="site.name", read_only=True)
 
     class Meta:
@@ -29,9 +39,9 @@ class PatientSerializer(serializers.ModelSerializer):
         read_only_fields = ["site"]
 
 
-class CaseSerializer(serializers.ModelSerializer):
+class CaseSerializer(RecordSerializer):
     extra = serializers.DictField(
-        child=serializers.CharField(allow_blank=True, max_length=2000),
+        child=serializers.CharField(allow_blank=True),
         required=False,
         help_text="Fields that are not named stay, and an empty text removes one.",
     )
@@ -45,11 +55,11 @@ class CaseSerializer(serializers.ModelSerializer):
         read_only_fields = ["patient", "reference_version"]
 
     def validate_extra(self, extra: dict[str, str]) -> dict[str, str]:
-        name = serializers.CharField(max_length=120)
+        name = serializers.CharField()
         return {name.run_validation(key): text for key, text in extra.items()}
 
 
-class ImageSerializer(serializers.ModelSerializer):
+class ImageSerializer(RecordSerializer):
     class Meta:
         model = Image
         fields = [
@@ -57,7 +67,6 @@ class ImageSerializer(serializers.ModelSerializer):
             *("microns_per_pixel", "magnification", "device", "created_at"),
         ]
         read_only_fields = ["case", "name", "sha256", "width", "height"]
-        extra_kwargs = {"microns_per_pixel": {"min_value": 0.01}, "magnification": {"min_value": 0.1}}
 
 
 class CasesOfPatient(CaseFilter):

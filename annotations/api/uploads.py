@@ -14,6 +14,7 @@ from rest_framework.views import APIView
 
 from annotations.api.imports import OfBatches
 from annotations.models import Batch, ImageKind, Upload
+from annotations.services.importing.contents import MAX_NAME_LENGTH
 from annotations.services.importing.uploads import CHUNK_BYTES, MAX_FILES, open_batch, receive_chunk
 from oralsite.api.base import valid
 from oralsite.refusal import Refusal
@@ -22,7 +23,7 @@ MAX_LISTING_BYTES = MAX_FILES * 600
 
 
 class UploadSerializer(serializers.ModelSerializer):
-    name = serializers.CharField(max_length=255, trim_whitespace=False)
+    name = serializers.CharField(max_length=MAX_NAME_LENGTH, trim_whitespace=False)
     modified = serializers.IntegerField(
         write_only=True, required=False, help_text="The file's date. With it, announcing again resumes."
     )

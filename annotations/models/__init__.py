@@ -7,6 +7,8 @@ from annotations.models.review import Approval, Comment, Task, TaskState
 from annotations.models.sightings import Sighting
 from annotations.models.uploads import Batch, Upload
 
+Record = Patient | Case | Image
+
 __all__ = [
     "Approval",
     "Batch",
@@ -21,6 +23,7 @@ __all__ = [
     "Label",
     "Part",
     "Patient",
+    "Record",
     "ReferenceRevision",
     "Region",
     "RegionKind",

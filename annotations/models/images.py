@@ -2,9 +2,13 @@ from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
-from annotations.models.records import Case
+from annotations.models.records import Case, limits_of
 from oralsite.projects.access import ProjectQuerySet
 from oralsite.projects.models import Membership, Project
+
+IMAGE_FIELDS = ("kind", "magnification", "microns_per_pixel", "device")
+# A file's header may state these.
+SCALE_FIELDS = ("magnification", "microns_per_pixel")
 
 
 class ImageKind(models.TextChoices):
@@ -30,8 +34,12 @@ class Image(models.Model):
     sha256 = models.CharField(max_length=64)
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()
-    microns_per_pixel = models.FloatField(_("microns per pixel"), null=True, blank=True)
-    magnification = models.FloatField(_("magnification"), null=True, blank=True)
+    microns_per_pixel = models.FloatField(
+        _("microns per pixel"), null=True, blank=True, validators=limits_of("microns_per_pixel")
+    )
+    magnification = models.FloatField(
+        _("magnification"), null=True, blank=True, validators=limits_of("magnification")
+    )
     device = models.CharField(_("camera or scanner"), max_length=120, blank=True)
     orientation = models.PositiveSmallIntegerField(default=1, help_text="The EXIF turn applied at import.")
     origin_x = models.IntegerField(default=0, help_text="Where our frame starts in a slide's level 0.")

@@ -4,10 +4,19 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from annotations.sheets.numbers import QUANTITIES
 from oralsite.projects.access import ProjectQuerySet
 from oralsite.projects.models import Project, Site, User
 
 AGE_BANDS = ((0, 39), (40, 49), (50, 59), (60, 69), (70, 120))
+# What is known of a record, apart from its name, its reference and what it belongs to.
+PATIENT_FIELDS = ("age", "sex", "tobacco", "alcohol")
+CASE_FIELDS = ("oral_site", "size_mm", "colour", "appearance", "reference_source", "exclusion_reason")
+
+
+def limits_of(quantity: str) -> list[MinValueValidator | MaxValueValidator]:
+    """They stand beside the units, since the reader of sheets needs them to tell 1,000 from 1.000."""
+    return [MinValueValidator(QUANTITIES[quantity].least), MaxValueValidator(QUANTITIES[quantity].most)]
 
 
 class Sex(models.TextChoices):
@@ -42,9 +51,7 @@ class Patient(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="patients")
     site = models.ForeignKey(Site, models.RESTRICT, related_name="patients")
     pseudonym = models.CharField(_("pseudonym"), max_length=255)
-    age = models.PositiveSmallIntegerField(
-        _("age"), null=True, blank=True, validators=[MaxValueValidator(120)]
-    )
+    age = models.PositiveSmallIntegerField(_("age"), null=True, blank=True, validators=limits_of("age"))
     sex = models.CharField(_("sex"), max_length=20, choices=Sex, blank=True)
     tobacco = models.CharField(_("tobacco"), max_length=20, choices=Habit, blank=True)
     alcohol = models.CharField(_("alcohol"), max_length=20, choices=Habit, blank=True)
@@ -72,9 +79,7 @@ class Case(models.Model):
     patient = models.ForeignKey(Patient, models.CASCADE, related_name="cases")
     code = models.CharField(_("case"), max_length=255)
     oral_site = models.CharField(_("oral site"), max_length=20, choices=OralSite, blank=True)
-    size_mm = models.FloatField(
-        _("size (mm)"), null=True, blank=True, validators=[MinValueValidator(0), MaxValueValidator(300)]
-    )
+    size_mm = models.FloatField(_("size (mm)"), null=True, blank=True, validators=limits_of("size_mm"))
     colour = models.CharField(_("colour"), max_length=120, blank=True)
     appearance = models.CharField(_("appearance"), max_length=120, blank=True)
     reference = models.CharField(_("reference diagnosis"), max_length=80, blank=True)

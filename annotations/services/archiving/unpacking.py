@@ -13,6 +13,7 @@ from django.db import transaction
 from django.db.models import Field, Model, RestrictedError, UUIDField
 from django.utils.translation import gettext as _
 
+from annotations.models.images import SCALE_FIELDS, Image
 from annotations.services.archiving.manifest import SETTINGS, table_member
 from annotations.services.archiving.reading import Archive, damage_refused, damaged
 from annotations.services.importing.staging import stage_for
@@ -175,7 +176,9 @@ class Unpacker:
 
 def _checked(field: Field, value: Any) -> Any:
     value = field.to_python(value)
-    field.run_validators(value)
+    # An image's scale had no limits at first, and what was stored then must still open.
+    if not (field.model is Image and field.name in SCALE_FIELDS):
+        field.run_validators(value)
     if field.choices and value not in field.empty_values:
         field.validate(value, None)
     return value

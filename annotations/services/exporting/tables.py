@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 
 from annotations.geometry.repair import from_geojson
 from annotations.models import Case, Image, Patient, Region
-from annotations.services.importing.entry import CASE_FIELDS, IMAGE_FIELDS, PATIENT_FIELDS
+from annotations.models.images import IMAGE_FIELDS
+from annotations.models.records import CASE_FIELDS, PATIENT_FIELDS
 from annotations.sheets.writer import Cell, Rows
 
 REGION_COLUMNS = (

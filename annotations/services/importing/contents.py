@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from annotations.formats.registry import UNREADABLE, recognise
 from annotations.imaging.sources import group_files
-from annotations.models import ImageFile
+from annotations.models import Image, ImageFile
 from annotations.services.importing.images import is_system_file
 from annotations.sheets.file_names import same_file
 from annotations.sheets.reader import is_sheet
@@ -21,7 +21,7 @@ from oralsite.progress import Progress
 from oralsite.projects.models import Project
 from oralsite.refusal import Refusal
 
-MAX_NAME_LENGTH = 255
+MAX_NAME_LENGTH = Image._meta.get_field("name").max_length or 0
 # Excel leaves such a lock file beside a workbook that is open.
 LOCK_PREFIX = "~$"
 

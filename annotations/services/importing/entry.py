@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-PATIENT_FIELDS = ("age", "sex", "tobacco", "alcohol")
-CASE_FIELDS = ("oral_site", "size_mm", "colour", "appearance", "reference_source", "exclusion_reason")
-IMAGE_FIELDS = ("kind", "magnification", "microns_per_pixel", "device")
+from annotations.models.records import CASE_FIELDS
+from annotations.services.records.validation import EXTRA
 
 
 @dataclass(frozen=True)
@@ -23,11 +22,12 @@ class Entry:
     extra: Mapping[str, str] = field(default_factory=dict)
     mapped: frozenset[str] = frozenset()
 
-    def extra_over(self, earlier: Mapping[str, str]) -> dict[str, str]:
+    @property
+    def case_values(self) -> dict[str, Any]:
         """A column that an earlier import kept as extra, and that this one maps, is extra no longer."""
-        return {
-            column: cell for column, cell in {**earlier, **self.extra}.items() if column not in self.mapped
-        }
+        extra = {**self.extra, **dict.fromkeys(self.mapped, "")}
+        reference = {"reference": self.diagnosis} if self.diagnosis else {}
+        return self.among(CASE_FIELDS) | reference | {EXTRA + name: cell for name, cell in extra.items()}
 
     def among(self, names: tuple[str, ...]) -> dict[str, Any]:
         return {name: self.values[name] for name in names if name in self.values}

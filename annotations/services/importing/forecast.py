@@ -4,15 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Model
-
-from annotations.services.importing.entry import CASE_FIELDS, IMAGE_FIELDS, PATIENT_FIELDS, Entry
+from annotations.models import Record
+from annotations.models.images import IMAGE_FIELDS
+from annotations.models.records import PATIENT_FIELDS
+from annotations.services.importing.entry import Entry
 from annotations.services.importing.plan import ImportPlan
 from annotations.services.importing.register import Key, Register, case_key, patient_key
+from annotations.services.records.writing import changes_to
 
 
 @dataclass(frozen=True)
-class Tally:
+class Counts:
     added: int
     updated: int
     unchanged: int
@@ -20,9 +22,9 @@ class Tally:
 
 @dataclass(frozen=True)
 class Forecast:
-    patients: Tally
-    cases: Tally
-    images: Tally
+    patients: Counts
+    cases: Counts
+    images: Counts
     moved: int
     assumed_patients: int
     files_without_row: int
@@ -39,19 +41,17 @@ def forecast(plan: ImportPlan, register: Register) -> Forecast:
         patients.setdefault(patient_key(entry), {}).update(entry.among(PATIENT_FIELDS))
         case = register.cases.get(case_key(entry))
         if entry.case:
-            values = cases.setdefault(case_key(entry), {})
-            values |= entry.among(CASE_FIELDS) | ({"reference": entry.diagnosis} if entry.diagnosis else {})
-            values["extra"] = entry.extra_over(case.extra if case else {})
+            cases.setdefault(case_key(entry), {}).update(entry.case_values)
         if image := plan.known_by_row.get(entry.row):
             moved += image.case != case
-            moved_or_changed += image.case != case or _differs(image, entry.among(IMAGE_FIELDS))
+            moved_or_changed += image.case != case or bool(changes_to(image, entry.among(IMAGE_FIELDS)))
     added = sum(entry.file not in plan.known for entry in plan.entries)
     pictured = sum(entry.row in plan.known_by_row for entry in plan.records)
     known = len(plan.entries) - added + pictured
     return Forecast(
-        patients=_tally(patients, register.patients),
-        cases=_tally(cases, register.cases),
-        images=Tally(added, moved_or_changed, known - moved_or_changed),
+        patients=_count(patients, register.patients),
+        cases=_count(cases, register.cases),
+        images=Counts(added, moved_or_changed, known - moved_or_changed),
         moved=moved,
         assumed_patients=len({patient_key(entry) for entry in entries if _is_assumed(entry, plan)}),
         files_without_row=sum(entry.row is None for entry in entries),
@@ -65,10 +65,6 @@ def _is_assumed(entry: Entry, plan: ImportPlan) -> bool:
     return entry.patient == entry.case and not (entry.row and plan.names_patients)
 
 
-def _tally(planned: Mapping[Key, Mapping[str, Any]], present: Mapping[Key, Model]) -> Tally:
-    changes = [_differs(present[key], values) for key, values in planned.items() if key in present]
-    return Tally(len(planned) - len(changes), sum(changes), len(changes) - sum(changes))
-
-
-def _differs(record: Model, values: Mapping[str, Any]) -> bool:
-    return any(getattr(record, name) != value for name, value in values.items())
+def _count(planned: Mapping[Key, Mapping[str, Any]], present: Mapping[Key, Record]) -> Counts:
+    changes = [bool(changes_to(present[key], values)) for key, values in planned.items() if key in present]
+    return Counts(len(planned) - len(changes), sum(changes), len(changes) - sum(changes))

@@ -15,12 +15,15 @@ from django.utils.translation import gettext as _
 from annotations import storage
 from annotations.imaging.sources import group_files
 from annotations.models import Image, ImageFile
+from annotations.models.images import IMAGE_FIELDS
 from annotations.services.importing.copies import known_image
 from annotations.services.importing.entry import Entry
 from annotations.services.importing.plan import ImportPlan, Remark
 from annotations.services.importing.rows import case_for, update_image
 from annotations.services.importing.staging import Content, Decoded, Stage, stage_for
 from annotations.services.records.duplicates import find_pairs, open_pairs
+from annotations.services.records.validation import usable_header
+from annotations.services.records.writing import add_record
 from oralsite.faults import is_disk_full
 from oralsite.progress import Progress
 from oralsite.projects import audit
@@ -135,20 +138,15 @@ class Importer:
             )
             for name, path in content.files.items()
         ]
+        values = {"kind": self.kind, "name": entry.file, "sha256": content.sha256, "pyramid": pyramid}
+        values |= usable_header(asdict(decoded.facts)) | entry.among(IMAGE_FIELDS)
         with transaction.atomic():
-            image = Image.objects.create(
-                project=self.project,
-                case=case_for(entry, project=self.project, site=self.site, actor=self.actor),
-                kind=self.kind,
-                name=entry.file,
-                sha256=content.sha256,
-                pyramid=pyramid,
-                **asdict(decoded.facts),
-            )
+            case = case_for(entry, project=self.project, site=self.site, actor=self.actor)
+            image = Image(project=self.project, case=case)
+            add_record(image, values, actor=self.actor)
             for original in originals:
                 original.image = image
                 original.save()
-            update_image(image, entry, project=self.project, site=self.site, actor=self.actor)
         stage.keep()
         self._fingerprints[image.pk] = decoded.fingerprint
 

@@ -4,23 +4,36 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TypeVar
 
+from django.db.models import Model
 from django.utils.translation import gettext as _
 
-from annotations.models import ImageKind
-from annotations.models.records import Habit, OralSite, Sex
+from annotations.models import Case, Image, ImageKind, Patient
+from annotations.models.images import IMAGE_FIELDS
+from annotations.models.records import CASE_FIELDS, PATIENT_FIELDS, Habit, OralSite, Sex
 from annotations.services.importing.entry import Entry
+from annotations.services.records.validation import problem_with
 from annotations.sheets.columns import propose_columns
 from annotations.sheets.numbers import QUANTITIES, read_number
 from annotations.sheets.table import Row, Sheet
 from annotations.sheets.text import folded, words
 from annotations.sheets.values import is_missing, propose_value
-from oralsite.projects.models import Project
+from oralsite.projects.models import Project, Site
 from oralsite.refusal import Refusal
 
 NAMES = ("file", "patient", "case", "site")
-MAX_LENGTHS = {"file": 1000, "patient": 255, "case": 255, "reference_source": 200, "exclusion_reason": 200}
-MAX_LENGTH = 120
+# The model and field that hold each of the sheet's fields of text or numbers.
+STORED_IN: dict[str, tuple[type[Model], str]] = {
+    "site": (Site, "name"),
+    "patient": (Patient, "pseudonym"),
+    "case": (Case, "code"),
+    "size_cm": (Case, "size_mm"),
+    **{name: (Patient, name) for name in PATIENT_FIELDS},
+    **{name: (Case, name) for name in CASE_FIELDS},
+    **{name: (Image, name) for name in IMAGE_FIELDS},
+}
+Cell = TypeVar("Cell", str, float)
 SPOILED = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!)|\d[.,]\d+E\+\d+", re.IGNORECASE)
 SUMMARIES = ("total", "totals", "grand total", "subtotal", "sum", "mean", "average")
 NOT_EXCLUDED = ("no", "n", "false", "0", "none", "included")
@@ -111,8 +124,8 @@ class SheetMapping:
             return ""
         if name in QUANTITIES:
             number = read_number(name, self.columns[name], cell)
-            return int(number) if name == "age" else number
-        return self._short(name, cell)
+            return self._checked(name, int(number) if name == "age" else number)
+        return self._checked(name, cell)
 
     def _name(self, name: str, cell: str) -> str:
         if words(cell) in SUMMARIES:
@@ -123,12 +136,14 @@ class SheetMapping:
                 _("“%(value)s” in “%(column)s” names nothing. Type it again, in a cell formatted as text.")
                 % {"value": cell, "column": self.columns[name]}
             )
-        return "" if name != "patient" and cell != "NA" and is_missing(cell) else self._short(name, cell)
+        if not cell or (name != "patient" and cell != "NA" and is_missing(cell)):
+            return ""
+        return self._checked(name, cell)
 
-    def _short(self, name: str, cell: str) -> str:
-        if len(cell) > (most := MAX_LENGTHS.get(name, MAX_LENGTH)):
+    def _checked(self, name: str, value: Cell) -> Cell:
+        """The writer would refuse it too, but the preview must say so first."""
+        if name in STORED_IN and (problem := problem_with(*STORED_IN[name], value)):
             raise Refusal(
-                _("“%(column)s” is longer than %(most)d characters.")
-                % {"column": self.columns[name], "most": most}
+                _("Column “%(column)s”: %(problem)s") % {"column": self.columns[name], "problem": problem}
             )
-        return cell
+        return value

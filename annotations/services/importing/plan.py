@@ -7,9 +7,11 @@ from pathlib import PurePosixPath
 
 from django.utils.translation import gettext as _
 
-from annotations.models import Image
+from annotations.models import Case, Image
+from annotations.models.images import IMAGE_FIELDS
+from annotations.models.records import CASE_FIELDS, PATIENT_FIELDS
 from annotations.services.importing.copies import known_image
-from annotations.services.importing.entry import CASE_FIELDS, IMAGE_FIELDS, PATIENT_FIELDS, Entry
+from annotations.services.importing.entry import Entry
 from annotations.services.importing.mapping import SheetMapping
 from annotations.services.importing.register import Key, Register, agrees, case_key, filed_under, patient_key
 from annotations.services.importing.rows import check_movable
@@ -17,6 +19,8 @@ from annotations.sheets.file_names import FileIndex, same_file, stem
 from annotations.sheets.table import Row
 from annotations.sheets.text import folded
 from oralsite.refusal import Refusal
+
+MAX_CODE_LENGTH = Case._meta.get_field("code").max_length or 0
 
 
 @dataclass(frozen=True)
@@ -128,7 +132,7 @@ class Planner:
     def _complete(self, entry: Entry, *, has_image: bool) -> list[Entry]:
         if not (entry.file or entry.patient or entry.case):
             raise Refusal(_("The row names no file, patient or case."))
-        entry = replace(entry, case=entry.case or stem(entry.file)[-255:])
+        entry = replace(entry, case=entry.case or stem(entry.file)[-MAX_CODE_LENGTH:])
         if not has_image:
             entry = replace(entry, values={k: v for k, v in entry.values.items() if k not in IMAGE_FIELDS})
             if entry.case and (case := self.register.case_for(entry)):

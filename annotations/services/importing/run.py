@@ -40,9 +40,7 @@ def carry_out(
 
 def _write(entry: Entry, plan: ImportPlan, importer: Importer) -> None:
     project, site, actor = importer.project, importer.site, importer.actor
-    if planned := plan.known_by_row.get(entry.row):
-        # Read again: an earlier row may have changed its case.
-        image = project.images.select_related("case__patient__site").get(pk=planned.pk)
+    if image := plan.known_by_row.get(entry.row):
         update_image(image, entry, project=project, site=site, actor=actor)
     elif entry.case:
         case_for(entry, project=project, site=site, actor=actor)

@@ -18,7 +18,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotations.models import Batch, Upload
+from annotations.models import Batch, Patient, Upload
 from annotations.services.importing.contents import unzipped
 from annotations.services.importing.images import is_system_file
 from annotations.sheets.zips import scratch_name
@@ -123,6 +123,14 @@ def discard_abandoned() -> None:
     idle = Batch.objects.filter(active_at__lt=timezone.now() - KEPT_FOR, uploads__isnull=False).distinct()
     for batch in idle.exclude(Q(job__status__in=Job.ACTIVE) | Q(survey__status__in=Job.ACTIVE)):
         abandon(batch=batch, actor=None)
+
+
+def erase_uploads(patient: Patient) -> None:
+    """Any sheet, zip or picture that was uploaded and never imported may hold the patient."""
+    batches = Batch.objects.filter(Q(site=None) | Q(site=patient.site_id), project=patient.project_id)
+    for batch in batches:
+        discard(batch)
+    batches.filter(job=None).delete()
 
 
 def _forget_sheet(batch: Batch) -> None:

@@ -1,1 +1,1 @@
-"""Finding, adding, correcting, merging and erasing patients, cases and images."""
+"""Finding, adding, correcting, merging and erasing patients, cases and images, through one writer."""

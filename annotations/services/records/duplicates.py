@@ -8,8 +8,9 @@ from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from annotations.imaging.fingerprint import MOST_MATCHES, find_matches, fingerprint
-from annotations.models import DuplicatePair, Fingerprint, Image
+from annotations.models import Case, DuplicatePair, Fingerprint, Image
 from annotations.services.records.merging import merge_patients
+from annotations.services.records.writing import change_records
 from annotations.storage import picture_of
 from oralsite.projects import audit
 from oralsite.projects.models import Project, User
@@ -98,7 +99,6 @@ def set_dismissed(*, pair: DuplicatePair, dismissed: bool, actor: User) -> None:
 @transaction.atomic
 def exclude_as_duplicate(*, image: Image, actor: User) -> None:
     """The reason names no other case, which may be of a site that this one's readers cannot see."""
-    case = image.case
-    case.exclusion_reason = _("Duplicate of another case")
-    case.save(update_fields=["exclusion_reason"])
+    case = Case.objects.select_for_update().get(pk=image.case_id)
+    change_records([case], {"exclusion_reason": _("Duplicate of another case")}, actor=actor)
     audit.record("case.excluded", project=image.project, actor=actor, target=case)

@@ -7,12 +7,10 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from annotations import storage
-from annotations.models import Batch, Image, ImageFile, Patient
-from annotations.services.importing.uploads import discard
+from annotations.models import Image, ImageFile, Patient
 from oralsite.jobs.models import Job, Queue
 from oralsite.jobs.services import cancel
 from oralsite.projects import audit
@@ -59,7 +57,6 @@ def _erase(patient: Patient, actor: User | None) -> None:
         step(patient)
     images = list(Image.objects.filter(case__patient=patient))
     _redact_reports(patient, images)
-    _discard_uploads(patient)
     counts = {"cases": patient.cases.count(), "images": len(images)}
     audit.record("patient.erased", project=patient.project, actor=actor, target=patient, **counts)
     # Files before rows: if this is cut short, the patient is still there to be erased again.
@@ -102,14 +99,6 @@ def _redacted(value: Any, mention: re.Pattern[str]) -> Any:
             kept = (key for key in value if not ("." in key and mention.search(key)))
             return {key: _redacted(value[key], mention) for key in kept}
     return value
-
-
-def _discard_uploads(patient: Patient) -> None:
-    """Any sheet, zip or picture that was uploaded and never imported may hold the patient."""
-    batches = Batch.objects.filter(Q(site=None) | Q(site=patient.site_id), project=patient.project_id)
-    for batch in batches:
-        discard(batch)
-    batches.filter(job=None).delete()
 
 
 def _empty_journal() -> None:

@@ -1,12 +1,16 @@
-"""Two pseudonyms turn out to be one person."""
+"""Two pseudonyms turn out to be one person. Frozen patients merge too, or results would count them as two."""
 
+from contextlib import suppress
 from itertools import count
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
 from annotations.models import Patient
-from annotations.services.importing.entry import PATIENT_FIELDS
+from annotations.models.records import PATIENT_FIELDS
+from annotations.services.records.validation import EXTRA
+from annotations.services.records.writing import change_records, remove_record
+from annotations.sheets.text import folded
 from oralsite.projects import audit
 from oralsite.projects.models import User
 from oralsite.refusal import Refusal
@@ -17,29 +21,44 @@ def merge_patients(*, kept: Patient, other: Patient, actor: User | None) -> None
     """Move `other`'s cases to `kept`. Its pseudonym, and any fact that differs, stay on those cases."""
     if kept == other:
         raise Refusal(_("These two images already belong to one patient."))
-    notes = {"merged from": f"{other.pseudonym} ({other.site})"}
-    for fact in PATIENT_FIELDS:
-        ours, theirs = getattr(kept, fact), getattr(other, fact)
+    for patient in sorted((kept, other), key=lambda one: one.pk):
+        patient.refresh_from_db(from_queryset=Patient.objects.select_for_update())
+    facts, notes = {}, {"merged from": f"{other.pseudonym} ({other.site})"}
+    for name in PATIENT_FIELDS:
+        ours, theirs = getattr(kept, name), getattr(other, name)
         if ours in (None, ""):
-            setattr(kept, fact, theirs)
+            facts[name] = theirs
         elif theirs not in (None, "", ours):
-            notes[f"{fact} before merging"] = str(theirs)
-    kept.save()
-    taken = set(kept.cases.values_list("code", flat=True))
-    for case in other.cases.all():
-        if case.code in taken:
-            case.code = next(code for n in count(2) if (code := f"{case.code[:240]} ({n})") not in taken)
-        taken.add(case.code)
-        case.patient, case.extra = kept, notes | case.extra
-        case.save(update_fields=["patient", "code", "extra"])
-    # The floors above list whom each fit has seen. It has seen the person, under either pseudonym.
+            notes[f"{name} before merging"] = str(theirs)
+    change_records([kept], facts, actor=actor)
+    _move_cases(kept, other, notes, actor)
+    _move_links(kept, other)
+    audit.record("patient.merged", project=kept.project, actor=actor, target=kept, other=other.pk)
+    remove_record(other)
+
+
+def _move_cases(kept: Patient, other: Patient, notes: dict[str, str], actor: User | None) -> None:
+    taken = set(map(folded, kept.cases.values_list("code", flat=True)))
+    for case in other.cases.select_for_update():
+        code = case.code
+        if folded(code) in taken:
+            code = next(free for n in count(2) if folded(free := f"{case.code[:240]} ({n})") not in taken)
+        taken.add(folded(code))
+        extra = {EXTRA + name: text for name, text in notes.items() if name not in case.extra}
+        change_records([case], {"patient_id": kept.pk, "code": code, **extra}, actor=actor)
+
+
+def _move_links(kept: Patient, other: Patient) -> None:
+    """What the floors above know of a person holds under either pseudonym: fits, locks and folds."""
     for relation in Patient._meta.related_objects:
         if relation.many_to_many and (accessor := relation.get_accessor_name()):
             getattr(kept, accessor).add(*getattr(other, accessor).all())
-        # And someone who was locked away for testing under either stays locked.
-        elif relation.one_to_one:
-            rows, name = relation.field.model._default_manager, relation.field.name
-            if not rows.filter(**{name: kept}).exists():
-                rows.filter(**{name: other}).update(**{name: kept})
-    audit.record("patient.merged", project=kept.project, actor=actor, target=kept, other=other.pk)
-    other.delete()
+            getattr(other, accessor).clear()
+            continue
+        name = relation.field.name
+        rows = relation.field.model._default_manager.filter(**{name: other})
+        for pk in list(rows.values_list("pk", flat=True)):
+            # Where only one is allowed, such as a fold in one split, that of the kept patient stands.
+            with suppress(IntegrityError), transaction.atomic():
+                rows.filter(pk=pk).update(**{name: kept})
+        rows.delete()

@@ -1,30 +1,21 @@
 from django.db import transaction
 
-from annotations.models import Case, Patient, ReferenceRevision
-from annotations.services.records.sightings import record_sightings
+from annotations.models import Case
+from annotations.services.records.writing import change_records, find_or_add_case, find_or_add_patient
 from oralsite.projects import audit
 from oralsite.projects.models import Site, User
 
 
+@transaction.atomic
 def case_named(*, site: Site, pseudonym: str, code: str) -> Case:
     """The case of that code, with its patient, created if new."""
-    patient, _ = Patient.objects.get_or_create(project_id=site.project_id, site=site, pseudonym=pseudonym)
-    case, _ = Case.objects.get_or_create(project_id=site.project_id, patient=patient, code=code)
-    return case
+    patient, _created = find_or_add_patient(site, pseudonym)
+    return find_or_add_case(patient, code)[0]
 
 
 @transaction.atomic
 def set_reference(*, case: Case, reference: str, source: str, actor: User | None) -> None:
     """Give the case a new version of its reference. Results that pinned an older one keep it."""
     case.refresh_from_db(from_queryset=Case.objects.select_for_update())
-    if (case.reference, case.reference_source) == (reference, source):
-        record_sightings(actor, [case])
-        return
-    case.reference, case.reference_source = reference, source
-    case.reference_version += 1
-    case.save(update_fields=["reference", "reference_source", "reference_version"])
-    ReferenceRevision.objects.create(
-        case=case, version=case.reference_version, reference=reference, source=source, author=actor
-    )
-    record_sightings(actor, [case])
-    audit.record("reference.set", project=case.project, actor=actor, target=case)
+    if change_records([case], {"reference": reference, "reference_source": source}, actor=actor):
+        audit.record("reference.set", project=case.project, actor=actor, target=case)

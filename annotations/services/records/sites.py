@@ -1,6 +1,7 @@
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from annotations.services.records.validation import problem_with
 from oralsite.projects import audit
 from oralsite.projects.models import Project, Site, User
 from oralsite.refusal import Refusal
@@ -10,6 +11,8 @@ from oralsite.refusal import Refusal
 def name_site(*, site: Site, name: str, actor: User | None) -> None:
     """Rename a site, or add it if it is not saved yet."""
     name = " ".join(name.split())
+    if problem := problem_with(Site, "name", name):
+        raise Refusal(problem)
     project = Project.objects.select_for_update().get(pk=site.project_id)
     if any(other != site and other.name.casefold() == name.casefold() for other in project.sites.all()):
         raise Refusal(_("There is already a site named “%(name)s”.") % {"name": name})

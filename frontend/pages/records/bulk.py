@@ -12,7 +12,6 @@ from django.utils.translation import ngettext
 
 from annotations.services.records.editing import edit_many
 from annotations.services.records.filters import CaseFilter, ImageFilter, PatientFilter, RecordFilter
-from frontend.pages.form_renderer import refusals_shown_on
 from frontend.pages.records.forms import CaseFields, ImageFields, PatientFields, RecordFields
 from frontend.pages.records.lists import matching
 from frontend.pages.records.pages import cases_tab
@@ -101,11 +100,10 @@ def _edit(
         return redirect(back)
     form = form_class(request.POST or None, project=project, user=user)
     if form.is_valid():
-        with refusals_shown_on(form):
+        with form.showing_refusals():
             edit_many(rows=rows, expected=form.cleaned_data["expected"], changes=form.values(), actor=user)
-            messages.success(
-                request, ngettext("%d record was saved.", "%d records were saved.", total) % total
-            )
+            saved = ngettext("%(count)d record was saved.", "%(count)d records were saved.", total)
+            messages.success(request, saved % {"count": total})
             return redirect(back)
     context = {"form": form, "total": total, "back": back, "first": rows[:NAMES_SHOWN], "origin": origin}
     return render(request, "records/bulk.html", cases_tab(request, project) | context)

@@ -7,9 +7,10 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from annotations.models import Case, Image, Patient, Region
+from annotations.models import Case, Image, Patient, Record, Region
 from annotations.services.records import editing
 from annotations.services.records.erasure import erase_patient
+from annotations.services.records.frozen import is_frozen, why_unmovable
 from annotations.services.records.sightings import record_sightings
 from frontend.pages.form_renderer import refusals_as_messages, refusals_shown_on
 from frontend.pages.records import forms
@@ -28,7 +29,7 @@ def new_patient(request: HttpRequest, project_id: int) -> HttpResponse:
         messages.info(request, _("Every patient belongs to a site. Add the first site here."))
         return redirect("sites", project.pk)
     if form.is_valid():
-        with refusals_shown_on(form, "pseudonym"):
+        with form.showing_refusals("pseudonym"):
             return redirect(
                 "patient", editing.add_patient(project=project, values=form.values(), actor=user).pk
             )
@@ -41,7 +42,7 @@ def new_case(request: HttpRequest, patient_id: int) -> HttpResponse:
     patient = get_object_or_404(Patient.objects.visible_to(user, CURATE), pk=patient_id)
     form = forms.CaseFields(request.POST or None, project=patient.project, user=user)
     if form.is_valid():
-        with refusals_shown_on(form, "code"):
+        with form.showing_refusals("code"):
             return redirect("case", editing.add_case(patient=patient, values=form.values(), actor=user).pk)
     title = _("New case of %(patient)s") % {"patient": patient}
     context = {"form": form, "title": title, "back": reverse("patient", args=[patient.pk])}
@@ -67,7 +68,7 @@ def edit_image(request: HttpRequest, image_id: int) -> HttpResponse:
 
 def _edit(
     request: HttpRequest,
-    record: editing.Record,
+    record: Record,
     form_class: type[forms.Editing],
     back: str,
     template: str = "records/form.html",
@@ -76,23 +77,22 @@ def _edit(
     form = form_class(request.POST or None, project=record.project, user=user)
     form.open(record)
     if form.is_valid():
-        try:
-            editing.edit_record(
-                record=record, seen=form.cleaned_data["seen"], wanted=form.values(), actor=user
-            )
-        except editing.Clash as clash:
-            form.show(clash)
-        except Refusal as refusal:
-            form.add_error(form.names[0], str(refusal))
-        else:
-            messages.success(request, _("Saved."))
-            return redirect(back)
+        with form.showing_refusals(form.names[0]):
+            try:
+                editing.edit_record(
+                    record=record, seen=form.cleaned_data["seen"], wanted=form.values(), actor=user
+                )
+            except editing.Clash as clash:
+                form.show(clash)
+            else:
+                messages.success(request, _("Saved."))
+                return redirect(back)
     context = {
         "form": form,
         "record": record,
         "title": _("Edit %(name)s") % {"name": record},
         "back": back,
-        "frozen": isinstance(record, Image) and editing.is_frozen(record),
+        "frozen": isinstance(record, Image) and is_frozen(record),
     }
     return render(request, template, cases_tab(request, record.project) | context)
 
@@ -108,15 +108,16 @@ def move_image(request: HttpRequest, image_id: int) -> HttpResponse:
         except editing.Clash as clash:
             messages.warning(request, str(clash))
             return redirect("image-move", image.pk)
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+            return redirect("case", image.case_id)
         messages.success(request, _("The image was moved to this case."))
         return redirect("case", wanted["case_id"])
     context = {
         "form": form,
         "title": _("Move %(name)s") % {"name": image},
-        "lead": _(
-            "It is in case %(case)s. Its regions move with it; existing models and studies do not change."
-        )
-        % {"case": image.case},
+        "lead": why_unmovable(image)
+        or _("It is in case %(case)s. Its regions move with it.") % {"case": image.case},
         "back": reverse("case", args=[image.case_id]),
     }
     return render(request, "records/form.html", cases_tab(request, image.project) | context)

@@ -1,19 +1,25 @@
 """Forms for patients, cases and images. A field has the name under which the services know its value."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, ClassVar
 from urllib.parse import quote, unquote
 
 from django import forms
-from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db.models import QuerySet
 from django.http import QueryDict
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
-from annotations.models import Case, Image, Patient
-from annotations.services.records.editing import EXTRA, Clash, Record, Values, value_of
+from annotations.models import Case, Image, Patient, Record
+from annotations.models.images import IMAGE_FIELDS
+from annotations.models.records import PATIENT_FIELDS
+from annotations.services.records.editing import Clash
+from annotations.services.records.validation import EXTRA, InvalidValues, Values
+from annotations.services.records.writing import value_of
 from oralsite.projects.models import Project, Site, User
 from oralsite.projects.roles import CURATE
+from oralsite.refusal import Refusal
 
 
 class Decimal(forms.FloatField):
@@ -30,7 +36,7 @@ def site_field(sites: QuerySet[Site]) -> forms.Field:
 
 
 class RecordFields(forms.Form):
-    """The fields that one record's form and the form for many have in common."""
+    """What one record's form and the form for many have in common. The writer checks the limits."""
 
     model: ClassVar[type[Record]]
     names: ClassVar[tuple[str, ...]]
@@ -43,17 +49,27 @@ class RecordFields(forms.Form):
     def field_for(self, name: str) -> forms.Field:
         column: Any = self.model._meta.get_field(name)
         if column.get_internal_type() == "FloatField":
-            label = capfirst(column.verbose_name)
-            return Decimal(label=label, required=False, validators=column.validators)
-        return column.formfield(validators=column.validators if column.null else [])
+            return Decimal(label=capfirst(column.verbose_name), required=False)
+        return column.formfield()
 
     def values(self) -> dict[str, Any]:
         return {name: self.cleaned_data[name] for name in self.names}
 
+    @contextmanager
+    def showing_refusals(self, field: str | None = None) -> Iterator[None]:
+        """A refused value is shown beside its own field, and any other refusal beside `field`."""
+        try:
+            yield
+        except InvalidValues as invalid:
+            for name, problem in invalid.problems.items():
+                self.add_error(name if name in self.fields else field, problem)
+        except Refusal as refusal:
+            self.add_error(field, str(refusal))
+
 
 class PatientFields(RecordFields):
     model = Patient
-    names: ClassVar[tuple[str, ...]] = ("pseudonym", "site_id", "age", "sex", "tobacco", "alcohol")
+    names: ClassVar[tuple[str, ...]] = ("pseudonym", "site_id", *PATIENT_FIELDS)
 
     def field_for(self, name: str) -> forms.Field:
         return site_field(self.sites) if name == "site_id" else super().field_for(name)
@@ -66,8 +82,8 @@ class CaseFields(RecordFields):
         *("size_mm", "colour", "appearance", "exclusion_reason"),
     )
 
-    extra_name = forms.CharField(label=_("Extra field: name"), max_length=120, required=False)
-    extra_value = forms.CharField(label=_("Extra field: value"), max_length=2000, required=False)
+    extra_name = forms.CharField(label=_("Extra field: name"), required=False)
+    extra_value = forms.CharField(label=_("Extra field: value"), required=False)
 
     def field_for(self, name: str) -> forms.Field:
         if name == "reference":
@@ -94,13 +110,7 @@ class CaseFields(RecordFields):
 
 class ImageFields(RecordFields):
     model = Image
-    names: ClassVar[tuple[str, ...]] = ("kind", "magnification", "microns_per_pixel", "device")
-
-    def field_for(self, name: str) -> forms.Field:
-        field = super().field_for(name)
-        if isinstance(field, Decimal):
-            field.validators += [MinValueValidator(0.001), MaxValueValidator(10_000)]
-        return field
+    names: ClassVar[tuple[str, ...]] = IMAGE_FIELDS
 
 
 class Editing(RecordFields):
@@ -140,8 +150,11 @@ class Editing(RecordFields):
         for name, value in clash.theirs.items():
             field = _field_name(name) if _field_name(name) in self.fields else "extra_value"
             shown = dict(getattr(self.fields[field], "choices", ())).get(value, value)
-            text = _("They cleared it.") if value in ("", None) else _("They saved “%s”.") % shown
-            self.add_error(field, f"{text} {_('Save again to replace that with yours.')}")
+            if value in ("", None):
+                text = _("They cleared it. Save again to replace that with yours.")
+            else:
+                text = _("They saved “%(value)s”. Save again to replace that with yours.") % {"value": shown}
+            self.add_error(field, text)
 
 
 def _field_name(name: str) -> str:
@@ -163,8 +176,8 @@ class ImageForm(Editing, ImageFields):
 class MoveForm(forms.Form):
     """The case is typed, since a project can have too many for a menu."""
 
-    pseudonym = forms.CharField(label=_("Patient"), max_length=255)
-    code = forms.CharField(label=_("Case"), max_length=255)
+    pseudonym = forms.CharField(label=_("Patient"))
+    code = forms.CharField(label=_("Case"))
     seen = forms.IntegerField(widget=forms.HiddenInput)
 
     def __init__(self, data: QueryDict | None, *, image: Image, user: User) -> None:
@@ -183,10 +196,11 @@ class MoveForm(forms.Form):
             self.add_error("pseudonym", _("That site has no such patient. Check the spelling, or add them."))
         elif case := patient.cases.filter(code=typed["code"]).first():
             typed["case_id"] = case.pk
+        elif codes := ", ".join(patient.cases.order_by("code").values_list("code", flat=True)[:20]):
+            message = _("The patient has no such case; add it on their page. Their cases: %(codes)s.")
+            self.add_error("code", message % {"codes": codes})
         else:
-            codes = ", ".join(patient.cases.order_by("code").values_list("code", flat=True)[:20])
-            message = _("The patient has no such case; add it on their page. Their cases: %s.")
-            self.add_error("code", message % (codes or _("none yet")))
+            self.add_error("code", _("The patient has no case yet. Add one on their page."))
 
 
 class EraseForm(forms.Form):

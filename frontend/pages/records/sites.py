@@ -15,7 +15,7 @@ from oralsite.projects.roles import CURATE
 
 
 class SiteForm(forms.Form):
-    name = forms.CharField(label=_("Name"), max_length=120)
+    name = forms.CharField(label=_("Name"), max_length=Site._meta.get_field("name").max_length)
 
 
 def sites(request: HttpRequest, project_id: int) -> HttpResponse:

@@ -8,7 +8,6 @@ from annotations.models import Patient
 from annotations.services.exporting.exports import start_export
 from annotations.services.importing.uploads import open_batch, receive_chunk
 from annotations.services.records import erasure
-from annotations.services.records.editing import edit_record
 from oralsite.jobs import services as jobs
 from oralsite.jobs.models import Job, Status
 from oralsite.refusal import Refusal
@@ -92,9 +91,7 @@ def test_no_file_and_no_row_still_holds_an_erased_patient(project, lead, rater, 
 def test_only_the_results_that_used_the_patient_are_marked_even_after_a_move(project):
     first, second, third = add_cases(project, "severe", "healthy", "healthy")
     used, unused = add_model(project, {first: 0.9}), add_model(project, {third: 0.1})
-    edit_record(
-        record=first.images.get(), seen={"case_id": first.pk}, wanted={"case_id": second.pk}, actor=None
-    )
+    first.images.update(case=second)  # as the first release allowed
     erase(second.patient)
     marks = dict(project.datasets.values_list("experiments", "erased_patients"))
     assert marks == {used.pk: 1, unused.pk: 0}
