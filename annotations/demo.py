@@ -7,6 +7,7 @@ from uuid import NAMESPACE_OID, uuid5
 
 import numpy as np
 import pyvips
+from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 from shapely import Polygon
 
@@ -15,8 +16,9 @@ from annotations.geometry.repair import to_geojson
 from annotations.imaging.synthetic.epithelium import draw_epithelium
 from annotations.imaging.synthetic.mouth import draw_mouth
 from annotations.models import Image, ImageKind, RegionKind
+from annotations.services.importing.entry import Entry
 from annotations.services.importing.images import Importer
-from annotations.services.importing.plan import Entry, ImportPlan
+from annotations.services.importing.plan import ImportPlan
 from annotations.services.regions.saving import RegionChange, save_region
 from oralsite.demo import HISTOLOGY
 from oralsite.progress import Progress, no_progress
@@ -43,7 +45,9 @@ def severity_of(pseudonym: str) -> float:
 def add_demo_cases(project: Project, progress: Progress) -> None:
     count, add = (SECTIONS, _add_section) if project.name == HISTOLOGY else (PHOTOGRAPHS, _add_photograph)
     for number in range(1, count + 1):
-        progress(number / count, f"Drawing picture {number} of {count}")
+        progress(
+            number / count, _("Drawing picture %(number)d of %(total)d") % {"number": number, "total": count}
+        )
         site = list(STAINS)[number % len(STAINS)]
         add(project, number, site, f"{site[0]}-{number:03}")
 

@@ -3,6 +3,7 @@
 from uuid import uuid4
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 from shapely.affinity import translate
 
 from annotations.geometry.repair import from_geojson, to_geojson
@@ -44,7 +45,8 @@ def add_demo_review(project: Project, progress: Progress) -> None:
         regions = _draw_again(image, second)
         task = review.submit(image=image, annotator=second)
         if place >= SUBMITTED:
-            add_comment(region=regions[0], text="This lies too far down. Please move it up.", author=lead)
+            text = _("This lies too far down. Please move it up.")
+            add_comment(region=regions[0], text=text, author=lead)
             review.send_back(task=task, note="", reviewer=lead)
 
 

@@ -16,9 +16,9 @@ from annotations.models import Batch
 from annotations.services.archiving.uploaded import start_archive_import
 from annotations.services.importing import batches, uploads
 from annotations.services.importing.forecast import forecast
+from annotations.services.importing.known_records import KnownRecords
 from annotations.services.importing.mapping import SheetMapping
 from annotations.services.importing.plan import plan_import
-from annotations.services.importing.register import Register
 from annotations.sheets.columns import likely_patients, sizes_without_unit
 from oralsite.api.base import Resource
 from oralsite.jobs.models import Job
@@ -79,10 +79,10 @@ class Preview(OfBatches):
         """What an import would add, change and refuse, and how it reads the sheet. The choices are kept."""
         batch = self.get_object()
         mapping = self.map_sheet(batch, self.choices_for(batch))
-        register = Register(batch.project, batch.site)
-        plan = plan_import(register, batches.contents_of(batch).images, mapping)
+        known_records = KnownRecords(batch.project, batch.site)
+        plan = plan_import(known_records, batches.contents_of(batch).images, mapping)
         found: dict[str, Any] = {
-            "planned": asdict(forecast(plan, register)),
+            "planned": asdict(forecast(plan, known_records)),
             "refused": [asdict(one) for one in plan.refused],
         }
         if mapping:

@@ -53,7 +53,7 @@ class OutlineImport(OfBatches):
     def get(self, request: Request, batch_id: int) -> Response:
         """The `classes` and `files` that await import, or else the import's `job` and its `report`."""
         batch = self.get_object()
-        if job := outline_jobs.standing_job(batch):
+        if job := outline_jobs.active_or_done_job(batch):
             return Response(self.get_serializer({"job": job.pk, "report": job.result}).data)
         plan = self._plan(batch, {})
         return Response(self.get_serializer({"classes": common_classes(plan), "files": plan.files}).data)
@@ -61,7 +61,7 @@ class OutlineImport(OfBatches):
     @extend_schema(request=OutlineChoicesSerializer)
     def post(self, request: Request, batch_id: int) -> Response:
         batch, choices = self.get_object(), OutlineChoices(**self.sent(OutlineChoicesSerializer))
-        if job := outline_jobs.standing_job(batch):
+        if job := outline_jobs.active_or_done_job(batch):
             if job.payload["choices"] != asdict(choices):
                 raise Refusal(_("These outlines have already been imported with other choices."))
         else:

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotations.models import Image, Label, Region, RegionKind
-from annotations.services.regions.review import Closed
+from annotations.services.regions.review import RegionClosed
 from annotations.services.regions.saving import Conflict, RegionChange, save_region
 from oralsite.api.base import valid
 from oralsite.projects.access import signed_in
@@ -55,7 +55,7 @@ class RegionDetail(APIView):
         change = RegionChange(**sent)
         try:
             region = save_region(image=image, region_id=region_id, change=change, author=signed_in(request))
-        except Closed as refusal:
+        except RegionClosed as refusal:
             return Response({"detail": str(refusal)}, status=423)
         except Conflict as conflict:
             return Response(RegionSerializer(conflict.region).data, status=409)

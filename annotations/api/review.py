@@ -81,12 +81,12 @@ class Approve(APIView):
         return Response(TaskSerializer(task).data)
 
 
-class ApproveLoose(APIView):
+class ApproveUnqueued(APIView):
     @extend_schema(request=SeenSerializer, responses=SeenSerializer)
     def post(self, request: Request, image_id: int) -> Response:
         """Approve the image's regions that are in nobody's queue."""
         image = get_object_or_404(Image.objects.visible_to(request.user, REVIEW), pk=image_id)
-        review.approve_loose(image=image, seen=_seen(request), reviewer=signed_in(request))
+        review.approve_unqueued(image=image, seen=_seen(request), reviewer=signed_in(request))
         return Response(SeenSerializer({"seen": image.regions.present().approved()}).data)
 
 

@@ -2,7 +2,9 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandParser
+from django.utils.translation import gettext as _
 
+from annotations.management.totals import totals_in_words
 from annotations.models import Part
 from annotations.services.exporting.exports import check_parts, write_export
 from oralsite.management.base import OralsiteCommand, Output, progress_bar
@@ -38,7 +40,8 @@ class Command(OralsiteCommand):
         try:
             target = path.open("xb")
         except OSError as error:
-            raise Refusal(f"Cannot create {path}: {error.strerror}.") from error
+            text = _("Cannot create %(file)s: %(cause)s.")
+            raise Refusal(text % {"file": path, "cause": error.strerror}) from error
         try:
             with target, progress_bar() as progress:
                 totals = write_export(
@@ -49,12 +52,13 @@ class Command(OralsiteCommand):
             raise
         detail = {"parts": sorted(parts), "site": site and site.pk}
         audit.record("export.written", project=project, actor=None, target=project, **detail)
-        counts = ", ".join(f"{count} {name}" for name, count in totals.items())
-        return Output(f"Wrote {path}: {counts}.", {"file": str(path), **totals})
+        lines = [_("Wrote %(file)s.") % {"file": path}, totals_in_words(totals)]
+        return Output("\n".join(lines), {"file": str(path), **totals})
 
 
 def _site(project: Project, name: str) -> Site:
     sites = {site.name.casefold(): site for site in project.sites.all()}
     if name.casefold() not in sites:
-        raise Refusal(f"No site is named “{name}”. Sites: {', '.join(map(str, sites.values()))}.")
+        text = _("No site is named “%(name)s”. Sites: %(sites)s.")
+        raise Refusal(text % {"name": name, "sites": ", ".join(map(str, sites.values()))})
     return sites[name.casefold()]

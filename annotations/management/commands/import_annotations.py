@@ -2,11 +2,13 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandParser
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from annotations.formats.outlines import NO_CLASS, tidy
 from annotations.models import Region
 from annotations.services.importing.images import files_under
-from annotations.services.outlines.importer import Finding, OutlineChoices, OutlineImporter
+from annotations.services.outlines.importer import OutlineChoices, OutlineImporter, OutlineRemark
 from annotations.services.outlines.plan import OutlinePlan, outline_files, plan_outlines
 from oralsite.management.base import OralsiteCommand, Output, progress_bar
 from oralsite.projects.services.projects import project_named
@@ -35,12 +37,12 @@ class Command(OralsiteCommand):
     def run(self, **options: Any) -> Output:
         project, path = project_named(options["project"]), options["path"]
         if not path.exists():
-            raise Refusal(f"{path} does not exist.")
+            raise Refusal(_("%(path)s does not exist.") % {"path": path})
         if options["image"] and path.is_dir():
-            raise Refusal("--image goes with a single file, not with a folder.")
+            raise Refusal(_("--image goes with a single file, not with a folder."))
         files = outline_files(files_under(path)) if path.is_dir() else {path.name: path}
         if not files:
-            raise Refusal(f"{path} holds no outline files.")
+            raise Refusal(_("%(path)s holds no outline files.") % {"path": path})
         plan = plan_outlines(files, project.images.all(), {path.name: options["image"]})
         _require_something_to_import(plan)
         choices = OutlineChoices(
@@ -51,11 +53,14 @@ class Command(OralsiteCommand):
 
         total = Region.objects.present().filter(image__project=project).count()
         lines = [
-            *(_line("Skipped", finding) for finding in report.skipped),
-            *(_line("Repaired", finding) for finding in report.repaired),
-            *(_line("Check", finding) for finding in report.to_check),
-            *(f"New label: {name}" for name in report.new_labels),
-            f"Added {report.added} regions; {report.known} were already there. {project} has {total}.",
+            *(_("Skipped: %(place)s: %(reason)s") % _about(one) for one in report.skipped),
+            *(_("Repaired: %(place)s: %(reason)s") % _about(one) for one in report.repaired),
+            *(_("To check: %(place)s: %(reason)s") % _about(one) for one in report.to_check),
+            *(_("New label: %(name)s") % {"name": name} for name in report.new_labels),
+            _("Regions added: %(added)d. Already there: %(known)d.")
+            % {"added": report.added, "known": report.known},
+            ngettext("%(project)s has %(count)d region.", "%(project)s has %(count)d regions.", total)
+            % {"project": project, "count": total},
         ]
         document = {"regions": report.added + report.known, "regions_in_project": total, **report.as_json()}
         return Output("\n".join(lines), document)
@@ -66,12 +71,13 @@ def _require_something_to_import(plan: OutlinePlan) -> None:
         return
     for file in plan.files:
         if problem := file.problem or next((match.problem for match in file.unplaced), ""):
-            raise Refusal(f"Nothing was imported. {file.name}: {problem}")
+            text = _("Nothing was imported. %(file)s: %(problem)s")
+            raise Refusal(text % {"file": file.name, "problem": problem})
 
 
 def _labels(plan: OutlinePlan, pairs: list[str], skipped: list[str]) -> dict[str, str | None]:
     if unpaired := [pair for pair in pairs if "=" not in pair]:
-        raise Refusal(f"Write --label as SOURCE=LABEL, not “{unpaired[0]}”.")
+        raise Refusal(_("Write --label as SOURCE=LABEL, not “%(typed)s”.") % {"typed": unpaired[0]})
     wishes: dict[str, str | None] = dict(pair.rpartition("=")[::2] for pair in pairs)
     classes = {name or NO_CLASS: name for name in plan.classes}
     labels: dict[str, str | None] = {}
@@ -81,7 +87,8 @@ def _labels(plan: OutlinePlan, pairs: list[str], skipped: list[str]) -> dict[str
         alike = [name for shown, name in classes.items() if shown.casefold() == tidy(source).casefold()]
         if not alike:
             raise Refusal(
-                f"No shape has the class “{source}”. The classes are: {', '.join([*classes][:30])}."
+                _("No shape has the class “%(name)s”. The classes are: %(classes)s.")
+                % {"name": source, "classes": ", ".join([*classes][:30])}
             )
         labels |= dict.fromkeys(alike, label)
         if source in classes:
@@ -89,6 +96,8 @@ def _labels(plan: OutlinePlan, pairs: list[str], skipped: list[str]) -> dict[str
     return labels | exact
 
 
-def _line(what: str, finding: Finding) -> str:
-    place = [finding.file, finding.image, f"shape {finding.shape}" if finding.shape else ""]
-    return f"{what} {', '.join(filter(None, place))}: {finding.reason}"
+def _about(remark: OutlineRemark) -> dict[str, str]:
+    place = ", ".join(filter(None, (remark.file, remark.image)))
+    if remark.shape:
+        place = _("%(place)s, shape %(number)d") % {"place": place, "number": remark.shape}
+    return {"place": place, "reason": remark.reason}

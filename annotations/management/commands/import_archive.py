@@ -2,7 +2,9 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandParser
+from django.utils.translation import gettext as _
 
+from annotations.management.totals import totals_in_words
 from annotations.services.archiving.reading import open_archive
 from annotations.services.archiving.unpacking import import_as_new_project
 from oralsite.management.base import OralsiteCommand, Output, progress_bar
@@ -20,15 +22,15 @@ class Command(OralsiteCommand):
 
     def run(self, **options: Any) -> Output:
         if not options["file"].is_file():
-            raise Refusal(f"The file {options['file']} does not exist.")
+            raise Refusal(_("The file %(file)s does not exist.") % {"file": options["file"]})
         wanted = {"username__iexact": options["lead"]} if options["lead"] else {"is_superuser": True}
         lead = User.objects.filter(is_active=True, **wanted).order_by("pk").first()
         if options["lead"] and lead is None:
-            raise Refusal(f"Nobody signs in as “{options['lead']}”.")
+            raise Refusal(_("Nobody signs in as “%(name)s”.") % {"name": options["lead"]})
         with open_archive(options["file"]) as archive, progress_bar() as progress:
             project = import_as_new_project(
                 archive=archive, name=options["name"], lead=lead, progress=progress
             )
         totals = archive.manifest.totals
-        counts = ", ".join(f"{count} {name}" for name, count in totals.items())
-        return Output(f"Created {project}: {counts}.", {"project": project.name, **totals})
+        lines = [_("Created %(project)s.") % {"project": project}, totals_in_words(totals)]
+        return Output("\n".join(lines), {"project": project.name, **totals})

@@ -4,11 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandParser
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from annotations.formats.documents import syntax_of
 from annotations.formats.outlines import NO_CLASS, OutlineFile
 from annotations.formats.registry import FORMATS, read_outlines
 from annotations.imaging.sources import inspect_image
+from annotations.services.records.validation import usable_header
 from oralsite.management.base import OralsiteCommand, Output
 from oralsite.refusal import Refusal
 
@@ -25,20 +28,30 @@ class Command(OralsiteCommand):
         try:
             return _outlines(read_outlines(path)) if syntax_of(path) else _image(path)
         except OSError as error:
-            raise Refusal(f"Cannot read {path}: {error.strerror}.") from error
+            text = _("Cannot read %(file)s: %(cause)s.")
+            raise Refusal(text % {"file": path, "cause": error.strerror}) from error
 
 
 def _image(path: Path) -> Output:
-    facts = inspect_image(path)
-    scale = f"{facts.microns_per_pixel:g} microns per pixel" if facts.microns_per_pixel else "no stated scale"
-    return Output(f"An image of {facts.width:,} × {facts.height:,} px, with {scale}.", asdict(facts))
+    facts = usable_header(asdict(inspect_image(path)))
+    size = {side: f"{facts[side]:,}" for side in ("width", "height")}
+    if scale := facts["microns_per_pixel"]:
+        text = _("An image of %(width)s × %(height)s px, with %(scale)g microns per pixel.")
+        return Output(text % {**size, "scale": scale}, facts)
+    return Output(_("An image of %(width)s × %(height)s px, with no stated scale.") % size, facts)
 
 
 def _outlines(found: OutlineFile) -> Output:
     classes = Counter(shape.source_class or NO_CLASS for shape in found.shapes)
     skipped = [(drawing, note) for drawing in found.drawings for note in drawing.skipped]
     repaired = [(drawing, note) for drawing in found.drawings for note in drawing.repaired]
-    lines = [f"{FORMATS[found.format].title}: {len(found.shapes):,} regions, {found.area:,.0f} px² in all."]
+    summary = ngettext(
+        "%(format)s: %(count)s region, %(area)s px² in all.",
+        "%(format)s: %(count)s regions, %(area)s px² in all.",
+        len(found.shapes),
+    )
+    figures = {"count": f"{len(found.shapes):,}", "area": f"{found.area:,.0f}"}
+    lines = [summary % {"format": FORMATS[found.format].title, **figures}]
     lines += [f"  {count:>6,}  {name}" for name, count in classes.most_common()]
     document = {
         "format": found.format,
@@ -48,9 +61,12 @@ def _outlines(found: OutlineFile) -> Output:
         "classes": dict(classes),
         "images": [drawing.image_name for drawing in found.drawings if drawing.image_name],
     }
-    for key, notes in {"skipped": skipped, "repaired": repaired}.items():
-        reasons = Counter(note.reason for _, note in notes)
-        lines += [f"{key.title()} {count:,}: {reason}" for reason, count in reasons.items()]
+    for key, notes, line in (
+        ("skipped", skipped, _("Skipped %(count)s: %(reason)s")),
+        ("repaired", repaired, _("Repaired %(count)s: %(reason)s")),
+    ):
+        reasons = Counter(note.reason for _drawing, note in notes)
+        lines += [line % {"count": f"{count:,}", "reason": reason} for reason, count in reasons.items()]
         document[key] = [
             {"image": on.image_name, "shape": note.number, "reason": note.reason} for on, note in notes
         ]

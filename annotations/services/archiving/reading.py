@@ -46,6 +46,10 @@ def damaged(part: str) -> Refusal:
     return Refusal(_("The archive is damaged or was altered, in %(part)s. Export it again.") % {"part": part})
 
 
+def damaged_list() -> Refusal:
+    return Refusal(_("The archive is damaged or was altered, in its list of files. Export it again."))
+
+
 class Archive:
     def __init__(self, zipped: zipfile.ZipFile, size: int) -> None:
         self.zip = zipped
@@ -57,7 +61,7 @@ class Archive:
         methods = {entry.compress_type for entry in zipped.infolist()}
         # Python bounds what one read inflates only for these two methods.
         if methods - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
-            raise damaged(_("its compression"))
+            raise Refusal(_("The archive is damaged or was altered, in its compression. Export it again."))
         if zipped.getinfo(MANIFEST).file_size > MAX_MANIFEST_BYTES:
             raise damaged(MANIFEST)
         with zipped.open(MANIFEST) as content:
@@ -67,7 +71,7 @@ class Archive:
         if sorted(zipped.namelist()) != sorted([MANIFEST, *listed]) or not all(
             map(MEMBER_NAME.fullmatch, listed)
         ):
-            raise damaged(_("its list of files"))
+            raise damaged_list()
         if unknown := set(self.manifest.rows) - {table.label for table in tables()}:
             raise Refusal(
                 _("The archive holds records that this oralsite does not know (%(names)s). Update oralsite.")

@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 
 from annotations.models.images import SCALE_FIELDS, Image
 from annotations.services.archiving.manifest import SETTINGS, table_member
-from annotations.services.archiving.reading import Archive, damage_refused, damaged
+from annotations.services.archiving.reading import Archive, damage_refused, damaged, damaged_list
 from annotations.services.importing.staging import stage_for
 from oralsite.archiving import MANIFEST, Table, tables
 from oralsite.progress import Progress, part_of
@@ -90,7 +90,7 @@ class Unpacker:
         for number, member in enumerate(members):
             progress(number / len(members), _("Storing the files"))
             if member not in self.archive.manifest.members:
-                raise damaged(_("its list of files"))
+                raise damaged_list()
             name = f"{_folder(self.project)}/{uuid4().hex}"
             with self.archive.zip.open(member) as content:
                 self.stored[member] = default_storage.save(name, File(content))

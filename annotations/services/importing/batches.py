@@ -20,9 +20,9 @@ from annotations.models import Batch
 from annotations.services.importing import uploads
 from annotations.services.importing.contents import Contents, sort_files
 from annotations.services.importing.images import Importer
+from annotations.services.importing.known_records import KnownRecords
 from annotations.services.importing.mapping import SheetMapping
 from annotations.services.importing.plan import plan_import
-from annotations.services.importing.register import Register
 from annotations.services.importing.run import carry_out
 from annotations.sheets.reader import MAX_BYTES, is_sheet, read_sheet
 from annotations.sheets.table import Sheet
@@ -126,7 +126,7 @@ def choose(*, batch: Batch, columns: Mapping[str, str], values: Mapping[str, Map
 
 
 def start_import(*, batch: Batch, actor: User) -> None:
-    plan = plan_import(Register(batch.project, batch.site), contents_of(batch).images, mapping_of(batch))
+    plan = plan_import(KnownRecords(batch.project, batch.site), contents_of(batch).images, mapping_of(batch))
     if not plan.entries and not plan.records:
         raise Refusal(_("Nothing can be imported until the refused rows are corrected."))
     with transaction.atomic():
@@ -141,7 +141,7 @@ def start_import(*, batch: Batch, actor: User) -> None:
 
 def run_import(job: Job, progress: Progress) -> dict[str, Any]:
     batch, contents = job.batch, contents_of(job.batch)
-    plan = plan_import(Register(batch.project, batch.site), contents.images, mapping_of(batch))
+    plan = plan_import(KnownRecords(batch.project, batch.site), contents.images, mapping_of(batch))
     with uploads.staged(batch) as files:
         report = carry_out(
             plan, files, Importer(batch.project, batch.kind, job.created_by, batch.site), progress

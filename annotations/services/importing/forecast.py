@@ -8,8 +8,8 @@ from annotations.models import Record
 from annotations.models.images import IMAGE_FIELDS
 from annotations.models.records import PATIENT_FIELDS
 from annotations.services.importing.entry import Entry
+from annotations.services.importing.known_records import Key, KnownRecords, case_key, patient_key
 from annotations.services.importing.plan import ImportPlan
-from annotations.services.importing.register import Key, Register, case_key, patient_key
 from annotations.services.records.writing import changes_to
 
 
@@ -32,14 +32,14 @@ class Forecast:
     new_sites: list[str]
 
 
-def forecast(plan: ImportPlan, register: Register) -> Forecast:
+def forecast(plan: ImportPlan, known_records: KnownRecords) -> Forecast:
     patients: dict[Key, dict[str, Any]] = {}
     cases: dict[Key, dict[str, Any]] = {}
     entries = [entry for entry in plan.entries + plan.records if entry.row or entry.file not in plan.known]
     moved = moved_or_changed = 0
     for entry in entries:
         patients.setdefault(patient_key(entry), {}).update(entry.among(PATIENT_FIELDS))
-        case = register.cases.get(case_key(entry))
+        case = known_records.cases.get(case_key(entry))
         if entry.case:
             cases.setdefault(case_key(entry), {}).update(entry.case_values)
         if image := plan.known_by_row.get(entry.row):
@@ -49,14 +49,14 @@ def forecast(plan: ImportPlan, register: Register) -> Forecast:
     pictured = sum(entry.row in plan.known_by_row for entry in plan.records)
     known = len(plan.entries) - added + pictured
     return Forecast(
-        patients=_count(patients, register.patients),
-        cases=_count(cases, register.cases),
+        patients=_count(patients, known_records.patients),
+        cases=_count(cases, known_records.cases),
         images=Counts(added, moved_or_changed, known - moved_or_changed),
         moved=moved,
         assumed_patients=len({patient_key(entry) for entry in entries if _is_assumed(entry, plan)}),
         files_without_row=sum(entry.row is None for entry in entries),
         rows_without_image=len({entry.row for entry in plan.records}) - pictured,
-        new_sites=sorted({entry.site for entry in entries} - register.site_names),
+        new_sites=sorted({entry.site for entry in entries} - known_records.site_names),
     )
 
 

@@ -12,8 +12,15 @@ from annotations.models.images import IMAGE_FIELDS
 from annotations.models.records import CASE_FIELDS, PATIENT_FIELDS
 from annotations.services.importing.copies import known_image
 from annotations.services.importing.entry import Entry
+from annotations.services.importing.known_records import (
+    Key,
+    KnownRecords,
+    agrees,
+    case_key,
+    filed_under,
+    patient_key,
+)
 from annotations.services.importing.mapping import SheetMapping
-from annotations.services.importing.register import Key, Register, agrees, case_key, filed_under, patient_key
 from annotations.services.importing.rows import check_movable
 from annotations.sheets.file_names import FileIndex, same_file, stem
 from annotations.sheets.table import Row
@@ -43,7 +50,7 @@ class ImportPlan:
 
 
 def plan_import(
-    register: Register, images: Mapping[str, int | None], mapping: SheetMapping | None
+    known_records: KnownRecords, images: Mapping[str, int | None], mapping: SheetMapping | None
 ) -> ImportPlan:
     """`images` are those that came, by name, each with its id if the project holds the same bytes."""
     if mapping and images and "file" not in mapping.columns:
@@ -56,7 +63,7 @@ def plan_import(
             _("Say which column names the patient, the case or the file. The sheet has: %(columns)s.")
             % {"columns": ", ".join(mapping.sheet.columns)}
         )
-    planner = Planner(register, images)
+    planner = Planner(known_records, images)
     if mapping:
         planner.add_rows(mapping)
     planner.add_unnamed_files()
@@ -64,9 +71,11 @@ def plan_import(
 
 
 class Planner:
-    def __init__(self, register: Register, images: Mapping[str, int | None]) -> None:
-        self.register, self.images, self.index = register, images, FileIndex(images)
-        known = {name: register.images[pk] for name, pk in images.items() if pk and pk in register.images}
+    def __init__(self, known_records: KnownRecords, images: Mapping[str, int | None]) -> None:
+        self.known_records, self.images, self.index = known_records, images, FileIndex(images)
+        known = {
+            name: known_records.images[pk] for name, pk in images.items() if pk and pk in known_records.images
+        }
         self.plan = ImportPlan(known=known)
         self._named: dict[str | int, int] = {}
         self._stated: dict[tuple[Key, str], tuple[str | float, int | None]] = {}
@@ -86,15 +95,15 @@ class Planner:
     def add_unnamed_files(self) -> None:
         """A file that no row names is a patient and a case of its own, unless a case waits for it."""
         for file in sorted(self.images.keys() - self._named.keys()):
-            awaiting = self.register.case_awaiting(stem(PurePosixPath(file).name))
+            awaiting = self.known_records.case_awaiting(stem(PurePosixPath(file).name))
             entry = (
                 filed_under(Entry(file, "", ""), awaiting)
                 if awaiting
                 else Entry(file, stem(file), stem(file))
             )
-            entry = self.register.spelled(entry)
+            entry = self.known_records.spelled(entry)
             self.plan.entries.append(
-                entry if awaiting or file in self.plan.known else self.register.apart(entry)
+                entry if awaiting or file in self.plan.known else self.known_records.apart(entry)
             )
 
     def _add_row(self, row: Row, cell: str, mapping: SheetMapping) -> None:
@@ -103,7 +112,9 @@ class Planner:
             self._named.setdefault(name, row.number)
         file = self.index.find(cell) if cell else None
         entry = mapping.read(row)
-        image = self.plan.known.get(file) if file else self.register.image_for(entry) if entry.file else None
+        image = (
+            self.plan.known.get(file) if file else self.known_records.image_for(entry) if entry.file else None
+        )
         # Beside new images, a missing file may only be a namesake of one in the project: it moves nothing.
         if self.images and entry.file and not file and not (image and agrees(entry, image.case)):
             raise Refusal(_("The sheet names this file, but it is not among the files."))
@@ -116,12 +127,12 @@ class Planner:
             entry = filed_under(entry, image.case)
         entries = self._complete(entry, has_image=bool(file or image))
         if file and not image and not (entry.patient or entry.case):
-            entries = [self.register.apart(entries[0])]
+            entries = [self.known_records.apart(entries[0])]
         entries = [replace(entry, file=file or (image.name if image else entry.file)) for entry in entries]
         if file and image and not known_image(entries[0], [image], self.images):
             image = None  # the same picture under another patient or diagnosis is kept twice
             del self.plan.known[file]
-        if image and self.register.cases.get(case_key(entries[0])) != image.case:
+        if image and self.known_records.cases.get(case_key(entries[0])) != image.case:
             check_movable(image, entries[0])
         for entry in entries:
             self._check_against_earlier_rows(entry, mapping)
@@ -135,19 +146,19 @@ class Planner:
         entry = replace(entry, case=entry.case or stem(entry.file)[-MAX_CODE_LENGTH:])
         if not has_image:
             entry = replace(entry, values={k: v for k, v in entry.values.items() if k not in IMAGE_FIELDS})
-            if entry.case and (case := self.register.case_for(entry)):
+            if entry.case and (case := self.known_records.case_for(entry)):
                 entry = filed_under(entry, case)
-            entry = replace(entry, site=entry.site or self.register.site_of(entry.patient))
-        elif not entry.site and (awaiting := self.register.case_awaiting(entry.case)):
+            entry = replace(entry, site=entry.site or self.known_records.site_of(entry.patient))
+        elif not entry.site and (awaiting := self.known_records.case_awaiting(entry.case)):
             entry = filed_under(entry, awaiting) if agrees(entry, awaiting) else entry
         if self.plan.names_patients and not entry.patient:
             raise Refusal(_("The row names no patient."))
-        entry = self.register.spelled(replace(entry, patient=entry.patient or entry.case))
+        entry = self.known_records.spelled(replace(entry, patient=entry.patient or entry.case))
         return [entry] if entry.case else self._cases_of_patient(entry)
 
     def _cases_of_patient(self, entry: Entry) -> list[Entry]:
         """A row that names only a patient."""
-        cases = self.register.cases_of(entry)
+        cases = self.known_records.cases_of(entry)
         describes_a_case = entry.diagnosis or entry.among(CASE_FIELDS)
         if describes_a_case and len(cases) > 1:
             raise Refusal(_("The patient has several cases. Say which one the row describes."))

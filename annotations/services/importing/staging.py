@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 
 from annotations import storage
 from annotations.imaging.facts import PictureFacts
@@ -98,4 +99,4 @@ def _sha256(path: Path) -> str:
         with path.open("rb") as content:
             return hashlib.file_digest(content, "sha256").hexdigest()
     except OSError as error:
-        raise Refusal(f"It cannot be read: {error.strerror}.") from error
+        raise Refusal(_("It cannot be read: %(cause)s.") % {"cause": error.strerror}) from error

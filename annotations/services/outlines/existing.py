@@ -9,7 +9,7 @@ from annotations.geometry.repair import Outline, from_geojson
 from annotations.models import Image
 
 
-class Ledger:
+class ExistingRegions:
     """What an image already has. An imported region stays known after it is edited or deleted."""
 
     def __init__(self, image: Image) -> None:

@@ -12,7 +12,7 @@ from annotations.formats.registry import Format
 from annotations.geometry.cutouts import as_cutout
 from annotations.geometry.repair import Outline, repair, to_geojson
 from annotations.models import Image, Label, RegionKind
-from annotations.services.outlines.existing import Ledger
+from annotations.services.outlines.existing import ExistingRegions
 from annotations.services.outlines.frames import Frame, frame_of
 from annotations.services.outlines.plan import Match, OutlinePlan
 from annotations.services.regions.labels import NEGATIVE_COLOURS, POSITIVE_COLOURS
@@ -38,7 +38,7 @@ class OutlineChoices:
 
 
 @dataclass(frozen=True)
-class Finding:
+class OutlineRemark:
     """About one shape; without `shape`, about all of an image's; without `image` too, about a file."""
 
     file: str
@@ -49,12 +49,12 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class _Findings:
+class _Remarks:
     file: str
     image: Image
 
-    def about(self, reason: str, shape: int | None = None) -> Finding:
-        return Finding(self.file, reason, self.image.name, self.image.pk, shape)
+    def about(self, reason: str, shape: int | None = None) -> OutlineRemark:
+        return OutlineRemark(self.file, reason, self.image.name, self.image.pk, shape)
 
 
 @dataclass
@@ -62,9 +62,9 @@ class OutlineReport:
     added: int = 0
     known: int = 0
     new_labels: list[str] = field(default_factory=list)
-    skipped: list[Finding] = field(default_factory=list)
-    repaired: list[Finding] = field(default_factory=list)
-    to_check: list[Finding] = field(default_factory=list)
+    skipped: list[OutlineRemark] = field(default_factory=list)
+    repaired: list[OutlineRemark] = field(default_factory=list)
+    to_check: list[OutlineRemark] = field(default_factory=list)
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -86,7 +86,7 @@ class OutlineImporter:
         done, total = 0, sum(len(file.matches) for file in plan.files)
         for file in plan.files:
             if file.format is None:
-                self._report.skipped.append(Finding(file.name, file.problem))
+                self._report.skipped.append(OutlineRemark(file.name, file.problem))
                 continue
             for match in file.matches:
                 progress(
@@ -104,36 +104,36 @@ class OutlineImporter:
         drawing, image, report = match.drawing, match.image, self._report
         if image is None:
             report.skipped.extend(
-                Finding(file, match.problem, drawing.image_name, None, s.number) for s in drawing.shapes
+                OutlineRemark(file, match.problem, drawing.image_name, None, s.number) for s in drawing.shapes
             )
             report.skipped.extend(
-                Finding(file, n.reason, drawing.image_name, None, n.number) for n in drawing.skipped
+                OutlineRemark(file, n.reason, drawing.image_name, None, n.number) for n in drawing.skipped
             )
             return
-        findings = _Findings(file, image)
-        report.skipped.extend(findings.about(note.reason, note.number) for note in drawing.skipped)
+        remarks = _Remarks(file, image)
+        report.skipped.extend(remarks.about(note.reason, note.number) for note in drawing.skipped)
         try:
             frame = frame_of(drawing, image, source, unrotated=self._choices.unrotated)
         except Refusal as refusal:
-            report.skipped.extend(findings.about(str(refusal), shape.number) for shape in drawing.shapes)
+            report.skipped.extend(remarks.about(str(refusal), shape.number) for shape in drawing.shapes)
             return
-        report.repaired.extend(map(findings.about, frame.changes))
-        report.repaired.extend(findings.about(note.reason, note.number) for note in drawing.repaired)
+        report.repaired.extend(map(remarks.about, frame.changes))
+        report.repaired.extend(remarks.about(note.reason, note.number) for note in drawing.repaired)
         if frame.doubt:
-            report.to_check.append(findings.about(frame.doubt))
-        self._add_shapes(drawing, frame, findings)
+            report.to_check.append(remarks.about(frame.doubt))
+        self._add_shapes(drawing, frame, remarks)
 
-    def _add_shapes(self, drawing: Drawing, frame: Frame, findings: _Findings) -> None:
-        ledger = Ledger(frame.image)
+    def _add_shapes(self, drawing: Drawing, frame: Frame, remarks: _Remarks) -> None:
+        existing = ExistingRegions(frame.image)
         for start in range(0, len(drawing.shapes), REGIONS_PER_TRANSACTION):
             with transaction.atomic():
                 for shape in drawing.shapes[start : start + REGIONS_PER_TRANSACTION]:
                     try:
-                        self._add(shape, frame, ledger, findings)
+                        self._add(shape, frame, existing, remarks)
                     except Refusal as refusal:
-                        self._report.skipped.append(findings.about(str(refusal), shape.number))
+                        self._report.skipped.append(remarks.about(str(refusal), shape.number))
 
-    def _add(self, shape: Shape, frame: Frame, ledger: Ledger, findings: _Findings) -> None:
+    def _add(self, shape: Shape, frame: Frame, existing: ExistingRegions, remarks: _Remarks) -> None:
         image, name = frame.image, self._names.get(shape.source_class, "")
         if name is None:
             raise Refusal(_("You chose to leave its class out."))
@@ -143,8 +143,8 @@ class OutlineImporter:
                 "most": MAX_CLASSES
             }
         if change:
-            self._report.repaired.append(findings.about(change, shape.number))
-        region_id = ledger.id_if_new(outline, shape.source_class, tidy(name))
+            self._report.repaired.append(remarks.about(change, shape.number))
+        region_id = existing.id_if_new(outline, shape.source_class, tidy(name))
         if region_id is None:
             self._report.known += 1
             return

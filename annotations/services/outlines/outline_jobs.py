@@ -43,7 +43,7 @@ def jobs_of(batch: Batch) -> QuerySet[Job]:
     return batch.project.jobs.filter(kind=KIND, payload__batch=batch.pk)
 
 
-def standing_job(batch: Batch) -> Job | None:
+def active_or_done_job(batch: Batch) -> Job | None:
     return jobs_of(batch).exclude(status__in=Job.UNSUCCESSFUL).first()
 
 
@@ -51,7 +51,7 @@ def standing_job(batch: Batch) -> Job | None:
 def start_outline_import(*, batch: Batch, choices: OutlineChoices, actor: User) -> None:
     """Once, however often it is asked. After a failed or cancelled job it may start again."""
     batch.refresh_from_db(from_queryset=Batch.objects.select_for_update())
-    if not standing_job(batch):
+    if not active_or_done_job(batch):
         enqueue(KIND, project=batch.project, actor=actor, batch=batch.pk, choices=asdict(choices))
         Batch.objects.filter(pk=batch.pk).update(active_at=timezone.now())
 

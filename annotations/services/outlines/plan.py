@@ -9,6 +9,7 @@ from pathlib import Path
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from annotations.formats.outlines import Drawing
 from annotations.formats.registry import FORMATS, Format, read_outlines, recognise
@@ -100,7 +101,11 @@ class _ImageFinder:
             if len(found) == 1:
                 return Match(drawing, found[0])
             if found:
-                message = _("%(count)d images could be “%(name)s”, such as %(first)s and %(second)s.")
+                message = ngettext(
+                    "%(count)d image could be “%(name)s”, such as %(first)s and %(second)s.",
+                    "%(count)d images could be “%(name)s”, such as %(first)s and %(second)s.",
+                    len(found),
+                )
                 details = {"count": len(found), "name": name, "first": found[0], "second": found[1]}
                 return Match(drawing, problem=message % details)
         message = _("No image is called “%(name)s”. Import the image first.")

@@ -57,12 +57,14 @@ def add_record(record: Record, values: Values, *, actor: User | None) -> None:
 def find_or_add_patient(site: Site, pseudonym: str) -> tuple[Patient, bool]:
     """For a name that is spelt as the project spells it. Says too whether the patient is new."""
     require_valid(Patient, {"pseudonym": pseudonym}, site.project)
-    return site.project.patients.select_for_update().get_or_create(site=site, pseudonym=pseudonym)
+    patients = site.project.patients.select_for_update()
+    return patients.get_or_create(site=site, pseudonym=pseudonym, defaults={"project": site.project})
 
 
 def find_or_add_case(patient: Patient, code: str) -> tuple[Case, bool]:
     require_valid(Case, {"code": code}, patient.project)
-    return patient.project.cases.select_for_update().get_or_create(patient=patient, code=code)
+    cases = patient.project.cases.select_for_update()
+    return cases.get_or_create(patient=patient, code=code, defaults={"project": patient.project})
 
 
 def change_records(records: Sequence[Any], values: Values, *, actor: User | None) -> dict[str, Any]:

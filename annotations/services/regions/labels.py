@@ -54,7 +54,7 @@ def label_named(project: Project, name: str) -> Label | None:
 def save_label(*, label: Label, facts: LabelFacts, actor: User | None) -> None:
     """Add or change a label. A key that another label has moves to this one."""
     project, name = label.project, " ".join(facts.name.split())
-    _take_turn(project)
+    _lock_labels(project)
     if not 0 < len(name) <= MAX_NAME_LENGTH:
         raise Refusal(_("A name needs 1 to %(most)d characters.") % {"most": MAX_NAME_LENGTH})
     if (namesake := label_named(project, name)) and namesake != label:
@@ -75,7 +75,7 @@ def save_label(*, label: Label, facts: LabelFacts, actor: User | None) -> None:
 @transaction.atomic
 def set_retired(*, label: Label, retired: bool, actor: User | None) -> None:
     """A retired label is no longer offered and gives up its key. Its regions keep it."""
-    _take_turn(label.project)
+    _lock_labels(label.project)
     if label.retired != retired:
         label.retired, label.key = retired, "" if retired else free_key(label.project)
         label.save(update_fields=["retired", "key"])
@@ -83,6 +83,6 @@ def set_retired(*, label: Label, retired: bool, actor: User | None) -> None:
         audit.record(action, project=label.project, actor=actor, target=label)
 
 
-def _take_turn(project: Project) -> None:
+def _lock_labels(project: Project) -> None:
     """So that two leads cannot take one name or key at once."""
     Project.objects.select_for_update(no_key=True).get(pk=project.pk)

@@ -19,7 +19,7 @@ from oralsite.projects.roles import MANAGE, REVIEW
 from oralsite.refusal import Refusal
 
 
-class Closed(Refusal):
+class RegionClosed(Refusal):
     """The region is closed to this user for now. Their browser keeps the change."""
 
 
@@ -29,17 +29,19 @@ def require_editable(image: Image, region: Region | None, user: User | None) -> 
     if member is None or member.holds(REVIEW):
         return
     if region and region.author_id != member.user_id and member.works_alone:
-        raise Closed(_("In this project, annotators change only their own regions."))
+        raise RegionClosed(_("In this project, annotators change only their own regions."))
     if not member.project.review_required:
         return
     waiting = set(image.tasks.filter(state=TaskState.SUBMITTED).values_list("annotator", flat=True))
     if member.user_id in waiting:
-        raise Closed(_("You have submitted this image. Take it back to change it."))
+        raise RegionClosed(_("You have submitted this image. Take it back to change it."))
     if region and region.author_id in waiting:
-        raise Closed(_("This region is with the reviewer, and cannot be changed until they have answered."))
+        raise RegionClosed(
+            _("This region is with the reviewer, and cannot be changed until they have answered.")
+        )
 
 
-def note_change(region: Region, user: User | None) -> None:
+def withdraw_approval(region: Region, user: User | None) -> None:
     """A saved change withdraws the region's approval, and reopens the approved work that it is part of."""
     if region.version > 1 and Approval.objects.filter(region=region, version__lt=region.version).delete()[0]:
         audit.record("approval.withdrawn", project=region.image.project, actor=user, target=region.image)
@@ -98,10 +100,10 @@ def approve(*, task: Task, seen: Mapping[UUID, int], reviewer: User) -> None:
 
 
 @transaction.atomic
-def approve_loose(*, image: Image, seen: Mapping[UUID, int], reviewer: User) -> None:
+def approve_unqueued(*, image: Image, seen: Mapping[UUID, int], reviewer: User) -> None:
     _require_review(image.project)
     lock_regions_of(image)
-    regions = loose_regions(image.project, reviewer).filter(image=image)
+    regions = unqueued_regions(image.project, reviewer).filter(image=image)
     _require_seen(regions, seen)
     own_work = regions.filter(author=reviewer).exists()
     count = _approve(regions, reviewer)
@@ -148,7 +150,7 @@ def waiting_for(project: Project, reviewer: User) -> Tasks:
     return tasks if _leads(reviewer, project) else tasks.exclude(annotator=reviewer)
 
 
-def loose_regions(project: Project, reviewer: User) -> Regions:
+def unqueued_regions(project: Project, reviewer: User) -> Regions:
     """Unapproved regions that are in nobody's queue, and that this reviewer may approve."""
     queued = Task.objects.filter(image=OuterRef("image"), annotator=OuterRef("author"))
     regions = Region.objects.visible_to(reviewer, REVIEW).filter(image__project=project).present()
@@ -157,7 +159,7 @@ def loose_regions(project: Project, reviewer: User) -> Regions:
 
 
 def imported_regions(project: Project, reviewer: User) -> Regions:
-    return loose_regions(project, reviewer).filter(author=None)
+    return unqueued_regions(project, reviewer).filter(author=None)
 
 
 @transaction.atomic

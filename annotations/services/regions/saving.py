@@ -10,7 +10,7 @@ from annotations.geometry.repair import from_geojson, repair, to_geojson
 from annotations.models import Image, Label, Region, RegionKind, RegionRevision
 from annotations.models.regions import Vote
 from annotations.services.regions.locking import lock_regions_of
-from annotations.services.regions.review import note_change, require_editable
+from annotations.services.regions.review import require_editable, withdraw_approval
 from oralsite.projects import audit
 from oralsite.projects.models import User
 from oralsite.refusal import Refusal
@@ -62,6 +62,6 @@ def save_region(*, image: Image, region_id: UUID, change: RegionChange, author: 
         revision = RegionRevision.objects.create(
             region=region, version=region.version, change_id=change.change_id, author=author, **state
         )
-        note_change(region, author)
+        withdraw_approval(region, author)
         audit.record("region.saved", project=image.project, actor=author, target=image, revision=revision.pk)
     return region

@@ -1,4 +1,4 @@
-"""Sharing images out among annotators."""
+"""Assigning images to annotators."""
 
 import random
 from collections import Counter, defaultdict
@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.db.models import Max, QuerySet
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from annotations.models import Image, Task
 from oralsite.projects import audit
@@ -17,7 +18,7 @@ from oralsite.refusal import Refusal
 
 
 @dataclass(frozen=True)
-class Shared:
+class AssignedTasks:
     """`short` counts images for which too few of the chosen people were eligible."""
 
     assigned: int
@@ -37,37 +38,42 @@ def next_number(project: Project, annotator: User) -> int:
 @transaction.atomic
 def assign(
     *, project: Project, images: QuerySet[Image], annotators: Sequence[User], each_to: int, actor: User
-) -> Shared:
+) -> AssignedTasks:
     """Bring each image up to `each_to` annotators, counting those it has, so a repeat adds nothing."""
     members = _members(project, annotators)
     if not 1 <= each_to <= len(members):
-        raise Refusal(
-            _("To give each image to %(count)d people, tick at least as many.") % {"count": each_to}
+        text = ngettext(
+            "To give each image to %(count)d person, tick at least as many.",
+            "To give each image to %(count)d people, tick at least as many.",
+            each_to,
         )
+        raise Refusal(text % {"count": each_to})
     holders = _holders(project)
     sites = dict(images.filter(project=project).values_list("pk", "case__patient__site"))
     wanted = {image: each_to - len(holders[image]) for image in sites}
-    dealt = _deal(project, members, sites, wanted, holders)
-    audit.record("tasks.assigned", project=project, actor=actor, target=project, count=dealt.total())
-    return Shared(dealt.total(), sum(dealt[image] < count for image, count in wanted.items()))
+    given = _distribute(project, members, sites, wanted, holders)
+    audit.record("tasks.assigned", project=project, actor=actor, target=project, count=given.total())
+    return AssignedTasks(given.total(), sum(given[image] < count for image, count in wanted.items()))
 
 
 @transaction.atomic
-def reassign(*, project: Project, tasks: QuerySet[Task], annotators: Sequence[User], actor: User) -> Shared:
+def reassign(
+    *, project: Project, tasks: QuerySet[Task], annotators: Sequence[User], actor: User
+) -> AssignedTasks:
     """Move unfinished tasks. One that none of `annotators` can take stays where it is."""
     members, holders = _members(project, annotators), _holders(project)
     moving = tasks & Task.objects.filter(image__project=project).unfinished()
     rows = list(moving.values_list("pk", "image", "image__case__patient__site"))
     sites = {image: site for _pk, image, site in rows}
-    dealt = _deal(project, members, sites, Counter(image for _pk, image, _site in rows), holders)
+    given = _distribute(project, members, sites, Counter(image for _pk, image, _site in rows), holders)
     moved = []
     for pk, image, _site in rows:
-        if dealt[image]:
-            dealt[image] -= 1
+        if given[image]:
+            given[image] -= 1
             moved.append(pk)
     Task.objects.filter(pk__in=moved).delete()
     audit.record("tasks.reassigned", project=project, actor=actor, target=project, count=len(moved))
-    return Shared(len(moved), len(rows) - len(moved))
+    return AssignedTasks(len(moved), len(rows) - len(moved))
 
 
 @transaction.atomic
@@ -79,7 +85,7 @@ def withdraw(*, project: Project, tasks: QuerySet[Task], actor: User) -> int:
 
 
 def _members(project: Project, annotators: Sequence[User]) -> list[Membership]:
-    # Locked, so that two leads sharing out at once do not both fill the same place.
+    # Locked, so that two leads assigning at once do not both fill the same place.
     Project.objects.select_for_update().get(pk=project.pk)
     members = [member for member in drawing_members(project) if member.user in annotators]
     if not members or len(members) < len(set(annotators)):
@@ -94,7 +100,7 @@ def _holders(project: Project) -> defaultdict[int, set[int]]:
     return holders
 
 
-def _deal(
+def _distribute(
     project: Project,
     members: list[Membership],
     sites: dict[int, int],

@@ -8,8 +8,8 @@ from django.shortcuts import redirect, render
 from annotations.models import Batch
 from annotations.services.importing import batches
 from annotations.services.importing.forecast import forecast
+from annotations.services.importing.known_records import KnownRecords
 from annotations.services.importing.plan import plan_import
-from annotations.services.importing.register import Register
 from annotations.sheets.columns import likely_patients, sizes_without_unit
 from frontend.pages.form_renderer import refusals_shown_on
 from frontend.pages.importing.forms import MappingForm
@@ -31,11 +31,11 @@ def preview(request: HttpRequest, batch: Batch, context: dict[str, Any]) -> Http
             mapping = batches.mapping_of(batch)
             form = MappingForm(mapping) if mapping else None
 
-    contents, register = batches.contents_of(batch), Register(batch.project, batch.site)
+    contents, known_records = batches.contents_of(batch), KnownRecords(batch.project, batch.site)
     try:
-        plan = plan_import(register, contents.images, mapping)
+        plan = plan_import(known_records, contents.images, mapping)
         context |= {
-            "forecast": forecast(plan, register),
+            "forecast": forecast(plan, known_records),
             "refused": plan.refused[:MAX_LISTED],
             "refused_count": len(plan.refused),
         }

@@ -56,17 +56,22 @@ class MappingForm(forms.Form):
     def _class_row(self, position: int, name: str, count: int) -> ClassRow:
         alike = (key for key, label in self._labels.items() if label.casefold() == name.casefold())
         others = [(NEW, _("A new label…")), (NONE, _("No label")), (SKIP, _("Leave these shapes out"))]
-        shown = {"class": name or _("No class")}
+        if name:
+            choose = _("Label for %(class)s") % {"class": name}
+            type_in = _("Name of the new label for %(class)s") % {"class": name}
+        else:
+            choose = _("Label for shapes without a class")
+            type_in = _("Name of the new label for shapes without a class")
         self.fields[f"class-{position}"] = forms.ChoiceField(
             choices=[*self._labels.items(), *others],
             initial=next(alike, NEW if name else NONE),
-            widget=forms.Select({"aria-label": _("Label for %(class)s") % shown}),
+            widget=forms.Select({"aria-label": choose}),
         )
         self.fields[f"name-{position}"] = forms.CharField(
             initial=name,
             max_length=MAX_CLASS_LENGTH,
             required=False,
-            widget=forms.TextInput({"aria-label": _("Name of the new label for %(class)s") % shown}),
+            widget=forms.TextInput({"aria-label": type_in}),
         )
         return ClassRow(name, count, self[f"class-{position}"], self[f"name-{position}"])
 

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from annotations.models import Batch, Label
 from annotations.services.outlines import outline_jobs
-from annotations.services.outlines.importer import Finding
+from annotations.services.outlines.importer import OutlineRemark
 from frontend.pages.outlines.forms import MappingForm
 from oralsite.jobs.models import Job
 from oralsite.projects.access import signed_in
@@ -16,10 +16,10 @@ from oralsite.refusal import Refusal
 
 
 @dataclass(frozen=True)
-class FindingRow:
+class RemarkRow:
     """All the shapes of one image that share a reason."""
 
-    finding: Finding
+    finding: OutlineRemark
     shapes: list[int]
 
 
@@ -47,13 +47,13 @@ def batch(request: HttpRequest, batch_id: int) -> HttpResponse:
     return render(request, "outlines/mapping.html", context | {"form": form, "shapes": plan.classes.total()})
 
 
-def _sections(result: dict[str, Any] | None) -> list[tuple[str, list[FindingRow]]]:
+def _sections(result: dict[str, Any] | None) -> list[tuple[str, list[RemarkRow]]]:
     titles = {"to_check": _("To check"), "skipped": _("Skipped"), "repaired": _("Repaired")}
     return [(title, _rows(result[key])) for key, title in titles.items() if result and result[key]]
 
 
-def _rows(findings: list[dict[str, Any]]) -> list[FindingRow]:
+def _rows(remarks: list[dict[str, Any]]) -> list[RemarkRow]:
     shapes = defaultdict(list)
-    for finding in findings:
-        shapes[replace(Finding(**finding), shape=None)].append(finding["shape"])
-    return [FindingRow(finding, sorted(filter(None, numbers))) for finding, numbers in shapes.items()]
+    for finding in remarks:
+        shapes[replace(OutlineRemark(**finding), shape=None)].append(finding["shape"])
+    return [RemarkRow(finding, sorted(filter(None, numbers))) for finding, numbers in shapes.items()]

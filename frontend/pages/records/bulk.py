@@ -22,7 +22,7 @@ from oralsite.projects.roles import CURATE
 NAMES_SHOWN = 8
 
 
-class Many(RecordFields):
+class BulkForm(RecordFields):
     """A blank field stays as it is in each record, so emptying one takes a tick."""
 
     expected = forms.IntegerField(widget=forms.HiddenInput)
@@ -54,34 +54,34 @@ class Many(RecordFields):
         return {n: value for n, value in super().values().items() if value not in ("", None) or n in cleared}
 
 
-class ManyPatients(Many, PatientFields):
+class BulkPatientForm(BulkForm, PatientFields):
     names = tuple(name for name in PatientFields.names if name != "pseudonym")
 
 
-class ManyCases(Many, CaseFields):
+class BulkCaseForm(BulkForm, CaseFields):
     names = tuple(name for name in CaseFields.names if name != "code")
 
 
-class ManyImages(Many, ImageFields):
+class BulkImageForm(BulkForm, ImageFields):
     pass
 
 
 def patients(request: HttpRequest, project_id: int) -> HttpResponse:
-    return _edit(request, project_id, ManyPatients, PatientFilter, "patients")
+    return _edit(request, project_id, BulkPatientForm, PatientFilter, "patients")
 
 
 def cases(request: HttpRequest, project_id: int) -> HttpResponse:
-    return _edit(request, project_id, ManyCases, CaseFilter, "cases")
+    return _edit(request, project_id, BulkCaseForm, CaseFilter, "cases")
 
 
 def images(request: HttpRequest, project_id: int) -> HttpResponse:
-    return _edit(request, project_id, ManyImages, ImageFilter, "images")
+    return _edit(request, project_id, BulkImageForm, ImageFilter, "images")
 
 
 def _edit(
     request: HttpRequest,
     project_id: int,
-    form_class: type[Many],
+    form_class: type[BulkForm],
     filter_class: type[RecordFilter],
     origin: str,
 ) -> HttpResponse:

@@ -69,7 +69,7 @@ def edit_image(request: HttpRequest, image_id: int) -> HttpResponse:
 def _edit(
     request: HttpRequest,
     record: Record,
-    form_class: type[forms.Editing],
+    form_class: type[forms.EditForm],
     back: str,
     template: str = "records/form.html",
 ) -> HttpResponse:

@@ -22,7 +22,7 @@ from oralsite.projects.roles import CURATE
 from oralsite.refusal import Refusal
 
 
-class Decimal(forms.FloatField):
+class DecimalCommaField(forms.FloatField):
     """Takes a decimal comma too."""
 
     widget = forms.TextInput({"inputmode": "decimal"})
@@ -49,7 +49,7 @@ class RecordFields(forms.Form):
     def field_for(self, name: str) -> forms.Field:
         column: Any = self.model._meta.get_field(name)
         if column.get_internal_type() == "FloatField":
-            return Decimal(label=capfirst(column.verbose_name), required=False)
+            return DecimalCommaField(label=capfirst(column.verbose_name), required=False)
         return column.formfield()
 
     def values(self) -> dict[str, Any]:
@@ -113,7 +113,7 @@ class ImageFields(RecordFields):
     names: ClassVar[tuple[str, ...]] = IMAGE_FIELDS
 
 
-class Editing(RecordFields):
+class EditForm(RecordFields):
     """Carries the values that it was opened with, so that saving can tell who changed what."""
 
     seen = forms.JSONField(widget=forms.HiddenInput)
@@ -161,15 +161,15 @@ def _field_name(name: str) -> str:
     return quote(name, safe="")
 
 
-class PatientForm(Editing, PatientFields):
+class PatientForm(EditForm, PatientFields):
     pass
 
 
-class CaseForm(Editing, CaseFields):
+class CaseForm(EditForm, CaseFields):
     pass
 
 
-class ImageForm(Editing, ImageFields):
+class ImageForm(EditForm, ImageFields):
     pass
 
 

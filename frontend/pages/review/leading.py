@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotations.services.regions.review import set_review_rules
-from annotations.services.regions.tasks import Shared, assign, reassign, withdraw
+from annotations.services.regions.tasks import AssignedTasks, assign, reassign, withdraw
 from frontend.pages.form_renderer import refusals_as_messages, refusals_shown_on
 from frontend.pages.review.forms import AssignForm, MoveForm, RulesForm, TaskFilter
 from frontend.pages.review.queues import review_tab
@@ -31,22 +31,22 @@ def rules(request: HttpRequest, project_id: int) -> HttpResponse:
     return render(request, "review/settings.html", context)
 
 
-def share_out(request: HttpRequest, project_id: int) -> HttpResponse:
+def assign_images(request: HttpRequest, project_id: int) -> HttpResponse:
     project = get_object_or_404(Project.objects.visible_to(request.user, MANAGE), pk=project_id)
     form = AssignForm(request.POST or None, project=project)
     if form.is_valid():
         with refusals_shown_on(form, "annotators"):
-            shared = assign(
+            outcome = assign(
                 project=project,
                 images=form.images(),
                 annotators=form.cleaned_data["annotators"],
                 each_to=form.cleaned_data["each_to"],
                 actor=signed_in(request),
             )
-            if shared == Shared(0, 0):
+            if outcome == AssignedTasks(0, 0):
                 form.add_error(None, _("No image that matches lacks annotators. Widen the choice."))
             else:
-                _report(request, shared)
+                _report(request, outcome)
                 return redirect("review-progress", project.pk)
     return render(request, "review/assign.html", review_tab(request, project, "assign") | {"form": form})
 
@@ -65,7 +65,7 @@ def move(request: HttpRequest, project_id: int) -> HttpResponse:
             raise Refusal(_("Tick only people who may draw in this project."))
         if form.cleaned_data["action"] == "withdraw":
             count = withdraw(project=project, tasks=tasks, actor=user)
-            messages.success(request, _("Tasks withdrawn: %d.") % count)
+            messages.success(request, _("Tasks withdrawn: %(count)d.") % {"count": count})
         else:
             people = form.cleaned_data["annotators"]
             _report(request, reassign(project=project, tasks=tasks, annotators=people, actor=user))
@@ -73,8 +73,10 @@ def move(request: HttpRequest, project_id: int) -> HttpResponse:
     return redirect(reverse("review-tasks", args=[project.pk], query=request.GET))
 
 
-def _report(request: HttpRequest, shared: Shared) -> None:
-    messages.success(request, _("Tasks assigned: %d.") % shared.assigned)
-    if shared.short:
-        text = _("Left over: %d. The people you ticked work at another site, or already have those images.")
-        messages.warning(request, text % shared.short)
+def _report(request: HttpRequest, outcome: AssignedTasks) -> None:
+    messages.success(request, _("Tasks assigned: %(count)d.") % {"count": outcome.assigned})
+    if outcome.short:
+        text = _(
+            "Left over: %(count)d. The people you ticked work at another site, or already have those images."
+        )
+        messages.warning(request, text % {"count": outcome.short})

@@ -12,7 +12,12 @@ from django.views.decorators.http import require_POST
 
 from annotations.models import Comment, Image, Region, Task, TaskState
 from annotations.models.regions import Vote
-from annotations.services.regions.review import approve_imported, imported_regions, loose_regions, waiting_for
+from annotations.services.regions.review import (
+    approve_imported,
+    imported_regions,
+    unqueued_regions,
+    waiting_for,
+)
 from frontend.pages.abilities import abilities
 from frontend.pages.form_renderer import refusals_as_messages
 from frontend.pages.records.lists import count_of
@@ -21,7 +26,7 @@ from oralsite.projects.models import Project
 from oralsite.projects.roles import REVIEW
 
 PAGE_SIZE = 48
-LOOSE_SHOWN = 12
+UNQUEUED_SHOWN = 12
 URGENCY = (TaskState.RETURNED, TaskState.ASSIGNED, TaskState.SUBMITTED, TaskState.APPROVED)
 
 
@@ -62,12 +67,12 @@ def own_queue(request: HttpRequest, project_id: int) -> HttpResponse:
 def review_queue(request: HttpRequest, project_id: int) -> HttpResponse:
     user = signed_in(request)
     project = get_object_or_404(Project.objects.visible_to(user, REVIEW), pk=project_id)
-    waiting, loose = waiting_for(project, user), loose_regions(project, user)
+    waiting, loose = waiting_for(project, user), unqueued_regions(project, user)
     images = Image.objects.filter(regions__in=loose).annotate(region_count=Count("regions")).order_by("pk")
     context = review_tab(request, project, "review") | {
         "page": task_page(request, waiting),
         "first": waiting.first(),
-        "loose": Paginator(images, LOOSE_SHOWN).get_page(1),
+        "loose": Paginator(images, UNQUEUED_SHOWN).get_page(1),
         "imported": imported_regions(project, user).count(),
     }
     return render(request, "review/review.html", context)
@@ -78,7 +83,6 @@ def approve_all_imported(request: HttpRequest, project_id: int) -> HttpResponse:
     project = get_object_or_404(Project.objects.visible_to(request.user, REVIEW), pk=project_id)
     with refusals_as_messages(request):
         count = approve_imported(project=project, reviewer=signed_in(request))
-        messages.success(
-            request, ngettext("%d region was approved.", "%d regions were approved.", count) % count
-        )
+        text = ngettext("%(count)d region was approved.", "%(count)d regions were approved.", count)
+        messages.success(request, text % {"count": count})
     return redirect("review", project.pk)

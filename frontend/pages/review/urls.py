@@ -9,6 +9,6 @@ urlpatterns = [
     path("projects/<int:project_id>/review/progress/", progress.progress, name="review-progress"),
     path("projects/<int:project_id>/review/tasks/", progress.tasks, name="review-tasks"),
     path("projects/<int:project_id>/review/tasks/move/", leading.move, name="review-move"),
-    path("projects/<int:project_id>/review/assign/", leading.share_out, name="review-assign"),
+    path("projects/<int:project_id>/review/assign/", leading.assign_images, name="review-assign"),
     path("projects/<int:project_id>/review/settings/", leading.rules, name="review-settings"),
 ]

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from annotations.models import Image, Task, TaskState
 from annotations.services.records.sightings import record_sightings
 from annotations.services.records.viewer_source import viewer_source
-from annotations.services.regions.review import loose_regions, waiting_for
+from annotations.services.regions.review import unqueued_regions, waiting_for
 from frontend.pages.abilities import abilities
 from oralsite.projects.models import User
 
@@ -29,7 +29,7 @@ def review_context(user: User, image: Image) -> dict[str, Any]:
         "own_task": own,
         "tasks": tasks,
         "waiting": waiting,
-        "loose": loose_regions(project, user).filter(image=image).count() if reviewing else 0,
+        "loose": unqueued_regions(project, user).filter(image=image).count() if reviewing else 0,
         "may_submit": can.draw and (own.is_unfinished if own else project.review_required and not can.review),
         "may_take_back": can.draw and own and own.state == TaskState.SUBMITTED,
     }
@@ -38,17 +38,17 @@ def review_context(user: User, image: Image) -> dict[str, Any]:
         since = waiting[0].submitted_at
         before, after = others.filter(submitted_at__lte=since), others.filter(submitted_at__gt=since)
         back = (reverse("review", args=[project.pk]), _("To review"))
-        return context | _way(back, before.last(), after.first(), after.first() or others.first())
+        return context | _navigation(back, before.last(), after.first(), after.first() or others.first())
     if own and can.draw:
         others = visible.filter(annotator=user).exclude(pk=own.pk)
         before, after = others.filter(number__lt=own.number), others.filter(number__gt=own.number)
         onward = after.unfinished().first() or others.unfinished().first()
         back = (reverse("queue", args=[project.pk]), _("My queue"))
-        return context | _way(back, before.last(), after.first(), onward)
+        return context | _navigation(back, before.last(), after.first(), onward)
     return context
 
 
-def _way(
+def _navigation(
     back: tuple[str, str], before: Task | None, after: Task | None, onward: Task | None
 ) -> dict[str, Any]:
     """`onward` is where finishing this image leads: the next that still needs work."""

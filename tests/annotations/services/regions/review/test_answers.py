@@ -4,7 +4,7 @@ import pytest
 from django.urls import reverse
 
 from annotations.models import Comment, Region
-from annotations.services.regions.review import Closed, submit
+from annotations.services.regions.review import RegionClosed, submit
 from annotations.services.regions.saving import RegionChange, save_region
 from tests.factories import add_image, add_region
 
@@ -44,7 +44,7 @@ def state(task):
 
 def test_submitted_work_is_locked_until_taken_back(task, region, annotator, colleague, post):
     for person in (annotator, colleague):
-        with pytest.raises(Closed):
+        with pytest.raises(RegionClosed):
             change(region, person)
     assert post(colleague, "api-take-back", task.pk).status_code == 404
     assert post(annotator, "api-take-back", task.pk).json()["state"] == "assigned"

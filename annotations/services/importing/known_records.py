@@ -35,7 +35,7 @@ def filed_under(entry: Entry, case: Case) -> Entry:
     )
 
 
-class Register:
+class KnownRecords:
     """With a `site`, it holds nothing of the others."""
 
     def __init__(self, project: Project, site: Site | None) -> None:
