@@ -6,9 +6,9 @@ from django.db import connection, transaction
 from django.utils.translation import gettext as _
 
 from annotations.models import Batch
+from annotations.services.archiving.permission import leads_whole_project
 from annotations.services.archiving.reading import Archive, open_archive
 from annotations.services.archiving.unpacking import import_archive, require_empty
-from annotations.services.exporting.exports import leads_whole_project
 from annotations.services.importing import uploads
 from oralsite.jobs.models import Job
 from oralsite.jobs.services import enqueue

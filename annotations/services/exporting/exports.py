@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from annotations.models import Export, Part, Patient
 from annotations.services.archiving.packing import write_archive
+from annotations.services.archiving.permission import leads_whole_project
 from annotations.services.exporting.bundle import write_bundle
 from annotations.services.records.sightings import record_sightings
 from oralsite.jobs.models import Job
@@ -19,15 +20,9 @@ from oralsite.jobs.services import enqueue
 from oralsite.progress import Progress, part_of
 from oralsite.projects import audit
 from oralsite.projects.models import Project, Site, User
-from oralsite.projects.roles import MANAGE
 from oralsite.refusal import Refusal
 
 ARCHIVE_PARTS = frozenset({Part.ARCHIVE, Part.ORIGINALS})
-
-
-def leads_whole_project(user: User, project: Project) -> bool:
-    member = user.memberships.get(project=project)
-    return member.holds(MANAGE) and member.site_id is None
 
 
 def check_parts(parts: Collection[str], site: Site | None) -> None:

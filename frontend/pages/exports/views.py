@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotations.models import Export
+from annotations.services.archiving.permission import leads_whole_project
 from annotations.services.exporting import exports as service
 from frontend.pages.exports.forms import ArchiveForm, ExportForm
 from frontend.pages.form_renderer import refusals_shown_on
@@ -35,7 +36,7 @@ def exports(request: HttpRequest, project_id: int) -> HttpResponse:
         "tab": "exports",
         "export_form": export_form,
         "archive_form": archive_form,
-        "may_archive": archiving or service.leads_whole_project(user, project),
+        "may_archive": archiving or leads_whole_project(user, project),
         "own_site": user.memberships.get(project=project).site,
         "page": Paginator(stored, PAGE_SIZE).get_page(request.GET.get("page")),
     }

@@ -10,7 +10,7 @@ from PIL import ExifTags
 from PIL import Image as Pillow
 
 from annotations import storage
-from annotations.services.importing import images
+from annotations.models import ImageFile
 from annotations.services.importing.entry import Entry
 from annotations.services.importing.images import Importer, files_under
 from annotations.services.importing.plan import ImportPlan
@@ -121,7 +121,7 @@ def test_an_interrupted_import_leaves_no_row_and_no_file(project, kept, monkeypa
     def interrupt(*args, **kwargs):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(images, "update_image", interrupt)
+    monkeypatch.setattr(ImageFile, "save", interrupt)
     with pytest.raises(KeyboardInterrupt):
         add_image(project)
     assert (project.images.count(), project.patients.count(), kept()) == (0, 0, [])
