@@ -1,3 +1,5 @@
+"""What happens around every request: its policy, who is asking, and its log line."""
+
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse

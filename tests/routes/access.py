@@ -1,4 +1,4 @@
-"""Who may reach each route: with GET, and with any other method. A new route must be entered here."""
+"""Who may reach each route: with GET, and with each other method that it serves. Enter a new route here."""
 
 LEAD = {"lead"}
 CURATE = LEAD | {"curator"}

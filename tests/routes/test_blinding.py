@@ -6,15 +6,14 @@ from django.db import transaction
 
 from annotations.models import Image
 from tests.routes.access import ACCESS
-from tests.routes.world import FIRST_ID, all_routes, build_world
+from tests.routes.world import FIRST_ID, all_routes
 
 
 def test_the_table_knows_every_route():
     assert sorted(name for name, _ in all_routes()) == sorted(ACCESS)
 
 
-def test_no_route_tells_a_rater_a_name_a_diagnosis_or_anothers_answer(project, lead, rater, other, as_user):
-    world = build_world(project, lead, rater, other)
+def test_no_route_tells_a_rater_a_name_a_diagnosis_or_anothers_answer(world, project, rater, other, as_user):
     secrets = ["Planted", "P017", other.name, other.username, str(world.region.pk), "#123456"]
     secrets += [
         *(str(FIRST_ID + number) for number in range(5)),

@@ -1,38 +1,71 @@
 """The API against its own schema."""
 
+from collections import defaultdict
+from contextlib import contextmanager
 from io import StringIO
 
 import pytest
 import schemathesis
 from django.core.management import call_command
 from django.db import transaction
-from drf_spectacular.generators import SchemaGenerator
 from hypothesis import HealthCheck, Phase, given, settings
 from requests import Request
 
-from tests.routes.world import build_world
+from tests.routes.api import Api
+from tests.routes.workflows import WORKFLOWS
 
 EXAMPLES = 12
+TURNED_AWAY = {401, 403, 404, 405}
+NEED_AN_OPEN_STUDY = ("/additions/", "/amendments/", "/exclusions/", "/looks/", "/read-imports/", "/raters/")
+
+
+@pytest.fixture(scope="module")
+def operations(schema):
+    return [found.ok() for found in schemathesis.openapi.from_dict(schema).get_all_operations()]
+
+
+@contextmanager
+def rolled_back():
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
 
 
 def test_the_schema_is_valid_and_has_no_warnings(db):
     call_command("spectacular", "--validate", "--fail-on-warn", stdout=StringIO())
 
 
-@pytest.mark.parametrize("mode", schemathesis.GenerationMode)
-def test_no_generated_request_meets_a_server_error(project, lead, rater, other, as_user, mode):
-    world = build_world(project, lead, rater, other)
-    schema = schemathesis.openapi.from_dict(SchemaGenerator().get_schema(public=True))
-    clients, failures, answered = {False: as_user(lead), True: as_user(rater)}, {}, set()
+@pytest.mark.usefixtures("_schema_made_once")
+def test_every_operation_succeeds(operations, world, lead, rater):
+    succeeded = set()
+    for workflow in WORKFLOWS:
+        with rolled_back():
+            workflow(Api(lead, dict(world.values), succeeded), world)
+    as_lead, as_rater = (Api(user, world.values, succeeded) for user in (lead, rater))
+    for operation in operations:
+        if operation.method == "get" and operation.label not in succeeded:
+            (as_rater if "/assignments/" in operation.path else as_lead).get(operation.path)
+    assert succeeded == {operation.label for operation in operations}
 
-    for operation in (found.ok() for found in schema.get_all_operations()):
-        client = clients["/assignments/" in operation.path]
-        client.raise_request_exception = False
-        # Real ids, or nearly every request would end at "not found".
-        ids = world.values | ({"study_id": world.draft.pk} if operation.method == "patch" else {})
-        url = operation.path.format(**ids)
-        if not (operation.body or operation.query) and mode is schemathesis.GenerationMode.NEGATIVE:
-            continue
+
+def url_of(operation, world):
+    """With real ids, or nearly every request would end at "not found"."""
+    ids = dict(world.values)
+    if operation.method == "patch":
+        ids["study_id"] = world.draft.pk
+    elif operation.path.endswith(NEED_AN_OPEN_STUDY):
+        ids["study_id"] = world.reading.pk
+    return world.urls["api-unlock"] if "/locks/{" in operation.path else operation.path.format(**ids)
+
+
+def generate_inputs(operation):
+    """Queries and bodies that keep to the schema, and some that break it."""
+    # Left open, the path would be what most of the faulty examples break.
+    path = {one.name: 1 for one in operation.path_parameters}
+    if not (operation.body or operation.query):
+        return [operation.Case(path_parameters=path)]
+    cases = []
+    for mode in schemathesis.GenerationMode:
 
         @settings(
             max_examples=EXAMPLES,
@@ -41,26 +74,49 @@ def test_no_generated_request_meets_a_server_error(project, lead, rater, other, 
             phases=[Phase.generate],
             suppress_health_check=list(HealthCheck),
         )
-        @given(case=operation.as_strategy(generation_mode=mode))
-        def send(client, url, label, case):
-            sent = case.as_transport_kwargs(base_url="http://testserver")
-            parts = {name: sent.get(name) for name in ("params", "files")}
-            prepared = Request("POST", f"http://testserver{url}", **parts).prepare()
-            body = {
-                "data": sent.get("json", sent.get("data") or ""),
-                "content_type": case.media_type or "application/json",
-            }
-            if parts["files"]:
-                body = {"data": prepared.body, "content_type": prepared.headers["Content-Type"]}
-            with transaction.atomic():
-                response = getattr(client, case.method.lower())(
-                    prepared.path_url, **body if case.method != "GET" else {}
-                )
-                transaction.set_rollback(True)
-            answered.add((label, response.status_code < 400))
-            if response.status_code >= 500:
-                failures[label] = (response.exc_info and repr(response.exc_info[1]), case.query, case.body)
+        @given(case=operation.as_strategy(generation_mode=mode, path_parameters=path))
+        def collect(case):
+            cases.append(case)
 
-        send(client, url, operation.label)
+        collect()
+    return cases
+
+
+def send(client, method, url, case):
+    sent = case.as_transport_kwargs(base_url="http://testserver")
+    parts = {name: sent.get(name) for name in ("params", "files")}
+    prepared = Request("POST", f"http://testserver{url}", **parts).prepare()
+    body = {
+        "data": sent.get("json", sent.get("data") or ""),
+        "content_type": case.media_type or "application/json",
+    }
+    if parts["files"]:
+        body = {"data": prepared.body, "content_type": prepared.headers["Content-Type"]}
+    with rolled_back():
+        return getattr(client, method)(prepared.path_url, **body if method != "get" else {})
+
+
+@pytest.mark.usefixtures("_schema_made_once")
+def test_generated_requests_reach_every_operation_and_meet_no_server_error(
+    operations, world, lead, rater, as_user
+):
+    clients = {user: as_user(user) for user in (lead, rater, world.annotator)}
+    inputs, statuses, failures = {}, defaultdict(set), {}
+    for operation in operations:
+        user = rater if "/assignments/" in operation.path else lead
+        client = clients[world.annotator if operation.path.endswith("/take-back/") else user]
+        client.raise_request_exception = False
+        # Generating costs more than sending, and many operations take the same input.
+        shape = str([one.definition for one in (*operation.query, *operation.body)])
+        inputs[shape] = inputs.get(shape) or generate_inputs(operation)
+        for case in inputs[shape]:
+            response = send(client, operation.method, url_of(operation, world), case)
+            statuses[operation.label].add(response.status_code)
+            if response.status_code >= 500:
+                error = response.exc_info and repr(response.exc_info[1])
+                failures[operation.label] = (error, case.query, case.body)
     assert failures == {}
-    assert len(answered) > 40
+    assert [one.label for one in operations if statuses[one.label] <= TURNED_AWAY] == []
+    # Generated bodies seldom make sense, so the test above is the one that demands success of each write.
+    failed_reads = [one.label for one in operations if one.method == "get" and 200 not in statuses[one.label]]
+    assert failed_reads == ["GET /api/batches/{batch_id}/outlines/"], "Only the world's upload is unfinished."

@@ -1,0 +1,211 @@
+"""Short uses of the API, which between them call every operation that writes. Enter a new one here.
+
+Each starts from the same world. Every call must succeed.
+"""
+
+import json
+from io import BytesIO
+from uuid import uuid4
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import override_settings
+from PIL import Image as Pillow
+
+from tests.factories import noise, run_jobs
+from tests.raters.studies import S, add_cases
+
+PROJECT = "/api/projects/{project_id}/"
+IMAGE = "/api/images/{image_id}/"
+BATCH = "/api/batches/{batch_id}/"
+EXPERIMENT = "/api/experiments/{experiment_id}/"
+STUDY = "/api/studies/{study_id}/"
+SQUARE = {"type": "Polygon", "coordinates": [[[4, 4], [24, 4], [24, 24], [4, 24], [4, 4]]]}
+SMALL_PLAN = {"samples": "grid", "size": 32, "protocol": "kfold:2"}
+
+
+def set_up_a_project(api, world):
+    api.patch(PROJECT + "settings/", {"cutout_size": 16})
+    api.post(PROJECT + "labels/", {"name": "Keratin", "colour": "#00aa00"})
+    api.patch("/api/labels/{label_id}/", {"retired": True})
+    api.post(PROJECT + "sites/", {"name": "East"})
+    api.put("/api/sites/{site_id}/", {"name": "West"})
+    api.post(PROJECT + "invitations/", {"roles": ["viewer"]})
+    api.delete("/api/invitations/{invitation_id}/")
+    api.put("/api/members/{membership_id}/", {"roles": ["viewer"], "site": None})
+    api.delete("/api/members/{membership_id}/")
+
+
+def keep_records(api, world):
+    api.patch("/api/patients/{patient_id}/", {"age": 60})
+    api.patch("/api/cases/{case_id}/", {"colour": "white"})
+    api.patch(IMAGE, {"device": "Scanner"})
+    api.post("/api/duplicates/{pair_id}/resolve/", {"choice": "dismiss"})
+    api.ids["patient_id"] = api.post("/api/sites/{site_id}/patients/", {"pseudonym": "New"})["id"]
+    api.post("/api/patients/{patient_id}/cases/", {"code": "New"})
+    api.post(PROJECT + "locks/", {"patients": ["New"]})
+    api.delete(PROJECT + "locks/{patient_id}/")
+    api.delete("/api/patients/{patient_id}/?pseudonym=New")
+
+
+def upload(api, files):
+    announced = [{"name": name, "size": len(content)} for name, content in files.items()]
+    batch = api.post(PROJECT + "batches/", {"kind": "histology", "uploads": announced})
+    api.ids["batch_id"] = batch["id"]
+    for one in batch["uploads"]:
+        api.ids["upload_id"] = one["id"]
+        api.put("/api/uploads/{upload_id}/chunks/{offset}/", files[one["name"]])
+    run_jobs()
+
+
+def import_an_image_and_its_outlines(api, world):
+    api.delete(BATCH)
+    Pillow.fromarray(noise()).save(picture := BytesIO(), "png")
+    outline = {"type": "Feature", "geometry": SQUARE, "properties": {}}
+    upload(api, {"new.png": picture.getvalue(), "new.geojson": json.dumps([outline]).encode()})
+    sheet = SimpleUploadedFile("cases.csv", b"file,patient,diagnosis\nnew.png,New,severe\n")
+    api.put(BATCH + "sheet/", files={"sheet": sheet})
+    run_jobs()
+    api.post(BATCH + "preview/")
+    api.post(BATCH)
+    run_jobs()
+    api.get(BATCH + "outlines/")
+    api.post(BATCH + "outlines/")
+    run_jobs()
+    api.ids["image_id"] = world.project.images.latest("pk").pk
+    api.delete(IMAGE)
+
+
+def move_a_project(api, world):
+    scale = {"scale": world.project.scale, "positive": world.project.positive}
+    api.ids["project_id"] = api.post("/api/projects/", {"name": "Old", **scale})["id"]
+    api.ids["export_id"] = api.post(PROJECT + "exports/", {"parts": ["archive"]})["id"]
+    run_jobs()
+    archive = api.download("export-download", api.ids["export_id"])
+    api.delete("/api/exports/{export_id}/")
+    api.ids["project_id"] = api.post("/api/projects/", {"name": "New", **scale})["id"]
+    upload(api, {"project.zip": archive})
+    api.post(BATCH + "archive/")
+
+
+def draw(api):
+    api.ids["region_id"] = uuid4()
+    change = {"change_id": uuid4(), "base_version": 0, "kind": "polygon", "geometry": SQUARE}
+    return api.put(IMAGE + "regions/{region_id}/", change | {"label": api.ids["label_id"]})
+
+
+def draw_with_assistance(api, world):
+    api.post(IMAGE + "border-cutouts/", {"line": [[0, 16], [32, 16]], "size": 16})
+    api.post(IMAGE + "assisted-outline/", {"box": [2, 10, 30, 31]})
+    api.post(IMAGE + "patches/", {"outlines": [SQUARE], "size": 8, "stride": 100, "share": 50})
+    draw(api)
+    api.post(IMAGE + "regions/{region_id}/comments/", {"text": "Too wide?"})
+    api.put(IMAGE + "regions/{region_id}/comments/", {"resolved": True})
+    draw(annotator := api.as_user(world.annotator))
+    annotator.post(IMAGE + "submit/")
+    api.post(IMAGE + "agreement/")
+
+
+def review_a_drawing(api, world):
+    api.patch(PROJECT + "settings/", {"review_required": True})
+    annotator = api.as_user(world.annotator)
+    draw(annotator)
+    annotator.post(IMAGE + "submit/")
+    annotator.post("/api/tasks/{task_id}/take-back/")
+    annotator.post(IMAGE + "submit/")
+    api.post("/api/tasks/{task_id}/return/", {"note": "Too wide."})
+    annotator.post(IMAGE + "submit/")
+    seen = {"seen": [{"id": one["id"], "version": one["version"]} for one in api.get(IMAGE + "regions/")]}
+    api.post("/api/tasks/{task_id}/approve/", seen)
+    api.post(IMAGE + "approve/", seen)
+    api.post(PROJECT + "approve-imported/")
+
+
+def share_out_images(api, world):
+    api.post(PROJECT + "tasks/move/", {"tasks": [world.task.pk], "annotators": [api.user.pk]})
+    api.post(PROJECT + "tasks/", {"annotators": [world.annotator.pk]})
+    api.post(PROJECT + "tasks/withdraw/", {"tasks": [world.annotator.annotation_tasks.first().pk]})
+
+
+def start_and_stop_a_training(api, world):
+    order = {"settings": SMALL_PLAN | {"recipe": "texture"}}
+    api.post(PROJECT + "experiments/draft/", order)
+    api.ids["experiment_id"] = api.post(PROJECT + "experiments/", order)["id"]
+    for action in ("cancel/", "resume/", "cancel/"):
+        api.post(EXPERIMENT + action)
+    api.delete(EXPERIMENT)
+
+
+def search_for_a_network(api, world):
+    add_cases(world.project, *world.project.scale * 4)
+    api.post(
+        PROJECT + "locks/", {"patients": [world.project.cases.filter(reference=S).last().patient.pseudonym]}
+    )
+    design = {"settings": SMALL_PLAN | {"resnet": False, "curve_patients": []}}
+    api.post(PROJECT + "searches/draft/", design)
+    api.post(PROJECT + "searches/", design)
+    api.post("/api/searches/{search_id}/resume/")
+
+
+def run_a_study(api, world):
+    rater = world.assignment.rater.user
+    api.ids["study_id"] = world.draft.pk
+    api.delete(STUDY)
+    api.ids["study_id"] = api.post(PROJECT + "studies/", {"name": "New", "raters": [rater.pk]})["id"]
+    api.patch(STUDY, {"model": world.experiment.pk})
+    api.post(STUDY + "open/")
+    api.ids["rater_id"] = api.post(STUDY + "raters/", {"user": world.user.pk})[-1]["id"]
+    api.delete(STUDY + "raters/{rater_id}/")
+
+    reader = api.as_user(rater)
+    reader.ids["assignment_id"] = (
+        world.project.studies.get(name="New").raters.get(user=rater).assignments.first().pk
+    )
+    reader.put("/api/assignments/{assignment_id}/draft/", {"grade": S, "answered": True})
+    reader.post("/api/assignments/{assignment_id}/reads/", {"grade": S})
+
+    [late] = add_cases(world.project, S)
+    api.post(STUDY + "additions/", {"codes": [late.code], "reason": "It came late."})
+    sheet = SimpleUploadedFile("reads.csv", f"case,rater,grade\n{late.code},Guest,{S}\n".encode())
+    api.post(STUDY + "read-imports/", files={"sheet": sheet, "made": "On paper", "new_raters": True})
+    api.post(
+        STUDY + "exclusions/",
+        {"study_case": api.get(STUDY + "cases/")["results"][0]["id"], "reason": "Blurred"},
+    )
+    api.post(STUDY + "amendments/", {"threshold": 0.4, "reason": "A typing error."})
+    api.post(STUDY + "looks/", {"reason": "The funder asked."})
+    with override_settings(MAIL_CONFIGURED=True):
+        api.post(STUDY + "reminders/")
+    api.post(STUDY + "close/")
+
+
+def adjudicate(api, world):
+    api.post("/api/study-cases/{entry_id}/rulings/", {"grade": S})
+    api.post(STUDY + "consensus/", {"method": "majority"})
+    api.post(STUDY + "consensus/{version}/adopt/")
+
+
+def use_a_model(api, world):
+    run = api.post(EXPERIMENT + "runs/", {"scope": "all"})
+    api.ids |= {"run_id": run["id"], "job_id": run["job"]}
+    api.delete("/api/jobs/{job_id}/")
+    api.post("/api/runs/{run_id}/resume/")
+    model = SimpleUploadedFile("model.zip", api.download("api-model-file", world.experiment.pk))
+    api.post(PROJECT + "model-files/", files={"file": model})
+    api.post(EXPERIMENT + "evaluations/")
+    api.delete(EXPERIMENT + "weights/")
+
+
+WORKFLOWS = [
+    set_up_a_project,
+    keep_records,
+    import_an_image_and_its_outlines,
+    move_a_project,
+    draw_with_assistance,
+    review_a_drawing,
+    share_out_images,
+    start_and_stop_a_training,
+    search_for_a_network,
+    run_a_study,
+    adjudicate,
+    use_a_model,  # last, since a rollback does not bring deleted weights back
+]
