@@ -114,16 +114,11 @@ def _aided_against_unaided(lead: float, percent: bool) -> str:
 
 def _detail(analysis: Analysis, finding: Finding, percent: bool) -> str:
     contrast, margin, panel = finding.contrast, analysis.study.margin, analysis.panel
-    scores = ngettext(
-        "On %(n)d case, the scores are %(first)s and %(second)s.",
-        "On %(n)d cases, the scores are %(first)s and %(second)s.",
-        contrast.difference.n,
-    ) % {
-        "n": contrast.difference.n,
-        "first": _quoted(contrast.first, percent),
-        "second": _quoted(contrast.second, percent),
-    }
-    sentences = [scores, _difference(contrast, percent), str(SCORED_AGAINST[panel.standard])]
+    sentences = [
+        _scores(finding, percent),
+        _difference(contrast, percent),
+        str(SCORED_AGAINST[panel.standard]),
+    ]
     if finding.was_planned and margin:
         sentence = (
             _("Non-inferiority is shown at the margin of %(margin)g points.")
@@ -136,6 +131,27 @@ def _detail(analysis: Analysis, finding: Finding, percent: bool) -> str:
     if not contrast.generalises:
         sentences.append(_("The interval is about these raters only."))
     return " ".join(sentences)
+
+
+def _scores(finding: Finding, percent: bool) -> str:
+    contrast, cases = finding.contrast, finding.contrast.difference.n
+    if finding.model is None:
+        sentence = ngettext(
+            "On %(n)d case, the raters scored %(first)s with help and %(second)s without.",
+            "On %(n)d cases, the raters scored %(first)s with help and %(second)s without.",
+            cases,
+        )
+    else:
+        sentence = ngettext(
+            "On %(n)d case, the model scored %(first)s and the raters %(second)s.",
+            "On %(n)d cases, the model scored %(first)s and the raters %(second)s.",
+            cases,
+        )
+    return sentence % {
+        "n": cases,
+        "first": _quoted(contrast.first, percent),
+        "second": _quoted(contrast.second, percent),
+    }
 
 
 def _difference(contrast: Contrast, percent: bool) -> str:

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.contrib.sessions.models import Session
 from django.urls import reverse
@@ -75,7 +77,9 @@ def test_three_raters_two_rounds_an_aided_read_and_an_adjudication(
     leading.goto(reverse("study", args=[study.pk]))
     leading.once("dialog", lambda dialog: dialog.accept())
     leading.get_by_role("button", name="Close study").click()
-    expect(leading.locator(".headline")).to_contain_text("Primary comparison In accuracy, the raters with")
+    expect(leading.locator(".headline")).to_contain_text(
+        re.compile(r"Primary comparison\s+Accuracy: The raters scored .* with the model's help")
+    )
     leading.goto(reverse("adjudication", args=[study.pk]))
     leading.get_by_role("link", name="Adjudicate the next").click()
     leading.locator("#viewer[data-drawn]").wait_for()
