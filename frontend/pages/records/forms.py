@@ -151,7 +151,7 @@ class EditForm(RecordFields):
             field = _field_name(name) if _field_name(name) in self.fields else "extra_value"
             shown = dict(getattr(self.fields[field], "choices", ())).get(value, value)
             if value in ("", None):
-                text = _("They cleared it. Save again to replace that with yours.")
+                text = str(_("They cleared it. Save again to replace that with yours."))
             else:
                 text = _("They saved “%(value)s”. Save again to replace that with yours.") % {"value": shown}
             self.add_error(field, text)
