@@ -1,11 +1,14 @@
-"""Fine-tuning against a plain float32 DataLoader loop: `python -m tests.benchmarks.finetune [--quick]`.
+"""Fine-tuning against two DataLoader loops: `python -m tests.benchmarks.finetune [--quick]`.
 
 All of ResNet-18 on patches of 128 px, batch 64, with six augmentations on both sides. Each side loads the
 network, trains, and scores the samples. They draw different copies, so they must agree on the calls only.
+`ratio` is against a plain float32 loop. `ratio_autocast` is against the same loop with channels-last tensors
+and, where the hardware has bfloat16, autocast.
 """
 
 import argparse
 import json
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -53,42 +56,51 @@ class Copies(Dataset):
         return INPUT(AUGMENT(self.pixels[row])), self.labels[row]
 
 
-def plain_loop(plan, pixels, labels, task):
+def data_loader_loop(plan, pixels, labels, task, *, layout=torch.contiguous_format, bfloat16=False):
     device, pixels = choose_device(), torch.from_numpy(pixels).permute(0, 3, 1, 2)
     torch.manual_seed(0)
     model = timm.create_model(BACKBONE.architecture)
     model.load_state_dict(load_file(weights_path(BACKBONE, None)))
     model.reset_classifier(2)
-    optimiser = torch.optim.SGD(model.to(device).parameters(), plan.rate, MOMENTUM)
+    optimiser = torch.optim.SGD(model.to(device, memory_format=layout).parameters(), plan.rate, MOMENTUM)
     copies = Copies(pixels[task.train], labels[task.train], 2 * plan.per_class)
     # On a CPU, workers would only take cores from the network.
     loader = DataLoader(copies, plan.batch, shuffle=True, num_workers=8 * (device.type == "cuda"))
     for _ in range(plan.epochs):
         for batch, truth in loader:
             optimiser.zero_grad()
-            cross_entropy(model(batch.to(device)), truth.to(device)).backward()
+            with torch.autocast(device.type, torch.bfloat16, enabled=bfloat16):
+                loss = cross_entropy(model(batch.to(device, memory_format=layout)), truth.to(device))
+            loss.backward()
             optimiser.step()
-    with torch.no_grad():
+    with torch.no_grad(), torch.autocast(device.type, torch.bfloat16, enabled=bfloat16):
         calls = torch.cat([model.eval()(INPUT(some).to(device)).argmax(1) for some in pixels.split(16)])
     return calls.cpu().numpy()[task.test]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true")
-    epochs = 3 if parser.parse_args().quick else 10
+    parser.add_argument(
+        "--quick", action="store_true", help="3 epochs, not 10, of half the samples and batch"
+    )
+    epochs, batch = (3, 32) if parser.parse_args().quick else (10, 64)
     plan = find_preset("photograph-vgg16").plan
-    plan = plan.with_options(backbone=BACKBONE.name, per_class=96, epochs=epochs, rate=0.01)
-    data, pixels = examples(8, 8)
+    plan = plan.with_options(
+        backbone=BACKBONE.name, batch=batch, per_class=3 * batch // 2, epochs=epochs, rate=0.01
+    )
+    data, pixels = examples(8, batch // 8)
     task = Task(np.flatnonzero(data.patients > 1), np.arange(0), np.flatnonzero(data.patients <= 1), seed=0)
     weights_path(BACKBONE, None)
-    theirs, baseline = timed(lambda: plain_loop(plan, pixels, data.labels, task))
+    device, loop = choose_device(), partial(data_loader_loop, plan, pixels, data.labels, task)
+    theirs, baseline = timed(loop)
     with TemporaryDirectory() as cache:
         trainer = Trainer(plan, data, Folders(Path(cache)))
         outcome, ours = timed(lambda: next(trainer.train([task], Watcher())))
-    np.testing.assert_array_equal(outcome.test.argmax(1), theirs)
-    np.testing.assert_array_equal(theirs, data.labels[task.test])
-    device, figures = choose_device(), {"ours_s": ours, "baseline_s": baseline, "ratio": baseline / ours}
+    with_autocast, autocast = timed(partial(loop, layout=torch.channels_last, bfloat16=has_bfloat16(device)))
+    for calls in (outcome.test.argmax(1), theirs, with_autocast):
+        np.testing.assert_array_equal(calls, data.labels[task.test])
+    figures = {"ours_s": ours, "baseline_s": baseline, "ratio": baseline / ours}
+    figures |= {"autocast_s": autocast, "ratio_autocast": autocast / ours}
     facts = {"device": describe_device(device), "bfloat16": has_bfloat16(device)}
     print(json.dumps(facts | {name: round(value, 2) for name, value in figures.items()}))
 

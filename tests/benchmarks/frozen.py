@@ -1,7 +1,8 @@
-"""Cached features against a loop that reruns the trunk: `python -m tests.benchmarks.frozen [--quick]`.
+"""Training a head on a frozen trunk, against two loops: `python -m tests.benchmarks.frozen [--quick]`.
 
 Leave one of 30 patients out, 20 epochs, frozen ResNet-18, with the photograph paper's augmentation. Our time
-holds decoding and filling the cache. The baseline is timed on the first epochs of one fold.
+holds decoding and filling the cache. `ratio` is against a loop that reruns the trunk, timed on the first
+epochs of one fold. `ratio_cached` is against a loop that keeps each copy's features, timed on all the work.
 """
 
 import argparse
@@ -13,8 +14,9 @@ import numpy as np
 import torch
 from torch.nn.functional import cross_entropy
 
-from classifier.engine.devices import choose_device, describe_device
-from classifier.engine.finetune.batches import epoch
+from classifier.engine.batching import Batching
+from classifier.engine.devices import choose_device, describe_device, has_bfloat16
+from classifier.engine.finetune.batches import copies_of, epoch
 from classifier.engine.finetune.copies import copied
 from classifier.engine.finetune.fitting import MOMENTUM
 from classifier.engine.finetune.model import FineTuned, pretrained_for
@@ -46,6 +48,48 @@ def plain_loop(model, pixels, labels, task, epochs):
     return losses
 
 
+@torch.no_grad()
+def features_of(model, pixels, copies):
+    """Copies x samples x features. As in ours, the augmented copies take bfloat16 where it is fast."""
+    network, feed, found = model.network.eval(), model.feed, []
+    size = Batching.for_scoring(feed.device).size
+    for copy in range(copies):
+        for rows in np.split(np.arange(len(pixels)), range(size, len(pixels), size)):
+            batch = copied(
+                PLAN, feed.upload(pixels[rows]), [str(row) for row in rows], np.full(len(rows), copy)
+            )
+            found.append(
+                network.embeddings(feed.inputs(batch), bfloat16=copy > 0 and has_bfloat16(feed.device))
+            )
+    return torch.cat(found).unflatten(0, (copies, len(pixels)))
+
+
+def cached_loop(pixels, labels, tasks):
+    """Each task's losses, and its probabilities for the held-out samples."""
+    model = FineTuned.untrained(PLAN, pretrained_for(PLAN, None))
+    most = max(copies_of(PLAN, task.train[labels[task.train] == label]) for task in tasks for label in (0, 1))
+    features, found = features_of(model, pixels, most), {}
+    truth = torch.from_numpy(labels).to(features.device)
+    for task in tasks:
+        torch.manual_seed(task.seed)
+        head, random = (
+            torch.nn.Linear(features.shape[-1], 2).to(features.device),
+            np.random.default_rng(task.seed),
+        )
+        optimiser, losses = torch.optim.SGD(head.parameters(), PLAN.rate, MOMENTUM), []
+        for _ in range(PLAN.epochs):
+            total = 0
+            for rows, copies in epoch(PLAN, task.train, labels, random):
+                loss = cross_entropy(head(features[copies, rows]), truth[rows])
+                optimiser.zero_grad()
+                loss.backward()
+                optimiser.step()
+                total += loss.detach() * len(rows)
+            losses.append(float(total) / (2 * PLAN.per_class))
+        found[task] = losses, head(features[0, task.test]).softmax(1).numpy(force=True)
+    return found
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true")
@@ -58,12 +102,18 @@ def main():
     model = FineTuned.untrained(PLAN, pretrained_for(PLAN, None))
     with TemporaryDirectory() as cache:
         trainer = Trainer(PLAN, data, Folders(Path(cache)))
-        curves, ours = timed(lambda: {one.task: one.curve for one in trainer.train(tasks, Watcher())})
+        outcomes, ours = timed(lambda: {one.task: one for one in trainer.train(tasks, Watcher())})
+    curves = {task: [point.train_loss for point in one.curve] for task, one in outcomes.items()}
     assert all(len(curve) == PLAN.epochs for curve in curves.values())
     losses, took = timed(lambda: plain_loop(model, pixels, data.labels, tasks[0], epochs))
-    np.testing.assert_allclose([point.train_loss for point in curves[tasks[0]][:epochs]], losses, rtol=0.02)
+    np.testing.assert_allclose(curves[tasks[0]][:epochs], losses, rtol=0.02)
+    theirs, cached = timed(lambda: cached_loop(pixels, data.labels, tasks))
+    for task, (losses, probabilities) in theirs.items():
+        np.testing.assert_allclose(curves[task], losses, rtol=0.02)
+        np.testing.assert_allclose(outcomes[task].test, probabilities, atol=0.02)
     baseline = took / epochs * PLAN.epochs * PATIENTS
     figures = {"ours_s": ours, "baseline_s": baseline, "ratio": baseline / ours}
+    figures |= {"cached_s": cached, "ratio_cached": cached / ours}
     print(
         json.dumps(
             {"device": describe_device(choose_device())} | {k: round(v, 2) for k, v in figures.items()}

@@ -2,7 +2,8 @@
 
 Both run in their embedded default on loopback, one after the other, with 10,000 images, and are sent the
 same 50-point polygon over new connections with a token. Without the option, Label Studio is installed once
-into a virtual environment in the user's cache folder, which takes some minutes more.
+into a virtual environment in the user's cache folder, which takes some minutes more. Either way, the version
+that answered is printed.
 """
 
 import argparse
@@ -26,6 +27,7 @@ from platformdirs import user_cache_path
 from tests.benchmarks.site import scratch_project, server
 from tests.processes import eventually, free_port
 
+LABEL_STUDIO_VERSION = "1.23.2"
 IMAGES, WRITERS = 10_000, 20
 POINTS = [[50 + 20 * math.cos(step / 8), 50 + 20 * math.sin(step / 8)] for step in range(50)]
 OFFLINE = {"COLLECT_ANALYTICS": "false", "LATEST_VERSION_CHECK": "false", "FEATURE_FLAGS_OFFLINE": "true"}
@@ -143,7 +145,8 @@ def theirs(program, saves):
         requests.post(
             f"{project}/import", json=[{"image": f"/{n}.jpg"} for n in range(IMAGES)], headers=headers
         ).raise_for_status()
-        return measure(
+        version = requests.get(f"{api}/version/", headers=headers).json()["release"]
+        return version, measure(
             lambda: requests.post(
                 f"{api}/tasks/{next(tasks)}/annotations", json={"result": [shape]}, headers=headers
             ),
@@ -153,10 +156,12 @@ def theirs(program, saves):
 
 
 def installed():
-    folder = user_cache_path("oralsite") / "label-studio"
+    folder = user_cache_path("oralsite") / f"label-studio-{LABEL_STUDIO_VERSION}"
     if not (folder / "bin/label-studio").exists():
         venv.create(folder, with_pip=True)
-        subprocess.run([folder / "bin/pip", "install", "--quiet", "label-studio"], check=True)
+        subprocess.run(
+            [folder / "bin/pip", "install", "--quiet", f"label-studio=={LABEL_STUDIO_VERSION}"], check=True
+        )
     return folder / "bin/label-studio"
 
 
@@ -166,7 +171,8 @@ def main():
     parser.add_argument("--label-studio", metavar="PROGRAM")
     options = parser.parse_args()
     saves = 100 if options.quick else 400
-    baseline, found = theirs(options.label_studio or installed(), saves), ours(saves)
+    version, baseline = theirs(options.label_studio or installed(), saves)
+    found = ours(saves)
     assert (found["lost"], found["refused"]) == (0, 0), found
     sides = {
         name: {key: round(value, 1) for key, value in side.items()}
@@ -176,7 +182,13 @@ def main():
         "single_save_share": found["save_ms"] / baseline["save_ms"],
         "ratio": found["saves_a_second"] / baseline["saves_a_second"],
     }
-    print(json.dumps(sides | {name: round(value, 2) for name, value in ratios.items()}))
+    print(
+        json.dumps(
+            {"label_studio_version": version}
+            | sides
+            | {name: round(value, 2) for name, value in ratios.items()}
+        )
+    )
 
 
 if __name__ == "__main__":
