@@ -86,7 +86,7 @@ def test_an_idle_session_ends_however_much_its_pages_poll(project, lead, as_user
     for minutes in (0, 40):
         monkeypatch.setattr(time, "time", lambda minutes=minutes: start + 60 * minutes)
         assert is_in(busy)
-        assert idle.get(poll).status_code != 403
+        assert idle.get(poll).status_code == 200
     monkeypatch.setattr(time, "time", lambda: start + 60 * 80)
     assert (is_in(busy), is_in(idle)) == (True, False)
 
