@@ -9,10 +9,13 @@ from typing import cast
 import django
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 
+from oralsite.garbage import collect_less
+
 OWN_PACKAGES = ("oralsite", "annotations", "classifier", "raters", "frontend")
 
 
 def main() -> None:
+    collect_less()
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "oralsite.settings")
     # A terminal that cannot show a character gets a question mark, not a traceback.
     cast(TextIOWrapper, sys.stdout).reconfigure(errors="replace")

@@ -22,4 +22,4 @@ def _warm_up() -> None:
         step()
     # A large study's reads would otherwise have the collector walk all loaded modules again and again.
     gc.freeze()
-    gc.set_threshold(50_000)
+    gc.set_threshold(50_000, 10, 10)

@@ -1,15 +1,25 @@
 """Settings. The environment variables that they read are listed in docs/deployment.md."""
 
+from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import environ
 
 from oralsite.data_folder import open_data_folder, stored_secret
+from oralsite.translation import gettext as _
 from oralsite.variables import variable
 
 env = environ.Env()
-ESCAPED = "with any / # ? @ or % of the password percent-encoded"
+
+
+def _address(name: str, parse: Callable[[str], dict[str, object]], example: str) -> dict[str, object]:
+    try:
+        return variable(name, parse, {}, example)
+    except SystemExit as refusal:
+        advice = _("In the password, percent-encode any / # ? @ or percent sign.")
+        raise SystemExit(f"{refusal} {advice}") from None
+
 
 DATA_DIR = open_data_folder()
 SECRET_KEY = env.str("ORALSITE_SECRET_KEY", default="") or stored_secret(DATA_DIR)
@@ -19,7 +29,7 @@ ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
 PUBLIC_URL = env.str("ORALSITE_URL", default="").rstrip("/")
 if PUBLIC_URL:
     if (public := urlsplit(PUBLIC_URL)).scheme != "https" or not public.hostname or public.path:
-        raise SystemExit("ORALSITE_URL must look like https://oralsite.example.org, with no path.")
+        raise SystemExit(_("ORALSITE_URL must look like https://oralsite.example.org, with no path."))
     ALLOWED_HOSTS.append(public.hostname)
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
@@ -98,9 +108,7 @@ TEMPLATES = [
     }
 ]
 
-database: dict[str, object] = variable(
-    "DATABASE_URL", env.db_url_config, {}, f"postgres://user:password@host/name, {ESCAPED}"
-)
+database = _address("DATABASE_URL", env.db_url_config, "postgres://user:password@host/name")
 if database:
     DATABASES = {"default": {**database, "CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}}
 else:
@@ -119,6 +127,8 @@ else:
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
+# The pages come first, where jobs share their computer.
+JOB_NICENESS = 10
 REDIS_URL = env.str("REDIS_URL", default="")
 RQ_QUEUES = {
     queue: {"URL": REDIS_URL, "SERIALIZER": "rq.serializers.JSONSerializer"}
@@ -128,9 +138,7 @@ if REDIS_URL:
     # Sign-in rate limits must count across processes.
     CACHES = {"default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}}
 
-mail: dict[str, object] = variable(
-    "EMAIL_URL", env.email_url_config, {}, f"smtp+tls://user:password@host:587, {ESCAPED}"
-)
+mail = _address("EMAIL_URL", env.email_url_config, "smtp+tls://user:password@host:587")
 MAIL_CONFIGURED = bool(mail)
 vars().update(mail)
 EMAIL_TIMEOUT = 15
@@ -184,7 +192,7 @@ OIDC_URL = env.str("ORALSITE_OIDC_URL", default="")
 SOCIALACCOUNT_ADAPTER = "oralsite.projects.adapters.OidcAdapter"
 if OIDC_URL:
     if not (env.str("ORALSITE_OIDC_CLIENT_ID", default="") and env.str("ORALSITE_OIDC_SECRET", default="")):
-        raise SystemExit("ORALSITE_OIDC_URL needs ORALSITE_OIDC_CLIENT_ID and ORALSITE_OIDC_SECRET.")
+        raise SystemExit(_("ORALSITE_OIDC_URL needs ORALSITE_OIDC_CLIENT_ID and ORALSITE_OIDC_SECRET."))
     provider = {
         "provider_id": "oidc",
         "name": env.str("ORALSITE_OIDC_NAME", default="single sign-on"),

@@ -9,6 +9,7 @@ from django.db import OperationalError, connection
 from django.db.migrations.exceptions import MigrationSchemaMissing
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from oralsite.locks import exclusive
 from oralsite.refusal import Refusal
@@ -25,14 +26,14 @@ def migrate_if_needed() -> None:
                 if key[0] in loader.migrated_apps
             ):
                 raise Refusal(
-                    "The database was upgraded by a later version of oralsite. Update oralsite here too."
+                    _("The database was upgraded by a later version of oralsite. Update oralsite here too.")
                 )
             if executor.migration_plan(loader.graph.leaf_nodes()):
                 if loader.applied_migrations and connection.vendor == "sqlite":
                     _keep_copy()
                 call_command("migrate", verbosity=0, skip_checks=True)
     except (OperationalError, MigrationSchemaMissing) as error:
-        raise Refusal(f"Cannot open the database: {error}") from error
+        raise Refusal(_("Cannot open the database: %(error)s") % {"error": error}) from error
 
 
 def _keep_copy() -> None:

@@ -15,6 +15,8 @@ if "ORALSITE_TEST_DATA" not in os.environ:
     atexit.register(shutil.rmtree, os.environ["ORALSITE_TEST_DATA"], ignore_errors=True)
 os.environ["ORALSITE_DATA"] = os.environ["ORALSITE_TEST_DATA"]
 os.environ["PYTHONPATH"] = str(Path(__file__).resolve().parents[1])
+# Or each of some hundred processes would compile the project anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
 os.environ["REDIS_URL"] = os.environ.get("TEST_REDIS_URL", "")
 os.environ.update(
@@ -33,6 +35,8 @@ DATABASES["default"]["TEST"] = {"NAME": str(DATABASES["default"]["NAME"])}
 # In place of rq's 180 s, so that any job would show it if that limit applied.
 for queue in RQ_QUEUES.values():
     queue["DEFAULT_TIMEOUT"] = 1
+# A test waits for its jobs, so they must not give way to the tests that run beside it.
+JOB_NICENESS = 0
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 
 register_job(JobKind("rehearsal", "Rehearsal", "tests.oralsite.jobs.work.rehearse", "training"))

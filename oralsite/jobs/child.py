@@ -6,8 +6,10 @@ import sys
 import threading
 
 import django
+from django.conf import settings
 
 from oralsite.faults import is_database_away
+from oralsite.garbage import collect_less
 
 TRY_AGAIN = 75
 
@@ -19,13 +21,13 @@ def exit_with_supervisor() -> None:
 
 def main(job_id: int, attempt: int) -> None:
     threading.Thread(target=exit_with_supervisor, daemon=True).start()
+    collect_less()
     django.setup()
     from oralsite.jobs.models import Job
     from oralsite.jobs.perform import perform
 
-    # The pages come first, where they share this computer.
     if hasattr(os, "nice"):
-        os.nice(10)
+        os.nice(settings.JOB_NICENESS)
     try:
         perform(Job.objects.get(pk=job_id, attempt=attempt))
     except Exception as error:

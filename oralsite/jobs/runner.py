@@ -9,6 +9,7 @@ from functools import partial
 
 from django.conf import settings
 from django.db import close_old_connections, connection
+from django.utils.translation import gettext as _
 from filelock import FileLock, Timeout
 
 from oralsite.jobs import rq_bridge, services
@@ -46,7 +47,7 @@ def wait_for(job: Job, progress: Progress) -> None:
         _repeat(partial(_run_next, job.queue, Job.objects.family_of(job)), POLL_SECONDS, finished)
     try:
         while job.is_active:
-            progress(job.progress, job.message or _standing(job))
+            progress(job.progress, job.message or _status_line(job))
             time.sleep(POLL_SECONDS)
             job.refresh_from_db()
     except KeyboardInterrupt:
@@ -58,9 +59,9 @@ def wait_for(job: Job, progress: Progress) -> None:
         raise Refusal(job.error or job.get_status_display())
 
 
-def _standing(job: Job) -> str:
+def _status_line(job: Job) -> str:
     if settings.REDIS_URL and not any(job.queue in one.queues for one in Worker.objects.alive()):
-        return f"Waiting for `oralsite worker --queue {job.queue}`"
+        return _("Waiting for `oralsite worker --queue %(queue)s`") % {"queue": job.queue}
     return job.get_status_display()
 
 

@@ -9,6 +9,7 @@ from django.db.models import Exists, F, OuterRef, Sum, TextField, Value
 from django.db.models.functions import Coalesce, Concat
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from oralsite.jobs import rq_bridge
 from oralsite.jobs.kinds import KINDS
@@ -128,7 +129,12 @@ def reconcile() -> None:
         if job.cancel_requested:
             confirm_cancelled(job)
         elif job.interruptions + 1 >= MAX_ATTEMPTS:
-            fail(job, _("The job was interrupted %(count)d times.") % {"count": MAX_ATTEMPTS})
+            reason = ngettext(
+                "The job was interrupted %(count)d time.",
+                "The job was interrupted %(count)d times.",
+                MAX_ATTEMPTS,
+            )
+            fail(job, reason % {"count": MAX_ATTEMPTS})
         else:
             silent = job.while_running().filter(heartbeat_at=job.heartbeat_at)
             silent.update(

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.core.management import BaseCommand, CommandParser
+from django.utils.translation import gettext as _
 from tqdm import tqdm
 
 from oralsite.progress import Progress
@@ -51,7 +52,7 @@ class OralsiteCommand(BaseCommand):
         except Refusal as refusal:
             sys.exit(str(refusal))
         except KeyboardInterrupt:
-            sys.exit("Interrupted.")
+            sys.exit(_("Interrupted."))
 
     def handle(self, *args: Any, **options: Any) -> None:
         if self.needs_database:
