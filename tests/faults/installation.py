@@ -14,16 +14,16 @@ from tests.processes import ROOT, eventually, free_port
 
 PRELUDE = """
 import json
-from tests.factories import *
-from tests.classifier.cohort import *
 from oralsite.jobs.services import enqueue
-from oralsite.projects.models import Project
-from oralsite.projects.scales import Scale
-from oralsite.projects.services.projects import create_project
-from oralsite.projects.services.tokens import issue_token
+from oralsite.projects.models import Project, User
 project = Project.objects.first()
 """
 FURNISH = """
+from oralsite.projects.scales import Scale
+from oralsite.projects.services.projects import create_project
+from oralsite.projects.services.tokens import issue_token
+from tests.classifier.cohort import add_cohort
+from tests.factories import add_user
 lead = add_user("lead")
 project = create_project(name="Tongue", scale=Scale(("healthy", "severe"), ("severe",)), lead=lead)
 add_cohort(project, patients=8)
@@ -53,7 +53,6 @@ class Installation:
         return json.loads(self.run("shell", "--no-imports", "-c", script).splitlines()[0])
 
     def furnish(self):
-        self.run("verify")
         self.token = self.python(FURNISH)
         return self
 

@@ -43,6 +43,20 @@ class Postgres:
     def crash(self):
         self._run("pg_ctl", "--mode", "immediate", "stop")
 
+    def dump(self, database):
+        return subprocess.check_output([self.programs / "pg_dump", database], text=True)
+
+    def load(self, database, dump):
+        command = [
+            self.programs / "psql",
+            "--set",
+            "ON_ERROR_STOP=1",
+            "--single-transaction",
+            "--file=-",
+            database,
+        ]
+        subprocess.run(command, input=dump, text=True, stdout=subprocess.DEVNULL, check=True)
+
     def new_database(self):
         self.databases += 1
         with closing(psycopg2.connect(f"postgres://oralsite@127.0.0.1:{self.port}/postgres")) as connection:

@@ -2,6 +2,18 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tests.faults.work import save
 
+# With fewer pictures and smaller inputs. .ci/check-wheel builds it at its full size.
+SMALL_DEMO = """
+from dataclasses import replace
+from annotations import demo
+from classifier.plans.backbones import BACKBONES
+from oralsite.demo import load_demo
+from tests.factories import run_jobs
+demo.SECTIONS, demo.PHOTOGRAPHS = 14, 6
+BACKBONES["resnet18"] = replace(BACKBONES["resnet18"], input_size=64)
+load_demo()
+run_jobs()
+"""
 DIGEST = """
 import hashlib
 from annotations.models import Image, Region
@@ -27,10 +39,11 @@ result = {
 """
 
 
-def test_the_demo_comes_back_whole_in_postgres(install, postgres, tmp_path):
-    demo, restored, file = install(), install(postgres.new_database()), tmp_path / "demo.zip"
-    demo.run("verify")
-    demo.python("from oralsite.demo import load_demo\nload_demo()\nrun_jobs()")
+def test_the_demo_comes_back_whole_in_postgres(install, on_sqlite, postgres, tmp_path):
+    demo, restored = on_sqlite.migrated(install()), install(postgres.new_database())
+    file = tmp_path / "demo.zip"
+    demo.python(SMALL_DEMO)
+    assert demo.rows("SELECT DISTINCT status, error FROM jobs_job") == [("done", "")]
     demo.run("backup", file)
     restored.run("restore", file)
     before, after = demo.python(DIGEST), restored.python(DIGEST)
@@ -41,7 +54,7 @@ def test_the_demo_comes_back_whole_in_postgres(install, postgres, tmp_path):
     assert "holds data" in restored.run("restore", file, code=1)
 
 
-def test_a_backup_taken_while_people_save_is_consistent(site, install, tmp_path):
+def test_a_backup_taken_while_people_save_is_consistent(site, install, on_sqlite, tmp_path):
     site.serve()
     early, _ = save(site)
     with ThreadPoolExecutor() as pool:
@@ -49,15 +62,15 @@ def test_a_backup_taken_while_people_save_is_consistent(site, install, tmp_path)
         while not backing_up.done():
             assert save(site)[1].ok
         backing_up.result()
-    copy = install()
+    copy = on_sqlite.migrated(install())
     copy.run("restore", tmp_path / "site.zip")
     regions = copy.rows("SELECT id FROM annotations_region ORDER BY 1")
     assert (early.replace("-", ""),) in regions
     assert copy.rows("SELECT region_id FROM annotations_regionrevision ORDER BY 1") == regions
 
 
-def test_damage_is_found_in_files_and_in_backups(install, tmp_path):
-    site, empty, file = install().furnish(), install(), tmp_path / "site.zip"
+def test_damage_is_found_in_files_and_in_backups(embedded, install, on_sqlite, tmp_path):
+    site, empty, file = embedded, on_sqlite.migrated(install()), tmp_path / "site.zip"
     site.run("backup", file)
     whole = file.read_bytes()
     changed, lost = (
@@ -76,12 +89,12 @@ def test_damage_is_found_in_files_and_in_backups(install, tmp_path):
     }
     assert found == {"changed": changed, "missing": lost}
     assert len(site.run("backup", file, "--json", code=1)["damaged"]) == 2
-    assert "is empty" in install().run("backup", file, code=1)
+    assert "is empty" in on_sqlite.migrated(install()).run("backup", file, code=1)
     assert (file.read_bytes() == whole, (tmp_path / "site-incomplete.zip").exists()) == (True, True)
 
 
-def test_an_upgrade_keeps_a_copy_and_an_older_backup_still_restores(install, tmp_path):
-    site, later, file = install().furnish(), install(), tmp_path / "old.zip"
+def test_an_upgrade_keeps_a_copy_and_an_older_backup_still_restores(embedded, install, tmp_path):
+    site, later, file = embedded, install(), tmp_path / "old.zip"
     site.run("backup", file)
     # A later version, with one more migration.
     package = tmp_path / "later_migrations"

@@ -36,10 +36,11 @@ def test_a_faulty_variable_is_named_and_not_repeated(install, name, value):
     assert (said.startswith(name), said.count("\n"), "s3" in said) == (True, 1, False)
 
 
-def test_two_hosts_share_only_postgres_redis_and_s3(install, postgres, redis, tmp_path):
+def test_two_hosts_share_only_postgres_redis_and_s3(install, on_postgres, postgres, redis, tmp_path):
     with running_s3(tmp_path) as bucket:
         shared = (postgres.new_database(), redis.url)
-        web = install(*shared, **bucket, TEST_ORALSITE_URL="https://oralsite.example.org").furnish()
+        web = install(*shared, **bucket, TEST_ORALSITE_URL="https://oralsite.example.org")
+        on_postgres.migrated(web).furnish()
         host = install(*shared, **bucket)
         web.serve()
         assert web.api("GET", "projects/").status_code == 301

@@ -8,8 +8,8 @@ from tests.faults.work import announce, ended, picture, save, saved, send
 from tests.processes import eventually
 
 
-def test_an_upload_goes_on_after_the_server_is_killed_in_the_middle_of_a_chunk(install):
-    site, content = install().furnish(), picture()
+def test_an_upload_goes_on_after_the_server_is_killed_in_the_middle_of_a_chunk(embedded):
+    site, content = embedded, picture()
     server, half = site.serve(), len(content) // 2
     batch = announce(site, content)
     send(site, batch, content[:half])
@@ -33,10 +33,10 @@ def test_an_upload_goes_on_after_the_server_is_killed_in_the_middle_of_a_chunk(i
     assert site.run("verify", "--json")["faults"] == []
 
 
-def test_a_full_disk_refuses_clearly_and_loses_nothing(install):
+def test_a_full_disk_refuses_clearly_and_loses_nothing(embedded):
     if subprocess.run(["unshare", "--map-root-user", "--mount", "true"], capture_output=True).returncode:
         pytest.skip("This machine lets no process mount a small disk of its own")
-    site, content = install().furnish(), picture()
+    site, content = embedded, picture()
     small = 'cd "$0" && mount -t tmpfs -o size=64m none "$0" && cp -r . "$0" && cd / && exec "$@"'
     server = site.serve(through=["unshare", "--map-root-user", "--mount", "sh", "-c", small, site.folder])
     filler = Path(f"/proc/{server.pid}/root{site.folder}/filler")

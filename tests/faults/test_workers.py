@@ -6,7 +6,11 @@ from tests.faults.work import save, saved
 from tests.processes import eventually
 
 # Each fold is a job, and trains for a few seconds.
-TRAIN = "queue(project, recipe='finetune', trains='late', augmentation='none', protocol='kfold:2', epochs=3)"
+TRAIN_HERE_AND_QUEUE = """
+from tests.classifier.cohort import queue, train
+for start in (train, queue):
+    start(project, recipe="finetune", trains="late", augmentation="none", protocol="kfold:2", epochs=2)
+"""
 SCORES = """SELECT fit.experiment_id, fit.fold, sample.image_id, score FROM classifier_prediction
     JOIN classifier_fit fit ON fit.id = fit_id JOIN classifier_sample sample ON sample.id = sample_id
     WHERE learner = 'model' ORDER BY 1, 2, 3"""
@@ -31,27 +35,23 @@ def sockets_of(pid):
 
 
 def test_a_worker_killed_mid_fold_is_replaced_and_two_workers_give_the_result_of_one(site):
+    site.python(TRAIN_HERE_AND_QUEUE)
     alone = site.spawn("worker")
-    site.python(TRAIN)
-    assert site.settled() == {"done"}
-    # It ran several jobs in a row, and never loaded torch, let alone CUDA.
-    assert "libtorch" not in Path(f"/proc/{alone.pid}/maps").read_text()
-
-    site.python(TRAIN)
     [[victim]] = eventually(
         lambda: site.rows(
             "SELECT id FROM jobs_job WHERE status = 'running' AND message <> '' AND payload ? 'trainings'"
         )
     )
     site.kill(alone)
-    for _ in range(2):
-        site.spawn("worker", "--queue", "training")
+    workers = [site.spawn("worker", "--queue", "training") for _ in range(2)]
     eventually(
         lambda: site.rows(f"SELECT 1 FROM jobs_job WHERE id = {victim} AND interruptions = 1"), seconds=30
     )
     assert site.settled() == {"done"}
     assert site.rows("SELECT id, attempt FROM jobs_job WHERE interruptions > 0") == [(victim, 2)]
     assert len(site.rows(f"SELECT DISTINCT worker FROM jobs_job WHERE id >= {victim}")) == 2
+    # They ran several jobs in a row, and never loaded torch, let alone CUDA.
+    assert not any("libtorch" in Path(f"/proc/{worker.pid}/maps").read_text() for worker in workers)
 
     first, second = ([row[1:] for row in site.rows(SCORES) if row[0] == experiment] for experiment in (1, 2))
     assert len(first) == 8
