@@ -16,7 +16,8 @@ expect.set_options(timeout=20_000)
 
 @pytest.fixture(scope="session")
 def chromium():
-    path = shutil.which("chromium") or absent("Chromium")
+    # The same engine without the windows around it, which cost as much again as the pages.
+    path = shutil.which("chromium-headless-shell") or shutil.which("chromium") or absent("Chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
 

@@ -14,7 +14,8 @@ from tests.routes.world import build_world
 
 MARKUP = "<i id=typed>\"'{x}</script>"
 AXE = Path(__file__).parents[2] / "frontend/node_modules/axe-core/axe.min.js"
-AUDIT = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
+# No rule that runs here and can be serious needs the style sheets that axe would preload.
+AUDIT = """async () => (await axe.run({ preload: false, resultTypes: ["violations"] })).violations
   .filter((one) => ["serious", "critical"].includes(one.impact))
   .map((one) => `${one.id}: ${one.nodes[0].html.slice(0, 160)}`)"""
 DRAWN = "() => [...document.querySelectorAll('[data-chart]')].every((one) => one.querySelector('svg'))"
@@ -59,14 +60,14 @@ def test_markup_stays_text_and_pages_are_accessible(
     visits += [("lead", reverse("study", args=[world.reading.pk])), ("rater", reverse("reading"))]
     problems = {}
     for page in set(pages.values()):
+        page.add_init_script(path=AXE)
         page.on(
             "console", lambda line: line.type == "error" and problems.setdefault(line.page.url, [line.text])
         )
-    for who, url in visits:
+    for who, url in dict.fromkeys(visits):
         page = pages[who]
         page.goto(url)
         page.wait_for_function(DRAWN)
-        page.evaluate(AXE.read_text())
         if found := page.evaluate(AUDIT) + ["markup"] * page.locator("#typed").count():
             problems[url] = found
         page.set_viewport_size({"width": 820, "height": 1100})

@@ -36,6 +36,19 @@ def save_random(architecture, path, **options):
     safetensors.torch.save_file(timm.create_model(architecture, **options).state_dict(), path)
 
 
+def skip_random_starts(monkeypatch):
+    """Drawing weights, which the file then replaces, took most of the time of the large networks."""
+    create = timm.create_model
+
+    def create_blank(*arguments, **options):
+        with monkeypatch.context() as patch:
+            for draw in ("normal_", "uniform_"):
+                patch.setattr(torch.Tensor, draw, lambda tensor, *_, **__: tensor)
+            return create(*arguments, **options)
+
+    monkeypatch.setattr(timm, "create_model", create_blank)
+
+
 def trained(plan, folders):
     trainer = trainer_for(plan, Examples(SOURCES, LABELS, np.arange(len(LABELS))), folders)
     return next(trainer.train([TASK], Watcher())), trainer.facts
@@ -53,6 +66,7 @@ def test_each_architecture_trains_saves_reloads_and_explains(name, tmp_path, mon
         )
         assert (backbone.hub_id, backbone.licence.lower()) == (published.hf_hub_id, published.license)
         save_random(backbone.architecture, tmp_path / f"{name}.safetensors")
+        skip_random_starts(monkeypatch)
     if not backbone.from_transformers:
         monkeypatch.setitem(BACKBONES, name, replace(backbone, input_size=backbone.input_size // 2))
     preset = PRESETS[f"photograph-{name}" if weights else "photograph-resnet101"]

@@ -4,7 +4,6 @@ import timm
 import torch
 from PIL import Image
 from torchvision.transforms.functional import normalize, to_tensor
-from transformers import Dinov2Model
 
 from tests.classifier.engine.networks import PRETRAINED, extract_features, noise, pretrained
 
@@ -27,6 +26,8 @@ def test_resnet_features_are_those_of_timm():
 
 @torch.inference_mode()
 def test_dinov2_features_are_those_of_transformers():
+    from transformers import Dinov2Model  # seconds, which each process would spend on collecting
+
     tokens = Dinov2Model.from_pretrained("facebook/dinov2-small")(as_published(noise(0))).last_hidden_state
     expected = torch.cat([tokens[:, 0], tokens[:, 1:].mean(dim=1)], dim=1)
     np.testing.assert_allclose(extract_features(pretrained("dinov2-small"), [noise(0)]), expected, atol=1e-3)
