@@ -6,7 +6,8 @@ def test_planning_and_scoring_load_no_heavy_library():
     """The web process imports these, and must start quickly."""
     script = (
         "import sys\n"
-        "from classifier.engine import colour, errors, head\n"
+        "from classifier.engine import colour, errors\n"
+        "from classifier.engine.linear import head\n"
         "from classifier.plans import presets, splits, votes, windows\n"
         "print(sorted({'django', 'scipy', 'sklearn', 'torch'} & sys.modules.keys()))"
     )
