@@ -2,18 +2,23 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test lint bundle
+.PHONY: run test quick lint bundle
 
 run: bundle
 	$(BIN)/oralsite start --demo $(if $(PORT),--port $(PORT))
 
 test: bundle
 	$(NPM) test
-	$(BIN)/pytest --numprocesses=2 --dist=worksteal
+	$(BIN)/pytest --numprocesses=auto
+
+quick: bundle
+	$(NPM) test
+	$(BIN)/pytest --numprocesses=auto --quick -rfE
 
 lint: bundle
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/djangofmt --check frontend/templates
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(NPM) run lint

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from django.core.cache import cache
-from django.test import Client
+from django.test import Client, override_settings
 from django.utils import timezone
 
 from classifier.plans.backbones import BACKBONES
@@ -16,6 +16,15 @@ from oralsite.projects.roles import Role
 from oralsite.projects.scales import Scale
 from oralsite.projects.services.projects import create_project, site_named
 from tests.factories import add_member, add_user
+
+pytest_plugins = ["tests.selection"]
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _static_files_found_on_demand():
+    """Or each new client would list them all. Servers that tests start still do."""
+    with override_settings(WHITENOISE_AUTOREFRESH=True):
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -100,27 +109,6 @@ def clock(monkeypatch):
     return clock
 
 
-def pytest_xdist_setupnodes():
-    """Each process makes a scratch folder of its own, and keeps to one core."""
-    del os.environ["ORALSITE_TEST_DATA"]
-    os.environ["OMP_NUM_THREADS"] = "1"
-
-
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings_xdist_suffix():
-    """The database is in that folder, under the name that a job's process expects."""
-
-
-def pytest_addoption(parser):
-    parser.addoption("--database-only", action="store_true", help="only the tests that use the test database")
-
-
-def pytest_collection_modifyitems(config, items):
-    # The slowest first, so that neither process is left alone with one at the end.
-    items.sort(key=lambda one: one.path.parent.name != "faults")
-    if config.getoption("database_only"):
-        items[:] = [
-            one
-            for one in items
-            if one.get_closest_marker("django_db") or {"db", "live_server"} & set(one.fixturenames)
-        ]
+    """tests.settings has named each process's database, as a job's process expects it."""

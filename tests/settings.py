@@ -1,7 +1,8 @@
 """Settings for tests, and for the job processes that they start.
 
 Tests never touch the installation that the usual variables name. They use a scratch folder, and
-PostgreSQL and Redis only through TEST_DATABASE_URL and TEST_REDIS_URL, which they empty.
+PostgreSQL and Redis only through TEST_DATABASE_URL and TEST_REDIS_URL, which they empty. In parallel,
+process N takes the PostgreSQL database NAME_N, and the Redis database N.
 """
 
 import atexit
@@ -9,10 +10,19 @@ import os
 import shutil
 import tempfile
 from pathlib import Path
+from urllib.parse import urlsplit
 
+# Tests make and remove folders by the ten thousand, which is far quicker in memory.
+if "TMPDIR" not in os.environ and Path("/dev/shm").is_dir() and shutil.disk_usage("/dev/shm").free > 8e9:
+    os.environ["TMPDIR"] = tempfile.tempdir = "/dev/shm"
 if "ORALSITE_TEST_DATA" not in os.environ:
     os.environ["ORALSITE_TEST_DATA"] = tempfile.mkdtemp(prefix="oralsite-test-")
     atexit.register(shutil.rmtree, os.environ["ORALSITE_TEST_DATA"], ignore_errors=True)
+    # Each of pytest's processes has a database of its own in both servers.
+    if number := os.environ.get("PYTEST_XDIST_WORKER", "").removeprefix("gw"):
+        for name, path in {"TEST_DATABASE_URL": f"{{}}_{number}", "TEST_REDIS_URL": f"/{number}"}.items():
+            if (address := urlsplit(os.environ.get(name, ""))).scheme:
+                os.environ[name] = address._replace(path=path.format(address.path)).geturl()
 os.environ["ORALSITE_DATA"] = os.environ["ORALSITE_TEST_DATA"]
 os.environ["PYTHONPATH"] = str(Path(__file__).resolve().parents[1])
 # Or each of some hundred processes would compile the project anew.

@@ -9,12 +9,12 @@ import pytest
 from tests.processes import ROOT
 
 
-@pytest.fixture
-def run(tmp_path):
-    """The real program, with its real settings, on an empty data folder."""
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    """The real program, with its real settings, on a data folder that is empty for the first test."""
     unset = ("DJANGO_SETTINGS_MODULE", "DATABASE_URL", "REDIS_URL")
     environment = {name: value for name, value in os.environ.items() if name not in unset}
-    environment["ORALSITE_DATA"] = str(tmp_path / "data")
+    environment["ORALSITE_DATA"] = str(tmp_path_factory.mktemp("program") / "data")
     return lambda *arguments: subprocess.run(
         [sys.executable, ROOT / "manage.py", *arguments], env=environment, capture_output=True, text=True
     )

@@ -23,11 +23,13 @@ def test_no_route_tells_a_rater_a_name_a_diagnosis_or_anothers_answer(world, pro
     form = re.compile(
         rb'<fieldset class="choices">.*?</fieldset>|"scale": \[.*?\]|"firstAnswer": ?"severe"', re.DOTALL
     )
-    pictures = 0
+    client, pictures = as_user(rater), 0
+    session = client.session.session_key
     for name, url in world.urls.items():
         for method in ("get", "post"):
+            client.cookies["sessionid"] = session  # one of the routes signs out
             with transaction.atomic():
-                response = getattr(as_user(rater), method)(url)
+                response = getattr(client, method)(url)
                 served = form.sub(b"", response.getvalue() + str(response.headers).encode())
                 transaction.set_rollback(True)
             assert [one for one in [*secrets, *project.scale] if one.encode() in served] == [], (name, method)

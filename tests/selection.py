@@ -1,0 +1,69 @@
+"""Which tests run, in which order, and in how many processes."""
+
+import gc
+import os
+import sys
+
+import pytest
+
+from oralsite.garbage import collect_less
+from tests.processes import ROOT
+
+MOST_PROCESSES = 8  # each takes about 2 GB
+
+
+def pytest_addoption(parser):
+    parser.addoption("--database-only", action="store_true", help="only the tests that use the test database")
+    parser.addoption(
+        "--quick", action="store_true", help="without end-to-end tests, and without those that load torch"
+    )
+
+
+class WithoutTorch:
+    def find_spec(self, name, path, target=None):
+        if name == "torch":
+            pytest.skip("It loads torch.", allow_module_level=True)
+
+
+def pytest_configure(config):
+    collect_less()
+    if config.getoption("quick"):
+        sys.meta_path.insert(0, WithoutTorch())
+
+
+def pytest_xdist_auto_num_workers(config):
+    """One more than there are cores where tests wait for browsers and servers."""
+    return min(os.cpu_count() + (not config.getoption("quick")), MOST_PROCESSES)
+
+
+def pytest_xdist_setupnodes():
+    """Each process makes a scratch folder of its own, and keeps to one core."""
+    del os.environ["ORALSITE_TEST_DATA"]
+    os.environ["OMP_NUM_THREADS"] = "1"
+
+
+def spans_packages(path):
+    """Whether it lies in a folder that mirrors no package, such as tests/browser."""
+    folders = path.parent.relative_to(ROOT).parts
+    return len(folders) > 1 and not (ROOT / folders[1]).is_dir()
+
+
+def is_end_to_end(test):
+    """A test commits to the database only so that other processes or threads can take part."""
+    database = test.get_closest_marker("django_db")
+    commits = "transactional_db" in test.fixturenames or (database and database.kwargs.get("transaction"))
+    return bool(commits or spans_packages(test.path))
+
+
+def uses_database(test):
+    return test.get_closest_marker("django_db") or {"db", "live_server"} & set(test.fixturenames)
+
+
+def pytest_collection_modifyitems(config, items):
+    # The slowest first, so that no process is left alone with one at the end.
+    items.sort(key=lambda test: not is_end_to_end(test))
+    if config.getoption("quick"):
+        items[:] = [test for test in items if not is_end_to_end(test)]
+    if config.getoption("database_only"):
+        items[:] = filter(uses_database, items)
+    gc.freeze()
