@@ -34,8 +34,9 @@ def free_port():
 
 
 def eventually(condition, seconds=60):
-    deadline = time.monotonic() + seconds
+    deadline, pause = time.monotonic() + seconds, 0.02
     while not (result := condition()):
         assert time.monotonic() < deadline, "The condition never held."
-        time.sleep(0.05)
+        # Asking often for long would take the processor from the work that is waited for.
+        time.sleep(pause := min(1.3 * pause, 0.25))
     return result

@@ -28,7 +28,9 @@ def new_page(chromium):
     contexts, problems = [], []
 
     def open_page(origin, **options):
-        context = chromium.new_context(base_url=origin, viewport={"width": 1440, "height": 900}, **options)
+        # Transitions and smooth scrolling would be drawn without a graphics card, and waited for.
+        screen = {"viewport": {"width": 1440, "height": 900}, "reduced_motion": "reduce"}
+        context = chromium.new_context(base_url=origin, **screen, **options)
         contexts.append(context)
         context.on("weberror", lambda event: problems.append(event.error.message))
         context.on(

@@ -30,6 +30,9 @@ TRAINED = {
     "vgg16": {"features", "pre_logits"},
 }
 
+# At full width, VGG's first dense layer alone is 400 MB.
+NARROWER = {"vgg16": {"mlp_ratio": 1 / 32}}
+
 
 def save_random(architecture, path, **options):
     torch.manual_seed(0)
@@ -65,7 +68,8 @@ def test_each_architecture_trains_saves_reloads_and_explains(name, tmp_path, mon
             published.std,
         )
         assert (backbone.hub_id, backbone.licence.lower()) == (published.hf_hub_id, published.license)
-        save_random(backbone.architecture, tmp_path / f"{name}.safetensors")
+        backbone = replace(backbone, options=backbone.options | NARROWER.get(name, {}))
+        save_random(backbone.architecture, tmp_path / f"{name}.safetensors", **backbone.options)
         skip_random_starts(monkeypatch)
     if not backbone.from_transformers:
         monkeypatch.setitem(BACKBONES, name, replace(backbone, input_size=backbone.input_size // 2))
