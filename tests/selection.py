@@ -15,7 +15,7 @@ MOST_PROCESSES = 8  # each takes about 2 GB
 def pytest_addoption(parser):
     parser.addoption("--database-only", action="store_true", help="only the tests that use the test database")
     parser.addoption(
-        "--quick", action="store_true", help="without end-to-end tests, and without those that load torch"
+        "--quick", action="store_true", help="leave out what is end to end, marked slow or loads torch"
     )
 
 
@@ -55,15 +55,19 @@ def is_end_to_end(test):
     return bool(commits or spans_packages(test.path))
 
 
+def is_slow(test):
+    return is_end_to_end(test) or bool(test.get_closest_marker("slow"))
+
+
 def uses_database(test):
     return test.get_closest_marker("django_db") or {"db", "live_server"} & set(test.fixturenames)
 
 
 def pytest_collection_modifyitems(config, items):
     # The slowest first, so that no process is left alone with one at the end.
-    items.sort(key=lambda test: not is_end_to_end(test))
+    items.sort(key=lambda test: (test.path.parent.name != "faults", not is_slow(test)))
     if config.getoption("quick"):
-        items[:] = [test for test in items if not is_end_to_end(test)]
+        items[:] = [test for test in items if not is_slow(test)]
     if config.getoption("database_only"):
         items[:] = filter(uses_database, items)
     gc.freeze()

@@ -6,6 +6,7 @@ from tests.raters.stats.coverage import DESIGNS, coverage
 KNOWN_SHORTFALL = {"100 cases, Se 0.95, Sp 0.90": {"auc"}}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("title", DESIGNS)
 def test_intervals_hold_the_true_value_about_95_times_in_100(title):
     shares = coverage(DESIGNS[title], studies=150)

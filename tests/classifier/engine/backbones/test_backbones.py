@@ -57,6 +57,7 @@ def trained(plan, folders):
     return next(trainer.train([TASK], Watcher())), trainer.facts
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", BACKBONES)
 def test_each_architecture_trains_saves_reloads_and_explains(name, tmp_path, monkeypatch):
     backbone, weights = BACKBONES[name], None if name in PRETRAINED else tmp_path
