@@ -109,7 +109,10 @@ def running_s3(folder):
         [shutil.which("weed") or absent("SeaweedFS"), "server"],
     )
     with subprocess.Popen(
-        [*command, *options], env=os.environ | keys, cwd=folder, stderr=subprocess.DEVNULL
+        [*command, *options],
+        env=os.environ | keys | {"TMPDIR": str(folder)},
+        cwd=folder,
+        stderr=subprocess.DEVNULL,
     ) as server:
         try:
             once = Config(retries={"total_max_attempts": 1})
