@@ -1,5 +1,6 @@
 from django.db.models import Q
 
+from classifier.archive_upgrades import split_off_predictors
 from classifier.models import (
     Curve,
     Dataset,
@@ -7,16 +8,19 @@ from classifier.models import (
     Experiment,
     Finding,
     Fit,
+    LoadedModel,
     Lock,
     Place,
     Prediction,
+    Predictor,
     Run,
     Sample,
     Search,
     Split,
     Trial,
 )
-from oralsite.archiving import Table, archive
+from classifier.services.training.final_fit import TrainingSamples
+from oralsite.archiving import Table, archive, upgrade
 from oralsite.jobs.models import Job, Queue, Status
 
 # Only as an experiment's or a search's record of having finished: an archive can never queue work.
@@ -37,12 +41,18 @@ archive(Table(Sample))
 archive(Table(Lock))
 archive(Table(Split))
 archive(Table(Place))
-archive(Table(Experiment, check=lambda row: (row.choices, row.results and row.findings)))
+archive(Table(Predictor, only=Q(experiment=None) | Q(experiment__job__status=Status.DONE)))
+archive(Table(Experiment, check=lambda row: (row.plan, row.stored_results and row.results)))
+archive(
+    Table(LoadedModel, files=("weights",), check=lambda row: (row.plan, TrainingSamples(**row.training_data)))
+)
 archive(Table(Fit, files=("weights",)))
 archive(Table(Prediction))
 archive(Table(Curve))
 archive(Table(Evaluation, fixed={"job": None}, check=lambda row: row.results and row.headline))
-archive(Table(Search, check=lambda row: row.choices))
+archive(Table(Search, check=lambda row: row.design))
 archive(Table(Trial, check=lambda row: (row.series, row.merit)))
 archive(Table(Run, fixed={"job": None}))
 archive(Table(Finding, check=lambda row: (row.window, row.warnings)))
+
+upgrade(2, split_off_predictors)

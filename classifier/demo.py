@@ -8,7 +8,7 @@ from oralsite.jobs.models import Job
 from oralsite.progress import Progress
 from oralsite.projects.models import Project
 
-# The two deal the same folds, so the demo has a pair to compare.
+# The two get the same folds, so the demo has a pair to compare.
 HISTOLOGY_PRESETS = ("histology-cutouts", "histology-texture")
 
 
@@ -16,5 +16,5 @@ def queue_demo_training(project: Project, progress: Progress) -> None:
     standing = Experiment.objects.filter(project=project).exclude(job__status__in=Job.UNSUCCESSFUL)
     for preset in HISTOLOGY_PRESETS if project.name == HISTOLOGY else ("drawn-regions",):
         plan = make_plan(project, preset)
-        if not standing.filter(plan__recipe=plan.recipe.value).exists():
+        if not standing.filter(stored_plan__recipe=plan.recipe.value).exists():
             start_experiment(project=project, plan=plan, actor=demo_lead())

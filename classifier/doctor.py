@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+from django.utils.translation import gettext as _
+
 from oralsite.doctor import Unwell
 from oralsite.jobs.workers import gpu_name
 
@@ -13,10 +15,10 @@ def training() -> str:
         [sys.executable, "-c", PROBE], capture_output=True, text=True, timeout=120, check=False
     )
     if found.returncode:
-        raise Unwell(f"PyTorch does not load: {found.stderr.strip().splitlines()[-1]}")
+        raise Unwell(_("PyTorch does not load: %(error)s") % {"error": found.stderr.strip().splitlines()[-1]})
     if gpu_name() and found.stdout.startswith("CPU"):
         raise Unwell(
-            "There is a GPU, but PyTorch cannot use it.",
-            "Install the PyTorch build for this host's CUDA driver.",
+            _("There is a GPU, but PyTorch cannot use it."),
+            _("Install the PyTorch build for this host's CUDA driver."),
         )
     return found.stdout.strip()

@@ -9,23 +9,23 @@ from django.core.files.storage import default_storage
 from django.utils.translation import gettext as _
 
 from classifier.engine.training import Folders
-from classifier.models import Experiment, Fit
+from classifier.models import Fit, LoadedModel, Predictor
 from oralsite.jobs.models import Job, Status
 from oralsite.refusal import Refusal
 
 
-def store_weights(experiment: Experiment, content: bytes) -> str:
+def store_weights(predictor: Predictor, content: bytes) -> str:
     """Named by content, so that a training that runs again leaves no second copy."""
-    folder = f"projects/{experiment.project_id}/experiments/{experiment.pk}"
+    folder = f"projects/{predictor.project_id}/experiments/{predictor.pk}"
     name = f"{folder}/{hashlib.sha256(content).hexdigest()}.safetensors"
     # A kill in mid-write leaves a short file under the right name.
     default_storage.delete(name)
     return default_storage.save(name, ContentFile(content))
 
 
-def weights_of(fit: Fit) -> bytes:
+def read_weights(name: str) -> bytes:
     try:
-        with default_storage.open(fit.weights) as stored:
+        with default_storage.open(name) as stored:
             return stored.read()
     except FileNotFoundError as error:
         raise Refusal(_("The model's file is missing. Restore it, or train again.")) from error
@@ -37,7 +37,7 @@ def folders(project_id: int) -> Folders:
 
 
 def needed_files() -> list[str]:
-    return list(Fit.objects.values_list("weights", flat=True))
+    return [name for model in (Fit, LoadedModel) for name in model.objects.values_list("weights", flat=True)]
 
 
 def trim_cache(job: Job) -> None:

@@ -5,8 +5,9 @@ parent stays behind stays behind with it. A model that is neither archived nor l
 """
 
 import zipfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,10 @@ from django.utils.module_loading import autodiscover_modules
 from oralsite.projects.models import Project
 
 MANIFEST = "oralsite-archive.json"
+
+Row = dict[str, Any]
+Rows = Callable[[str], Iterator[Row]]  # by the model's label
+Upgrade = Callable[[Rows, str], Iterator[Row]]
 
 
 @dataclass(frozen=True)
@@ -49,10 +54,10 @@ class Table:
 
     @property
     def fields(self) -> list[Field]:
-        """Those that travel, apart from the row's own id."""
+        """Those that travel, apart from the row's own id. Inherited ones travel in their own table."""
         return [
             one
-            for one in self.model._meta.concrete_fields
+            for one in self.model._meta.local_concrete_fields
             if (one.is_relation or not one.primary_key)
             and one.related_model is not Project
             and one.name not in self.fixed
@@ -64,6 +69,7 @@ class Table:
 
 _tables: dict[type[Model], Table] = {}
 _left_out: dict[type[Model], str] = {}
+_upgrades: list[tuple[int, Upgrade]] = []
 
 
 def archive(table: Table) -> None:
@@ -76,6 +82,20 @@ def archive(table: Table) -> None:
 
 def leave_out(*models: type[Model], because: str) -> None:
     _left_out.update(dict.fromkeys(models, because))
+
+
+def upgrade(version: int, step: Upgrade) -> None:
+    """`step(older, label)` gives any table as `version` writes it, from the tables of the version before."""
+    _upgrades.append((version, step))
+
+
+def upgraded(rows: Rows, version: int) -> Rows:
+    """The tables of an archive of `version`, as they are written today."""
+    autodiscover_modules("archive")
+    for to, step in sorted(_upgrades, key=lambda one: one[0]):
+        if to > version:
+            rows = partial(step, rows)
+    return rows
 
 
 def tables() -> list[Table]:

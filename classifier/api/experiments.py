@@ -7,37 +7,19 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotations.services.records.sightings import record_sightings
-from classifier.api.orders import OrderSerializer, order_in
-from classifier.models import Dataset, Experiment, Unit
-from classifier.services.evaluation.held_out import verdicts
-from classifier.services.training.deletion import delete_experiment
+from classifier.api.plan_requests import ExperimentRequestSerializer, experiment_requested
+from classifier.api.predictors import PredictorSerializer
+from classifier.models import Predictor, Unit
+from classifier.services.evaluation.held_out import held_out_calls
+from classifier.services.predictors.deletion import delete_predictor
+from classifier.services.predictors.origins import training_of
 from classifier.services.training.experiments import start_experiment
 from oralsite.api.base import Resource
 from oralsite.projects.access import signed_in
 from oralsite.projects.roles import MANAGE
 
 
-class DatasetSerializer(serializers.ModelSerializer):
-    class Meta:
-        model = Dataset
-        fields = ["sha256", "kind", "size", "unit", "scale", "positive", "left_out", "guided_unblinded"]
-
-
-class ExperimentSerializer(serializers.ModelSerializer):
-    status = serializers.CharField(source="job.status")
-    progress = serializers.FloatField(source="job.progress")
-    error = serializers.CharField(source="job.error")
-    dataset = DatasetSerializer()
-
-    class Meta:
-        model = Experiment
-        fields = [
-            *("id", "project", "name", "created_at", "status", "progress", "error"),
-            *("plan", "dataset", "results", "environment"),
-        ]
-
-
-class VerdictSerializer(serializers.Serializer):
+class HeldOutCallSerializer(serializers.Serializer):
     case = serializers.IntegerField(source="first_sample.case_id")
     fold = serializers.IntegerField(allow_null=True, help_text="Null for a locked patient.")
     score = serializers.FloatField()
@@ -47,38 +29,39 @@ class VerdictSerializer(serializers.Serializer):
 
 
 class ExperimentList(Resource, ListAPIView):
-    queryset = Experiment.objects.select_related("job", "dataset")
-    serializer_class = ExperimentSerializer
+    queryset = Predictor.objects.select_related("experiment__job", "experiment__dataset")
+    serializer_class = PredictorSerializer
     filterset_fields = ["name"]
 
-    @extend_schema(request=OrderSerializer, responses={201: ExperimentSerializer})
+    @extend_schema(request=ExperimentRequestSerializer, responses={201: PredictorSerializer})
     def post(self, request: Request, project_id: int) -> Response:
         """Freeze the data and queue the training."""
-        order = order_in(request, self.project)
-        return self.show(start_experiment(project=self.project, actor=self.actor, **vars(order)), 201)
+        requested = experiment_requested(request, self.project)
+        return self.show(start_experiment(project=self.project, actor=self.actor, **vars(requested)), 201)
 
 
 class ExperimentDetail(APIView):
-    @extend_schema(responses=ExperimentSerializer)
+    @extend_schema(responses=PredictorSerializer)
     def get(self, request: Request, experiment_id: int) -> Response:
-        experiment = get_object_or_404(Experiment.objects.visible_to(request.user), pk=experiment_id)
-        return Response(ExperimentSerializer(experiment).data)
+        predictor = get_object_or_404(Predictor.objects.visible_to(request.user), pk=experiment_id)
+        return Response(PredictorSerializer(predictor).data)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, experiment_id: int) -> Response:
-        experiment = get_object_or_404(Experiment.objects.visible_to(request.user, MANAGE), pk=experiment_id)
-        delete_experiment(experiment=experiment, actor=signed_in(request))
+        predictor = get_object_or_404(Predictor.objects.visible_to(request.user, MANAGE), pk=experiment_id)
+        delete_predictor(predictor=predictor, actor=signed_in(request))
         return Response(status=204)
 
 
 class HeldOutCases(Resource):
-    queryset = Experiment.objects.finished()
-    serializer_class = VerdictSerializer
+    queryset = Predictor.objects.finished()
+    serializer_class = HeldOutCallSerializer
     lookup_url_kwarg = "experiment_id"
 
-    @extend_schema(responses=VerdictSerializer(many=True))
+    @extend_schema(responses=HeldOutCallSerializer(many=True))
     def get(self, request: Request, experiment_id: int) -> Response:
         """Each case's score and call, from the fit that never saw its patient."""
-        calls = self.paginate_queryset(verdicts(self.get_object(), Unit.CASE)) or []
+        experiment = training_of(self.get_object())
+        calls = self.paginate_queryset(held_out_calls(experiment, Unit.CASE) if experiment else []) or []
         record_sightings(request.user, [call.first_sample.case for call in calls])
-        return self.get_paginated_response(VerdictSerializer(calls, many=True).data)
+        return self.get_paginated_response(HeldOutCallSerializer(calls, many=True).data)

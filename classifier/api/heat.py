@@ -8,38 +8,38 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
 from annotations.models import Image
-from classifier.models import Experiment, Finding
+from classifier.models import Finding, Predictor
 from classifier.plans.heat import Evidence, paint, stitch_within, towards, unpack
 from classifier.plans.windows import Window
-from classifier.services.evaluation.heat_maps import held_out_maps
+from classifier.services.predictors.origins import provider_of
 
 
 @require_safe
 def heat(request: HttpRequest, experiment_id: int, image_id: int) -> HttpResponse:
-    experiment = get_object_or_404(Experiment.objects.visible_to(request.user).finished(), pk=experiment_id)
+    predictor = get_object_or_404(Predictor.objects.visible_to(request.user).finished(), pk=experiment_id)
     image = get_object_or_404(Image.objects.visible_to(request.user), pk=image_id)
-    return heat_response(request, experiment, image, held_out_maps(experiment, image))
+    return heat_response(request, predictor, image, provider_of(predictor).heat_maps(image))
 
 
 @require_safe
 def finding_heat(request: HttpRequest, finding_id: int) -> HttpResponse:
     finding = get_object_or_404(Finding.objects.visible_to(request.user), pk=finding_id)
     maps = [(finding.window, unpack(finding.evidence))] if finding.evidence else []
-    return heat_response(request, finding.run.experiment, finding.image, maps)
+    return heat_response(request, finding.run.predictor, finding.image, maps)
 
 
 def heat_response(
     request: HttpRequest,
-    experiment: Experiment,
+    predictor: Predictor,
     frame: Image | Window,
     maps: Iterable[tuple[Window, Evidence]],
 ) -> HttpResponse:
-    classes = {str(place): chosen for place, (_title, chosen) in enumerate(experiment.dataset.heat_classes)}
+    classes = {str(place): chosen for place, (_title, chosen) in enumerate(predictor.heat_classes)}
     chosen = classes.get(request.GET.get("class", "0"))
     turned = [(window, towards(evidence, chosen)) for window, evidence in maps] if chosen else []
     if not turned:
         raise Http404
     box = frame if isinstance(frame, Window) else Window(0, 0, frame.width, frame.height)
-    pixels = paint(stitch_within(box, turned), experiment.findings.heat_limit)
+    pixels = paint(stitch_within(box, turned), provider_of(predictor).heat_limit)
     png = pyvips.Image.new_from_array(pixels, interpretation="srgb").pngsave_buffer(compression=3)
     return HttpResponse(png, content_type="image/png", headers={"Cache-Control": "private, max-age=3600"})

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.generics import ListAPIView
@@ -14,6 +15,7 @@ from classifier.api.actions import led_by
 from classifier.models import Evaluation, Lock
 from classifier.services.datasets import locks
 from classifier.services.evaluation.locked_looks import evaluate_locked
+from classifier.services.predictors.origins import require_training
 from oralsite.api.base import Resource
 from oralsite.projects.access import signed_in
 from oralsite.projects.roles import MANAGE
@@ -36,7 +38,7 @@ class LockingSerializer(serializers.Serializer):
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if len(attrs) != 1:
-            raise serializers.ValidationError("Give one of percent, site and patients.")
+            raise serializers.ValidationError(_("Give one of percent, site and patients."))
         return attrs
 
 
@@ -84,5 +86,5 @@ class Evaluate(APIView):
     @extend_schema(request=None, responses={201: EvaluationSerializer})
     def post(self, request: Request, experiment_id: int) -> Response:
         """Queue a test on the locked patients. Every request is logged."""
-        evaluation = evaluate_locked(led_by(request, experiment_id), signed_in(request))
+        evaluation = evaluate_locked(require_training(led_by(request, experiment_id)), signed_in(request))
         return Response(EvaluationSerializer(evaluation).data, status=201)

@@ -8,9 +8,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from classifier.models import Curve, Experiment
+from classifier.api.predictors import undefined_results
+from classifier.models import Curve, Predictor
 from classifier.services.evaluation.comparing import pair
 from classifier.services.evaluation.performance import results_at
+from classifier.services.predictors.origins import plan_of, require_training, training_of
 from oralsite.api.base import valid
 
 
@@ -27,26 +29,27 @@ class CurveSerializer(serializers.ModelSerializer):
 class ResultsAtCost(APIView):
     @extend_schema(parameters=[CostSerializer], responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, experiment_id: int) -> Response:
-        experiment = get_object_or_404(
-            Experiment.objects.visible_to(request.user).finished(), pk=experiment_id
-        )
-        query = valid(CostSerializer(data=request.query_params))
-        plan = experiment.choices.with_options(**query)
+        finished = Predictor.objects.visible_to(request.user).finished()
+        predictor = get_object_or_404(finished, pk=experiment_id)
+        planned, experiment = plan_of(predictor), training_of(predictor)
+        plan = planned.with_options(**valid(CostSerializer(data=request.query_params)))
         rule = {
             "miss_cost": plan.miss_cost,
             "threshold": plan.threshold,
-            "chosen_afterwards": plan != experiment.choices,
+            "chosen_afterwards": plan != planned,
         }
-        return Response(rule | results_at(experiment, plan.miss_cost).as_json())
+        results = results_at(experiment, plan.miss_cost) if experiment else undefined_results(predictor)
+        return Response(rule | results.as_json())
 
 
 class Against(APIView):
     @extend_schema(responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, experiment_id: int, other_id: int) -> Response:
         """Both on the units that both have called, with the paired difference in balanced accuracy."""
-        finished = Experiment.objects.visible_to(request.user).finished()
-        experiment = get_object_or_404(finished, pk=experiment_id)
-        found = pair(experiment, get_object_or_404(finished, pk=other_id, project=experiment.project))
+        finished = Predictor.objects.visible_to(request.user).finished()
+        one = get_object_or_404(finished, pk=experiment_id)
+        other = get_object_or_404(finished, pk=other_id, project=one.project)
+        found = pair(require_training(one), require_training(other))
         facts = {name: getattr(found, name) for name in ("unit", "locked", "same_folds", "unpaired")}
         figures = {name: getattr(found, name).as_json() for name in ("ours", "theirs", "difference")}
         return Response(facts | figures)
@@ -55,5 +58,5 @@ class Against(APIView):
 class Curves(APIView):
     @extend_schema(responses=CurveSerializer(many=True))
     def get(self, request: Request, experiment_id: int) -> Response:
-        experiment = get_object_or_404(Experiment.objects.visible_to(request.user), pk=experiment_id)
-        return Response(CurveSerializer(experiment.curves.all(), many=True).data)
+        predictor = get_object_or_404(Predictor.objects.visible_to(request.user), pk=experiment_id)
+        return Response(CurveSerializer(Curve.objects.filter(experiment=predictor.pk), many=True).data)

@@ -16,8 +16,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from classifier.api.actions import led_by
-from classifier.api.experiments import ExperimentSerializer
-from classifier.models import Experiment, Finding, Run, Scope
+from classifier.api.predictors import PredictorSerializer
+from classifier.models import Finding, Predictor, Run, Scope
 from classifier.services.inference.model_files import load_model_file, write_model
 from classifier.services.inference.runs import start_run
 from oralsite.api.base import Resource
@@ -26,7 +26,7 @@ from oralsite.projects.access import signed_in
 from oralsite.projects.roles import MANAGE
 
 
-class RunOrderSerializer(serializers.Serializer):
+class RunRequestSerializer(serializers.Serializer):
     scope = serializers.ChoiceField(Scope.choices)
     named = serializers.CharField(default="", allow_blank=True, help_text="Part of the file names to take.")
 
@@ -38,6 +38,7 @@ class FindingSerializer(serializers.ModelSerializer):
 
 
 class RunSerializer(serializers.ModelSerializer):
+    experiment = serializers.IntegerField(source="predictor_id")
     status = serializers.CharField(source="job.status", allow_null=True)
 
     class Meta:
@@ -57,13 +58,13 @@ class OfRuns(Resource):
 
 class Runs(OfRuns, ListAPIView):
     def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        experiments = Experiment.objects.visible_to(self.actor)
-        return queryset.filter(experiment=get_object_or_404(experiments, pk=self.kwargs["experiment_id"]))
+        predictors = Predictor.objects.visible_to(self.actor)
+        return queryset.filter(predictor=get_object_or_404(predictors, pk=self.kwargs["experiment_id"]))
 
-    @extend_schema(request=RunOrderSerializer, responses={201: RunSerializer})
+    @extend_schema(request=RunRequestSerializer, responses={201: RunSerializer})
     def post(self, request: Request, experiment_id: int) -> Response:
-        experiment, order = led_by(request, experiment_id), self.sent(RunOrderSerializer)
-        return self.show(start_run(experiment=experiment, actor=self.actor, **order), 201)
+        predictor, requested = led_by(request, experiment_id), self.sent(RunRequestSerializer)
+        return self.show(start_run(predictor=predictor, actor=self.actor, **requested), 201)
 
 
 class RunDetail(OfRuns, RetrieveAPIView):
@@ -80,11 +81,11 @@ class ResumeRun(OfRuns):
 
 
 class LoadModel(Resource):
-    queryset = Experiment.objects.all()
-    serializer_class = ExperimentSerializer
+    queryset = Predictor.objects.all()
+    serializer_class = PredictorSerializer
     parser_classes = [MultiPartParser]
 
-    @extend_schema(request=ModelFileSerializer, responses={201: ExperimentSerializer})
+    @extend_schema(request=ModelFileSerializer, responses={201: PredictorSerializer})
     def post(self, request: Request, project_id: int) -> Response:
         """Load a model that was trained elsewhere."""
         project, sent = self.project, self.sent(ModelFileSerializer)
@@ -107,10 +108,10 @@ class Findings(Resource, ListAPIView):
 
 @require_safe
 def model_file(request: HttpRequest, experiment_id: int) -> FileResponse:
-    experiment = get_object_or_404(
-        Experiment.objects.visible_to(request.user, MANAGE).finished(), pk=experiment_id
+    predictor = get_object_or_404(
+        Predictor.objects.visible_to(request.user, MANAGE).finished(), pk=experiment_id
     )
     file = TemporaryFile()  # noqa: SIM115 (the response closes it)
-    write_model(experiment=experiment, target=file, actor=signed_in(request))
+    write_model(predictor=predictor, target=file, actor=signed_in(request))
     file.seek(0)
-    return FileResponse(file, as_attachment=True, filename=f"{slugify(experiment.name) or 'model'}.zip")
+    return FileResponse(file, as_attachment=True, filename=f"{slugify(predictor.name) or 'model'}.zip")

@@ -6,8 +6,8 @@ from rest_framework.generics import ListAPIView, RetrieveAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from classifier.api.experiments import DatasetSerializer
-from classifier.api.orders import SettingsSerializer
+from classifier.api.plan_requests import SettingsSerializer
+from classifier.api.predictors import DatasetSerializer
 from classifier.models import Search
 from classifier.models.searches import LONGEST_NAME
 from classifier.plans.search_design import DEFAULT_DESIGN, DESIGNS, OPTIONS
@@ -20,6 +20,7 @@ class SearchSerializer(serializers.ModelSerializer):
     status = serializers.CharField(source="job.status")
     progress = serializers.FloatField(source="job.progress")
     error = serializers.CharField(source="job.error")
+    design = serializers.JSONField(source="stored_design")
     dataset = DatasetSerializer()
 
     class Meta:
@@ -44,7 +45,7 @@ class DesignSerializer(SettingsSerializer):
     settings = OPTIONS
 
 
-class SearchOrderSerializer(serializers.Serializer):
+class SearchRequestSerializer(serializers.Serializer):
     name = serializers.CharField(max_length=LONGEST_NAME, allow_blank=True, default="")
     preset = serializers.ChoiceField(list(DESIGNS), default=DEFAULT_DESIGN)
     settings = DesignSerializer(required=False)
@@ -62,25 +63,25 @@ class OfSearches(Resource):
     serializer_class = SearchSerializer
     lookup_url_kwarg = "search_id"
 
-    def ordered(self) -> tuple[Draft, str]:
-        project, sent = self.project, self.sent(SearchOrderSerializer)
+    def requested(self) -> tuple[Draft, str]:
+        project, sent = self.project, self.sent(SearchRequestSerializer)
         design = make_design(project, sent["preset"], **sent.get("settings", {}))
         return draft_search(project, design), sent["name"]
 
 
 class SearchList(OfSearches, ListAPIView):
-    @extend_schema(request=SearchOrderSerializer, responses={201: SearchSerializer})
+    @extend_schema(request=SearchRequestSerializer, responses={201: SearchSerializer})
     def post(self, request: Request, project_id: int) -> Response:
         """Freeze the data and queue the search. It locks test patients, if none is locked yet."""
-        draft, name = self.ordered()
+        draft, name = self.requested()
         return self.show(start_search(project=self.project, draft=draft, name=name, actor=self.actor), 201)
 
 
 class SearchDraft(OfSearches):
-    @extend_schema(request=SearchOrderSerializer, responses=SearchDraftSerializer)
+    @extend_schema(request=SearchRequestSerializer, responses=SearchDraftSerializer)
     def post(self, request: Request, project_id: int) -> Response:
         """The design and the time that this request would take. Nothing is saved."""
-        return Response(SearchDraftSerializer(self.ordered()[0]).data)
+        return Response(SearchDraftSerializer(self.requested()[0]).data)
 
 
 class SearchDetail(OfSearches, RetrieveAPIView):

@@ -1,8 +1,11 @@
-from classifier.models.datasets import Dataset, LeftOut, Sample, Unit
+from classifier.models.datasets import Dataset, LeftOut, Sample
 from classifier.models.evaluations import Evaluation
 from classifier.models.experiments import Experiment
 from classifier.models.fits import Curve, Fit, Learner, Prediction
+from classifier.models.loaded import LoadedModel
 from classifier.models.locks import Lock
+from classifier.models.predictors import Origin, Predictor
+from classifier.models.problems import Unit
 from classifier.models.runs import Finding, Run, Scope
 from classifier.models.searches import Search, Trial
 from classifier.models.splits import Place, Split
@@ -16,9 +19,12 @@ __all__ = [
     "Fit",
     "Learner",
     "LeftOut",
+    "LoadedModel",
     "Lock",
+    "Origin",
     "Place",
     "Prediction",
+    "Predictor",
     "Run",
     "Sample",
     "Scope",

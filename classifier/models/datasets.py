@@ -2,22 +2,13 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from annotations.models import Case, Image, Region
-from classifier.metrics.arrays import Floats
+from classifier.models.problems import Problem
 from classifier.plans.windows import Window
 from oralsite.projects.access import ProjectQuerySet
 from oralsite.projects.models import Project
 from oralsite.projects.roles import SEE_RESULTS
 
 DATASET_VERSION = 1
-
-
-class Unit(models.TextChoices):
-    """What gets one score and one call."""
-
-    CASE = "case", _("case")
-    IMAGE = "image", _("image")
-    REGION = "region", _("region")
-    SAMPLE = "sample", _("sample")
 
 
 class LeftOut(models.TextChoices):
@@ -42,7 +33,7 @@ class Datasets(ProjectQuerySet["Dataset"]):
     roles = SEE_RESULTS
 
 
-class Dataset(models.Model):
+class Dataset(Problem):
     """A frozen snapshot of samples. Later edits to references, regions or the scale do not reach it."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="datasets")
@@ -51,12 +42,7 @@ class Dataset(models.Model):
     kind = models.CharField(max_length=20, help_text="The kind of samples.")
     size = models.PositiveIntegerField(help_text="The side, in pixels, at which samples are read.")
     microns_per_pixel = models.FloatField(null=True, help_text="Of the samples as read, where that is known.")
-    unit = models.CharField(max_length=20, choices=Unit)
     graded_regions = models.BooleanField(default=False, help_text="Outlines have grades of their own.")
-    scale = models.JSONField(help_text="The project's grades at the time.")
-    positive = models.JSONField(help_text="The grades that counted as positive.")
-    grades = models.JSONField(default=list, help_text="The classes, where more than two are told apart.")
-    domain = models.JSONField(default=dict, help_text="The kinds and scales of its images.")
     left_out = models.JSONField(help_text="How many things gave no sample, by reason.")
     guided_unblinded = models.BooleanField(
         default=False, help_text="Some region was drawn by someone who had, or may have, seen its reference."
@@ -69,40 +55,6 @@ class Dataset(models.Model):
     @property
     def omissions(self) -> list[tuple[str, int]]:
         return [(str(reason.label), self.left_out[reason]) for reason in LeftOut if reason in self.left_out]
-
-    @property
-    def negative(self) -> list[str]:
-        return [grade for grade in self.scale if grade not in self.positive]
-
-    @property
-    def positive_classes(self) -> list[bool]:
-        """Of each class that a model of it tells apart."""
-        return [grade in self.positive for grade in self.grades] or [False, True]
-
-    @property
-    def heat_classes(self) -> list[tuple[str, list[bool]]]:
-        """What a heat map can show evidence for: each side, and each grade that is not a side by itself."""
-        positive = self.positive_classes
-        sides = [
-            (" / ".join(self.positive), positive),
-            (" / ".join(self.negative), [not one for one in positive]),
-        ]
-        each = [(grade, [one == grade for one in self.grades]) for grade in self.grades]
-        return sides + [one for one in each if one[1] not in (sides[0][1], sides[1][1])]
-
-    def class_of(self, grade: str) -> int:
-        return self.grades.index(grade) if self.grades else int(grade in self.positive)
-
-    def scores(self, probabilities: Floats) -> Floats:
-        """The probability of a positive grade. A baseline has two classes whatever the model has."""
-        return (
-            probabilities[..., 1] if probabilities.shape[-1] == 2 else probabilities @ self.positive_classes
-        )
-
-    def call(self, positive: bool, probabilities: Floats) -> str:
-        side = self.positive if positive else self.negative
-        likelihood = dict(zip(self.grades, probabilities, strict=False))
-        return max(side, key=lambda grade: likelihood.get(grade, 0))
 
 
 class Samples(ProjectQuerySet["Sample"]):

@@ -35,4 +35,4 @@ class Evaluation(models.Model):
 
     @property
     def headline(self) -> Comparison:
-        return self.units[self.experiment.dataset.unit]
+        return self.units[self.experiment.unit]

@@ -5,12 +5,13 @@ from django.utils.functional import cached_property
 from django.utils.translation import gettext_lazy as _
 
 from classifier.models.datasets import Dataset
+from classifier.models.planned import Planned
+from classifier.models.predictors import Origin, Predictor
 from classifier.models.splits import Split
 from classifier.plans.recipes import Plan
 from classifier.plans.results import Comparison, Results
 from oralsite.jobs.models import Job, Status
 from oralsite.projects.access import ProjectQuerySet
-from oralsite.projects.models import Project, User
 from oralsite.projects.roles import SEE_RESULTS
 from oralsite.refusal import Refusal
 
@@ -22,39 +23,31 @@ class Experiments(ProjectQuerySet["Experiment"]):
         return self.filter(job__status=Status.DONE)
 
 
-class Experiment(models.Model):
-    project = models.ForeignKey(Project, models.CASCADE, related_name="experiments")
-    name = models.CharField(_("name"), max_length=120)
-    plan = models.JSONField(help_text="Every choice that defines it.")
+class Experiment(Predictor, Planned):
+    """A model that is trained here, on a frozen dataset."""
+
     dataset = models.ForeignKey(Dataset, models.RESTRICT, related_name="experiments")
     split = models.ForeignKey(Split, models.RESTRICT, related_name="experiments")
     job = models.OneToOneField(Job, models.RESTRICT, related_name="experiment")
-    results = models.JSONField(null=True, help_text="Held-out performance, once it has finished.")
-    card = models.TextField(blank=True, help_text="Of a model that was trained elsewhere.")
-    created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
-    created_at = models.DateTimeField(auto_now_add=True)
+    stored_results = models.JSONField(null=True, help_text="Held-out performance, once it has finished.")
 
-    objects = Experiments.as_manager()
+    objects = Experiments.as_manager()  # type: ignore[assignment,misc]
 
-    class Meta:
-        ordering = ["-pk"]
-
-    def __str__(self) -> str:
-        return self.name
-
-    @cached_property
-    def choices(self) -> Plan:
-        return Plan.from_json(self.plan)
+    @staticmethod
+    def fields_from(plan: Plan, dataset: Dataset) -> dict[str, Any]:
+        """All that follows from a plan and its dataset."""
+        stated = {"origin": Origin.TRAINED, "threshold": plan.threshold, **dataset.problem}
+        return stated | {"project": dataset.project, "dataset": dataset, "stored_plan": plan.as_json()}
 
     @property
     def is_finished(self) -> bool:
         return self.job.status == Status.DONE
 
     @cached_property
-    def findings(self) -> Results:
-        if self.results is None:
+    def results(self) -> Results:
+        if self.stored_results is None:
             raise Refusal(_("Experiment %(number)d has not finished training.") % {"number": self.pk})
-        return Results.from_json(self.results)
+        return Results.from_json(self.stored_results)
 
     @cached_property
     def environment(self) -> dict[str, Any] | None:
@@ -63,9 +56,9 @@ class Experiment(models.Model):
 
     def require_finished(self) -> None:
         if not self.is_finished:
-            state = {"number": self.pk, "state": self.job.get_status_display().lower()}
-            raise Refusal(_("Experiment %(number)d has no finished model (%(state)s).") % state)
+            state = {"number": self.pk, "state": self.job.get_status_display()}
+            raise Refusal(_("Experiment %(number)d has no finished model. Its state: %(state)s.") % state)
 
     @property
     def headline(self) -> Comparison:
-        return self.findings.units[self.dataset.unit]
+        return self.results.units[self.unit]

@@ -2,7 +2,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from annotations.models import Image, Region
-from classifier.models.experiments import Experiment
+from classifier.models.predictors import Predictor
 from classifier.plans.domain import Caution
 from classifier.plans.windows import Window
 from oralsite.jobs.models import Job
@@ -28,14 +28,14 @@ class Scope(models.TextChoices):
 
 
 class Runs(ProjectQuerySet["Run"]):
-    project_path = "experiment__project"
+    project_path = "predictor__project"
     roles = SEE_RESULTS
 
 
 class Run(models.Model):
-    """The final refit, applied to a project's images. It never enters a comparison with raters."""
+    """A model, applied to a project's images. It never enters a comparison with raters."""
 
-    experiment = models.ForeignKey(Experiment, models.CASCADE, related_name="runs")
+    predictor = models.ForeignKey(Predictor, models.CASCADE, related_name="runs")
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="run")
     scope = models.CharField(max_length=20, choices=Scope)
     images = models.ManyToManyField(Image, related_name="+")
@@ -49,7 +49,7 @@ class Run(models.Model):
 
 
 class Findings(ProjectQuerySet["Finding"]):
-    project_path = "run__experiment__project"
+    project_path = "run__predictor__project"
     roles = SEE_RESULTS
 
 

@@ -28,7 +28,7 @@ class Search(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="searches")
     name = models.CharField(_("name"), max_length=LONGEST_NAME)
-    design = models.JSONField(help_text="Every choice that defines it.")
+    stored_design = models.JSONField(help_text="Every choice that defines it.")
     dataset = models.ForeignKey(Dataset, models.RESTRICT, related_name="searches")
     half_dataset = models.ForeignKey(
         Dataset, models.RESTRICT, null=True, related_name="+", help_text="The same places at half the size."
@@ -50,8 +50,8 @@ class Search(models.Model):
         return self.name
 
     @cached_property
-    def choices(self) -> Design:
-        return Design.from_json(self.design)
+    def design(self) -> Design:
+        return Design.from_json(self.stored_design)
 
     @property
     def is_finished(self) -> bool:
@@ -74,7 +74,7 @@ class Search(models.Model):
         return {cost: dict(each) for cost, each in found.items()}
 
     def course(self) -> Course:
-        return Course(self.choices, self.found()[1], self.training_patients)
+        return Course(self.design, self.found()[1], self.training_patients)
 
 
 class Trials(ProjectQuerySet["Trial"]):

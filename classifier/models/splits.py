@@ -21,7 +21,7 @@ class Split(models.Model):
 
     objects = Splits.as_manager()
 
-    def hands(self) -> list[frozenset[int]]:
+    def test_patients(self) -> list[frozenset[int]]:
         """The ids of the patients that each fold tests."""
         tested = defaultdict(set)
         for fold, patient in self.places.values_list("fold", "patient"):

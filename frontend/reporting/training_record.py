@@ -7,19 +7,20 @@ from django.utils.translation import gettext as _
 from classifier.models import Experiment
 from classifier.plans.protocols import BySite, HoldOut, KFold, LeaveOneOut
 from classifier.plans.recipes import Plan
-from classifier.services.datasets.sample_counts import tally
-from classifier.services.training.experiments import SAMPLE_NAMES, model_title
+from classifier.services.datasets.sample_counts import count_samples
+from classifier.services.training.experiments import model_title
 from frontend.reporting.plan_words import described, label_of
 
 
 def section(experiment: Experiment) -> dict[str, Any]:
-    plan, dataset = experiment.choices, experiment.dataset
+    plan, dataset = experiment.plan, experiment.dataset
     words = described(plan)
     del words["protocol"]
     context = {
         "model": model_title(plan),
-        "sample_name": SAMPLE_NAMES[plan.samples],
-        "tally": tally(list(dataset.samples.select_related("case__patient__site")), dataset.scale),
+        "sample_counts": count_samples(
+            list(dataset.samples.select_related("case__patient__site")), dataset.scale
+        ),
         "test": protocol_in_words(plan, experiment.split.fold_count),
         "settings": [(label_of(name), value) for name, value in words.items()],
     }

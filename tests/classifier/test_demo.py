@@ -1,4 +1,5 @@
 from classifier.demo import queue_demo_training
+from classifier.models import Experiment
 from oralsite.demo import HISTOLOGY, load_demo
 from oralsite.jobs.services import cancel
 from oralsite.progress import no_progress
@@ -16,6 +17,6 @@ def test_the_demo_queues_its_training_once_unless_it_was_stopped(db):
 
     for _ in range(2):
         queue_demo_training(project, no_progress)
-    cancel(project.experiments.get(name="ResNet-18 on cutouts").job)
+    cancel(Experiment.objects.get(name="ResNet-18 on cutouts").job)
     queue_demo_training(project, no_progress)
-    assert project.experiments.count() == 3
+    assert project.predictors.count() == 3

@@ -9,12 +9,12 @@ from django.utils.translation import gettext as _
 from oralsite.projects.models import Project
 from oralsite.refusal import Refusal
 
-ARCHIVE_VERSION = 1
+ARCHIVE_VERSION = 2
 TOTALS = {
     "patients": "annotations.patient",
     "cases": "annotations.case",
     "images": "annotations.image",
-    "experiments": "classifier.experiment",
+    "experiments": "classifier.predictor",
     "studies": "raters.study",
     "reads": "raters.read",
 }
@@ -34,20 +34,21 @@ class Manifest:
     people: list[dict[str, Any]]
     rows: dict[str, int]  # by model
     members: dict[str, str]  # the SHA-256 of everything else in the zip
+    version: int = ARCHIVE_VERSION
 
     @property
     def totals(self) -> dict[str, int]:
         return {name: self.rows.get(label, 0) for name, label in TOTALS.items()}
 
     def as_bytes(self) -> bytes:
-        return json.dumps({"version": ARCHIVE_VERSION, **asdict(self)}, indent=1).encode()
+        return json.dumps(asdict(self), indent=1).encode()
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
         stored = dict(json.loads(content))
-        if (version := stored.pop("version", None)) != ARCHIVE_VERSION:
+        if (version := stored.get("version")) not in range(1, ARCHIVE_VERSION + 1):
             raise Refusal(
-                _("The archive has version %(theirs)s, but oralsite reads %(ours)d. Update the older one.")
+                _("The archive has version %(theirs)s, but oralsite reads up to %(ours)d. Update oralsite.")
                 % {"theirs": version, "ours": ARCHIVE_VERSION}
             )
         manifest = cls(**stored)

@@ -7,16 +7,17 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from django.core.exceptions import ValidationError
 from django.db import DataError, IntegrityError
 from django.utils.translation import gettext as _
 
-from annotations.services.archiving.manifest import Manifest, table_member
-from oralsite.archiving import MANIFEST, is_archive, tables
+from annotations.services.archiving.manifest import ARCHIVE_VERSION, TOTALS, Manifest, table_member
+from oralsite.archiving import MANIFEST, Row, is_archive, tables, upgraded
 from oralsite.progress import Progress
 from oralsite.projects.scales import Scale
 from oralsite.refusal import Refusal
@@ -77,6 +78,10 @@ class Archive:
                 _("The archive holds records that this oralsite does not know (%(names)s). Update oralsite.")
                 % {"names": ", ".join(sorted(unknown))}
             )
+        self.rows = upgraded(partial(self._stored_rows, self.manifest.rows), self.manifest.version)
+        if self.manifest.version < ARCHIVE_VERSION:
+            counts = {label: sum(1 for _row in self.rows(label)) for label in TOTALS.values()}
+            self.manifest = replace(self.manifest, rows=self.manifest.rows | counts)
 
     def verify(self, progress: Progress) -> None:
         done = 0
@@ -87,11 +92,15 @@ class Archive:
                     raise damaged(name)
             done += self.zip.getinfo(name).file_size
 
-    def rows(self, label: str) -> Iterator[dict[str, Any]]:
-        if label in self.manifest.rows:
+    def _stored_rows(self, counts: dict[str, int], label: str) -> Iterator[Row]:
+        count = 0
+        if label in counts:
             with self.zip.open(table_member(label)) as content:
                 for line in iter(partial(content.readline, MAX_ROW_BYTES), b""):
+                    count += 1
                     yield json.loads(line, parse_constant=_not_a_number)
+        if count != counts.get(label, 0):
+            raise damaged(table_member(label))
 
 
 @contextmanager

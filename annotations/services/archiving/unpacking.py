@@ -105,8 +105,6 @@ class Unpacker:
                 rows = self.archive.rows(table.label)
                 while batch := list(islice(rows, BATCH_ROWS)):
                     self._insert(table, batch)
-            if len(self.new_ids[table.model]) != self.archive.manifest.rows.get(table.label, 0):
-                raise damaged(table_member(table.label))
 
     def _take_settings(self) -> None:
         settings = {
@@ -142,8 +140,11 @@ class Unpacker:
     def _insert(self, table: Table, batch: list[dict[str, Any]]) -> None:
         fields = {field.name: field for field in table.fields}
         rows = [self._row(table, fields, values) for values in batch]
-        if any(getattr(f, "auto_now_add", False) or getattr(f, "auto_now", False) for f in fields.values()):
-            # A raw save, as loaddata makes, keeps the dates that bulk_create would set to now.
+        dated = any(
+            getattr(f, "auto_now_add", False) or getattr(f, "auto_now", False) for f in fields.values()
+        )
+        if dated or table.model._meta.parents:
+            # A raw save, as loaddata makes, keeps the dates, and writes no inherited field.
             for row in rows:
                 row.save_base(raw=True, force_insert=True)
         else:
@@ -151,7 +152,10 @@ class Unpacker:
         if table.check:
             for row in rows:
                 table.check(row)
-        self.new_ids[table.model] |= {str(old["id"]): row.pk for old, row in zip(batch, rows, strict=True)}
+        ids, before = self.new_ids[table.model], len(self.new_ids[table.model])
+        ids |= {str(old["id"]): row.pk for old, row in zip(batch, rows, strict=True)}
+        if len(ids) != before + len(batch):
+            raise ValueError("an id stands twice")
 
     def _row(self, table: Table, fields: dict[str, Field], values: dict[str, Any]) -> Model:
         state = dict(table.fixed)

@@ -3,10 +3,11 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandParser
+from django.utils.translation import gettext as _
 
 from annotations.services.importing.images import files_under
-from classifier.models import Dataset
-from classifier.services.training.experiments import experiment_named
+from classifier.models import Predictor
+from classifier.services.predictors.origins import predictor_named
 from oralsite.management.base import OralsiteCommand, Output, progress_bar
 from oralsite.projects.services.projects import project_named
 from oralsite.refusal import Refusal
@@ -21,36 +22,32 @@ class Command(OralsiteCommand):
         parser.add_argument("folder", type=Path)
 
     def run(self, **options: Any) -> Output:
-        experiment = experiment_named(project_named(options["project"]), options["experiment"])
+        predictor = predictor_named(project_named(options["project"]), options["experiment"])
         files = files_under(options["folder"])
         if not files:
-            raise Refusal(f"{options['folder']} holds no files.")
+            raise Refusal(_("%(folder)s holds no files.") % {"folder": options["folder"]})
         # Here, so that listing the commands does not load torch.
-        from classifier.services.inference.image_files import Predictor
+        from classifier.services.inference.image_files import FileScorer
 
-        predictor = Predictor(experiment)
+        scorer = FileScorer(predictor)
         with progress_bar() as progress:
-            report = predictor.score_files(files, progress)
+            report = scorer.score_files(files, progress)
 
-        dataset = experiment.dataset
         lines = [
             *(
                 "  ".join(
-                    [f"{one.score:.3f}", _call(dataset, one.call, one.positive), one.file, *one.warnings]
+                    [f"{one.score:.3f}", _call(predictor, one.call, one.positive), one.file, *one.warnings]
                 )
                 for one in report.predictions
             ),
-            *(f"Refused {one.file}: {one.reason}" for one in report.refused),
-            predictor.sampling,
-            f"A score of {predictor.threshold:.3g} or more is positive. For research, not diagnosis.",
+            *(_("Refused %(file)s: %(reason)s") % vars(one) for one in report.refused),
+            scorer.sampling,
+            _("A score of %(threshold).3g or more is positive. For research, not diagnosis.")
+            % {"threshold": predictor.threshold},
         ]
-        facts = {
-            "experiment": experiment.pk,
-            "sampling": predictor.sampling,
-            "threshold": predictor.threshold,
-        }
+        facts = {"experiment": predictor.pk, "sampling": scorer.sampling, "threshold": predictor.threshold}
         return Output("\n".join(lines), facts | asdict(report))
 
 
-def _call(dataset: Dataset, call: str, positive: bool) -> str:
-    return call if dataset.grades else " or ".join(dataset.positive if positive else dataset.negative)
+def _call(predictor: Predictor, call: str, positive: bool) -> str:
+    return call if predictor.grades else " / ".join(predictor.positive if positive else predictor.negative)

@@ -1,12 +1,13 @@
 from typing import Any
 
 from django.core.management import CommandParser
+from django.utils.translation import gettext as _
 
-from classifier.management.figures import figure
 from classifier.management.plan_options import add_settings
-from classifier.models import Search
+from classifier.models import Search, Unit
 from classifier.plans.search_design import DEFAULT_DESIGN, DESIGNS, OPTIONS
 from classifier.plans.search_scores import Spread
+from classifier.services.evaluation.figures import PER_UNIT, figure
 from classifier.services.search.report import Report, Table
 from classifier.services.search.starting import (
     Draft,
@@ -46,22 +47,35 @@ class Command(OralsiteCommand):
             if options["estimate"]:
                 return _estimate(draft)
             search = start_search(project=project, draft=draft, name=options["name"], actor=None)
-            self.stderr.write(f"{_estimate(draft).text}\nIf it stops, go on with --resume {search.pk}.")
+            self.stderr.write(_estimate(draft).text)
+            self.stderr.write(_("If it stops, go on with --resume %(number)d.") % {"number": search.pk})
         with progress_bar() as progress:
             wait_for(search.job, progress)
         report = Report(Search.objects.get(pk=search.pk))
-        document = {"search": search.pk, "name": search.name, "design": search.design, **report.as_json()}
+        document = {
+            "search": search.pk,
+            "name": search.name,
+            "design": search.stored_design,
+            **report.as_json(),
+        }
         return Output(_as_text(report), document)
 
 
 def _estimate(draft: Draft) -> Output:
     workload = draft.workload
-    text = (
-        f"{workload.trainings:,} trainings on {draft.patients} patients: "
-        f"roughly {workload.seconds / 60:,.0f} min on two CPU cores. "
-        f"{draft.locked_patients} locked patients test the finalists"
-        + ("; starting locks them in the project." if draft.to_lock else ".")
-    )
+    counts = {
+        "trainings": f"{workload.trainings:,}",
+        "patients": draft.patients,
+        "minutes": f"{workload.seconds / 60:,.0f}",
+        "locked": draft.locked_patients,
+    }
+    sentences = [
+        _("%(trainings)s trainings on %(patients)d patients: roughly %(minutes)s min on two CPU cores."),
+        _("%(locked)d locked patients test the finalists; starting locks them in the project.")
+        if draft.to_lock
+        else _("%(locked)d locked patients test the finalists."),
+    ]
+    text = " ".join(one % counts for one in sentences)
     document = {
         "trainings": workload.trainings,
         "estimated_seconds": workload.seconds,
@@ -73,33 +87,38 @@ def _estimate(draft: Draft) -> Output:
 
 def _as_text(report: Report) -> str:
     caveat = f" ({report.caveat})" if report.caveat else ""
-    lines = [f"{report.search}{caveat}", "These tables chose the design, so they flatter it. * is chosen."]
+    lines = [f"{report.search}{caveat}", _("These tables chose the design, so they flatter it. * is chosen.")]
     for table in report.tables:
         lines += ["", *_table(table)]
-    lines += ["", f"On the locked patients, per {report.unit}, with 95% CI (Tables 5 and 7){caveat}"]
-    lines.append(f"  {'':<22}{'Accuracy':<33}{'Sensitivity':<33}{'Specificity':<33}D")
+    lines += ["", _("On the locked patients, with 95% CI (Tables 5 and 7)") + caveat]
+    titles = "".join(f"{one:<33}" for one in (_("Accuracy"), _("Sensitivity"), _("Specificity"), _("D")))
+    lines.append(f"  {PER_UNIT[Unit(report.unit)]!s:<22}{titles}".rstrip())
     for row in report.tested:
         found = row.performance
         cells = (found.accuracy, found.sensitivity, found.specificity, found.d)
         lines.append(f"  {row.model:<22}" + "".join(f"{figure(one):<33}" for one in cells).rstrip())
-    lines += ["", "Cost of one sample (Table 9)"]
+    lines += ["", _("Cost of one sample (Table 9)")]
     lines += [
         f"  {row.model:<22}{row.cost.flops / 1e6:>9.2f} MFLOPs{row.cost.seconds * 1000:>8.1f} ms"
         for row in report.tested
         if row.cost
     ]
     if winner := report.winner:
-        lines += ["", f"The winner is experiment {winner.pk}: {winner.name}"]
+        lines += [
+            "",
+            _("The winner is experiment %(number)d: %(name)s") % {"number": winner.pk, "name": winner},
+        ]
         if not winner.headline.beats_colour:
-            lines.append("Warning: it does not beat colour alone.")
+            lines.append(_("Warning: it does not beat colour alone."))
     return "\n".join(lines)
 
 
 def _table(table: Table) -> list[str]:
-    number = f" (Table {table.in_paper})" if table.in_paper else ""
+    numbered = _("%(title)s (Table %(number)s)") % {"title": table.title, "number": table.in_paper}
+    titles = "".join(f"{one:<7}" for one in (_("Best"), _("Se"), _("Sp"), _("D")))
     lines = [
-        f"{table.title}{number}, per {table.unit}",
-        f"  {'':<22}{'px':>5}  {'Accuracy ± SD':<16}{'Best':<7}{'Se':<7}{'Sp':<7}{'D':<7}Runs × n",
+        numbered if table.in_paper else table.title,
+        f"  {PER_UNIT[Unit(table.unit)]!s:<22}{_('px'):>5}  {_('Accuracy ± SD'):<16}{titles}{_('Runs × n')}",
     ]
     for row in table.rows:
         found = row.summary
@@ -117,4 +136,4 @@ def _spread(spread: Spread) -> str:
 
 
 def _number(value: float | None) -> str:
-    return "undefined " if value is None else f"{value:.3f}"
+    return f"{_('undefined')} " if value is None else f"{value:.3f}"

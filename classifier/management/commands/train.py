@@ -1,22 +1,17 @@
 from typing import Any
 
 from django.core.management import CommandParser
+from django.utils.translation import gettext as _
 
 from annotations.services.records.duplicates import open_pairs
-from classifier.management.figures import figure
 from classifier.management.plan_options import add_plan_options, plan_from
 from classifier.models import Experiment, Unit
-from classifier.services.training.experiments import experiment_named, start_experiment
+from classifier.services.evaluation.figures import MAIN_FIGURES, PER_UNIT, figure
+from classifier.services.predictors.origins import predictor_named, require_training
+from classifier.services.training.experiments import start_experiment
 from oralsite.jobs.runner import wait_for
 from oralsite.management.base import OralsiteCommand, Output, progress_bar
 from oralsite.projects.services.projects import project_named
-
-FIGURES = {
-    "balanced_accuracy": "Balanced accuracy",
-    "sensitivity": "Sensitivity",
-    "specificity": "Specificity",
-    "auc": "AUC",
-}
 
 
 class Command(OralsiteCommand):
@@ -31,11 +26,16 @@ class Command(OralsiteCommand):
     def run(self, **options: Any) -> Output:
         project = project_named(options["project"])
         plan = plan_from(project, options)
-        split = experiment_named(project, options["folds_of"]).split if options["folds_of"] else None
+        split = None
+        if options["folds_of"]:
+            split = require_training(predictor_named(project, options["folds_of"])).split
         if pairs := open_pairs(project, None).count():
             self.stderr.write(
-                "Warning: look-alike pictures under different patients or diagnoses can distort the results. "
-                f"Pairs to resolve on the project's Duplicates page: {pairs}."
+                _(
+                    "Warning: look-alike pictures under different patients or diagnoses can distort the "
+                    "results. Pairs to resolve on the project's Duplicates page: %(pairs)d."
+                )
+                % {"pairs": pairs}
             )
         experiment = start_experiment(
             project=project, plan=plan, name=options["name"] or "", split=split, actor=None
@@ -47,11 +47,11 @@ class Command(OralsiteCommand):
 
 
 def _as_json(experiment: Experiment) -> dict[str, Any]:
-    dataset, units = experiment.dataset, experiment.findings.units
+    dataset, units = experiment.dataset, experiment.results.units
     document = {
         "experiment": experiment.pk,
         "name": experiment.name,
-        "plan": experiment.plan,
+        "plan": experiment.stored_plan,
         "unit": dataset.unit,
         "dataset": {
             "sha256": dataset.sha256,
@@ -71,19 +71,33 @@ def _as_json(experiment: Experiment) -> dict[str, Any]:
 
 def _as_text(experiment: Experiment) -> str:
     dataset, headline = experiment.dataset, experiment.headline
+    data = {
+        "samples": dataset.samples.count(),
+        "size": dataset.size,
+        "protocol": experiment.split.protocol,
+        "positive": ", ".join(dataset.positive),
+    }
     lines = [
-        f"Experiment {experiment.pk}: {experiment.name}",
-        f"{dataset.samples.count()} samples of {dataset.size} px, "
-        f"split by patient ({experiment.split.protocol}). Positive: {', '.join(dataset.positive)}.",
-        *(f"Left out: {what.lower()}: {count}" for what, count in dataset.omissions),
+        _("Experiment %(number)d: %(name)s") % {"number": experiment.pk, "name": experiment.name},
+        _("%(samples)d samples of %(size)d px, split by patient (%(protocol)s). Positive: %(positive)s.")
+        % data,
+        *(
+            _("Left out: %(what)s: %(count)d") % {"what": what, "count": count}
+            for what, count in dataset.omissions
+        ),
         "",
-        f"{f'Per {dataset.unit}, 95% CI':<22}{'Model':<34}Colour only",
+        _row(f"{PER_UNIT[Unit(dataset.unit)]}, {_('95% CI')}", _("Model"), _("Colour only")),
     ]
-    for name, title in FIGURES.items():
-        ours, theirs = getattr(headline.model, name), getattr(headline.colour, name)
-        lines.append(f"{title:<22}{figure(ours):<34}{figure(theirs)}")
+    for name, title in MAIN_FIGURES.items():
+        lines.append(
+            _row(str(title), figure(getattr(headline.model, name)), figure(getattr(headline.colour, name)))
+        )
     if why := headline.model.balanced_accuracy.why:
-        lines += ["", f"Undefined: {why}"]
+        lines += ["", _("Undefined: %(why)s") % {"why": _(why)}]
     elif not headline.beats_colour:
-        lines += ["", "Warning: the model does not beat colour alone."]
+        lines += ["", _("Warning: the model does not beat colour alone.")]
     return "\n".join(lines)
+
+
+def _row(title: str, model: str, colour: str) -> str:
+    return f"{title:<22}{model:<34}{colour}"

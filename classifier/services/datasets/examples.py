@@ -31,8 +31,8 @@ class TrainingData:
         )
 
     def tasks(self, plan: Plan, split: Split, trainings: Collection[Training]) -> dict[Task, Training]:
-        hands = split.hands()
-        return {self.task(plan, hands[t.fold - 1] if t.fold else frozenset(), t): t for t in trainings}
+        tested = split.test_patients()
+        return {self.task(plan, tested[t.fold - 1] if t.fold else frozenset(), t): t for t in trainings}
 
     def task(self, plan: Plan, tested: frozenset[int], training: Training) -> Task:
         train, tune = self.cohort.patients - tested, frozenset[int]()

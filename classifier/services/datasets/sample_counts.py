@@ -21,7 +21,7 @@ class Count:
 
 
 @dataclass(frozen=True)
-class Tally:
+class SampleCounts:
     """All but `locked` leave the locked patients out."""
 
     total: Count
@@ -31,11 +31,11 @@ class Tally:
     assumed_patients: int  # named after their case, as an import does when no patient is given
 
 
-def tally(samples: Sequence[Sample], scale: Sequence[str]) -> Tally:
+def count_samples(samples: Sequence[Sample], scale: Sequence[str]) -> SampleCounts:
     free = [one for one in samples if not one.locked]
     grades = {grade: [one for one in free if one.label == grade] for grade in scale}
     sites = sorted({one.case.patient.site.name for one in free})
-    return Tally(
+    return SampleCounts(
         Count.of(free),
         {grade: Count.of(some) for grade, some in grades.items() if some},
         {site: Count.of([one for one in free if one.case.patient.site.name == site]) for site in sites},

@@ -22,14 +22,14 @@ class GradeRow:
 
 
 @dataclass(frozen=True)
-class Grading:
+class ByGrade:
     accuracy: Estimate
     rows: list[GradeRow]
 
 
-def grading_of(experiment: Experiment) -> Grading:
+def results_by_grade(experiment: Experiment) -> ByGrade:
     """A unit's grade is the one with the highest mean probability over its samples."""
-    grades, unit = experiment.dataset.grades, experiment.dataset.unit
+    grades, unit = experiment.dataset.grades, experiment.unit
     held_out = Prediction.objects.held_out().filter(
         fit__experiment=experiment, fit__learner=Learner.MODEL, sample__locked=tested_on_locked(experiment)
     )
@@ -54,4 +54,4 @@ def grading_of(experiment: Experiment) -> Grading:
         )
         for one, grade in enumerate(grades)
     ]
-    return Grading(share_right(np.ones(len(truth), bool)), rows)
+    return ByGrade(share_right(np.ones(len(truth), bool)), rows)

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from classifier.metrics import Estimate, Performance
 from classifier.models import Experiment, Unit
-from classifier.services.evaluation.held_out import HeldOutScores, UnitId, Verdict, unit_of
+from classifier.services.evaluation.held_out import HeldOutCall, HeldOutScores, UnitId, unit_of
 from classifier.services.evaluation.performance import difference_of, performance_of, tested_on_locked
 from oralsite.refusal import Refusal
 
@@ -32,17 +32,14 @@ def pair(experiment: Experiment, against: Experiment) -> Pairing:
     both = (experiment, against)
     for one in both:
         one.require_finished()
-        if one.card:
-            text = _("“%(name)s” was loaded from a file, so it has no held-out results to compare.")
-            raise Refusal(text % {"name": one})
     if set(experiment.dataset.positive) != set(against.dataset.positive):
         raise Refusal(
             _("“%(one)s” and “%(other)s” count different grades as positive. Train a copy of the older one.")
             % {"one": experiment, "other": against}
         )
-    unit = Unit(against.dataset.unit if experiment.dataset.unit == against.dataset.unit else Unit.CASE)
+    unit = Unit(against.unit if experiment.unit == against.unit else Unit.CASE)
     locked = any(tested_on_locked(one) for one in both)
-    ours, theirs = (_judged(one, unit, locked) for one in both)
+    ours, theirs = (_with_reference(one, unit, locked) for one in both)
     pairs = [
         (one, theirs[key]) for key, one in ours.items() if key in theirs and theirs[key].truth == one.truth
     ]
@@ -58,6 +55,6 @@ def pair(experiment: Experiment, against: Experiment) -> Pairing:
     )
 
 
-def _judged(experiment: Experiment, unit: str, locked: bool) -> dict[UnitId, Verdict]:
-    calls = HeldOutScores(experiment, locked=locked).verdicts(unit)
+def _with_reference(experiment: Experiment, unit: str, locked: bool) -> dict[UnitId, HeldOutCall]:
+    calls = HeldOutScores(experiment, locked=locked).calls(unit)
     return {unit_of(one.first_sample, unit): one for one in calls if one.truth is not None}

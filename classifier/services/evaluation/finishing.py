@@ -1,4 +1,4 @@
-"""The job that ends an experiment. Apart from `scoring`, since pages must not load the baselines' solver."""
+"""The job that ends an experiment. It loads the baselines' solver, which pages must not."""
 
 from django.utils.translation import gettext as _
 
@@ -14,4 +14,4 @@ def finish_experiment(job: Job, progress: Progress) -> None:
     fit_baselines(job, experiment, part_of(progress, 0, 0.8))
     progress(0.8, _("Scoring the held-out patients"))
     results = score_experiment(experiment)
-    Experiment.objects.filter(job__in=job.while_running()).update(results=results.as_json())
+    Experiment.objects.filter(job__in=job.while_running()).update(stored_results=results.as_json())

@@ -30,9 +30,7 @@ def fold_accuracies(experiment: Experiment) -> list[FoldAccuracy]:
     scores, dataset = HeldOutScores(experiment, locked=False), experiment.dataset
     tested = defaultdict(list)
     for pk, score in scores.realisations[1].items():
-        tested[scores.folds[pk]].append(
-            (scores.samples[pk], is_positive(score, experiment.choices.threshold))
-        )
+        tested[scores.folds[pk]].append((scores.samples[pk], is_positive(score, experiment.plan.threshold)))
     found = []
     for fit in experiment.fits.filter(learner=Learner.MODEL, realisation=1, fold__in=list(tested)).order_by(
         "fold"

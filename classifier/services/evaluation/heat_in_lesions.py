@@ -20,7 +20,7 @@ SIDE = 160
 
 
 @dataclass(frozen=True)
-class Focus:
+class HeatInLesions:
     """Means over images."""
 
     inside: Estimate
@@ -28,11 +28,11 @@ class Focus:
     excess: Estimate
 
 
-def focus_of(experiment: Experiment) -> Focus:
+def heat_in_lesions(experiment: Experiment) -> HeatInLesions:
     """By the outlines as they are now. A lesion is a polygon that is positive by its label or its case."""
     dataset, lesions = experiment.dataset, defaultdict(list)
     polygons = Region.objects.present().filter(image__project=experiment.project, kind=RegionKind.POLYGON)
-    if experiment.project.review_required and not experiment.choices.unapproved:
+    if experiment.project.review_required and not experiment.plan.unapproved:
         polygons = polygons.approved()
     for image, geometry, grade, reference in polygons.values_list(
         "image", "geometry", "label__grade", "image__case__reference"
@@ -61,7 +61,7 @@ def focus_of(experiment: Experiment) -> Focus:
     inside, chance = np.reshape(shares, (-1, 2)).T
     why = _("It takes two patients with a heat map that covers both a drawn lesion and something else.")
     clusters = Clusters.of(patients)
-    return Focus(
+    return HeatInLesions(
         mean_of(inside, clusters, (0, 1), why),
         mean_of(chance, clusters, (0, 1), why),
         mean_of(inside - chance, clusters, (-1, 1), why),

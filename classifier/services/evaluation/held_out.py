@@ -21,7 +21,7 @@ class _SampleIds(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Verdict:
+class HeldOutCall:
     """One unit's call beside its reference as the dataset pinned it. A case may have none."""
 
     first_sample: Sample
@@ -42,7 +42,7 @@ class HeldOutScores:
     def __init__(
         self, experiment: Experiment, learner: Learner = Learner.MODEL, *, locked: bool | None
     ) -> None:
-        self.plan, self.dataset = experiment.choices, experiment.dataset
+        self.plan, self.dataset = experiment.plan, experiment.dataset
         samples = self.dataset.samples.all() if locked is None else self.dataset.samples.filter(locked=locked)
         self.samples = {sample.pk: sample for sample in samples.select_related("case__patient__site")}
         self.folds: dict[int, int | None] = {}
@@ -54,9 +54,9 @@ class HeldOutScores:
             if sample in self.samples:
                 self.folds[sample], self.realisations[realisation][sample] = fold, score
 
-    def verdicts(
+    def calls(
         self, unit: str, *, realisation: int | None = None, threshold: float | None = None
-    ) -> list[Verdict]:
+    ) -> list[HeldOutCall]:
         """Without `realisation`, each unit has the mean of its scores in all of them."""
         chosen = sorted(self.realisations) if realisation is None else [realisation]
         each = [self._unit_scores(self.realisations[number], unit) for number in chosen]
@@ -67,7 +67,7 @@ class HeldOutScores:
                 score = fmean(scores[key] for scores in each if key in scores)
                 reference = reference_of(sample, unit)
                 truth = reference in self.dataset.positive if reference else None
-                found[key] = Verdict(
+                found[key] = HeldOutCall(
                     sample, self.folds[pk], score, is_positive(score, threshold), reference, truth
                 )
         return list(found.values())
@@ -92,13 +92,13 @@ def reference_of(sample: Sample, unit: str) -> str:
     return sample.reference if unit in (Unit.CASE, Unit.IMAGE) else sample.label
 
 
-def verdicts(experiment: Experiment, unit: str) -> list[Verdict]:
+def held_out_calls(experiment: Experiment, unit: str) -> list[HeldOutCall]:
     """Of the folds' test patients, and of the locked ones once they have been evaluated."""
-    return HeldOutScores(experiment, locked=None).verdicts(unit)
+    return HeldOutScores(experiment, locked=None).calls(unit)
 
 
 def held_out_scores(experiment: Experiment, unit: str) -> dict[Any, float]:
-    """The scores of `verdicts` alone, by the unit's id, without loading the samples. Some units have none."""
+    """The scores of `held_out_calls` by the unit's id, without loading the samples. Some have none."""
     predictions = Prediction.objects.held_out().filter(fit__experiment=experiment, fit__learner=Learner.MODEL)
     columns = ("fit__realisation", "score", "sample", "sample__case", "sample__image", "sample__region")
     realisations: dict[int, dict[Any, float]] = defaultdict(dict)
@@ -107,7 +107,7 @@ def held_out_scores(experiment: Experiment, unit: str) -> dict[Any, float]:
     scores = defaultdict(list)
     for each in realisations.values():
         found = scores_by_unit(
-            experiment.dataset, experiment.choices.aggregation, list(each), list(each.values()), unit
+            experiment.dataset, experiment.plan.aggregation, list(each), list(each.values()), unit
         )
         for key, score in found.items():
             scores[key].append(score)

@@ -17,6 +17,7 @@ from classifier.plans.heat import pack
 from classifier.services.datasets.examples import TrainingData, source_of
 from classifier.services.evaluation.performance import Scores
 from classifier.services.training.baselines import site_features
+from classifier.services.training.final_fit import final_fit_of
 from classifier.services.training.final_model import final_model
 from classifier.services.training.fits import scored_as
 from oralsite.jobs.models import Job
@@ -58,9 +59,13 @@ def _predictions(experiment: Experiment, samples: list[Sample], progress: Progre
             **scored_as(experiment.dataset, one.probabilities),
             evidence=pack(one.evidence),
         )
-        for sample, one in zip(samples, final_model(experiment).explain(pixels()), strict=True)
+        for sample, one in zip(
+            samples,
+            final_model(final_fit_of(experiment), experiment.project_id).explain(pixels()),
+            strict=True,
+        )
     ]
-    colour_head = LinearHead.from_bytes(storage.weights_of(fits[Learner.COLOUR]))
+    colour_head = LinearHead.from_bytes(storage.read_weights(fits[Learner.COLOUR].weights))
     baselines: dict[str, Probabilities] = {Learner.COLOUR: colour_head.probabilities(np.concatenate(colours))}
     if Learner.SITE in fits:
         baselines[Learner.SITE] = _by_site_alone(experiment, samples)

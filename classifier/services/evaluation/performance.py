@@ -11,10 +11,10 @@ from classifier.metrics import Counts, Estimate, Performance, paired_difference,
 from classifier.models import Experiment, Learner, Prediction, Unit
 from classifier.plans.heat import colour_limit, towards, unpack
 from classifier.plans.results import Comparison, Results
-from classifier.services.evaluation.held_out import HeldOutScores, Verdict
+from classifier.services.evaluation.held_out import HeldOutCall, HeldOutScores
 
 Key = TypeVar("Key", bound=Hashable)
-Calls = Mapping[str, Sequence[Verdict]]  # by learner
+Calls = Mapping[str, Sequence[HeldOutCall]]  # by learner
 
 
 class Scores:
@@ -24,28 +24,28 @@ class Scores:
         learners = set(experiment.fits.values_list("learner", flat=True))
         self.of = {one: HeldOutScores(experiment, Learner(one), locked=locked) for one in learners}
         self.experiment, self.threshold = experiment, threshold
-        self.own = self.calls(experiment.dataset.unit)
+        self.own = self.calls(experiment.unit)
 
     def calls(self, unit: str) -> Calls:
-        return {learner: one.verdicts(unit, threshold=self.threshold) for learner, one in self.of.items()}
+        return {learner: one.calls(unit, threshold=self.threshold) for learner, one in self.of.items()}
 
     def by_unit(self) -> dict[str, Comparison]:
         drawn = self.experiment.dataset.samples.exclude(region=None).exists()
         return {unit: compare(self.calls(unit)) for unit in Unit.values if drawn or unit != Unit.REGION}
 
     def by_fold(self) -> list[Comparison]:
-        folds = _grouped(self.own, lambda verdict: verdict.fold)
+        folds = _grouped(self.own, lambda call: call.fold)
         return [side_by_side(folds[number]) for number in range(1, self.experiment.split.fold_count + 1)]
 
     def by_site(self) -> list[tuple[str, Comparison]]:
-        sites = _grouped(self.own, lambda verdict: verdict.first_sample.case.patient.site.name)
+        sites = _grouped(self.own, lambda call: call.first_sample.case.patient.site.name)
         return [(name, side_by_side(sites[name])) for name in sorted(sites)]
 
     def by_realisation(self) -> list[Counts]:
-        model, unit = self.of[Learner.MODEL], self.experiment.dataset.unit
+        model, unit = self.of[Learner.MODEL], self.experiment.unit
         return [
-            counts_of(model.verdicts(unit, realisation=number, threshold=self.threshold))
-            for number in range(1, self.experiment.choices.realisations + 1)
+            counts_of(model.calls(unit, realisation=number, threshold=self.threshold))
+            for number in range(1, self.experiment.plan.realisations + 1)
         ]
 
     def results(self, heat_limit: float) -> Results:
@@ -64,11 +64,11 @@ def score_experiment(experiment: Experiment, *, locked: bool = False) -> Results
 
 def results_at(experiment: Experiment, miss_cost: float) -> Results:
     """The same scores, called under another cost of a miss. Nothing is trained, and nothing is stored."""
-    plan = experiment.choices.with_options(miss_cost=miss_cost)
-    if plan == experiment.choices or experiment.card:
-        return experiment.findings
+    plan = experiment.plan.with_options(miss_cost=miss_cost)
+    if plan == experiment.plan:
+        return experiment.results
     scores = Scores(experiment, locked=tested_on_locked(experiment), threshold=plan.threshold)
-    return scores.results(experiment.findings.heat_limit)
+    return scores.results(experiment.results.heat_limit)
 
 
 def tested_on_locked(experiment: Experiment) -> bool:
@@ -83,38 +83,38 @@ def compare(calls: Calls) -> Comparison:
 
 
 def side_by_side(calls: Calls) -> Comparison:
-    found = {learner: performance_of(verdicts) for learner, verdicts in calls.items()}
+    found = {learner: performance_of(each) for learner, each in calls.items()}
     return Comparison(found[Learner.MODEL], found[Learner.COLOUR], found.get(Learner.SITE))
 
 
-def difference_of(pairs: Sequence[tuple[Verdict, Verdict]]) -> Estimate:
-    judged = [pair for pair in pairs if pair[0].truth is not None]
+def difference_of(pairs: Sequence[tuple[HeldOutCall, HeldOutCall]]) -> Estimate:
+    known = [pair for pair in pairs if pair[0].truth is not None]
     return paired_difference(
-        truth=[bool(first.truth) for first, _second in judged],
-        first=[first.called for first, _second in judged],
-        second=[second.called for _first, second in judged],
-        patients=[first.first_sample.case.patient_id for first, _second in judged],
+        truth=[bool(first.truth) for first, _second in known],
+        first=[first.called for first, _second in known],
+        second=[second.called for _first, second in known],
+        patients=[first.first_sample.case.patient_id for first, _second in known],
     )
 
 
-def performance_of(calls: Sequence[Verdict]) -> Performance:
-    judged = [verdict for verdict in calls if verdict.truth is not None]
+def performance_of(calls: Sequence[HeldOutCall]) -> Performance:
+    known = [call for call in calls if call.truth is not None]
     return performance(
-        truth=[bool(verdict.truth) for verdict in judged],
-        called=[verdict.called for verdict in judged],
-        patients=[verdict.first_sample.case.patient_id for verdict in judged],
-        scores=[verdict.score for verdict in judged],
+        truth=[bool(call.truth) for call in known],
+        called=[call.called for call in known],
+        patients=[call.first_sample.case.patient_id for call in known],
+        scores=[call.score for call in known],
     )
 
 
-def counts_of(calls: Sequence[Verdict]) -> Counts:
-    judged = [(verdict.truth, verdict.called) for verdict in calls if verdict.truth is not None]
-    return Counts.of(*np.array(judged, dtype=bool).reshape(-1, 2).T)
+def counts_of(calls: Sequence[HeldOutCall]) -> Counts:
+    known = [(call.truth, call.called) for call in calls if call.truth is not None]
+    return Counts.of(*np.array(known, dtype=bool).reshape(-1, 2).T)
 
 
-def _grouped(calls: Calls, key: Callable[[Verdict], Key]) -> Mapping[Key, Calls]:
-    groups: dict[Key, dict[str, list[Verdict]]] = defaultdict(lambda: {learner: [] for learner in calls})
-    for learner, verdicts in calls.items():
-        for verdict in verdicts:
-            groups[key(verdict)][learner].append(verdict)
+def _grouped(calls: Calls, key: Callable[[HeldOutCall], Key]) -> Mapping[Key, Calls]:
+    groups: dict[Key, dict[str, list[HeldOutCall]]] = defaultdict(lambda: {learner: [] for learner in calls})
+    for learner, each in calls.items():
+        for call in each:
+            groups[key(call)][learner].append(call)
     return groups

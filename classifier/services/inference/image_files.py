@@ -1,4 +1,4 @@
-"""Score new image files with an experiment's final refit. It loads torch: not for the web process."""
+"""Score new image files with a model. It loads torch: not for the web process."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -7,19 +7,19 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 
 from annotations.imaging.sources import group_files, opened
-from classifier.models import Experiment
+from classifier.models import Predictor
 from classifier.models.runs import CAUTIONS
 from classifier.plans.domain import Caution
 from classifier.plans.recipes import SampleKind
-from classifier.plans.votes import is_positive
+from classifier.plans.votes import Aggregation, is_positive
 from classifier.services.datasets.sampling import SQUARES
-from classifier.services.inference.predict import Judge
+from classifier.services.inference.predict import Scorer
 from oralsite.progress import Progress
 from oralsite.refusal import Refusal
 
 
 @dataclass(frozen=True)
-class Scored:
+class ScoredFile:
     file: str
     score: float
     call: str
@@ -29,15 +29,15 @@ class Scored:
 
 
 @dataclass(frozen=True)
-class Refused:
+class RefusedFile:
     file: str
     reason: str
 
 
 @dataclass
 class InferenceReport:
-    predictions: list[Scored] = field(default_factory=list)
-    refused: list[Refused] = field(default_factory=list)
+    predictions: list[ScoredFile] = field(default_factory=list)
+    refused: list[RefusedFile] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -49,24 +49,29 @@ class FileFacts:
     kind: str = ""
 
 
-class Predictor:
-    def __init__(self, experiment: Experiment) -> None:
-        self.judge = Judge(experiment)
-        self.plan, self.dataset = experiment.choices, experiment.dataset
-        self.threshold = self.plan.threshold
+class FileScorer:
+    def __init__(self, predictor: Predictor) -> None:
+        self.scorer = Scorer(predictor)
+        self.plan, self.threshold = self.scorer.plan, predictor.threshold
 
     @property
     def sampling(self) -> str:
         """How new images are sampled, and how that differs from training."""
-        values = {"size": self.plan.size, "aggregation": self.plan.aggregation}
-        if self.plan.samples in SQUARES:
-            how = _("Each image was cut into tiles of %(size)d px, and scored by their %(aggregation)s.")
-        else:
-            how = _("Each image was resized whole to %(size)d px.")
+        tiled = {
+            Aggregation.MEDIAN: _(
+                "Each image was cut into tiles of %(size)d px, and scored by their median."
+            ),
+            Aggregation.MEAN: _("Each image was cut into tiles of %(size)d px, and scored by their mean."),
+            Aggregation.MAX: _("Each image was cut into tiles of %(size)d px, and scored by the highest."),
+        }
+        whole = _("Each image was resized whole to %(size)d px.")
+        how = (tiled[self.plan.aggregation] if self.plan.samples in SQUARES else whole) % {
+            "size": self.plan.size
+        }
         if self.plan.samples in (SampleKind.GRID, SampleKind.IMAGES):
-            return how % values
+            return how
         caution = _("The model learned from drawn samples, so its held-out results do not apply to these.")
-        return f"{how % values} {caution}"
+        return f"{how} {caution}"
 
     def score_files(self, files: Mapping[str, Path], progress: Progress) -> InferenceReport:
         report = InferenceReport()
@@ -77,19 +82,19 @@ class Predictor:
             try:
                 report.predictions.append(self._score(name, {part: files[part] for part in parts}))
             except Refusal as refusal:
-                report.refused.append(Refused(name, str(refusal)))
+                report.refused.append(RefusedFile(name, str(refusal)))
         return report
 
-    def _score(self, name: str, files: Mapping[str, Path]) -> Scored:
+    def _score(self, name: str, files: Mapping[str, Path]) -> ScoredFile:
         with opened(files) as prepared:
             facts = FileFacts(prepared.facts.microns_per_pixel, prepared.facts.magnification)
-            found = self.judge.picture(prepared.picture, facts)
+            found = self.scorer.picture(prepared.picture, facts)
         if found.score is None:
             raise Refusal(
                 _("Its %(width)d × %(height)d pixels hold no tile of %(size)d px with tissue in it.")
                 % (vars(found.box) | {"size": self.plan.size})
             )
         warnings = [str(CAUTIONS[one]) for one in found.cautions if one is not Caution.UNDRAWN]
-        return Scored(
+        return ScoredFile(
             name, found.score, found.call, is_positive(found.score, self.threshold), found.samples, warnings
         )

@@ -2,21 +2,19 @@
 
 import json
 import zlib
+from dataclasses import asdict, fields
 from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
 from django.db import transaction
-from django.utils import timezone
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from classifier import storage
-from classifier.metrics import performance
-from classifier.models import Dataset, Experiment, Learner, Split, Unit
+from classifier.models import Dataset, LoadedModel, Origin, Predictor
 from classifier.plans.recipes import Plan
-from classifier.plans.results import Comparison, Results
-from classifier.services.inference.model_card import model_card
-from oralsite.jobs.models import Job, Queue, Status
+from classifier.services.predictors.origins import provider_of, require_fit
+from classifier.services.training.final_fit import TrainingSamples
 from oralsite.projects import audit
 from oralsite.projects.models import Project, User
 from oralsite.refusal import Refusal
@@ -70,51 +68,44 @@ class FactsSerializer(serializers.Serializer):
     heat_limit = serializers.FloatField(min_value=1e-9)
 
 
-def write_model(*, experiment: Experiment, target: IO[bytes], actor: User | None) -> None:
-    experiment.require_finished()
-    fit = experiment.fits.get(learner=Learner.MODEL, fold=None)
+def write_model(*, predictor: Predictor, target: IO[bytes], actor: User | None) -> None:
+    provider, fit = provider_of(predictor), require_fit(predictor)
     facts = {
         "version": MODEL_FILE_VERSION,
-        "name": experiment.name,
-        "plan": experiment.plan,
-        "dataset": DataSerializer(experiment.dataset).data,
+        "name": predictor.name,
+        "plan": fit.plan.as_json(),
+        "dataset": asdict(fit.samples) | predictor.problem,
         "environment": fit.environment,
         "calibration": fit.calibration,
-        "heat_limit": experiment.findings.heat_limit,
+        "heat_limit": provider.heat_limit,
     }
     with ZipFile(target, "w") as archive:
-        archive.writestr(CARD, model_card(experiment))
+        archive.writestr(CARD, provider.card())
         archive.writestr(FACTS, json.dumps(facts, indent=2))
-        archive.writestr(WEIGHTS, storage.weights_of(fit))
-    audit.record("experiment.downloaded", project=experiment.project, actor=actor, target=experiment)
+        archive.writestr(WEIGHTS, storage.read_weights(fit.weights))
+    audit.record("experiment.downloaded", project=predictor.project, actor=actor, target=predictor)
 
 
-def load_model_file(*, project: Project, source: IO[bytes], actor: User | None) -> Experiment:
-    """It can be run, but has no held-out results here: nothing says which patients it has seen."""
+def load_model_file(*, project: Project, source: IO[bytes], actor: User | None) -> LoadedModel:
     facts, card, weights = _read(source)
-    plan, nothing = Plan.from_json(facts["plan"]), performance([], [], [])
-    units = dict.fromkeys(Unit.values, Comparison(nothing, nothing))
+    plan, problem = Plan.from_json(facts["plan"]), dict(facts["dataset"])
+    samples = {field.name: problem.pop(field.name, None) for field in fields(TrainingSamples)}
     with transaction.atomic():
-        done = {"status": Status.DONE, "progress": 1, "finished_at": timezone.now()}
-        experiment = Experiment.objects.create(
+        loaded = LoadedModel.objects.create(
+            **problem,
+            **{name: facts[name] for name in ("name", "environment", "calibration", "heat_limit")},
             project=project,
-            name=facts["name"],
-            plan=plan.as_json(),
+            origin=Origin.LOADED,
+            threshold=plan.threshold,
+            stored_plan=plan.as_json(),
+            training_data=samples,
             card=card or facts["name"],
-            dataset=Dataset.objects.create(project=project, left_out={}, **facts["dataset"]),
-            split=Split.objects.create(project=project, protocol=str(plan.protocol), fold_count=0),
-            job=Job.objects.create(project=project, kind="train", queue=Queue.TRAINING, **done),
-            results=Results(units, [], [], [], facts["heat_limit"]).as_json(),
             created_by=actor,
         )
-        experiment.fits.create(
-            learner=Learner.MODEL,
-            weights=storage.store_weights(experiment, weights),
-            environment=facts["environment"],
-            calibration=facts["calibration"],
-        )
-        audit.record("experiment.loaded", project=project, actor=actor, target=experiment)
-    return experiment
+        loaded.weights = storage.store_weights(loaded, weights)
+        loaded.save(update_fields=["weights"])
+        audit.record("experiment.loaded", project=project, actor=actor, target=loaded)
+    return loaded
 
 
 def _read(source: IO[bytes]) -> tuple[dict[str, Any], str, bytes]:

@@ -1,4 +1,4 @@
-"""An experiment's final refit on one picture or region. It loads torch: not for the web process."""
+"""A model on one picture or region. It loads torch: not for the web process."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -10,7 +10,7 @@ from annotations.geometry.patches import PatchRule, patch_corners
 from annotations.imaging.picture import Picture
 from annotations.models import ImageKind
 from classifier.engine.arrays import Pixels
-from classifier.models import Experiment
+from classifier.models import Predictor
 from classifier.plans.domain import Caution, Described, Domain
 from classifier.plans.heat import Evidence, stitch
 from classifier.plans.recipes import SampleKind
@@ -18,13 +18,14 @@ from classifier.plans.votes import is_positive, unit_score
 from classifier.plans.windows import Window, covering, grid_windows, square_around
 from classifier.services.datasets.blank_tiles import tissue_among
 from classifier.services.datasets.sampling import DRAWN, SQUARES
+from classifier.services.predictors.origins import require_fit
 from classifier.services.training.final_model import final_model
 
 PIXELS_A_SAMPLE = 32  # of a stored heat map: twice the cells of the finest network
 
 
 @dataclass(frozen=True)
-class Judgement:
+class Scored:
     box: Window
     cautions: list[Caution]
     samples: int = 0
@@ -33,24 +34,25 @@ class Judgement:
     evidence: Evidence | None = None
 
 
-class Judge:
-    def __init__(self, experiment: Experiment) -> None:
-        self.model = final_model(experiment)
-        self.plan, self.dataset = experiment.choices, experiment.dataset
+class Scorer:
+    def __init__(self, predictor: Predictor) -> None:
+        fit = require_fit(predictor)
+        self.predictor, self.model = predictor, final_model(fit, predictor.project_id)
+        self.plan, self.microns_per_pixel = fit.plan, fit.samples.microns_per_pixel
 
     def picture(
         self, picture: Picture, facts: Described, progress: Callable[[float], None] = lambda share: None
-    ) -> Judgement:
+    ) -> Scored:
         box = Window(0, 0, picture.width, picture.height)
         windows = [box]
         if self.plan.samples in SQUARES:
             windows = grid_windows(box.width, box.height, self._side(facts))
-            if (facts.kind or self.dataset.domain["kinds"][0]) == ImageKind.HISTOLOGY:
+            if (facts.kind or self.predictor.domain["kinds"][0]) == ImageKind.HISTOLOGY:
                 windows = tissue_among(picture, windows)
-        found = self._judged(picture, facts, box, windows, progress)
+        found = self._score(picture, facts, box, windows, progress)
         return replace(found, cautions=found.cautions + [Caution.UNDRAWN] * (self.plan.samples in DRAWN))
 
-    def region(self, picture: Picture, facts: Described, shape: BaseGeometry, *, cutout: bool) -> Judgement:
+    def region(self, picture: Picture, facts: Described, shape: BaseGeometry, *, cutout: bool) -> Scored:
         box, side, plan = covering(*shape.bounds), self._side(facts), self.plan
         if plan.samples not in SQUARES:
             windows = [box]
@@ -66,25 +68,25 @@ class Judge:
         if windows:
             corners = np.array([(w.x, w.y, w.x + w.width, w.y + w.height) for w in windows])
             box = covering(*corners.min(axis=0)[:2], *corners.max(axis=0)[2:])
-        return self._judged(picture, facts, box, windows, lambda share: None)
+        return self._score(picture, facts, box, windows, lambda share: None)
 
     def _side(self, facts: Described) -> int:
         """As many microns as a training sample spanned, where both scales are known."""
-        if self.dataset.microns_per_pixel and facts.microns_per_pixel:
-            return max(1, round(self.plan.size * self.dataset.microns_per_pixel / facts.microns_per_pixel))
+        if self.microns_per_pixel and facts.microns_per_pixel:
+            return max(1, round(self.plan.size * self.microns_per_pixel / facts.microns_per_pixel))
         return self.plan.size
 
-    def _judged(
+    def _score(
         self,
         picture: Picture,
         facts: Described,
         box: Window,
         windows: list[Window],
         progress: Callable[[float], None],
-    ) -> Judgement:
-        cautions, size = Domain(**self.dataset.domain).cautions(facts), self.plan.size
+    ) -> Scored:
+        cautions, size = Domain(**self.predictor.domain).cautions(facts), self.plan.size
         if not windows:
-            return Judgement(box, cautions)
+            return Scored(box, cautions)
         probabilities = []
 
         def pixels() -> Iterator[Pixels]:
@@ -100,6 +102,8 @@ class Judge:
 
         longest = PIXELS_A_SAMPLE * max(box.width / windows[0].width, box.height / windows[0].height)
         evidence = stitch(box.width, box.height, maps(), round(longest))
-        score = unit_score(self.dataset.scores(np.array(probabilities)), self.plan.aggregation) or 0
-        call = self.dataset.call(is_positive(score, self.plan.threshold), np.mean(probabilities, axis=0))
-        return Judgement(box, cautions, len(windows), score, call, evidence)
+        score = unit_score(self.predictor.scores(np.array(probabilities)), self.plan.aggregation) or 0
+        call = self.predictor.call(
+            is_positive(score, self.predictor.threshold), np.mean(probabilities, axis=0)
+        )
+        return Scored(box, cautions, len(windows), score, call, evidence)

@@ -4,16 +4,16 @@ from collections.abc import Callable, Iterator
 from dataclasses import astuple
 
 from django.db import transaction
-from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from annotations.geometry.repair import from_geojson
-from annotations.models import Image, Patient, Region, RegionKind
+from annotations.models import Image, Region, RegionKind
 from annotations.storage import picture_of
-from classifier.models import Finding, Learner, Run, Scope
+from classifier.models import Finding, Run, Scope
 from classifier.plans.domain import Caution
 from classifier.plans.heat import pack
-from classifier.services.inference.predict import Judge, Judgement
+from classifier.services.inference.predict import Scored, Scorer
+from classifier.services.predictors.origins import provider_of
 from oralsite.jobs.models import Job
 from oralsite.jobs.services import require_running
 from oralsite.progress import Progress
@@ -21,12 +21,7 @@ from oralsite.progress import Progress
 
 def perform_run(job: Job, progress: Progress) -> None:
     run = Run.objects.get(job=job)
-    judge, fit = Judge(run.experiment), run.experiment.fits.get(learner=Learner.MODEL, fold=None)
-    seen = set(Patient.objects.filter(Q(trained_fits=fit) | Q(tuned_fits=fit)).values_list("pk", flat=True))
-    # An image may have moved to another patient since.
-    learnt = set(
-        run.experiment.dataset.samples.filter(case__patient__in=seen).values_list("image", flat=True)
-    )
+    scorer, seen = Scorer(run.predictor), provider_of(run.predictor).seen()
     remaining = list(run.images.exclude(pk__in=run.findings.values("image")).select_related("case"))
     for done, image in enumerate(remaining):
         message = _("Image %(number)d of %(total)d") % {"number": done + 1, "total": len(remaining)}
@@ -44,24 +39,23 @@ def perform_run(job: Job, progress: Progress) -> None:
                 score=found.score,
                 call=found.call,
                 samples=found.samples,
-                cautions=found.cautions
-                + [Caution.SEEN] * (image.case.patient_id in seen or image.pk in learnt),
+                cautions=found.cautions + [Caution.SEEN] * bool(seen and seen.covers(image)),
                 evidence=None if found.evidence is None else pack(found.evidence),
             )
-            for region, found in _judgements(judge, run, image, report)
+            for region, found in _scored(scorer, run, image, report)
         ]
         with transaction.atomic():
             require_running(job)
             Finding.objects.bulk_create(findings)
 
 
-def _judgements(
-    judge: Judge, run: Run, image: Image, report: Callable[[float], None]
-) -> Iterator[tuple[Region | None, Judgement]]:
+def _scored(
+    scorer: Scorer, run: Run, image: Image, report: Callable[[float], None]
+) -> Iterator[tuple[Region | None, Scored]]:
     picture = picture_of(image)
     if run.scope != Scope.REGIONS:
-        yield None, judge.picture(picture, image, report)
+        yield None, scorer.picture(picture, image, report)
         return
     for region in Region.objects.present().filter(image=image):
         shape = from_geojson(region.geometry)
-        yield region, judge.region(picture, image, shape, cutout=region.kind == RegionKind.CUTOUT)
+        yield region, scorer.region(picture, image, shape, cutout=region.kind == RegionKind.CUTOUT)

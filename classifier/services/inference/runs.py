@@ -1,19 +1,20 @@
-"""Queue an experiment's final refit on a project's images."""
+"""Queue a model on a project's images."""
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotations.models import Image, Region
-from classifier.models import Experiment, Run, Scope
+from classifier.models import Predictor, Run, Sample, Scope
+from classifier.services.predictors.origins import require_fit
 from oralsite.jobs.services import enqueue
 from oralsite.projects import audit
 from oralsite.projects.models import User
 from oralsite.refusal import Refusal
 
 
-def images_in(experiment: Experiment, scope: str) -> QuerySet[Image]:
-    images, samples = experiment.project.images.all(), experiment.dataset.samples
+def images_in(predictor: Predictor, scope: str) -> QuerySet[Image]:
+    images, samples = predictor.project.images.all(), Sample.objects.filter(dataset__experiments=predictor.pk)
     # Scoring them here would be a look at the test patients that no log holds.
     images = images.filter(case__patient__lock=None).exclude(
         case__patient__in=samples.filter(locked=True).values("case__patient")
@@ -27,16 +28,16 @@ def images_in(experiment: Experiment, scope: str) -> QuerySet[Image]:
 
 
 @transaction.atomic
-def start_run(*, experiment: Experiment, scope: str, named: str = "", actor: User | None) -> Run:
+def start_run(*, predictor: Predictor, scope: str, named: str = "", actor: User | None) -> Run:
     """`named` keeps the images whose file name holds it."""
-    experiment.require_finished()
-    images = list(images_in(experiment, scope).filter(name__icontains=named).values_list("pk", flat=True))
+    require_fit(predictor)
+    images = list(images_in(predictor, scope).filter(name__icontains=named).values_list("pk", flat=True))
     if not images:
         raise Refusal(
             _("No image fits that choice. Upload some, or choose others. Locked patients are left out.")
         )
-    job = enqueue("run", project=experiment.project, actor=actor)
-    run = experiment.runs.create(job=job, scope=scope, created_by=actor)
+    job = enqueue("run", project=predictor.project, actor=actor)
+    run = predictor.runs.create(job=job, scope=scope, created_by=actor)
     Run.images.through.objects.bulk_create(Run.images.through(run=run, image_id=pk) for pk in images)
-    audit.record("experiment.run", project=experiment.project, actor=actor, target=run, images=len(images))
+    audit.record("experiment.run", project=predictor.project, actor=actor, target=run, images=len(images))
     return run

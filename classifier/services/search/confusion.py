@@ -19,7 +19,7 @@ def scored_trial(
     """Not saved yet."""
     dataset = search.dataset
     unit = Unit.SAMPLE if series.stage is Stage.FIRST else dataset.unit
-    by_unit = scores_by_unit(dataset, search.choices.plan.aggregation, samples, scores, unit)
+    by_unit = scores_by_unit(dataset, search.design.plan.aggregation, samples, scores, unit)
     references = {unit_of(one, unit): grade for one in samples if (grade := reference_of(one, unit))}
     truth = np.array([grade in dataset.positive for grade in references.values()], dtype=bool)
     unit_scores = np.array([by_unit[key] for key in references])

@@ -9,14 +9,12 @@ from oralsite.jobs.services import enqueue_whole
 
 def create_finalist(search: Search, candidate: Candidate, share: float) -> Experiment:
     """Add the parts of its job in the same transaction."""
-    design, project = search.choices, search.project
+    design, project = search.design, search.project
     # In the name, so that the warning goes wherever the model does: dashboards, reports and exports.
     note = f" ({OPTIMISTIC})" if design.select_on_test else ""
     return search.finalists.create(
-        project=project,
+        **Experiment.fields_from(design.plan_of(candidate), search.dataset_of(candidate.size)),
         name=f"{title_of(candidate)}, {search.name}{note}",
-        plan=design.plan_of(candidate).as_json(),
-        dataset=search.dataset_of(candidate.size),
         split=_without_folds(search),
         job=enqueue_whole("train", project=project, actor=search.created_by, parent=search.job, share=share),
         created_by=search.created_by,
@@ -25,8 +23,8 @@ def create_finalist(search: Search, candidate: Candidate, share: float) -> Exper
 
 def adopt_evaluation(finalist: Experiment) -> None:
     """The locked patients are the only ones that it never saw, so they give its results."""
-    finalist.results = score_experiment(finalist, locked=True).as_json()
-    finalist.save(update_fields=["results"])
+    finalist.stored_results = score_experiment(finalist, locked=True).as_json()
+    finalist.save(update_fields=["stored_results"])
 
 
 def _without_folds(search: Search) -> Split:

@@ -65,14 +65,14 @@ class Report:
         self.search, self.unit = search, search.dataset.unit
         found = search.found()
         self.plain, self.cautious = (found[cost] for cost in MISS_COSTS)
-        self.course = Course(search.choices, self.plain, search.training_patients)
+        self.course = Course(search.design, self.plain, search.training_patients)
         self.finished = {stage for stage in Stage if self.course.has_finished(stage)}
         # They were created in the order of their rank on the folds, before any was tested.
         self.finalists = list(search.finalists.order_by("pk")) if search.is_finished else []
 
     @property
     def caveat(self) -> str:
-        return OPTIMISTIC if self.search.choices.select_on_test else ""
+        return OPTIMISTIC if self.search.design.select_on_test else ""
 
     @property
     def winner(self) -> Experiment | None:

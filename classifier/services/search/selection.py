@@ -28,7 +28,7 @@ def run_selection(job: Job, progress: Progress) -> None:
     search = Search.objects.get(finalists__job=job.parent_id)
     finalist = search.finalists.get(job=job.parent_id)
     for series, realisations in remaining_trials(job, search).items():
-        plan, data = finalist.choices, TrainingData(finalist.dataset)
+        plan, data = finalist.plan, TrainingData(finalist.dataset)
         # The same patients train and tune each time, so that only the initial weights differ.
         task = data.task(plan, frozenset(), FINAL)
         tasks = {replace(task, seed=seed_of(plan.seed, number)): number for number in realisations}
@@ -36,7 +36,7 @@ def run_selection(job: Job, progress: Progress) -> None:
         trainer = trainer_for(plan, data.examples, folders)
         trials: list[Trial] = []
         for outcome in trainer.train(list(tasks), watcher_of(series, progress)):
-            if search.choices.select_on_test:
+            if search.design.select_on_test:
                 samples, scores = _on_locked(finalist, outcome)
             else:
                 samples, scores = [data.samples[row] for row in task.tune], outcome.tune[:, 1].tolist()
@@ -53,7 +53,7 @@ def _on_locked(finalist: Experiment, outcome: Outcome) -> tuple[list[Sample], li
     """The paper's way, and the only one in which a stage sees the locked patients."""
     dataset = finalist.dataset
     samples = list(dataset.samples.filter(locked=True).select_related("image"))
-    model = load_model(finalist.choices, outcome.weights, storage.folders(finalist.project_id).weights)
+    model = load_model(finalist.plan, outcome.weights, storage.folders(finalist.project_id).weights)
     return samples, model.probabilities(source_of(one, dataset.size).read() for one in samples)[:, 1].tolist()
 
 

@@ -29,7 +29,7 @@ def advance_search(job: Job, progress: Progress) -> None:
 def _queue_next(job: Job, search: Search) -> bool:
     course, samples = search.course(), search.dataset.samples
     workload = Workload(
-        search.choices,
+        search.design,
         samples.filter(locked=False).count(),
         search.split.fold_count,
         search.training_patients,

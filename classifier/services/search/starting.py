@@ -58,7 +58,7 @@ def make_design(project: Project, preset: str, **options: Any) -> Design:
 
 
 def draft_search(project: Project, design: Design) -> Draft:
-    """A search that cannot work, or whose winner nobody could judge, is refused."""
+    """A search that cannot work, or whose winner nobody could scorer, is refused."""
     plan, to_lock = design.plan, frozenset[int]()
     selection = select_samples(project, plan)
     if not any(sample.locked for sample in selection.samples):
@@ -91,7 +91,7 @@ def start_search(*, project: Project, draft: Draft, name: str = "", actor: User 
     search = Search.objects.create(
         project=project,
         name=name or _("Search %(number)d") % {"number": project.searches.count() + 1},
-        design=design.as_json(),
+        stored_design=design.as_json(),
         dataset=freeze(project, draft.selection),
         half_dataset=half,
         split=store_split(project, str(design.plan.protocol), draft.folds),
@@ -109,8 +109,13 @@ def start_search(*, project: Project, draft: Draft, name: str = "", actor: User 
 def search_numbered(project: Project, number: int) -> Search:
     if search := project.searches.filter(pk=number).first():
         return search
-    known = ", ".join(f"{one.pk} ({one.name})" for one in project.searches.all()) or "none yet"
-    raise Refusal(f"{project} has no search {number}. Searches: {known}.")
+    known = ", ".join(f"{one.pk} ({one.name})" for one in project.searches.all())
+    if not known:
+        raise Refusal(_("%(project)s has no search yet.") % {"project": project})
+    raise Refusal(
+        _("%(project)s has no search %(number)d. Searches: %(known)s.")
+        % {"project": project, "number": number, "known": known}
+    )
 
 
 @transaction.atomic

@@ -30,10 +30,10 @@ def run_trials(job: Job, progress: Progress) -> None:
     if not remaining:
         return
     # All trials of one job have one size.
-    bench = Bench(search, next(iter(remaining)).candidate.size)
+    runner = TrialRunner(search, next(iter(remaining)).candidate.size)
     for index, (series, realisations) in enumerate(remaining.items()):
         its_progress = part_of(progress, index / len(remaining), (index + 1) / len(remaining))
-        for trial in bench.trials(series, realisations, its_progress):
+        for trial in runner.trials(series, realisations, its_progress):
             # A job that was given up for lost may have got there first.
             Trial.objects.bulk_create([trial], ignore_conflicts=True)
 
@@ -53,40 +53,40 @@ def watcher_of(series: Series, progress: Progress) -> Watcher:
     return Watcher(lambda share, message: progress(share, _("%(stage)s: %(model)s") % names))
 
 
-class Bench:
+class TrialRunner:
     """One dataset, and what its trials have in common."""
 
     def __init__(self, search: Search, size: int) -> None:
         self.search, self.data = search, TrainingData(search.dataset_of(size))
-        self.hands = search.split.hands()
+        self.folds = search.split.test_patients()
 
     def trials(self, series: Series, realisations: Sequence[int], progress: Progress) -> Iterator[Trial]:
         """Each as soon as all its folds are known."""
-        hands = {number: self._hands(series, number) for number in realisations}
+        tested = {number: self._test_patients(series, number) for number in realisations}
         tasks = {
-            self._task(series, hand, Training(fold, number)): number
+            self._task(series, fold_patients, Training(fold, number)): number
             for number in realisations
-            for fold, hand in enumerate(hands[number], start=1)
+            for fold, fold_patients in enumerate(tested[number], start=1)
         }
         known: dict[int, list[Outcome]] = defaultdict(list)
         for outcome in self._outcomes(series, list(tasks), progress):
             number = tasks[outcome.task]
             known[number].append(outcome)
-            if len(known[number]) == len(hands[number]):
+            if len(known[number]) == len(tested[number]):
                 folds = known.pop(number)
                 samples = [self.data.samples[row] for one in folds for row in one.task.test]
                 scores = [float(score) for one in folds for score in one.test[:, 1]]
                 yield scored_trial(self.search, series, number, samples, scores)
 
-    def _hands(self, series: Series, realisation: int) -> list[frozenset[int]]:
+    def _test_patients(self, series: Series, realisation: int) -> list[frozenset[int]]:
         if series.stage is not Stage.FIRST:
-            return self.hands
-        design, cohort = self.search.choices, self.data.cohort
+            return self.folds
+        design, cohort = self.search.design, self.data.cohort
         seed = seed_of(design.plan.seed, realisation)
         return [cohort.take(cohort.patients, design.first_test_share / 100, seed)]
 
     def _task(self, series: Series, tested: frozenset[int], training: Training) -> Task:
-        plan, cohort = self.search.choices.plan_of(series.candidate), self.data.cohort
+        plan, cohort = self.search.design.plan_of(series.candidate), self.data.cohort
         learners = cohort.patients - tested
         if series.patients:
             seed = seed_of(plan.seed, training.realisation, training.fold, series.patients)
@@ -98,7 +98,7 @@ class Bench:
         examples = self.data.examples
         if series.candidate.is_colour:
             return (probe_outcome(task, self._colours, examples.labels) for task in tasks)
-        plan = self.search.choices.plan_of(series.candidate)
+        plan = self.search.design.plan_of(series.candidate)
         trainer = trainer_for(plan, examples, storage.folders(self.search.project_id))
         return trainer.train(tasks, watcher_of(series, progress))
 

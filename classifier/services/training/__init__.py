@@ -1,1 +1,1 @@
-"""Starting, training and deleting an experiment."""
+"""Starting an experiment, and the jobs that train its fits."""

@@ -21,10 +21,10 @@ def fit_baselines(job: Job, experiment: Experiment, progress: Progress) -> None:
     features = {Learner.COLOUR: _colours(data, progress)}
     sites = site_features(data.samples)
     # A site that was held out whole is unknown to the fit.
-    if sites.shape[1] > 1 and not isinstance(experiment.choices.protocol, BySite):
+    if sites.shape[1] > 1 and not isinstance(experiment.plan.protocol, BySite):
         features[Learner.SITE] = sites
 
-    plan = experiment.choices.with_options(recipe=Recipe.PROBE, calibrated=False)
+    plan = experiment.plan.with_options(recipe=Recipe.PROBE, calibrated=False)
     for learner, rows in features.items():
         done = finished_trainings(experiment, learner)
         remaining = [one for one in trainings_of(plan, split.fold_count) if one not in done]

@@ -28,6 +28,13 @@ SAMPLE_NAMES = {
     SampleKind.REGIONS: gettext_lazy("regions"),
     SampleKind.IMAGES: gettext_lazy("whole images"),
 }
+DEFAULT_NAMES = {
+    SampleKind.GRID: gettext_lazy("%(model)s on tiles"),
+    SampleKind.CUTOUTS: gettext_lazy("%(model)s on cutouts"),
+    SampleKind.PATCHES: gettext_lazy("%(model)s on patches"),
+    SampleKind.REGIONS: gettext_lazy("%(model)s on regions"),
+    SampleKind.IMAGES: gettext_lazy("%(model)s on whole images"),
+}
 TRAINING_SHARE = 0.95  # of an experiment's work; the rest is baselines and scoring
 
 
@@ -62,10 +69,10 @@ def draft_experiment(project: Project, plan: Plan, split: Split | None = None) -
     with _blaming("protocol"):
         if split is None:
             return Draft(plan, selection, cohort.split(plan.protocol, plan.seed))
-        hands = [hand & cohort.patients for hand in split.hands()]
-        if not all(hands):
-            raise PlanError(_("One of the reused folds has no patient left to test. Deal new folds."))
-        return Draft(plan, selection, cohort.folds(hands))
+        tested = [fold & cohort.patients for fold in split.test_patients()]
+        if not all(tested):
+            raise PlanError(_("One of the reused folds has no patient left to test. Choose new folds."))
+        return Draft(plan, selection, cohort.folds(tested))
 
 
 @contextmanager
@@ -83,10 +90,8 @@ def start_experiment(
     draft = draft_experiment(project, plan, split)
     with transaction.atomic():
         experiment = Experiment.objects.create(
-            project=project,
+            **Experiment.fields_from(draft.plan, freeze(project, draft.selection)),
             name=name or default_name(project, draft.plan),
-            plan=draft.plan.as_json(),
-            dataset=freeze(project, draft.selection),
             split=split or store_split(project, str(plan.protocol), draft.folds),
             job=queue_trainings(project, draft.plan, len(draft.folds), actor),
             created_by=actor,
@@ -129,18 +134,7 @@ def model_title(plan: Plan) -> str:
 
 
 def default_name(project: Project, plan: Plan) -> str:
-    name = _("%(model)s on %(samples)s") % {"model": model_title(plan), "samples": SAMPLE_NAMES[plan.samples]}
+    name = DEFAULT_NAMES[plan.samples] % {"model": model_title(plan)}
     # Dashboards tell models apart by name.
-    earlier = Experiment.objects.filter(project=project, name__startswith=name).count()
+    earlier = project.predictors.filter(name__startswith=name).count()
     return f"{name} ({earlier + 1})" if earlier else name
-
-
-def experiment_named(project: Project, wanted: str) -> Experiment:
-    """By its number or its name."""
-    experiments = list(Experiment.objects.filter(project=project))
-    matches = [one for one in experiments if str(one.pk) == wanted]
-    matches = matches or [one for one in experiments if one.name == wanted]
-    if len(matches) != 1:
-        known = ", ".join(f"{one.pk} ({one.name})" for one in experiments) or "none yet"
-        raise Refusal(f"“{wanted}” does not name one experiment of {project}. Experiments: {known}.")
-    return matches[0]

@@ -35,13 +35,13 @@ def save_fit(
     facts: Mapping[str, object] | None = None,
 ) -> Fit:
     """Whole or not at all, so that a job that runs again can skip the fits that it finds."""
-    task, dataset, threshold = outcome.task, experiment.dataset, experiment.choices.threshold
+    task, dataset, threshold = outcome.task, experiment.dataset, experiment.plan.threshold
 
     def accuracy(rows: Rows, probabilities: Probabilities) -> float:
         return float(((dataset.scores(probabilities) >= threshold) == data.positive[rows]).mean())
 
     calibration = None
-    if learner == Learner.MODEL and experiment.choices.calibrated:
+    if learner == Learner.MODEL and experiment.plan.calibrated:
         if not len(task.tune):
             raise Refusal(
                 _("A fold has too few patients to calibrate on. Add some, or train without calibration.")

@@ -21,7 +21,7 @@ SECONDS_BETWEEN_CURVES = 1
 
 def run_trainings(job: Job, progress: Progress) -> None:
     experiment = Experiment.objects.get(job=job.parent_id)
-    plan, done = experiment.choices, finished_trainings(experiment, Learner.MODEL)
+    plan, done = experiment.plan, finished_trainings(experiment, Learner.MODEL)
     remaining = [one for pair in job.payload["trainings"] if (one := Training(*pair)) not in done]
     if not remaining:
         return

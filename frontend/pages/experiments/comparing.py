@@ -4,11 +4,11 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from classifier.access import whole_projects
-from classifier.models import Experiment
+from classifier.models import Experiment, Unit
 from classifier.services.evaluation.comparing import Pairing, pair
-from frontend.pages.experiments.calls import PLURALS
 from frontend.reporting.numbers import digits
 from frontend.reporting.plan_words import described, label_of
 from frontend.reporting.training_record import flops_in_words, protocol_in_words
@@ -45,20 +45,29 @@ def page(request: HttpRequest, project_id: int) -> HttpResponse:
 def _sentence(pairing: Pairing) -> str:
     found = pairing.difference
     if found.low is None or found.high is None:
-        text = _("“%(one)s” and “%(other)s” share too few held-out %(units)s to be compared.")
+        text = _("“%(one)s” and “%(other)s” share too few held-out calls to be compared.")
     elif found.low > 0:
-        text = _("“%(one)s” is ahead of “%(other)s” by %(points)s points, on the same %(n)d %(units)s.")
+        text = _("“%(one)s” is ahead of “%(other)s” by %(points)s points.")
     elif found.high < 0:
-        text = _("“%(one)s” is behind “%(other)s” by %(points)s points, on the same %(n)d %(units)s.")
+        text = _("“%(one)s” is behind “%(other)s” by %(points)s points.")
     else:
-        text = _("These %(n)d %(units)s do not tell whether “%(one)s” or “%(other)s” is better.")
-    return text % {
+        text = _("These calls do not tell whether “%(one)s” or “%(other)s” is better.")
+    shared = {
+        Unit.CASE: ngettext("Both called the same %(n)d case.", "Both called the same %(n)d cases.", found.n),
+        Unit.IMAGE: ngettext(
+            "Both called the same %(n)d image.", "Both called the same %(n)d images.", found.n
+        ),
+        Unit.REGION: ngettext(
+            "Both called the same %(n)d region.", "Both called the same %(n)d regions.", found.n
+        ),
+    }
+    values = {
         "one": pairing.experiment,
         "other": pairing.against,
         "points": digits(abs(found.value or 0)),
         "n": found.n,
-        "units": PLURALS[pairing.unit],
     }
+    return " ".join(one % values for one in (text, shared[pairing.unit]))
 
 
 def _places(pairing: Pairing) -> list[str]:
@@ -76,7 +85,7 @@ def _differences(experiments: list[Experiment]) -> list[tuple[str, list[str]]]:
 
 
 def _facts(experiment: Experiment) -> dict[str, str]:
-    plan = experiment.choices
+    plan = experiment.plan
     facts = {label_of(name): value for name, value in described(plan).items()}
     facts[label_of("protocol")] = protocol_in_words(plan, experiment.split.fold_count)
     facts[_("Dataset")] = experiment.dataset.sha256[:12]

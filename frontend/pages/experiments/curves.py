@@ -19,7 +19,7 @@ def chart(request: HttpRequest, experiment_id: int) -> JsonResponse:
 
     experiment = get_object_or_404(Experiment.objects.visible_to(request.user), pk=experiment_id)
     rows = [row for curve in experiment.curves.all() for row in _rows(curve)]
-    steps = _("Epoch") if experiment.choices.uses("epochs") else _("Iteration")
+    steps = _("Epoch") if experiment.plan.uses("epochs") else _("Iteration")
     return JsonResponse({"spec": learning_curves(rows, steps) if rows else None})
 
 

@@ -5,13 +5,14 @@ from django.utils.html import format_html
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from classifier.models import Experiment, Split
+from classifier.models import Experiment, Predictor, Split
 from classifier.plans.backbones import BACKBONES
 from classifier.plans.errors import PlanError
 from classifier.plans.presets import PRESETS
 from classifier.plans.protocols import HoldOut, KFold
 from classifier.plans.recipes import SETTINGS, Plan
 from classifier.services.datasets.planning import make_plan, suggest_preset
+from classifier.services.predictors.origins import plan_of
 from frontend.pages.experiments.setting_fields import DECIDERS, Group, field_for, grouped, hidden_settings
 from oralsite.projects.models import Project, User
 
@@ -51,7 +52,7 @@ class ExperimentForm(forms.Form):
         required=False,
         min_value=2,
         max_value=1000,
-        help_text=_("Patients are dealt into this many groups. Each is tested by a fit on the others."),
+        help_text=_("Patients are split into this many groups. Each is tested by a fit on the others."),
     )
     percent = forms.IntegerField(label=_("Patients held out (%)"), required=False, min_value=5, max_value=80)
     own_backbone = forms.CharField(
@@ -61,7 +62,7 @@ class ExperimentForm(forms.Form):
         help_text=_("Its name in timm, or that of a .safetensors file in the server's weights folder."),
     )
 
-    def __init__(self, data: Any, project: Project, user: User, original: Experiment | None = None) -> None:
+    def __init__(self, data: Any, project: Project, user: User, original: Predictor | None = None) -> None:
         super().__init__(data)
         self.project, self.original = project, original
         self.fields |= {name: field_for(name, project, SETTINGS[name]) for name in GENERATED}
@@ -78,8 +79,9 @@ class ExperimentForm(forms.Form):
         if original:
             hint = gettext("The same settings, on the data as they are now. Change any under Advanced.")
             titles = {COPY: (gettext("A copy of “%(name)s”") % {"name": original}, hint)} | titles
-            reused = {"protocol": REUSE, "folds_of": original.pk} if original.split.fold_count else {}
-            self.starts[COPY] = values_of(original.choices) | reused
+            has_folds = earlier.filter(pk=original.pk).exists()
+            reused = {"protocol": REUSE, "folds_of": original.pk} if has_folds else {}
+            self.starts[COPY] = values_of(plan_of(original)) | reused
         self.fields["preset"] = forms.ChoiceField(
             label=self.fields["preset"].label,
             widget=forms.RadioSelect,
@@ -119,7 +121,7 @@ class ExperimentForm(forms.Form):
 
     def _plan(self, given: dict[str, Any]) -> Plan:
         if self.original and self.cleaned_data["preset"] == COPY:
-            return self.original.choices.with_options(**given)
+            return plan_of(self.original).with_options(**given)
         return make_plan(self.project, self.cleaned_data["preset"], **given)
 
     def _culprit(self, given: dict[str, Any]) -> str:

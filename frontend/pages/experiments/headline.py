@@ -6,8 +6,8 @@ from typing import Any
 from classifier.metrics import D_CHANCE_BAND, Estimate
 from classifier.models import Unit
 from classifier.plans.results import Comparison
-from frontend.pages.experiments.calls import PLURALS
-from frontend.pages.experiments.shown_results import Asked
+from classifier.services.evaluation.figures import PER_UNIT
+from frontend.pages.experiments.results_at_cost import ResultsAtCost
 
 # The style of each figure, and the filter that lists the calls behind it.
 FIGURES = {
@@ -30,11 +30,11 @@ class Figure:
     site: Estimate | None
 
 
-def section(asked: Asked) -> dict[str, Any]:
+def section(at_cost: ResultsAtCost) -> dict[str, Any]:
     return {
-        "headline": asked.headline,
-        "units": PLURALS[Unit(asked.experiment.dataset.unit)],
-        "figures": figures_of(asked.headline),
+        "headline": at_cost.headline,
+        "per_unit": PER_UNIT[Unit(at_cost.experiment.unit)],
+        "figures": figures_of(at_cost.headline),
         "chance_band": D_CHANCE_BAND,
     }
 

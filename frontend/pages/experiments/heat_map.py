@@ -12,9 +12,9 @@ from annotations.geometry.rings import Ring, rings_of
 from annotations.services.records.sightings import record_sightings
 from annotations.services.records.viewer_source import viewer_source
 from classifier.models import Experiment, Prediction, Sample, Unit
-from classifier.services.evaluation.held_out import unit_of, verdicts
+from classifier.services.evaluation.held_out import held_out_calls, unit_of
 from frontend.pages.experiments.calls import narrowed
-from frontend.pages.experiments.shown_results import Asked
+from frontend.pages.experiments.results_at_cost import ResultsAtCost
 
 
 def page(request: HttpRequest, experiment_id: int, sample_id: int) -> HttpResponse:
@@ -25,15 +25,15 @@ def page(request: HttpRequest, experiment_id: int, sample_id: int) -> HttpRespon
     samples = Sample.objects.visible_to(request.user).filter(dataset=dataset)
     sample = get_object_or_404(samples, pk=sample_id)
 
-    asked = Asked(experiment, request.GET)
-    calls, unit = asked.calls(locked=sample.locked), asked.unit
+    at_cost = ResultsAtCost(experiment, request.GET)
+    calls, unit = at_cost.calls(locked=sample.locked), at_cost.unit
     key = unit_of(sample, unit)
-    verdict = next((one for one in calls if unit_of(one.first_sample, unit) == key), None)
-    if verdict is None:
+    call = next((one for one in calls if unit_of(one.first_sample, unit) == key), None)
+    if call is None:
         raise Http404
     record_sightings(request.user, [sample.case])
-    order = narrowed(calls, request.GET, asked.threshold_on(locked=sample.locked))
-    place = order.index(verdict) if verdict in order else None
+    order = narrowed(calls, request.GET, at_cost.threshold_on(locked=sample.locked))
+    place = order.index(call) if call in order else None
 
     by_region = unit in (Unit.REGION, Unit.SAMPLE)
     of_case = samples.filter(case=sample.case).select_related("image")
@@ -42,10 +42,11 @@ def page(request: HttpRequest, experiment_id: int, sample_id: int) -> HttpRespon
     context = second | {
         "project": experiment.project,
         "experiment": experiment,
+        "predictor": experiment,
         "dataset": dataset,
-        "asked": asked,
+        "at_cost": at_cost,
         "sample": sample,
-        "verdict": verdict,
+        "call": call,
         "previous": order[place - 1] if place else None,
         "next": order[place + 1] if place is not None and place + 1 < len(order) else None,
         "images": [] if by_region else list({one.image_id: one for one in of_case}.values()),
@@ -54,13 +55,13 @@ def page(request: HttpRequest, experiment_id: int, sample_id: int) -> HttpRespon
         "config": {
             "source": viewer_source(sample.image),
             "heatUrls": [reverse("api-heat", args=[one.pk, sample.image_id]) for one in shown],
-            "outlines": _judged(sample, unit) if by_region else [],
+            "outlines": _outline_of(sample, unit) if by_region else [],
         },
     }
     return render(request, "experiments/heat_map.html", context)
 
 
-def _judged(sample: Sample, unit: Unit) -> list[Ring]:
+def _outline_of(sample: Sample, unit: Unit) -> list[Ring]:
     if unit == Unit.REGION and sample.region and sample.dataset.kind == "patches":
         return rings_of(from_geojson(sample.region.geometry))
     x, y, width, height = astuple(sample.window)
@@ -71,10 +72,10 @@ def _second_model(request: HttpRequest, others: QuerySet[Experiment], sample: Sa
     mapped = Prediction.objects.held_out().filter(sample__image=sample.image_id).exclude(evidence=None)
     offered = list(others.filter(pk__in=mapped.values("fit__experiment")))
     beside = next((one for one in offered if str(one.pk) == request.GET.get("beside")), None)
-    calls = verdicts(beside, Unit.IMAGE) if beside else []
+    calls = held_out_calls(beside, Unit.IMAGE) if beside else []
     return {
         "others": offered,
         "beside": beside,
-        "beside_verdict": next((one for one in calls if one.first_sample.image_id == sample.image_id), None),
+        "beside_call": next((one for one in calls if one.first_sample.image_id == sample.image_id), None),
         "kept": [(name, value) for name, value in request.GET.items() if name != "beside"],
     }

@@ -106,7 +106,7 @@ def section(request: HttpRequest, experiment: Experiment) -> dict[str, Any]:
     return {
         "evaluations": own,
         "evaluation": next((one for one in own if one.results), None),
-        "looks": log.count(),
+        "locked_tests": log.count(),
     }
 
 

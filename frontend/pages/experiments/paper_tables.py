@@ -47,7 +47,7 @@ def page(request: HttpRequest, project_id: int) -> HttpResponse:
 
 def _tables(experiments: list[Experiment]) -> list[Table]:
     def under(protocol: type) -> list[Experiment]:
-        return [one for one in experiments if isinstance(one.choices.protocol, protocol)]
+        return [one for one in experiments if isinstance(one.plan.protocol, protocol)]
 
     spread = [_("Sites"), _("Accuracy on"), _("Folds"), _("Minimum"), _("Maximum"), _("Mean"), _("SD")]
     return [
@@ -88,13 +88,16 @@ def _tables(experiments: list[Experiment]) -> list[Table]:
 def _over_folds(experiment: Experiment) -> Iterator[Row]:
     folds = fold_accuracies(experiment)
     sites = ", ".join(sorted({site for fold in folds for site in fold.tested_on}))
+    majority = {
+        Unit.CASE: _("Test, majority per case"),
+        Unit.IMAGE: _("Test, majority per image"),
+        Unit.REGION: _("Test, majority per region"),
+    }
     measures: dict[str, Iterable[float | None]] = {
         _("Training samples"): (fold.training for fold in folds),
         _("Tuning samples"): (fold.tuning for fold in folds),
         _("Test samples"): (fold.samples.value for fold in folds),
-        _("Test, majority per %(unit)s") % {"unit": Unit(experiment.dataset.unit).label}: (
-            fold.units.value for fold in folds
-        ),
+        majority[Unit(experiment.unit)]: (fold.units.value for fold in folds),
     }
     for title, values in measures.items():
         if known := [value for value in values if value is not None]:
@@ -104,7 +107,7 @@ def _over_folds(experiment: Experiment) -> Iterator[Row]:
 
 def _per_unit(experiment: Experiment) -> Iterator[Row]:
     for unit in (Unit.SAMPLE, Unit.REGION, Unit.CASE):
-        if found := experiment.findings.units.get(unit):
+        if found := experiment.results.units.get(unit):
             model = found.model
             yield [Cell(str(unit.label).capitalize()), *map(figure, (model.f1, model.sensitivity, model.ppv))]
 

@@ -6,10 +6,11 @@ from django.views.decorators.http import require_safe
 
 from annotations.services.records.sightings import record_sightings
 from annotations.sheets.writer import Cell, write_csv
-from classifier.models import Experiment, Unit
-from classifier.services.evaluation.held_out import Verdict, unit_of
+from classifier.models import Predictor, Unit
+from classifier.services.evaluation.held_out import HeldOutCall, unit_of
+from classifier.services.predictors.origins import training_of
 from frontend.pages.downloads import attachment
-from frontend.pages.experiments.shown_results import Asked
+from frontend.pages.experiments.results_at_cost import ResultsAtCost
 from oralsite.projects import audit
 from oralsite.projects.access import signed_in
 
@@ -18,29 +19,32 @@ HEADER = "unit id case patient site fold reference reference_positive score thre
 
 @require_safe
 def download(request: HttpRequest, experiment_id: int) -> HttpResponse:
-    experiment = get_object_or_404(Experiment.objects.visible_to(request.user).finished(), pk=experiment_id)
-    asked = Asked(experiment, request.GET)
+    predictor = get_object_or_404(Predictor.objects.visible_to(request.user).finished(), pk=experiment_id)
     rows: list[list[Cell]] = [[*HEADER.split()]]
-    for locked in (False, True):
-        calls = asked.calls(locked=locked)
-        record_sightings(request.user, [verdict.first_sample.case for verdict in calls])
-        rows += [_row(verdict, asked.unit, asked.threshold_on(locked=locked)) for verdict in calls]
-    audit.record("scores.exported", project=experiment.project, actor=signed_in(request), target=experiment)
-    return attachment(write_csv(rows), f"experiment-{experiment.pk}-{asked.unit}-scores.csv")
+    unit = Unit(predictor.unit)
+    if experiment := training_of(predictor):
+        at_cost = ResultsAtCost(experiment, request.GET)
+        unit = at_cost.unit
+        for locked in (False, True):
+            calls = at_cost.calls(locked=locked)
+            record_sightings(request.user, [call.first_sample.case for call in calls])
+            rows += [_row(call, unit, at_cost.threshold_on(locked=locked)) for call in calls]
+    audit.record("scores.exported", project=predictor.project, actor=signed_in(request), target=predictor)
+    return attachment(write_csv(rows), f"experiment-{predictor.pk}-{unit}-scores.csv")
 
 
-def _row(verdict: Verdict, unit: Unit, threshold: float) -> list[Cell]:
-    case = verdict.first_sample.case
+def _row(call: HeldOutCall, unit: Unit, threshold: float) -> list[Cell]:
+    case = call.first_sample.case
     return [
         unit.value,
-        str(unit_of(verdict.first_sample, unit)),
+        str(unit_of(call.first_sample, unit)),
         case.code,
         case.patient.pseudonym,
         case.patient.site.name,
-        verdict.fold or "locked",
-        verdict.reference,
-        None if verdict.truth is None else int(verdict.truth),
-        verdict.score,
+        call.fold or "locked",
+        call.reference,
+        None if call.truth is None else int(call.truth),
+        call.score,
         threshold,
-        int(verdict.called),
+        int(call.called),
     ]

@@ -7,9 +7,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from annotations.services.records.sightings import record_sightings
 from classifier.access import whole_projects
-from classifier.models import Experiment, LeftOut
+from classifier.models import LeftOut, Predictor
 from classifier.services.datasets.freezing import is_guided_unblinded
-from classifier.services.datasets.sample_counts import tally
+from classifier.services.datasets.sample_counts import count_samples
 from classifier.services.training.experiments import (
     SAMPLE_NAMES,
     Draft,
@@ -50,17 +50,17 @@ def new(request: HttpRequest, project_id: int) -> HttpResponse:
     return render(request, "experiments/new.html", context)
 
 
-def _original(request: HttpRequest, project: Project) -> Experiment | None:
+def _original(request: HttpRequest, project: Project) -> Predictor | None:
     if not (number := request.GET.get("copy")):
         return None
     if not number.isdecimal() or len(number) > 18:
         raise Http404
-    return get_object_or_404(Experiment.objects.visible_to(request.user), project=project, pk=number)
+    return get_object_or_404(Predictor.objects.visible_to(request.user), project=project, pk=number)
 
 
 def _dataset(request: HttpRequest, project: Project, draft: Draft) -> dict[str, Any]:
     selection = draft.selection
-    counts, gallery = tally(selection.samples, project.scale), {}
+    counts, gallery = count_samples(selection.samples, project.scale), {}
     for grade in counts.grades:
         of_grade = [one for one in selection.samples if one.label == grade and not one.locked]
         shown = min(SHOWN_OF_A_GRADE, len(of_grade))
@@ -78,7 +78,7 @@ def _dataset(request: HttpRequest, project: Project, draft: Draft) -> dict[str, 
         "model": model_title(draft.plan),
         "test": protocol_in_words(draft.plan, len(draft.folds)),
         "sample_name": SAMPLE_NAMES[draft.plan.samples],
-        "tally": counts,
+        "sample_counts": counts,
         "guided_unblinded": is_guided_unblinded(project, selection),
         "gallery": gallery,
         "omissions": [(why.label, selection.left_out[why]) for why in LeftOut if selection.left_out[why]],

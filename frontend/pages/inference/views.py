@@ -15,7 +15,7 @@ from annotations.geometry.rings import rings_of
 from annotations.services.records.sightings import record_sightings
 from annotations.services.records.viewer_source import viewer_source
 from annotations.sheets.writer import Cell, write_csv
-from classifier.models import Experiment, Finding, Run, Scope
+from classifier.models import Finding, Predictor, Run, Scope
 from classifier.models.runs import CAUTIONS
 from classifier.services.inference.runs import images_in, start_run
 from frontend.pages.downloads import attachment
@@ -32,31 +32,30 @@ class RunForm(forms.Form):
     scope = forms.ChoiceField(label=_("Run it on"), widget=forms.RadioSelect, initial=Scope.NEW)
     named = forms.CharField(label=_("Only files whose name holds"), required=False, max_length=200)
 
-    def count(self, experiment: Experiment) -> None:
+    def count(self, predictor: Predictor) -> None:
         field: forms.ChoiceField = self.fields["scope"]  # type: ignore[assignment]
         counted = _("%(scope)s (images: %(count)d)")
         field.choices = [
-            (one, counted % {"scope": one.label, "count": images_in(experiment, one).count()})
-            for one in Scope
+            (one, counted % {"scope": one.label, "count": images_in(predictor, one).count()}) for one in Scope
         ]
 
 
 def use(request: HttpRequest, experiment_id: int) -> HttpResponse:
     posted = request.POST if request.method == "POST" else None
-    allowed = Experiment.objects.visible_to(request.user, None if posted is None else MANAGE)
-    experiment = get_object_or_404(allowed.finished(), pk=experiment_id)
+    allowed = Predictor.objects.visible_to(request.user, None if posted is None else MANAGE)
+    predictor = get_object_or_404(allowed.finished(), pk=experiment_id)
     form = RunForm(posted)
-    form.count(experiment)
+    form.count(predictor)
     if form.is_valid():
         with refusals_shown_on(form, "scope"):
-            started = start_run(experiment=experiment, actor=signed_in(request), **form.cleaned_data)
+            started = start_run(predictor=predictor, actor=signed_in(request), **form.cleaned_data)
             return redirect("run", started.pk)
     context = {
-        "project": experiment.project,
+        "project": predictor.project,
         "tab": "models",
-        "experiment": experiment,
+        "predictor": predictor,
         "form": form,
-        "runs": experiment.runs.select_related("job", "created_by"),
+        "runs": predictor.runs.select_related("job", "created_by"),
     }
     return render(request, "inference/use.html", context)
 
@@ -64,19 +63,19 @@ def use(request: HttpRequest, experiment_id: int) -> HttpResponse:
 @require_safe
 def run(request: HttpRequest, run_id: int) -> HttpResponse:
     run = get_object_or_404(Run.objects.visible_to(request.user), pk=run_id)
-    findings, experiment = run.findings.select_related("image__case").defer("evidence"), run.experiment
+    findings, predictor = run.findings.select_related("image__case").defer("evidence"), run.predictor
     page = Paginator(findings, PAGE_SIZE).get_page(request.GET.get("page"))
     record_sightings(request.user, [one.image.case for one in page])
     cautions = [caution for each in findings.values_list("cautions", flat=True) for caution in each]
     context = {
-        "project": experiment.project,
+        "project": predictor.project,
         "tab": "models",
-        "experiment": experiment,
+        "predictor": predictor,
         "run": run,
         "job": run.job,
         "page": page,
         "scored": findings.exclude(score=None).count(),
-        "positive": findings.filter(call__in=experiment.dataset.positive).count(),
+        "positive": findings.filter(call__in=predictor.positive).count(),
         "unscored": findings.filter(score=None).count(),
         "cautions": [(text, cautions.count(one)) for one, text in CAUTIONS.items() if one in cautions],
     }
@@ -99,23 +98,23 @@ def sheet(request: HttpRequest, run_id: int) -> HttpResponse:
         case = one.image.case
         names = [one.image.name, case.code, case.patient.pseudonym, str(one.region_id or "")]
         rows.append([*names, one.score, one.call, one.samples, " ".join(one.warnings)])
-    audit.record("run.exported", project=run.experiment.project, actor=signed_in(request), target=run)
+    audit.record("run.exported", project=run.predictor.project, actor=signed_in(request), target=run)
     return attachment(write_csv(rows), f"run-{run.pk}.csv")
 
 
 @require_safe
 def finding(request: HttpRequest, finding_id: int) -> HttpResponse:
     found = get_object_or_404(Finding.objects.visible_to(request.user), pk=finding_id)
-    experiment, order = found.run.experiment, list(found.run.findings.values_list("pk", flat=True))
+    predictor, order = found.run.predictor, list(found.run.findings.values_list("pk", flat=True))
     record_sightings(request.user, [found.image.case])
     place = order.index(found.pk)
     context = {
-        "project": experiment.project,
-        "experiment": experiment,
+        "project": predictor.project,
+        "predictor": predictor,
         "finding": found,
         "previous": order[place - 1] if place else None,
         "next": order[place + 1] if place + 1 < len(order) else None,
-        "heat_classes": experiment.dataset.heat_classes,
+        "heat_classes": predictor.heat_classes,
         "config": {
             "source": viewer_source(found.image),
             "heatUrls": [reverse("api-finding-heat", args=[found.pk])],

@@ -52,7 +52,7 @@ def detail(request: HttpRequest, search_id: int) -> HttpResponse:
         "job": search.job,
         "report": report,
         "units": PLURALS[Unit(report.unit)],
-        "folds": protocol_in_words(search.choices.plan, search.split.fold_count),
+        "folds": protocol_in_words(search.design.plan, search.split.fold_count),
         "costs": [
             (one, flops_in_words(one.cost.flops), one.cost.seconds * 1000)
             for one in report.tested
@@ -83,9 +83,9 @@ def _charts(report: Report) -> dict[str, Any]:
     if finalists := report.on_folds:
         *models, baseline = (row.model for row in finalists.rows)
         # As on a study's dashboard, a model's look follows its place in the project.
-        finished = list(report.search.project.experiments.finished().order_by("pk"))
+        finished = report.search.project.predictors.finished().order_by("pk").values_list("pk", flat=True)
         places = {
-            one.model: finished.index(one.experiment) for one in report.tested if one.experiment in finished
+            one.model: list(finished).index(one.experiment.pk) for one in report.tested if one.experiment
         }
         markers = {name: model_marker(name, places.get(name, place)) for place, name in enumerate(models)}
         markers[baseline] = plain_marker(baseline)

@@ -49,7 +49,7 @@ def full(project, rater, annotator):
 
 def contents(project):
     """What a reader of the project sees, without any id."""
-    experiment, study = project.experiments.get(), project.studies.get()
+    experiment, study = project.predictors.get().experiment, project.studies.get()
     codes = dict(project.cases.values_list("pk", "code"))
     ratings = study_ratings(study, [experiment])
     revisions = RegionRevision.objects.filter(region__image__project=project).order_by("version")
@@ -138,7 +138,7 @@ def test_an_open_study_s_answers_and_unfinished_training_stay_behind(full, rater
 
 
 ALTERATIONS = {
-    "version": (lambda members, manifest: manifest.update(version=2), "version 2"),
+    "version": (lambda members, manifest: manifest.update(version=99), "version 99"),
     "unknown model": (
         lambda members, manifest: manifest["rows"].update({"projects.user": 1}),
         "does not know",

@@ -142,6 +142,6 @@ def test_reused_folds_hold_when_patients_are_added(project):
     first = queue(project)
     assert queue(project).split == first.split
     add_image(project, patient="late", diagnosis="severe", pixels=noise(32, 32))
-    plan = first.choices.with_options(seed=9, protocol="leave-one-out")
+    plan = first.plan.with_options(seed=9, protocol="leave-one-out")
     paired = start_experiment(project=project, plan=plan, split=first.split, actor=None)
-    assert (paired.plan["protocol"], paired.dataset.left_out) == ("kfold:2", {"not_in_split": 1})
+    assert (paired.stored_plan["protocol"], paired.dataset.left_out) == ("kfold:2", {"not_in_split": 1})

@@ -31,7 +31,7 @@ def test_a_locked_site_is_scored_by_a_refit_that_never_saw_it_and_each_look_is_l
         )
     locks.lock_site(site=south, actor=lead)
     experiment = train(project)
-    before = experiment.results
+    before = experiment.stored_results
     assert len(held_out_scores(experiment, "case")) == 6
 
     for _ in range(2):
@@ -45,7 +45,7 @@ def test_a_locked_site_is_scored_by_a_refit_that_never_saw_it_and_each_look_is_l
     scored = Prediction.objects.held_out().filter(sample__locked=True, fit__learner=Learner.MODEL)
     assert [(one.fit.fold, bool(one.evidence)) for one in scored] == [(None, True)] * 2
     experiment.refresh_from_db()
-    assert (experiment.results, len(held_out_scores(experiment, "case"))) == (before, 8)
+    assert (experiment.stored_results, len(held_out_scores(experiment, "case"))) == (before, 8)
 
 
 def test_patients_locked_after_training_cannot_test_that_model(project, lead):

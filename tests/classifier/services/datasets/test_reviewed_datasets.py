@@ -26,7 +26,7 @@ def test_where_review_is_on_only_approved_regions_are_taken(project, lead, annot
     assert dataset.left_out["unapproved"] == 1
     everything = queue(project, samples="cutouts", unapproved=True)
     assert everything.dataset.samples.count() == 5
-    assert everything.choices.unapproved
+    assert everything.plan.unapproved
 
 
 def test_only_drawing_after_seeing_the_reference_marks_a_dataset(project, annotator, cutouts):

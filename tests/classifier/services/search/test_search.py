@@ -106,4 +106,4 @@ def test_the_estimate_comes_before_anything_is_saved(project, lead, as_user):
     assert "Enter a whole number" in client.post(url, form | {"widths": "4 wide"}).text
     assert (Search.objects.count(), Lock.objects.count()) == (0, 0)
     client.post(url, form | {"step": "start"})
-    assert Search.objects.get().choices.widths == (4, 8)
+    assert Search.objects.get().design.widths == (4, 8)

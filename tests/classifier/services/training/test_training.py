@@ -83,7 +83,7 @@ def test_a_training_that_is_run_again_adds_nothing(cohort):
     experiment = train(cohort)
     Job.objects.update(status=Status.QUEUED)
     run_jobs()
-    assert Experiment.objects.finished().get().results == experiment.results
+    assert Experiment.objects.finished().get().stored_results == experiment.stored_results
     assert (experiment.fits.count(), Prediction.objects.count()) == (6, 8)
 
 
@@ -108,7 +108,7 @@ def test_graded_regions_are_judged_one_by_one_and_a_case_by_its_worst(project):
     counts = experiment.headline.model.counts
     assert (counts.tp, counts.tn, counts.n) == (2, 4, 6)
     assert [score >= 0.5 for score in held_out_scores(experiment, "case").values()] == [True, True]
-    assert not experiment.findings.units["case"].model.specificity.defined
+    assert not experiment.results.units["case"].model.specificity.defined
 
 
 def test_missing_weights_fail_the_job_with_the_cause(cohort, settings, tmp_path):
@@ -137,7 +137,7 @@ def test_an_interrupted_experiment_resumes_from_its_finished_folds(cohort, monke
     run_jobs()
     assert experiment.fits.first() == first
     assert len(fitted) == 1 + experiment.fits.count()
-    assert Experiment.objects.finished().get(pk=experiment.pk).results == whole.results
+    assert Experiment.objects.finished().get(pk=experiment.pk).stored_results == whole.stored_results
 
 
 def test_locked_patients_neither_train_nor_are_scored(project):
@@ -155,7 +155,7 @@ def test_sites_are_scored_apart_and_beside_a_site_only_baseline(project):
         severe, site = number % 2, "North" if number < 4 else "South"
         diagnosis, pixels = project.scale[severe], tissue(severe, number)
         add_image(project, patient=f"P{number}", site=site, diagnosis=diagnosis, pixels=pixels)
-    mixed, crossed = train(project).findings, train(project, protocol="site", unit="image").findings
+    mixed, crossed = train(project).results, train(project, protocol="site", unit="image").results
     assert [(name, one.model.counts.n) for name, one in mixed.sites] == [("North", 4), ("South", 4)]
     assert mixed.units["case"].site.balanced_accuracy.value == 0.5
     assert crossed.folds == [comparison for _, comparison in crossed.sites]

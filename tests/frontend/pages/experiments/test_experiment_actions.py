@@ -4,8 +4,8 @@ import pytest
 from django.urls import reverse
 
 from classifier.models import Evaluation, Experiment, Lock
-from classifier.services.inference.model_card import model_card
-from classifier.services.training.deletion import disk_use
+from classifier.services.evaluation.model_card import model_card
+from classifier.services.predictors.deletion import disk_use
 from oralsite.jobs.services import cancel
 from tests.classifier.cohort import add_cohort, queue, train
 from tests.factories import run_jobs
@@ -33,7 +33,10 @@ def test_pruning_keeps_the_results_and_deleting_removes_them(project, browser):
     experiment = train(project)
     assert disk_use(experiment).folds
     assert "Freed" in browser.post(reverse("experiment-prune", args=[experiment.pk]), follow=True).text
-    assert (disk_use(experiment).folds, Experiment.objects.get().results) == (0, experiment.results)
+    assert (disk_use(experiment).folds, Experiment.objects.get().stored_results) == (
+        0,
+        experiment.stored_results,
+    )
     browser.post(reverse("experiment-delete", args=[experiment.pk]))
     assert not Experiment.objects.exists()
 
@@ -44,7 +47,7 @@ def test_a_copy_reuses_the_folds_and_pairs_with_its_original(project, browser):
     browser.post(new, {"preset": "copy", "recipe": "texture", "protocol": "reuse", "folds_of": first.pk})
     run_jobs()
     second = Experiment.objects.first()
-    assert (second.split, second.choices.seed, second.choices.recipe) == (first.split, 5, "texture")
+    assert (second.split, second.plan.seed, second.plan.recipe) == (first.split, 5, "texture")
     page = browser.get(reverse("experiments-compare", args=[project.pk]), {"id": [first.pk, second.pk]})
     assert "On the same folds" in page.text
 

@@ -8,7 +8,7 @@ from PIL import Image
 from annotations.services.records.references import set_reference
 from classifier.models import Experiment, Prediction
 from classifier.plans.results import Comparison
-from classifier.services.inference.model_card import model_card
+from classifier.services.evaluation.model_card import model_card
 from oralsite.jobs.services import cancel
 from oralsite.projects.roles import Role
 from tests.classifier.cohort import SIDE, add_cohort, queue, tissue, train
@@ -47,7 +47,7 @@ def test_a_lead_queues_a_training_and_follows_it(project, lead, as_user):
     page = as_user(lead).post(reverse("experiment-new", args=[project.pk]), FORM | {"seed": 7}, follow=True)
 
     experiment = Experiment.objects.get()
-    assert (experiment.created_by, experiment.choices.seed, experiment.job.queue) == (lead, 7, "training")
+    assert (experiment.created_by, experiment.plan.seed, experiment.job.queue) == (lead, 7, "training")
     assert reverse("job-cancel", args=[experiment.job_id]) in page.text
     assert "Images without a reference diagnosis: 1" in page.text
 
@@ -89,7 +89,7 @@ def test_errors_come_first_and_a_count_opens_its_cases(project, lead, as_user):
     Prediction.objects.filter(sample__case=missed).update(score=0)
 
     def listed(**query):
-        return [verdict.first_sample.case for verdict in as_user(lead).get(url, query).context["page"]]
+        return [call.first_sample.case for call in as_user(lead).get(url, query).context["page"]]
 
     assert listed()[0] == missed
     assert listed(show="fn") == [missed]
@@ -102,8 +102,8 @@ def test_a_model_no_better_than_colour_carries_a_warning(project, lead, as_user)
     ours = experiment.headline.model
     worse = replace(ours, balanced_accuracy=replace(ours.balanced_accuracy, value=0.5, low=0.1))
     for colour, warned in ((ours, True), (worse, False)):
-        results = replace(experiment.findings, units={"case": Comparison(ours, colour)})
-        Experiment.objects.update(results=results.as_json())
+        results = replace(experiment.results, units={"case": Comparison(ours, colour)})
+        Experiment.objects.update(stored_results=results.as_json())
         assert (WARNING in as_user(lead).get(reverse("experiment", args=[experiment.pk])).text) == warned
         assert ("does not beat colour" in model_card(Experiment.objects.get())) == warned
 

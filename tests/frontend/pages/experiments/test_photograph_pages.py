@@ -7,8 +7,8 @@ from openpyxl import load_workbook
 from PIL import Image as Pillow
 
 from classifier.models import Fit
-from classifier.services.evaluation.by_grade import grading_of
-from classifier.services.evaluation.heat_in_lesions import focus_of
+from classifier.services.evaluation.by_grade import results_by_grade
+from classifier.services.evaluation.heat_in_lesions import heat_in_lesions
 from oralsite.projects.scales import Scale
 from oralsite.projects.services.projects import create_project
 from tests.classifier.cohort import SIDE, add_cohort, tissue, train
@@ -64,7 +64,7 @@ def test_three_grades_are_told_apart(lead, browser):
             pixels[:, SIDE // 2 :] = 140
         add_image(project, patient=f"P{number}", diagnosis=project.scale[number % 3], pixels=pixels)
     model = train(project, grades=True)
-    assert [row.called for row in grading_of(model).rows] == [[2, 0, 0], [0, 2, 0], [0, 0, 2]]
+    assert [row.called for row in results_by_grade(model).rows] == [[2, 0, 0], [0, 2, 0], [0, 0, 2]]
     assert "Grade by grade" in browser.get(reverse("experiment", args=[model.pk])).text
     page = browser.get(reverse("experiment-sample", args=[model.pk, model.dataset.samples.first().pk]))
     assert [title for title, _ in page.context["heat_classes"]] == ["mild / severe", "none", "mild", "severe"]
@@ -92,9 +92,9 @@ def test_heat_falls_in_the_planted_lesion_and_two_models_stand_side_by_side(proj
         if severe:
             add_region(image, (0, 0, SIDE, SIDE))
     model, other = train(project), train(project, recipe="texture")
-    focus = focus_of(model)
-    assert (focus.chance.value, focus.chance.n) == (pytest.approx(1 / 3, abs=0.01), 4)
-    assert focus.inside.value > 0.6
+    heat = heat_in_lesions(model)
+    assert (heat.chance.value, heat.chance.n) == (pytest.approx(1 / 3, abs=0.01), 4)
+    assert heat.inside.value > 0.6
     assert "falls inside the drawn lesions" in browser.get(reverse("experiment-focus", args=[model.pk])).text
 
     sample = model.dataset.samples.first()

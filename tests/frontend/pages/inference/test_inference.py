@@ -9,7 +9,7 @@ from django.urls import reverse
 from PIL import Image as Pillow
 
 from annotations.services.records.erasure import erase_patient
-from classifier.models import Experiment, Finding, Run
+from classifier.models import Finding, Run
 from classifier.services.datasets.locks import lock_patients
 from classifier.services.inference.runs import start_run
 from oralsite.projects.scales import Scale
@@ -31,8 +31,8 @@ def browser(lead, as_user):
     return as_user(lead)
 
 
-def findings(experiment, scope="new"):
-    run = start_run(experiment=experiment, scope=scope, actor=None)
+def findings(predictor, scope="new"):
+    run = start_run(predictor=predictor, scope=scope, actor=None)
     run_jobs()
     return list(run.findings.order_by("image"))
 
@@ -60,9 +60,8 @@ def test_new_images_get_a_call_a_heat_map_and_a_sheet(project, model, browser):
 
 
 def test_another_kind_another_scale_and_a_known_patient_are_warned_of(project, model):
-    dataset = model.dataset
-    dataset.domain["microns_per_pixel"] = [0.5, 0.5]
-    dataset.save()
+    model.domain["microns_per_pixel"] = [0.5, 0.5]
+    model.save()
     new = add_image(project, patient="P1", pixels=tissue(1, 30))
     project.images.filter(pk=new.pk).update(kind="photograph", microns_per_pixel=2)
     assert findings(model)[0].cautions == ["kind", "scale", "seen"]
@@ -103,10 +102,10 @@ def test_a_downloaded_model_predicts_the_same_elsewhere(project, lead, browser, 
     upload = {"file": SimpleUploadedFile("model.zip", content)}
     page = browser.post(reverse("model-load", args=[elsewhere.pk]), upload, follow=True).text
     assert "loaded from a file" in page
-    assert "not tested here" in browser.get(reverse("experiments", args=[elsewhere.pk])).text
+    assert "Not tested here" in browser.get(reverse("experiments", args=[elsewhere.pk])).text
     for one in (project, elsewhere):
         add_image(one, patient="N1", pixels=np.roll(tissue(1, 50), 1, axis=0))
-    [ours], [theirs] = findings(model), findings(Experiment.objects.get(project=elsewhere))
+    [ours], [theirs] = findings(model), findings(elsewhere.predictors.get())
     assert (theirs.score, theirs.call, bytes(theirs.evidence)) == (
         ours.score,
         ours.call,

@@ -1,6 +1,6 @@
 import pytest
 
-from classifier.services.training.deletion import why_kept
+from classifier.services.predictors.deletion import why_kept
 from oralsite.refusal import Refusal
 from raters.models import Comparison, Read
 from raters.services.closing.close import close_study

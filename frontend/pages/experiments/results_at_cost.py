@@ -1,4 +1,4 @@
-"""Which of an experiment's results a page's address asks for."""
+"""An experiment's results at the cost of a miss, and in the unit, that a page's address asks for."""
 
 from functools import cached_property
 
@@ -11,7 +11,7 @@ from classifier.models import Experiment, Unit
 from classifier.plans.recipes import SETTINGS
 from classifier.plans.results import Comparison, Results
 from classifier.plans.votes import threshold_for
-from classifier.services.evaluation.held_out import HeldOutScores, Verdict
+from classifier.services.evaluation.held_out import HeldOutCall, HeldOutScores
 from classifier.services.evaluation.performance import results_at, tested_on_locked
 
 LEAST_COST, MOST_COST = SETTINGS["miss_cost"].limits or (None, None)
@@ -23,10 +23,10 @@ class CostForm(forms.Form):
     )
 
 
-class Asked:
+class ResultsAtCost:
     def __init__(self, experiment: Experiment, query: QueryDict) -> None:
         self.experiment, self.query = experiment, query
-        planned = experiment.choices.miss_cost
+        planned = experiment.plan.miss_cost
         self.form = CostForm({"cost": query.get("cost") or f"{planned:g}"})
         self.cost: float = (self.form.is_valid() and self.form.cleaned_data["cost"]) or planned
         self.afterwards = self.cost != planned
@@ -39,7 +39,7 @@ class Asked:
 
     @property
     def headline(self) -> Comparison:
-        return self.results.units[self.experiment.dataset.unit]
+        return self.results.units[self.experiment.unit]
 
     @property
     def link(self) -> str:
@@ -50,12 +50,12 @@ class Asked:
     def unit(self) -> Unit:
         """Of the listed calls."""
         unit = self.query.get("unit", "")
-        return Unit(unit if unit in self.experiment.findings.units else self.experiment.dataset.unit)
+        return Unit(unit if unit in self.experiment.results.units else self.experiment.unit)
 
     def threshold_on(self, *, locked: bool) -> float:
         # Trying costs on the locked patients would be a look at them that no log holds.
-        return self.experiment.choices.threshold if locked and not self.on_locked else self.threshold
+        return self.experiment.plan.threshold if locked and not self.on_locked else self.threshold
 
-    def calls(self, *, locked: bool) -> list[Verdict]:
+    def calls(self, *, locked: bool) -> list[HeldOutCall]:
         scores = HeldOutScores(self.experiment, locked=locked)
-        return scores.verdicts(self.unit, threshold=self.threshold_on(locked=locked))
+        return scores.calls(self.unit, threshold=self.threshold_on(locked=locked))

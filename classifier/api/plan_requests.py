@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from classifier.models import Experiment, Split
+from classifier.models import Predictor, Split
 from classifier.plans.presets import PRESETS
 from classifier.plans.recipes import SETTINGS, Plan
 from classifier.plans.search_design import LISTS
 from classifier.plans.settings import Setting
 from classifier.services.datasets.planning import make_plan
+from classifier.services.predictors.origins import plan_of, require_training
 from oralsite.api.base import strictly_valid
 from oralsite.projects.models import Project
 
@@ -41,7 +43,7 @@ class SettingsSerializer(serializers.Serializer):
         return fields
 
 
-class OrderSerializer(serializers.Serializer):
+class ExperimentRequestSerializer(serializers.Serializer):
     name = serializers.CharField(max_length=120, allow_blank=True, default="")
     preset = serializers.ChoiceField(list(PRESETS), required=False)
     copy_of = serializers.IntegerField(required=False, help_text="An experiment to take the settings of.")
@@ -50,24 +52,28 @@ class OrderSerializer(serializers.Serializer):
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if "preset" in attrs and "copy_of" in attrs:
-            raise serializers.ValidationError("Give either preset or copy_of.")
+            raise serializers.ValidationError(_("Give either preset or copy_of."))
         return attrs
 
 
 @dataclass(frozen=True)
-class Order:
+class ExperimentRequest:
     name: str
     plan: Plan
     split: Split | None
 
 
-def order_in(request: Request, project: Project) -> Order:
-    given = strictly_valid(OrderSerializer(data=request.data))
-    earlier = Experiment.objects.visible_to(request.user).filter(project=project)
+def experiment_requested(request: Request, project: Project) -> ExperimentRequest:
+    given = strictly_valid(ExperimentRequestSerializer(data=request.data))
+    earlier = Predictor.objects.visible_to(request.user).filter(project=project)
     options = given.get("settings", {})
     if "copy_of" in given:
-        plan = get_object_or_404(earlier, pk=given["copy_of"]).choices.with_options(**options)
+        plan = plan_of(get_object_or_404(earlier, pk=given["copy_of"])).with_options(**options)
     else:
         plan = make_plan(project, given.get("preset"), **options)
-    split = get_object_or_404(earlier, pk=given["folds_of"]).split if "folds_of" in given else None
-    return Order(given["name"], plan, split)
+    split = (
+        require_training(get_object_or_404(earlier, pk=given["folds_of"])).split
+        if "folds_of" in given
+        else None
+    )
+    return ExperimentRequest(given["name"], plan, split)

@@ -1,0 +1,66 @@
+"""A model of any origin, as the routes under `experiments/` describe it."""
+
+from dataclasses import asdict
+from typing import Any
+
+from rest_framework import serializers
+
+from classifier.metrics import performance
+from classifier.models import Predictor, Unit
+from classifier.plans.results import Comparison, Results
+from classifier.services.predictors.origins import provider_of, training_of
+from oralsite.jobs.models import Status
+
+
+class DatasetSerializer(serializers.Serializer):
+    """What is not known of data that lies elsewhere is null."""
+
+    sha256 = serializers.CharField(allow_null=True)
+    kind = serializers.CharField(allow_null=True)
+    size = serializers.IntegerField(allow_null=True)
+    unit = serializers.ChoiceField(Unit.choices)
+    scale = serializers.JSONField()
+    positive = serializers.JSONField()
+    left_out = serializers.JSONField(default=dict)
+    guided_unblinded = serializers.BooleanField(allow_null=True)
+
+
+class PredictorSerializer(serializers.ModelSerializer):
+    """A model that was not trained here is `done`, and its results are undefined."""
+
+    status = serializers.CharField(source="experiment.job.status", read_only=True)
+    progress = serializers.FloatField(source="experiment.job.progress", read_only=True)
+    error = serializers.CharField(source="experiment.job.error", read_only=True)
+    plan = serializers.JSONField(source="experiment.stored_plan", read_only=True, allow_null=True)
+    dataset = DatasetSerializer(source="experiment.dataset", read_only=True)
+    results = serializers.JSONField(source="experiment.stored_results", read_only=True, allow_null=True)
+    environment = serializers.JSONField(source="experiment.environment", read_only=True, allow_null=True)
+
+    class Meta:
+        model = Predictor
+        fields = [
+            *("id", "project", "name", "origin", "threshold", "created_at", "status", "progress", "error"),
+            *("plan", "dataset", "results", "environment"),
+        ]
+
+    def to_representation(self, instance: Predictor) -> dict[str, Any]:
+        shown = super().to_representation(instance)
+        if training_of(instance):
+            return shown
+        fit = provider_of(instance).final_fit()
+        return shown | {
+            "status": Status.DONE,
+            "progress": 1.0,
+            "error": "",
+            "plan": fit and fit.plan.as_json(),
+            "dataset": DatasetSerializer(instance.problem | (asdict(fit.samples) if fit else {})).data,
+            "results": undefined_results(instance).as_json(),
+            "environment": fit and fit.environment,
+        }
+
+
+def undefined_results(predictor: Predictor) -> Results:
+    """Each figure with n = 0, and why."""
+    nothing = performance([], [], [])
+    units = dict.fromkeys(Unit.values, Comparison(nothing, nothing))
+    return Results(units, [], [], [], provider_of(predictor).heat_limit)

@@ -1,0 +1,52 @@
+from typing import Self
+
+from django.db import models
+from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
+
+from classifier.models.problems import Problem
+from oralsite.jobs.models import Status
+from oralsite.projects.access import ProjectQuerySet
+from oralsite.projects.models import Project, User
+from oralsite.projects.roles import SEE_RESULTS
+
+
+class Origin(models.TextChoices):
+    TRAINED = "trained", _("Trained here")
+    LOADED = "loaded", _("Loaded from a file")
+
+
+class Predictors(ProjectQuerySet["Predictor"]):
+    roles = SEE_RESULTS
+
+    def finished(self) -> Self:
+        return self.filter(Q(experiment=None) | Q(experiment__job__status=Status.DONE))
+
+
+class Predictor(Problem):
+    """A model, whatever its origin. Commands and routes call its number `experiment`.
+
+    What only one origin has lies in a subclass; what a predictor gives comes from its `Provider`.
+    """
+
+    # Audit entries are searched by the word that users know.
+    audit_type = "classifier.experiment"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="predictors")
+    name = models.CharField(_("name"), max_length=120)
+    origin = models.CharField(max_length=20, choices=Origin)
+    threshold = models.FloatField(help_text="The least score that is called positive.")
+    created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = Predictors.as_manager()
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_finished(self) -> bool:
+        return self.origin != Origin.TRAINED or self.experiment.job.status == Status.DONE

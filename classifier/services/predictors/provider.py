@@ -1,0 +1,66 @@
+"""What studies, dashboards and inference may ask of a model. Each origin overrides what it can give."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from annotations.models import Image
+from classifier.models import Predictor
+from classifier.plans.heat import Evidence
+from classifier.plans.windows import Window
+from classifier.services.training.final_fit import FinalFit
+
+
+@dataclass(frozen=True)
+class Seen:
+    """Ids of what had a say in a model. Images too, since one may have moved to another patient since."""
+
+    patients: frozenset[int]
+    images: frozenset[int]
+
+    def covers(self, image: Image) -> bool:
+        return image.case.patient_id in self.patients or image.pk in self.images
+
+
+class Provider:
+    def __init__(self, predictor: Predictor) -> None:
+        self.predictor = predictor
+
+    def seen(self) -> Seen | None:
+        """None where nobody knows."""
+        return None
+
+    def scores(self, unit: str) -> dict[Any, float]:
+        """By the unit's id, and only from a fit that never saw the unit's patient. Some units have none."""
+        return {}
+
+    def scorable(self, unit: str) -> set[Any]:
+        """The ids of the units that have such a score, or can still get one."""
+        return set(self.scores(unit))
+
+    def heat_maps(self, image: Image, within: Window | None = None) -> list[tuple[Window, Evidence]]:
+        """The evidence behind `scores`."""
+        return []
+
+    @property
+    def heat_limit(self) -> float:
+        """The evidence at which its heat maps saturate."""
+        return 1
+
+    def final_fit(self) -> FinalFit | None:
+        """What runs on new images, and what a model file holds. None for a model without weights."""
+        return None
+
+    def card(self) -> str:
+        """In Markdown: what it is, what it learnt from, and how well it did."""
+        return ""
+
+    def files(self) -> set[str]:
+        """The storage names that go when it is deleted."""
+        return set()
+
+    def why_kept(self) -> str:
+        """Why its origin does not let it be deleted now, or else an empty text."""
+        return ""
+
+    def delete(self) -> None:
+        self.predictor.delete()

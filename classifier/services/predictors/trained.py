@@ -1,0 +1,82 @@
+"""A model that was trained here. Its scores come from the folds that held each patient out."""
+
+from contextlib import suppress
+from typing import Any
+
+from django.db.models import Q, RestrictedError
+from django.utils.translation import gettext as _
+
+from annotations.models import Image, Patient
+from classifier.models import Learner, Predictor
+from classifier.plans.heat import Evidence
+from classifier.plans.windows import Window
+from classifier.services.evaluation.heat_maps import held_out_maps
+from classifier.services.evaluation.held_out import held_out_scores
+from classifier.services.evaluation.model_card import model_card
+from classifier.services.predictors.provider import Provider, Seen
+from classifier.services.training.final_fit import FinalFit, final_fit_of
+from oralsite.jobs.models import Job
+from oralsite.refusal import Refusal
+
+
+class Trained(Provider):
+    def __init__(self, predictor: Predictor) -> None:
+        super().__init__(predictor)
+        self.experiment = predictor.experiment
+
+    def seen(self) -> Seen:
+        final = self.experiment.fits.filter(learner=Learner.MODEL, fold=None)
+        patients = Patient.objects.filter(Q(trained_fits__in=final) | Q(tuned_fits__in=final))
+        images = self.experiment.dataset.samples.filter(case__patient__in=patients)
+        return Seen(
+            frozenset(patients.values_list("pk", flat=True)),
+            frozenset(images.values_list("image", flat=True)),
+        )
+
+    def scores(self, unit: str) -> dict[Any, float]:
+        return held_out_scores(self.experiment, unit)
+
+    def scorable(self, unit: str) -> set[Any]:
+        # Samples, not predictions: locked patients may be tested later.
+        return set(self.experiment.dataset.samples.values_list(unit, flat=True)) - {None}
+
+    def heat_maps(self, image: Image, within: Window | None = None) -> list[tuple[Window, Evidence]]:
+        return held_out_maps(self.experiment, image, within)
+
+    @property
+    def heat_limit(self) -> float:
+        return self.experiment.results.heat_limit
+
+    def final_fit(self) -> FinalFit:
+        return final_fit_of(self.experiment)
+
+    def card(self) -> str:
+        return model_card(self.experiment)
+
+    def files(self) -> set[str]:
+        return set(self.experiment.fits.exclude(weights="").values_list("weights", flat=True))
+
+    def why_kept(self) -> str:
+        if self.experiment.job.is_active:
+            return _("This experiment is still training. Cancel it first.")
+        if self.experiment.searches.exists():
+            return _("This experiment is a finalist of a design search, and stays with it.")
+        if self.experiment.evaluations.exists():
+            return _(
+                "This experiment was tested on the locked patients. It stays, so that their log is complete."
+            )
+        return ""
+
+    def delete(self) -> None:
+        """Its dataset and its folds go too, unless something else uses them."""
+        experiment = self.experiment
+        # Locked, so that it cannot be resumed meanwhile.
+        job = experiment.job = Job.objects.select_for_update().get(pk=experiment.job_id)
+        if reason := self.why_kept():
+            raise Refusal(reason)
+        shared = (experiment.dataset, experiment.split)
+        experiment.delete()
+        job.delete()
+        for one in shared:
+            with suppress(RestrictedError):
+                one.delete()
