@@ -4,7 +4,7 @@ from django.db.models import F, Q
 from django.utils.translation import gettext as _
 
 from annotations.models import Case, Image, Patient, Record
-from classifier.models import Experiment
+from classifier.models import Predictor
 from raters.models import Study, StudyCase, StudyState
 
 
@@ -23,6 +23,6 @@ def is_frozen(record: Record) -> bool:
     return StudyCase.objects.filter(**{path: record}).exclude(study__state=StudyState.DRAFT).exists()
 
 
-def why_kept(experiment: Experiment) -> str:
-    study = experiment.studies.first()
-    return _("This experiment is the model of the study “%(name)s”.") % {"name": study} if study else ""
+def why_kept(model: Predictor) -> str:
+    study = model.studies.first()
+    return _("This is the model of the study “%(name)s”.") % {"name": study} if study else ""

@@ -6,6 +6,7 @@ from django.db.models import Count, Q
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from classifier.services.predictors.origins import provider_of
 from raters.analysis.study import Analysis
 from raters.models import Read
 from raters.services.closing.visibility import visible_reads
@@ -69,15 +70,16 @@ def _about_models(analysis: Analysis) -> Iterator[str]:
     positive = analysis.ratings.table.positive if study.references_are_grades else study.reference_positive
     guided = []
     for name, model in analysis.ratings.models.items():
-        values = {"name": name, "grades": ", ".join(model.dataset.positive)}
+        values = {"name": name, "grades": ", ".join(model.positive)}
         if name not in called:
             yield _("“%(name)s” has no held-out prediction for these cases, and is left out.") % values
             continue
-        if model.dataset.guided_unblinded:
+        datasets = provider_of(model).datasets()
+        if any(one.guided_unblinded for one in datasets):
             guided.append(f"“{name}”")
-        if model.dataset.erased_patients:
+        if any(one.erased_patients for one in datasets):
             yield _("“%(name)s” was trained before a patient was erased.") % values
-        if set(model.dataset.positive) != set(positive) & set(study.reference_scale):
+        if set(model.positive) != set(positive) & set(study.reference_scale):
             yield _("“%(name)s” was trained to call other grades positive: %(grades)s.") % values
     if guided:
         yield ngettext(

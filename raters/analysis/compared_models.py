@@ -2,17 +2,22 @@
 
 from collections.abc import Sequence
 
-from classifier.models import Experiment
+from classifier.models import Predictor
+from classifier.services.predictors.origins import provider_of
 from raters.models import Study
 
 MODELS_AT_FIRST = 5
 
 
-def available_models(study: Study) -> list[Experiment]:
-    return list(study.project.experiments.finished().select_related("dataset", "split").order_by("pk"))
+def available_models(study: Study) -> list[Predictor]:
+    return list(
+        study.project.predictors.finished()
+        .select_related("experiment__dataset", "experiment__split")
+        .order_by("pk")
+    )
 
 
-def default_models(study: Study, available: Sequence[Experiment]) -> set[int]:
+def default_models(study: Study, available: Sequence[Predictor]) -> set[int]:
     """The study's own, and the earliest few that were tested."""
-    tested = [one.pk for one in available if one.split.fold_count or one.evaluations.exists()]
+    tested = [one.pk for one in available if provider_of(one).is_tested]
     return {pk for pk in (study.model_id, *tested[:MODELS_AT_FIRST]) if pk}

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 from django.utils.translation import gettext as _
 
-from classifier.models import Experiment
+from classifier.models import Predictor
 from classifier.plans.votes import threshold_for
 from oralsite.projects.models import User
 from oralsite.refusal import Refusal
@@ -66,7 +66,7 @@ class Analysis:
     def rows(self) -> list[int]:
         return self.panel.humans + self.models
 
-    def model_in(self, row: int) -> Experiment:
+    def model_in(self, row: int) -> Predictor:
         return self.ratings.models[self.panel.names[row]]
 
     @cached_property
@@ -90,7 +90,7 @@ class Analysis:
         shown = {entry.pk for entry in self.ratings.entries}
         return Counter(rater for rater, entry in given.values_list("rater", "study_case") if entry in shown)
 
-    def _chosen_models(self) -> list[Experiment]:
+    def _chosen_models(self) -> list[Predictor]:
         available, named = self.available_models, self.filters.models
         if set(named or ()) - {one.pk for one in available}:
             raise Refusal(_("Choose one of this project's finished models."))

@@ -10,9 +10,9 @@ from annotations.api.pixels import THUMBNAIL_SIZE, jpeg_response
 from annotations.imaging.picture import Crop, Picture
 from annotations.storage import picture_of
 from classifier.api.heat import heat_response
-from classifier.models import Experiment
+from classifier.models import Predictor
 from classifier.plans.windows import Window
-from classifier.services.evaluation.heat_maps import held_out_maps
+from classifier.services.predictors.origins import provider_of
 from raters.models import Assignment, StudyCase, StudyView
 
 
@@ -37,13 +37,13 @@ def aid_heat(request: HttpRequest, assignment_id: Any, place: int) -> HttpRespon
 
 @require_safe
 def heat(request: HttpRequest, experiment_id: int, **where: Any) -> HttpResponse:
-    model = get_object_or_404(Experiment.objects.visible_to(request.user).finished(), pk=experiment_id)
+    model = get_object_or_404(Predictor.objects.visible_to(request.user).finished(), pk=experiment_id)
     return heat_over(request, model, _view(request, **where))
 
 
-def heat_over(request: HttpRequest, model: Experiment, view: StudyView) -> HttpResponse:
+def heat_over(request: HttpRequest, model: Predictor, view: StudyView) -> HttpResponse:
     box = Window(view.x, view.y, view.width, view.height)
-    return heat_response(request, model, box, held_out_maps(model, view.image, within=box))
+    return heat_response(request, model, box, provider_of(model).heat_maps(view.image, within=box))
 
 
 def _view(

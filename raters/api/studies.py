@@ -68,7 +68,7 @@ def _member(project: Project, pk: int | None) -> User:
 def design_in(project: Project, sent: dict[str, Any]) -> dict[str, Any]:
     if "model_id" in sent:
         pk = sent.pop("model_id")
-        sent["model"] = None if pk is None else get_object_or_404(project.experiments, pk=pk)
+        sent["model"] = None if pk is None else get_object_or_404(project.predictors, pk=pk)
     if "raters" in sent:
         sent["raters"] = [_member(project, pk) for pk in dict.fromkeys(sent["raters"])]
     if "checklist" in sent:

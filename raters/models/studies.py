@@ -4,7 +4,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from classifier.models import Experiment
+from classifier.models import Predictor
 from oralsite.projects.access import ProjectQuerySet
 from oralsite.projects.models import Project
 from oralsite.projects.roles import SEE_RESULTS
@@ -91,7 +91,7 @@ class Study(models.Model):
     repeats = models.PositiveSmallIntegerField(_("hidden repeats"), default=0, validators=_between(0, 500))
     practice = models.PositiveSmallIntegerField(_("practice cases"), default=0, validators=_between(0, 50))
 
-    model = models.ForeignKey(Experiment, models.RESTRICT, null=True, blank=True, related_name="studies")
+    model = models.ForeignKey(Predictor, models.RESTRICT, null=True, blank=True, related_name="studies")
     threshold = models.FloatField(_("threshold"), null=True, blank=True, validators=_between(0, 1))
     aid = models.CharField(_("the model's help"), max_length=20, choices=Aid, default=Aid.NONE)
     comparison = models.CharField(

@@ -68,10 +68,8 @@ def add_model(project, scores, *, name="Probe", trained_on=(), kind="grid"):
         left_out={},
     )
     experiment = Experiment.objects.create(
-        project=project,
+        **Experiment.fields_from(make_plan(project, "histology-cutouts"), dataset),
         name=name,
-        plan=make_plan(project, "histology-cutouts").as_json(),
-        dataset=dataset,
         split=project.splits.create(protocol="holdout:30", fold_count=1),
         job=Job.objects.create(project=project, kind="train", status=Status.DONE),
     )

@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 
 from annotations.models.images import SCALE_FIELDS, Image
 from annotations.services.archiving.manifest import SETTINGS, table_member
-from annotations.services.archiving.reading import Archive, damage_refused, damaged, damaged_list
+from annotations.services.archiving.reading import Archive, damage_refused, damaged_list
 from annotations.services.importing.staging import stage_for
 from oralsite.archiving import MANIFEST, Table, tables
 from oralsite.progress import Progress, part_of

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from annotations.models import Image
-from classifier.models import Predictor
+from classifier.models import Dataset, Predictor
 from classifier.plans.heat import Evidence
 from classifier.plans.windows import Window
 from classifier.services.training.final_fit import FinalFit
@@ -29,9 +29,18 @@ class Provider:
         """None where nobody knows."""
         return None
 
+    def datasets(self) -> list[Dataset]:
+        """Those of this project that it learnt from. What flatters them flatters it."""
+        return []
+
     def scores(self, unit: str) -> dict[Any, float]:
         """By the unit's id, and only from a fit that never saw the unit's patient. Some units have none."""
         return {}
+
+    @property
+    def is_tested(self) -> bool:
+        """Whether it has any such score."""
+        return bool(self.scores(self.predictor.unit))
 
     def scorable(self, unit: str) -> set[Any]:
         """The ids of the units that have such a score, or can still get one."""

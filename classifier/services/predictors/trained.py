@@ -7,7 +7,7 @@ from django.db.models import Q, RestrictedError
 from django.utils.translation import gettext as _
 
 from annotations.models import Image, Patient
-from classifier.models import Learner, Predictor
+from classifier.models import Dataset, Learner, Predictor
 from classifier.plans.heat import Evidence
 from classifier.plans.windows import Window
 from classifier.services.evaluation.heat_maps import held_out_maps
@@ -33,8 +33,15 @@ class Trained(Provider):
             frozenset(images.values_list("image", flat=True)),
         )
 
+    def datasets(self) -> list[Dataset]:
+        return [self.experiment.dataset]
+
     def scores(self, unit: str) -> dict[Any, float]:
         return held_out_scores(self.experiment, unit)
+
+    @property
+    def is_tested(self) -> bool:
+        return bool(self.experiment.split.fold_count) or self.experiment.evaluations.exists()
 
     def scorable(self, unit: str) -> set[Any]:
         # Samples, not predictions: locked patients may be tested later.

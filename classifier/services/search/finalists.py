@@ -1,5 +1,7 @@
 """A finalist is an experiment without folds: every unlocked patient helped to choose it."""
 
+from django.utils.translation import gettext as _
+
 from classifier.models import Experiment, Place, Search, Split
 from classifier.plans.search_design import OPTIMISTIC, Candidate
 from classifier.services.evaluation.performance import score_experiment
@@ -11,7 +13,7 @@ def create_finalist(search: Search, candidate: Candidate, share: float) -> Exper
     """Add the parts of its job in the same transaction."""
     design, project = search.design, search.project
     # In the name, so that the warning goes wherever the model does: dashboards, reports and exports.
-    note = f" ({OPTIMISTIC})" if design.select_on_test else ""
+    note = f" ({_(OPTIMISTIC)})" if design.select_on_test else ""
     return search.finalists.create(
         **Experiment.fields_from(design.plan_of(candidate), search.dataset_of(candidate.size)),
         name=f"{title_of(candidate)}, {search.name}{note}",

@@ -72,7 +72,7 @@ class Report:
 
     @property
     def caveat(self) -> str:
-        return OPTIMISTIC if self.search.design.select_on_test else ""
+        return _(OPTIMISTIC) if self.search.design.select_on_test else ""
 
     @property
     def winner(self) -> Experiment | None:

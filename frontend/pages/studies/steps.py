@@ -7,7 +7,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from annotations.models import ImageKind
-from classifier.models import Experiment
+from classifier.models import Experiment, Predictor
 from oralsite.projects.scales import Scale
 from oralsite.refusal import Refusal
 from raters import clinical
@@ -73,7 +73,11 @@ class CasesStep(Step):
         self.initial.update(asdict(Selection(**study.selection)))
         self.offer("sites", self.project.sites.values_list("pk", "name"))
         self.offer("references", [(grade, grade) for grade in self.project.scale])
-        locking = self.project.experiments.finished().filter(dataset__samples__locked=True).distinct()
+        locking = (
+            Experiment.objects.finished()
+            .filter(project=self.project, dataset__samples__locked=True)
+            .distinct()
+        )
         locked = [(one.pk, _("The locked test patients of “%(name)s”") % {"name": one}) for one in locking]
         self.offer("locked_by", [("", _("All patients")), *locked])
         for name, useful in {"sites": self.project.sites.count() > 1, "locked_by": locked}.items():
@@ -198,8 +202,8 @@ class ComparisonStep(Step):
         }
 
     def prepare(self, study: Study) -> None:
-        field = cast("forms.ModelChoiceField[Experiment]", self.fields["model"])
-        field.queryset, field.empty_label = self.project.experiments.finished(), _("No model")
+        field = cast("forms.ModelChoiceField[Predictor]", self.fields["model"])
+        field.queryset, field.empty_label = self.project.predictors.finished(), _("No model")
 
     @property
     def design(self) -> dict[str, Any]:

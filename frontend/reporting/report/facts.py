@@ -9,7 +9,8 @@ from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from annotations.models import Patient
-from classifier.models import Experiment
+from classifier.models import Experiment, Predictor
+from classifier.services.predictors.origins import training_of
 from frontend.reporting import study_design
 from frontend.reporting.blocks import Table, count, table
 from frontend.reporting.report.methods import reference_sources
@@ -131,34 +132,40 @@ def raters(dashboard: Dashboard) -> Table:
 def models(analysis: Analysis) -> Iterator[Table]:
     for row in analysis.models:
         model, name = analysis.model_in(row), analysis.panel.names[row]
-        ran, samples = model.environment or {}, model.dataset.samples
-        start, threshold = ran.get("initial_weights"), analysis.ratings.thresholds[name]
-        facts = {
-            _("Initial weights"): "{source} ({licence}), SHA-256 {sha256:.16}…".format(**start)
-            if start
-            else _("No pretrained weights"),
-            _("Dataset"): f"SHA-256 {model.dataset.sha256:.16}…",
-            _("Development patients"): _demographics(
-                Patient.objects.filter(pk__in=samples.filter(locked=False).values("case__patient"))
-            ),
-            _("Locked test patients"): _demographics(
-                Patient.objects.filter(pk__in=samples.filter(locked=True).values("case__patient"))
-            ),
-            _("Tests on the locked patients"): str(model.evaluations.count()),
-            _("Seed and realisations"): f"{model.choices.seed}; {model.choices.realisations}",
-            _("Threshold"): _threshold_label(analysis, model) % {"threshold": threshold},
-            _("Hardware"): ran.get("device", _("not recorded")),
-            _("Versions"): ", ".join(
-                f"{package} {number}" for package, number in ran.get("packages", {}).items()
-            )
-            or _("not recorded"),
-        }
+        threshold = _threshold_label(analysis, model) % {"threshold": analysis.ratings.thresholds[name]}
+        if training := training_of(model):
+            facts = _training_facts(training, threshold)
+        else:
+            facts = {_("Origin"): model.get_origin_display(), _("Threshold"): threshold}
         yield table(
             f"model-{model.pk}",
             _("The model “%(name)s”") % {"name": name},
             [_("Item"), _("Fact")],
             list(facts.items()),
         )
+
+
+def _training_facts(experiment: Experiment, threshold: str) -> dict[str, str]:
+    ran, samples = experiment.environment or {}, experiment.dataset.samples
+    start, packages = ran.get("initial_weights"), ran.get("packages", {})
+    development, locked = (
+        _demographics(Patient.objects.filter(pk__in=samples.filter(locked=one).values("case__patient")))
+        for one in (False, True)
+    )
+    return {
+        _("Initial weights"): "{source} ({licence}), SHA-256 {sha256:.16}…".format(**start)
+        if start
+        else _("No pretrained weights"),
+        _("Dataset"): f"SHA-256 {experiment.dataset.sha256:.16}…",
+        _("Development patients"): development,
+        _("Locked test patients"): locked,
+        _("Tests on the locked patients"): str(experiment.evaluations.count()),
+        _("Seed and realisations"): f"{experiment.plan.seed}; {experiment.plan.realisations}",
+        _("Threshold"): threshold,
+        _("Hardware"): ran.get("device", _("not recorded")),
+        _("Versions"): ", ".join(f"{name} {number}" for name, number in packages.items())
+        or _("not recorded"),
+    }
 
 
 def guidelines(analysis: Analysis) -> Table:
@@ -201,7 +208,7 @@ def guidelines(analysis: Analysis) -> Table:
     )
 
 
-def _threshold_label(analysis: Analysis, model: Experiment) -> str:
+def _threshold_label(analysis: Analysis, model: Predictor) -> str:
     if analysis.filters.miss_cost:
         return _("%(threshold).3g, chosen afterwards: exploratory")
     if model.pk != analysis.study.model_id:

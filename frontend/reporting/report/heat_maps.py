@@ -8,10 +8,10 @@ import pyvips
 from django.utils.translation import gettext as _
 
 from annotations.storage import picture_of
-from classifier.models import Experiment
+from classifier.models import Predictor
 from classifier.plans.heat import paint, stitch_within, towards
 from classifier.plans.windows import Window
-from classifier.services.evaluation.heat_maps import held_out_maps
+from classifier.services.predictors.origins import provider_of
 from raters.analysis.study import Analysis
 from raters.models import StudyCase
 
@@ -40,7 +40,7 @@ def examples(analysis: Analysis) -> tuple[str, list[Example]]:
     return note % {"name": analysis.panel.names[row]}, list(_typical(analysis, row, named[row]))
 
 
-def _typical(analysis: Analysis, row: int, model: Experiment) -> Iterator[Example]:
+def _typical(analysis: Analysis, row: int, model: Predictor) -> Iterator[Example]:
     panel = analysis.panel
     captions = {
         (1, 1): _("True positive, score %(score).2f"),
@@ -56,17 +56,17 @@ def _typical(analysis: Analysis, row: int, model: Experiment) -> Iterator[Exampl
                 yield Example(caption % {"score": panel.scores[row, place]}, *pictures)
 
 
-def _pictures(model: Experiment, entry: StudyCase) -> tuple[bytes, bytes] | None:
+def _pictures(model: Predictor, entry: StudyCase) -> tuple[bytes, bytes] | None:
     for view in entry.views.select_related("image"):
         box = Window(view.x, view.y, view.width, view.height)
-        if maps := held_out_maps(model, view.image, within=box):
+        if maps := provider_of(model).heat_maps(view.image, within=box):
             shrink = LONGEST_SIDE / max(box.width, box.height)
             size = max(1, round(box.width * shrink)), max(1, round(box.height * shrink))
             plain = picture_of(view.image).read(box.x, box.y, box.width, box.height, size)
             evidence = stitch_within(
-                box, [(window, towards(one, model.dataset.positive_classes)) for window, one in maps]
+                box, [(window, towards(one, model.positive_classes)) for window, one in maps]
             )
-            heat = pyvips.Image.new_from_array(paint(evidence, model.findings.heat_limit))
+            heat = pyvips.Image.new_from_array(paint(evidence, provider_of(model).heat_limit))
             colours = heat.thumbnail_image(size[0], height=size[1], size="force").numpy()
             share = OPACITY * colours[..., 3:] / 255
             return _jpeg(plain), _jpeg(

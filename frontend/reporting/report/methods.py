@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from classifier.plans.votes import Aggregation
+from classifier.services.predictors.origins import training_of
 from classifier.services.training.experiments import SAMPLE_NAMES, model_title
 from frontend.reporting import study_design
 from frontend.reporting.results.dashboard import Dashboard
@@ -175,8 +176,12 @@ def _models(analysis: Analysis) -> Iterator[str]:
         Aggregation.MAX: _("It calls positive where the highest score reaches %(threshold).3g."),
     }
     for row in analysis.models:
-        model, name = analysis.model_in(row), analysis.panel.names[row]
-        plan = model.choices
+        model, name = training_of(analysis.model_in(row)), analysis.panel.names[row]
+        if model is None:
+            text = _("“%(name)s” was not trained here. It calls positive from a score of %(threshold).3g.")
+            yield text % {"name": name, "threshold": analysis.ratings.thresholds[name]}
+            continue
+        plan = model.plan
         yield _("“%(name)s” was trained at %(size)d px (method: %(recipe)s; samples: %(samples)s).") % {
             "name": name,
             "size": plan.size,
@@ -185,7 +190,7 @@ def _models(analysis: Analysis) -> Iterator[str]:
         }
         yield _("Testing: %(protocol)s.") % {"protocol": protocol_in_words(plan, model.split.fold_count)}
         yield calls[plan.aggregation] % {"threshold": analysis.ratings.thresholds[name]}
-    if analysis.models:
+    if analysis.models and all(training_of(analysis.model_in(row)) for row in analysis.models):
         yield _("Every prediction came from a fit that had not seen that patient in training or tuning.")
 
 

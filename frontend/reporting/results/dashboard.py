@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from classifier.metrics import Performance
+from classifier.services.predictors.origins import training_of
 from frontend.reporting.blocks import Cell
 from frontend.reporting.markers import Marker, model_marker, plain_marker, rater_marker
 from raters import clinical
@@ -59,10 +60,11 @@ class Dashboard:
             return Cell(name, marker=plain_marker(name))
         name, ratings = self.analysis.panel.names[caller], self.analysis.ratings
         rater, model = ratings.raters.get(name), ratings.models.get(name)
+        training = training_of(model) if model else None
         marks = {
             _("unblinded"): rater and rater.unblinded,
             _("imported"): rater and not rater.user_id,
-            _("ensemble"): model and model.choices.realisations > 1 and model.split.fold_count,
+            _("ensemble"): training and training.plan.realisations > 1 and training.split.fold_count,
         }
         return Cell(
             name,

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
-from classifier.models import Experiment
+from classifier.models import Predictor
 from classifier.plans.votes import is_positive
-from classifier.services.evaluation.held_out import held_out_scores
+from classifier.services.predictors.origins import provider_of
 from oralsite.projects.models import User
 from raters.models import Study, StudyCase, StudyRater
 from raters.services.closing.visibility import visible_reads
@@ -23,18 +23,18 @@ class StudyRatings:
     table: RatingsTable
     entries: Sequence[StudyCase]
     raters: Mapping[str, StudyRater]
-    models: Mapping[str, Experiment]
+    models: Mapping[str, Predictor]
     thresholds: Mapping[str, float]
 
 
-def threshold_in(study: Study, experiment: Experiment) -> float:
-    frozen = study.threshold if experiment.pk == study.model_id else None
-    return experiment.choices.threshold if frozen is None else frozen
+def threshold_in(study: Study, model: Predictor) -> float:
+    frozen = study.threshold if model.pk == study.model_id else None
+    return model.threshold if frozen is None else frozen
 
 
 def study_ratings(
     study: Study,
-    models: Sequence[Experiment] = (),
+    models: Sequence[Predictor] = (),
     *,
     viewer: User | None = None,
     among: Callable[[StudyCase], bool] | None = None,
@@ -83,7 +83,7 @@ def study_ratings(
     ]
     unit_ids = [(keys[entry.pk], entry.unit_id) for entry in entries]
     for name, model in model_named.items():
-        scores = held_out_scores(model, study.unit)
+        scores = provider_of(model).scores(study.unit)
         rows += [
             Rating(key, name, CALLS[is_positive(score, thresholds[name])], score)
             for key, unit in unit_ids

@@ -74,7 +74,7 @@ def validate_design(study: Study) -> None:
     elif study.model.project_id != study.project_id or not study.model.is_finished:
         raise Refusal(_("Choose one of this project's finished models."))
     elif study.threshold is None:
-        study.threshold = study.model.choices.threshold
+        study.threshold = study.model.threshold
     if study.comparison == Comparison.AID and study.aid == Aid.NONE:
         raise Refusal(_("To compare with and without help, choose when the raters get the model's help."))
     if study.comparison == Comparison.NONE:

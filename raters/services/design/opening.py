@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from classifier.services.evaluation.held_out import held_out_scores
+from classifier.services.predictors.origins import provider_of
 from oralsite.projects import audit
 from oralsite.projects.models import User
 from oralsite.refusal import Refusal
@@ -48,9 +48,8 @@ def planned_rounds(study: Study) -> list[Round]:
 
 def comparison_obstacles(study: Study) -> Iterator[str]:
     if study.model and study.comparison == Comparison.MODEL:
-        # Samples, not predictions: locked patients may be tested later.
-        sampled = study.model.dataset.samples.values(study.unit)
-        if not study.cases.scored().filter(**{f"{study.unit}__in": sampled}).exists():
+        scorable = provider_of(study.model).scorable(study.unit)
+        if not any(entry.unit_id in scorable for entry in study.cases.scored()):
             yield _("The model judges none of these cases, images or regions, so it cannot be compared.")
 
 
@@ -77,5 +76,5 @@ def obstacles(study: Study) -> Iterator[str]:
 
 def _is_scored(study: Study) -> bool:
     """Not from the draft's snapshot: the model may have been tested on the locked patients since."""
-    scores = held_out_scores(study.model, study.unit) if study.model else {}
+    scores = provider_of(study.model).scores(study.unit) if study.model else {}
     return any(entry.unit_id in scores for entry in study.cases.scored())

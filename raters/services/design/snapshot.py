@@ -12,7 +12,7 @@ from annotations.models import Case, Image, Region
 from classifier.plans.votes import is_positive
 from classifier.plans.windows import Window
 from classifier.services.datasets.sampling import window_of
-from classifier.services.evaluation.held_out import held_out_scores
+from classifier.services.predictors.origins import provider_of
 from raters import clinical
 from raters.models import Aid, Shown, Study, StudyCase, StudyUnit, StudyView
 from raters.services.design.selection import Candidate, choose, images_for, regions_for
@@ -31,7 +31,7 @@ def take_snapshot(study: Study) -> None:
 def add_entries(study: Study, chosen: Sequence[Candidate], *, practice: bool = False) -> list[StudyCase]:
     cases = Case.objects.select_related("patient").in_bulk({one.case for one in chosen})
     aiding = chosen and not practice and study.aid != Aid.NONE
-    scores = held_out_scores(study.model, study.unit) if aiding and study.model else {}
+    scores = provider_of(study.model).scores(study.unit) if aiding and study.model else {}
     entries = StudyCase.objects.bulk_create(
         StudyCase(
             study=study,
