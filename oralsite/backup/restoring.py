@@ -18,7 +18,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from oralsite.backup import BACKUP_VERSION, MANIFEST, SECRET, file_member, table_member
-from oralsite.backup.tables import backed_up_models, load_row
+from oralsite.backup.tables import backed_up_models, insert_rows, load_row
 from oralsite.files.models import StoredFile
 from oralsite.files.storage import digest
 from oralsite.progress import Progress
@@ -83,7 +83,7 @@ def _load_tables(archive: ZipFile, apps: Any, rows: dict[str, int], progress: Pr
     for model in models:
         with archive.open(table_member(model._meta.label_lower)) as member:
             while batch := [load_row(model, line) for line in islice(member, BATCH_ROWS)]:
-                model._base_manager.bulk_create(batch)
+                insert_rows(model, batch)
         if model._base_manager.count() != rows[model._meta.label_lower]:
             raise ValueError
     with connection.cursor() as cursor:

@@ -29,13 +29,24 @@ def backed_up_models(apps: Apps) -> list[type[Model]]:
 
 
 def dump_rows(model: type[Model]) -> Iterator[bytes]:
-    for row in model._base_manager.order_by("pk").values().iterator(500):
+    # Inherited columns are in their own table.
+    columns = [one.attname for one in model._meta.local_concrete_fields]
+    for row in model._base_manager.order_by("pk").values(*columns).iterator(500):
         yield json.dumps(row, default=_as_text).encode() + b"\n"
 
 
 def load_row(model: type[Model], line: bytes) -> Model:
     fields = {one.attname: one for one in model._meta.concrete_fields}
     return model(**{name: fields[name].to_python(value) for name, value in json.loads(line).items()})
+
+
+def insert_rows(model: type[Model], rows: list[Model]) -> None:
+    if model._meta.parents:
+        # Only a raw save writes a subclass's table alone.
+        for row in rows:
+            row.save_base(raw=True, force_insert=True)
+    else:
+        model._base_manager.bulk_create(rows)
 
 
 def _as_text(value: Any) -> str:

@@ -18,7 +18,7 @@ def record(action: str, *, project: Project | None, actor: User | None, target: 
         project=project,
         actor=actor,
         action=action,
-        target_type=target._meta.label_lower,
+        target_type=getattr(target, "audit_type", target._meta.label_lower),
         target_id=str(target.pk),
         detail=detail,
     )

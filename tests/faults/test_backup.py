@@ -24,7 +24,7 @@ from oralsite.projects.models import AuditEntry
 from raters.models import Study
 from raters.services.closing.ratings import study_ratings
 study = Study.objects.closed().get()
-table = study_ratings(study, list(study.project.experiments.all())).table
+table = study_ratings(study, list(study.project.predictors.all())).table
 result = {
     "ratings": [table.units, sorted(map(str, table.rows))],
     "regions": list(Region.objects.order_by("pk").values()),

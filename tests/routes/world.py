@@ -72,7 +72,7 @@ def build_world(project, lead, rater, other, text="Planted"):
     model = train(project, recipe="texture")
     model.name = f"{text} model"
     model.save()
-    run = start_run(experiment=model, scope="all", actor=lead)
+    run = start_run(predictor=model, scope="all", actor=lead)
     start_export(project=project, parts=["csv"], site=None, actor=lead)
     run_jobs()
 
@@ -95,7 +95,7 @@ def build_world(project, lead, rater, other, text="Planted"):
     search = Search.objects.create(
         project=project,
         name=f"{text} search",
-        design=DESIGNS["short"].as_json(),
+        stored_design=DESIGNS["short"].as_json(),
         dataset=model.dataset,
         split=model.split,
         training_patients=2,

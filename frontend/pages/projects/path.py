@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from annotations.models import Case, Image, Patient, Region, Task, TaskState
-from classifier.models import Experiment
+from classifier.models import Predictor
 from frontend.pages.abilities import Abilities, abilities
 from oralsite.projects.models import Project, User
 from raters.models import Study, StudyState
@@ -87,10 +87,10 @@ def _review(project: Project, user: User, can: Abilities) -> Step:
 
 
 def _models(project: Project, user: User, can: Abilities) -> Step:
-    title, experiments = _("Models"), Experiment.objects.visible_to(user).filter(project=project)
-    if experiments.exists():
-        trained = experiments.finished().count()
-        state = _("Trained: %(trained)d of %(all)d") % {"trained": trained, "all": experiments.count()}
+    title, models = _("Models"), Predictor.objects.visible_to(user).filter(project=project)
+    if models.exists():
+        trained = models.finished().count()
+        state = _("Trained: %(trained)d of %(all)d") % {"trained": trained, "all": models.count()}
         return Step(title, state, trained > 0, _("See the models"), reverse("experiments", args=[project.pk]))
     href = reverse("experiment-new", args=[project.pk]) if can.manage else ""
     return Step(
