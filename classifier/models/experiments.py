@@ -31,7 +31,7 @@ class Experiment(Predictor, Planned):
     job = models.OneToOneField(Job, models.RESTRICT, related_name="experiment")
     stored_results = models.JSONField(null=True, help_text="Held-out performance, once it has finished.")
 
-    objects = Experiments.as_manager()  # type: ignore[assignment,misc]
+    objects = Experiments.as_manager()  # type: ignore[misc]
 
     @staticmethod
     def fields_from(plan: Plan, dataset: Dataset) -> dict[str, Any]:

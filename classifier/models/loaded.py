@@ -22,4 +22,4 @@ class LoadedModel(Predictor, Planned):
     )
     card = models.TextField()
 
-    objects = LoadedModels.as_manager()  # type: ignore[assignment,misc]
+    objects = LoadedModels.as_manager()  # type: ignore[misc]

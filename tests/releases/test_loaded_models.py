@@ -57,6 +57,7 @@ def released(project, transactional_db):
     add("classifier.run", experiment=loaded, scope="all")
     add("raters.study", project_id=project.pk, name="Look", scale=[], positive=[], model=loaded)
     numbers = trained.pk, loaded.pk, deleted.pk
+    add("projects.auditentry", target_type="classifier.experiment", target_id=str(deleted.pk), detail={})
     for row in (deleted, deleted.dataset, deleted.split, deleted.job):
         row.delete()
     yield old, numbers

@@ -14,13 +14,15 @@ def create_finalist(search: Search, candidate: Candidate, share: float) -> Exper
     design, project = search.design, search.project
     # In the name, so that the warning goes wherever the model does: dashboards, reports and exports.
     note = f" ({_(OPTIMISTIC)})" if design.select_on_test else ""
-    return search.finalists.create(
+    finalist = Experiment.objects.create(
         **Experiment.fields_from(design.plan_of(candidate), search.dataset_of(candidate.size)),
         name=f"{title_of(candidate)}, {search.name}{note}",
         split=_without_folds(search),
         job=enqueue_whole("train", project=project, actor=search.created_by, parent=search.job, share=share),
         created_by=search.created_by,
     )
+    search.finalists.add(finalist)
+    return finalist
 
 
 def adopt_evaluation(finalist: Experiment) -> None:

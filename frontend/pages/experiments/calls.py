@@ -23,12 +23,6 @@ OUTCOMES = {
     "tp": (_("Rightly positive"), (True, True)),
     "tn": (_("Rightly negative"), (False, False)),
 }
-PLURALS = {
-    Unit.CASE: _("cases"),
-    Unit.IMAGE: _("images"),
-    Unit.REGION: _("regions"),
-    Unit.SAMPLE: _("samples"),
-}
 TITLES = {
     Unit.CASE: _("Cases, errors first"),
     Unit.IMAGE: _("Images, errors first"),

@@ -8,11 +8,10 @@ from django.views.decorators.http import require_POST
 
 from classifier.access import whole_projects
 from classifier.metrics import D_CHANCE_BAND
-from classifier.models import Search, Unit
+from classifier.models import Search
 from classifier.services.search.report import Report
 from classifier.services.search.starting import draft_search, resume_search, start_search
 from frontend.pages.downloads import attachment
-from frontend.pages.experiments.calls import PLURALS
 from frontend.pages.form_renderer import refusals_as_messages, refusals_shown_on, typed_in
 from frontend.pages.searches.forms import SearchForm
 from frontend.pages.searches.workbook import workbook
@@ -51,7 +50,6 @@ def detail(request: HttpRequest, search_id: int) -> HttpResponse:
         "search": search,
         "job": search.job,
         "report": report,
-        "units": PLURALS[Unit(report.unit)],
         "folds": protocol_in_words(search.design.plan, search.split.fold_count),
         "costs": [
             (one, flops_in_words(one.cost.flops), one.cost.seconds * 1000)

@@ -83,7 +83,7 @@ def test_the_card_and_the_score_sheet_hold_the_locked_patients_once_they_are_tes
     assert "locked" not in model_card(experiment)
     browser.post(reverse("experiment-evaluate", args=[experiment.pk]))
     run_jobs()
-    assert "## Per case, on the locked patients" in model_card(experiment)
+    assert "## On the locked patients" in model_card(experiment)
     rows = scores()
     assert [rows["P1"][key] for key in ("fold", "reference_positive", "threshold")] == ["locked", "1", "0.5"]
     assert rows["P2"]["threshold"] == "0.25"
