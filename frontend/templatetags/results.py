@@ -17,7 +17,7 @@ def cell(one: Cell, linked: bool = True) -> str:
     if one.marker:
         svg = '<svg viewBox="-1.3 -1.3 2.6 2.6" aria-hidden="true"><path d="{}" fill="{}"/></svg>'
         return format_html(
-            '<span class="who">{}<span>{}{}</span></span>',
+            '<span class="rater-name">{}<span>{}{}</span></span>',
             format_html(svg, one.marker.shape, one.marker.colour),
             text,
             detail,
