@@ -1,3 +1,5 @@
+"""The tables of records, regions, review, uploads and exports, with their constraints."""
+
 from annotations.models.duplicates import DuplicatePair, Fingerprint
 from annotations.models.exports import Export, Part
 from annotations.models.images import Image, ImageFile, ImageKind

@@ -1,3 +1,5 @@
+"""The tables of datasets, predictors, fits, runs and searches, with their constraints."""
+
 from classifier.models.datasets import Dataset, LeftOut, Sample
 from classifier.models.evaluations import Evaluation
 from classifier.models.experiments import Experiment

@@ -1,3 +1,5 @@
+"""The tables of studies, their raters, reads and consensus, with their constraints."""
+
 from raters.models.cases import StudyCase, StudyView
 from raters.models.consensus import Consensus, ConsensusGrade, ConsensusMethod, Ruling
 from raters.models.log import Amendment, InterimLook

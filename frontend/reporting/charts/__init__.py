@@ -1,0 +1,1 @@
+"""Vega-Lite specifications of the charts, for pages and for files."""
