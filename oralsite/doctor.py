@@ -35,7 +35,7 @@ class CheckResult:
     mend: str = ""
 
 
-class Unwell(Exception):
+class CheckFailed(Exception):
     """Raised by a check, with what is wrong. It need not stop the site if `serious` is false."""
 
     def __init__(self, text: str, mend: str = "", *, serious: bool = True) -> None:
@@ -60,9 +60,9 @@ def check_deployment() -> Iterator[CheckResult]:
     for name, check, mend in each:
         try:
             yield CheckResult(name, "ok", check())
-        except Unwell as unwell:
+        except CheckFailed as failure:
             yield CheckResult(
-                name, "fault" if unwell.serious else "warning", str(unwell), unwell.mend or mend
+                name, "fault" if failure.serious else "warning", str(failure), failure.mend or mend
             )
         except Exception as error:
             yield CheckResult(name, "fault", " ".join(str(error).split()) or type(error).__name__, mend)
@@ -71,11 +71,13 @@ def check_deployment() -> Iterator[CheckResult]:
 def _database() -> str:
     executor = MigrationExecutor(connection)
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        raise Unwell(
+        raise CheckFailed(
             _("It is new, or not yet upgraded."), _("Run `oralsite start` or `oralsite serve` once.")
         )
     if settings.REDIS_URL and connection.vendor == "sqlite":
-        raise Unwell(_("Workers on other hosts cannot share SQLite."), _("Set DATABASE_URL."), serious=False)
+        raise CheckFailed(
+            _("Workers on other hosts cannot share SQLite."), _("Set DATABASE_URL."), serious=False
+        )
     return _("%(database)s, up to date.") % {"database": connection.display_name}
 
 
@@ -92,7 +94,7 @@ def _workers() -> str:
     alive = list(Worker.objects.alive())
     for queue in Queue.values:
         if not any(queue in one.queues for one in alive):
-            raise Unwell(
+            raise CheckFailed(
                 _("No worker takes the %(queue)s queue.") % {"queue": queue},
                 _("Run `oralsite worker --queue %(queue)s`.") % {"queue": queue},
             )
@@ -106,7 +108,7 @@ def _files() -> str:
         probe.read()
     default_storage.delete(name)
     if newest and not default_storage.exists(newest.name):
-        raise Unwell(
+        raise CheckFailed(
             _("This host does not see the newest stored file."), _("Give every host the same ORALSITE_FILES.")
         )
     return _("Written, read and deleted.")
@@ -115,7 +117,7 @@ def _files() -> str:
 def _disk() -> str:
     for folder in (settings.DATA_DIR, settings.MEDIA_ROOT):
         if folder.exists() and (free := shutil.disk_usage(folder).free) < LEAST_FREE_BYTES:
-            raise Unwell(
+            raise CheckFailed(
                 _("%(size).1f GB free in %(folder)s.") % {"size": free / 1e9, "folder": folder},
                 _("Make room, or lower ORALSITE_CACHE_GB."),
                 serious=False,
@@ -127,13 +129,13 @@ def _disk() -> str:
             len(copies),
         ) % {"count": len(copies)}
         mend = _("Delete %(folder)s once the upgrade has proved good.") % {"folder": copies[0].parent}
-        raise Unwell(text, mend, serious=False)
+        raise CheckFailed(text, mend, serious=False)
     return _("%(size).0f GB free.") % {"size": shutil.disk_usage(settings.DATA_DIR).free / 1e9}
 
 
 def _pages() -> str:
     if not finders.find("bundle/site.js"):
-        raise Unwell(_("Their scripts are missing."))
+        raise CheckFailed(_("Their scripts are missing."))
     return _("Their scripts are in place.")
 
 
@@ -142,7 +144,7 @@ def _https() -> str:
         return _("No ORALSITE_URL: the site serves this computer only.")
     for problem in checks.run_checks(include_deployment_checks=True):
         if not problem.is_silenced():
-            raise Unwell(
+            raise CheckFailed(
                 problem.msg,
                 _(
                     "Unset any such variable and ORALSITE_DEBUG, and use a random ORALSITE_SECRET_KEY of 50 "
@@ -155,12 +157,12 @@ def _https() -> str:
 def _secret_key() -> str:
     if not secret_key_fits():
         mend = _("Set ORALSITE_SECRET_KEY to the old key on every host. A backup may hold it, as secret-key.")
-        raise Unwell(_("It is not the key that two-step sign-in was set up with."), mend)
+        raise CheckFailed(_("It is not the key that two-step sign-in was set up with."), mend)
     if settings.REDIS_URL and not os.environ.get("ORALSITE_SECRET_KEY"):
         mend = _(
             "Set ORALSITE_SECRET_KEY on every host to the text of secret-key in the web host's data folder."
         )
-        raise Unwell(_("Each host has made a key of its own."), mend, serious=False)
+        raise CheckFailed(_("Each host has made a key of its own."), mend, serious=False)
     return _("It fits.")
 
 

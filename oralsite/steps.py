@@ -12,7 +12,7 @@ from django.utils.module_loading import import_string
 # frozen(record): whether one of the app's results rests on the patient, case or image.
 # kept(experiment): why the app needs the experiment to stay, or else an empty text.
 # verify(): the storage names that the app's records need.
-# doctor(): a check of the deployment, which returns what it found or raises Unwell.
+# doctor(): a check of the deployment, which returns what it found or raises CheckFailed.
 # warm(): load what would keep the first visitor of a page waiting.
 Occasion = Literal["warm", "setup", "frozen", "kept", "verify", "doctor", "demo", "erase"]
 

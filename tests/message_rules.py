@@ -17,7 +17,7 @@ GETTEXT = {
     "npgettext": slice(1, 3),
 }
 # Exceptions whose text is shown, and where it stands. Their subclasses are found in the source.
-SHOWN_ERRORS = {"Refusal": [0], "ValidationError": [0], "Unwell": [0, 1]}
+SHOWN_ERRORS = {"Refusal": [0], "ValidationError": [0], "CheckFailed": [0, 1]}
 # Other calls that show a text, and where it stands.
 SHOWN_BY = {"add_error": [1], "undefined": [0], "progress": [1]}
 TEXT_KEYWORDS = {"message", "detail", "error", "why", "text", "mend"}

@@ -15,7 +15,7 @@ from annotations.models import Case, Image, Patient
 from annotations.services.records.filters import CaseFilter, ImageFilter, PatientFilter
 from annotations.services.records.paging import RecordPaginator
 from annotations.services.records.sightings import record_sightings
-from oralsite.api.base import Pages
+from oralsite.api.base import Pagination
 from oralsite.projects.models import Project
 from oralsite.projects.roles import SEE_CASES
 
@@ -77,7 +77,7 @@ class ImagesOfCase(ImageFilter):
     case = django_filters.NumberFilter(min_value=0, max_value=2**31)
 
 
-class RecordPages(Pages):
+class RecordPagination(Pagination):
     django_paginator_class = RecordPaginator
 
 
@@ -87,7 +87,7 @@ class ProjectFilters(DjangoFilterBackend):
 
 
 class RecordList(ListAPIView):
-    pagination_class = RecordPages
+    pagination_class = RecordPagination
     filter_backends = [ProjectFilters]
 
     @cached_property

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 
 from annotations.models import Image
 from classifier.models import Finding, Predictor
-from classifier.plans.heat import Evidence, paint, stitch_within, towards, unpack
+from classifier.plans.heat import Evidence, evidence_for, paint, stitch_within, unpack
 from classifier.plans.windows import Window
 from classifier.services.predictors.origins import provider_of
 
@@ -36,7 +36,7 @@ def heat_response(
 ) -> HttpResponse:
     classes = {str(place): chosen for place, (_title, chosen) in enumerate(predictor.heat_classes)}
     chosen = classes.get(request.GET.get("class", "0"))
-    turned = [(window, towards(evidence, chosen)) for window, evidence in maps] if chosen else []
+    turned = [(window, evidence_for(evidence, chosen)) for window, evidence in maps] if chosen else []
     if not turned:
         raise Http404
     box = frame if isinstance(frame, Window) else Window(0, 0, frame.width, frame.height)

@@ -34,7 +34,7 @@ class SettingsSerializer(serializers.Serializer):
     def get_fields(self) -> dict[str, Any]:
         fields: dict[str, Any] = {}
         for name, setting in self.settings.items():
-            common: dict[str, Any] = {"required": False, "help_text": f"The {setting.what}."}
+            common: dict[str, Any] = {"required": False, "help_text": f"The {setting.help_text}."}
             if isinstance(setting.default, tuple):
                 child = serializers.IntegerField() if name in LISTS else serializers.CharField()
                 fields[name] = serializers.ListField(child=child, **common)

@@ -29,7 +29,7 @@ def plan_from(project: Project, options: dict[str, Any]) -> Plan:
 
 
 def _argument(setting: Setting) -> dict[str, Any]:
-    text = f"the {setting.what}"
+    text = f"the {setting.help_text}"
     match setting.default:
         case bool():
             return {"action": BooleanOptionalAction, "help": text}

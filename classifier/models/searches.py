@@ -9,8 +9,8 @@ from classifier.models.datasets import Dataset
 from classifier.models.experiments import Experiment
 from classifier.models.splits import Split
 from classifier.plans.search_design import Candidate, Design
-from classifier.plans.search_scores import MISS_COSTS, merit
-from classifier.plans.search_stages import Course, Found, Series, Stage
+from classifier.plans.search_scores import MISS_COSTS, selection_key
+from classifier.plans.search_stages import CountsBySeries, SearchState, Series, Stage
 from oralsite.jobs.models import Job, Status
 from oralsite.projects.access import ProjectQuerySet
 from oralsite.projects.models import Project, User
@@ -64,7 +64,7 @@ class Search(models.Model):
     def dataset_of(self, size: int) -> Dataset:
         return self.half_dataset if self.half_dataset and size != self.dataset.size else self.dataset
 
-    def found(self) -> dict[int, Found]:
+    def found(self) -> dict[int, CountsBySeries]:
         """By the cost of a miss."""
         found: dict[int, dict[Series, list[Counts]]] = {cost: defaultdict(list) for cost in MISS_COSTS}
         for trial in self.trials.all():
@@ -73,8 +73,8 @@ class Search(models.Model):
                 found[cost][series].append(trial.counts_at(cost))
         return {cost: dict(each) for cost, each in found.items()}
 
-    def course(self) -> Course:
-        return Course(self.design, self.found()[1], self.training_patients)
+    def state(self) -> SearchState:
+        return SearchState(self.design, self.found()[1], self.training_patients)
 
 
 class Trials(ProjectQuerySet["Trial"]):
@@ -114,5 +114,5 @@ class Trial(models.Model):
         return Counts(*self.counts[str(miss_cost)])
 
     @property
-    def merit(self) -> tuple[float, float, int]:
-        return merit(self.counts_at(1), self.brier, self.realisation)
+    def selection_key(self) -> tuple[float, float, int]:
+        return selection_key(self.counts_at(1), self.brier, self.realisation)

@@ -16,7 +16,7 @@ class Caution(StrEnum):
     SEEN = "seen"  # it learnt from this patient
 
 
-class Described(Protocol):
+class ImageFacts(Protocol):
     @property
     def kind(self) -> str: ...
     @property
@@ -34,13 +34,13 @@ class Domain:
     magnification: list[float]
 
     @classmethod
-    def of(cls, images: Iterable[Described]) -> Self:
+    def of(cls, images: Iterable[ImageFacts]) -> Self:
         each = list(images)
         scales = ([one.microns_per_pixel for one in each], [one.magnification for one in each])
         known = [sorted(value for value in values if value) for values in scales]
         return cls(sorted({one.kind for one in each}), *(values[:1] + values[-1:] for values in known))
 
-    def cautions(self, image: Described) -> list[Caution]:
+    def cautions(self, image: ImageFacts) -> list[Caution]:
         found = [Caution.KIND] if image.kind and image.kind not in self.kinds else []
         scales = (
             (self.microns_per_pixel, image.microns_per_pixel),

@@ -35,7 +35,7 @@ def colour_limit(maps: Iterable[Evidence]) -> float:
     return float(np.percentile(np.abs(np.concatenate(values)), 95)) or 1.0
 
 
-def towards(evidence: Evidence, chosen: Sequence[bool]) -> Evidence:
+def evidence_for(evidence: Evidence, chosen: Sequence[bool]) -> Evidence:
     """The log odds of the chosen classes against the others."""
     if evidence.ndim == 2:
         return evidence if chosen[1] else -evidence

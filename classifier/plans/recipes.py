@@ -34,7 +34,7 @@ class SampleKind(StrEnum):
     IMAGES = "images"
 
 
-class Judged(StrEnum):
+class CallUnit(StrEnum):
     """The unit that gets one score and one call."""
 
     AUTO = "auto"  # regions where they have grades of their own, and otherwise cases
@@ -94,7 +94,7 @@ def _photograph(plan: "Plan") -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    recipe: Recipe = setting(Recipe.PROBE, gettext_noop("Kind of model"), what="recipe")
+    recipe: Recipe = setting(Recipe.PROBE, gettext_noop("Kind of model"), help_text="recipe")
     backbone: str = setting(
         "resnet18",
         gettext_noop("Pretrained network"),
@@ -105,7 +105,7 @@ class Plan:
     grades: bool = setting(
         False,
         gettext_noop("Tell all grades apart, not only the two sides"),
-        what="telling apart of all grades",
+        help_text="telling apart of all grades",
         applies=_pretrained,
         unused=False,
     )
@@ -117,7 +117,7 @@ class Plan:
         gettext_noop("Stride of patches (%)"),
         10,
         400,
-        what="stride in percent of a patch",
+        help_text="stride in percent of a patch",
         applies=_patches,
         unused=50,
     )
@@ -126,16 +126,18 @@ class Plan:
         gettext_noop("Share of a patch in its region (%)"),
         50,
         100,
-        what="share in percent of a patch inside its region",
+        help_text="share in percent of a patch inside its region",
         applies=_patches,
         unused=80,
     )
     unapproved: bool = setting(
-        False, gettext_noop("Include unapproved regions"), what="use of regions that have not passed review"
+        False,
+        gettext_noop("Include unapproved regions"),
+        help_text="use of regions that have not passed review",
     )
-    sites: tuple[str, ...] = setting((), gettext_noop("Sites"), what="sites to take, if not all")
+    sites: tuple[str, ...] = setting((), gettext_noop("Sites"), help_text="sites to take, if not all")
     labels: tuple[str, ...] = setting(
-        (), gettext_noop("Labels of the regions"), what="labels of the regions to take, if not all"
+        (), gettext_noop("Labels of the regions"), help_text="labels of the regions to take, if not all"
     )
 
     protocol: Protocol = setting(KFold(5), gettext_noop("Protocol"), parse=parse_protocol)
@@ -147,7 +149,7 @@ class Plan:
         gettext_noop("Patients that train (%)"),
         10,
         100,
-        what="percentage of a fit's patients that train",
+        help_text="percentage of a fit's patients that train",
         applies=_tunes,
         unused=85,
     )
@@ -156,23 +158,23 @@ class Plan:
         gettext_noop("Patients that tune (%)"),
         0,
         50,
-        what="percentage of a fit's patients that tune",
+        help_text="percentage of a fit's patients that tune",
         applies=_tunes,
         unused=15,
     )
     seed: int = setting(0, gettext_noop("Seed"), 0, MAX_SEED)
 
-    unit: Judged = setting(Judged.AUTO, gettext_noop("One call for each"), what="unit")
+    unit: CallUnit = setting(CallUnit.AUTO, gettext_noop("One call for each"), help_text="unit")
     aggregation: Aggregation = setting(
-        Aggregation.MEDIAN, gettext_noop("Score from several samples"), what="aggregation"
+        Aggregation.MEDIAN, gettext_noop("Score from several samples"), help_text="aggregation"
     )
     miss_cost: float = setting(
-        1.0, gettext_noop("Cost of a miss"), 0.01, 100, what="cost of a miss, in false alarms"
+        1.0, gettext_noop("Cost of a miss"), 0.01, 100, help_text="cost of a miss, in false alarms"
     )
     calibrated: bool = setting(
         False,
         gettext_noop("Calibrate the scores on tuning patients"),
-        what="calibration of scores on tuning patients",
+        help_text="calibration of scores on tuning patients",
     )
 
     views: int = setting(
@@ -180,14 +182,14 @@ class Plan:
         gettext_noop("Mirrored views to average"),
         1,
         4,
-        what="number of mirrored views to average",
+        help_text="number of mirrored views to average",
         applies=_probe,
         unused=1,
     )
     tuned_penalty: bool = setting(
         False,
         gettext_noop("Choose the penalty inside each fold"),
-        what="choice of the penalty inside each fold",
+        help_text="choice of the penalty inside each fold",
         applies=_probe,
         unused=False,
     )
@@ -202,7 +204,7 @@ class Plan:
     trains: Trains = setting(
         Trains.ALL,
         gettext_noop("Part that trains"),
-        what="part of the network that trains",
+        help_text="part of the network that trains",
         applies=_finetune,
         unused=Trains.ALL,
     )
@@ -214,7 +216,7 @@ class Plan:
         gettext_noop("Augmented samples of each class"),
         1,
         100_000,
-        what="number of samples of each class in an epoch",
+        help_text="number of samples of each class in an epoch",
         applies=_photograph,
         unused=6500,
     )
@@ -236,7 +238,7 @@ class Plan:
     grey: bool = setting(
         False,
         gettext_noop("Turn the samples grey"),
-        what="use of grey samples",
+        help_text="use of grey samples",
         applies=_finetune,
         unused=False,
     )
@@ -248,7 +250,7 @@ class Plan:
             raise PlanError(_("The shares of patients that train and that tune add up to more than 100%."))
         if self.calibrated and not self.tuning_share:
             raise PlanError(_("Calibration needs tuning patients. Let some tune, such as 15%."))
-        if self.unit is Judged.REGION and self.samples in (SampleKind.GRID, SampleKind.IMAGES):
+        if self.unit is CallUnit.REGION and self.samples in (SampleKind.GRID, SampleKind.IMAGES):
             raise PlanError(_("Regions can be judged only with cutouts, patches or regions as the samples."))
 
     @property

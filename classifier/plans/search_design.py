@@ -68,7 +68,7 @@ class Design:
     plan: Plan = find_preset("histology-mlp").plan
 
     half_size: bool = setting(
-        True, gettext_noop("Also try samples of half the size"), what="trial of samples of half the size"
+        True, gettext_noop("Also try samples of half the size"), help_text="trial of samples of half the size"
     )
     first_widths: tuple[int, ...] = setting((20, 50, 100), gettext_noop("Widths of phase 1"))
     first_realisations: int = setting(100, gettext_noop("Number of realisations in phase 1"), 1, 1000)
@@ -86,7 +86,7 @@ class Design:
     resnet: bool = setting(
         True,
         gettext_noop("Compare with a fine-tuned ResNet-18"),
-        what="comparison with a fine-tuned ResNet-18",
+        help_text="comparison with a fine-tuned ResNet-18",
     )
     resnet_realisations: int = setting(
         50, gettext_noop("Number of realisations of ResNet-18 on the folds"), 1, 1000
@@ -105,7 +105,7 @@ class Design:
     select_on_test: bool = setting(
         False,
         gettext_noop("Choose each finalist on the locked patients, as the paper did (optimistic)"),
-        what="choice of each finalist on the locked patients (optimistic)",
+        help_text="choice of each finalist on the locked patients (optimistic)",
     )
 
     def __post_init__(self) -> None:

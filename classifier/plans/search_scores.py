@@ -55,7 +55,7 @@ def d_of(counts: Counts) -> float | None:
     return None if math.isnan(d) else d
 
 
-def merit(counts: Counts, brier: float, realisation: int) -> tuple[float, float, int]:
+def selection_key(counts: Counts, brier: float, realisation: int) -> tuple[float, float, int]:
     """The highest is kept. A few tuning patients give many ties in D, which the Brier score settles."""
     return round(d_of(counts) or 0, 12), -brier, -realisation
 

@@ -31,15 +31,15 @@ class Series(NamedTuple):
     patients: int = 0  # how many each fit may learn from, if not all
 
 
-Found = Mapping[Series, Sequence[Counts]]  # of each realisation, with a miss costing one false alarm
+CountsBySeries = Mapping[Series, Sequence[Counts]]  # of each realisation, with a miss costing one false alarm
 
 
 @dataclass(frozen=True)
-class Course:
+class SearchState:
     """A choice can be asked for once the stages before it are complete."""
 
     design: Design
-    found: Found
+    found: CountsBySeries
     training_patients: int  # in the smallest fold
 
     def series(self, stage: Stage) -> list[Series]:

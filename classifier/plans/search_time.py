@@ -7,7 +7,7 @@ from functools import cached_property
 
 from classifier.plans.mlp_time import realisation_seconds
 from classifier.plans.search_design import Design
-from classifier.plans.search_stages import Course, Series, Stage
+from classifier.plans.search_stages import SearchState, Series, Stage
 
 SECONDS_IN_A_JOB = 120  # short enough to share out and to resume, and long beside a worker's start
 SECONDS_TO_START = 6
@@ -25,14 +25,14 @@ class Workload:
     training_patients: int
 
     @cached_property
-    def _guess(self) -> Course:
+    def _guess(self) -> SearchState:
         """As if the widest networks won, so that the estimate errs towards too long."""
         widest = sorted(self.design.widths)[-(self.design.finalists + 1) // 2 :]
-        return Course(self.design.with_options(widths=widest), {}, self.training_patients)
+        return SearchState(self.design.with_options(widths=widest), {}, self.training_patients)
 
     def _expected(self, stage: Stage) -> list[Series]:
         known = stage in (Stage.FIRST, Stage.SECOND)
-        return (Course(self.design, {}, self.training_patients) if known else self._guess).series(stage)
+        return (SearchState(self.design, {}, self.training_patients) if known else self._guess).series(stage)
 
     @property
     def has_curve(self) -> bool:
@@ -63,14 +63,14 @@ class Workload:
     def share_of(self, stage: Stage) -> float:
         return self._seconds_by_stage[stage] / sum(self._seconds_by_stage.values())
 
-    def share_out(self, course: Course, each: Sequence[Series]) -> Iterator[tuple[Part, float]]:
+    def split_into_jobs(self, state: SearchState, each: Sequence[Series]) -> Iterator[tuple[Part, float]]:
         """Jobs of one sample size each, with their shares of all this work."""
-        total = sum(course.realisations(one) * self._seconds(one) for one in each)
+        total = sum(state.realisations(one) * self._seconds(one) for one in each)
         for size in dict.fromkeys(one.candidate.size for one in each):
             part: Part = defaultdict(list)
             seconds = 0.0
             for series in (one for one in each if one.candidate.size == size):
-                for number in range(1, course.realisations(series) + 1):
+                for number in range(1, state.realisations(series) + 1):
                     if seconds >= SECONDS_IN_A_JOB:
                         yield part, seconds / total
                         part, seconds = defaultdict(list), 0

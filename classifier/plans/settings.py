@@ -17,7 +17,7 @@ class Setting:
 
     default: Any
     label: str  # in English: pass it through gettext to show it
-    what: str  # for --help and the API's schema: "the ..."
+    help_text: str  # for --help and the API's schema: "the ..."
     limits: tuple[float, float] | None = None
     parse: Callable[[str], Any] | None = None
     applies: Callable[[Any], bool] | None = None  # to every plan, if None
@@ -81,11 +81,11 @@ class Setting:
         return given if whole else float(given)
 
 
-def setting(default: Value, label: str, *limits: float, what: str = "", **facts: Any) -> Value:
+def setting(default: Value, label: str, *limits: float, help_text: str = "", **facts: Any) -> Value:
     """A field of `Plan` or `Design`. A new one needs `before`, and so does one whose `applies` widens."""
     bounds = (limits[0], limits[1]) if limits else None
-    what = what or label[0].lower() + label[1:]
-    described = Setting(default=default, label=label, what=what, limits=bounds, **facts)
+    help_text = help_text or label[0].lower() + label[1:]
+    described = Setting(default=default, label=label, help_text=help_text, limits=bounds, **facts)
     return field(default=default, metadata={"setting": described})
 
 

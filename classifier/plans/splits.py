@@ -17,7 +17,7 @@ SIDES = [(True, "positive"), (False, "negative")]
 
 
 @dataclass(frozen=True)
-class Labelled(Generic[Patient]):
+class LabelledSample(Generic[Patient]):
     """One sample or unit, as a split sees it. A patient may have many, with either label."""
 
     patient: Patient
@@ -36,7 +36,7 @@ class Fold(Generic[Patient]):
 class Cohort(Generic[Patient]):
     """The patients behind some samples. Nothing depends on the order of the samples."""
 
-    def __init__(self, samples: Iterable[Labelled[Patient]]) -> None:
+    def __init__(self, samples: Iterable[LabelledSample[Patient]]) -> None:
         self.labels: dict[Patient, set[Class]] = defaultdict(set)
         self.sites: dict[Patient, str] = {}
         for sample in samples:

@@ -22,7 +22,7 @@ def trainings_of(plan: Plan, folds: int) -> list[Training]:
     ]
 
 
-def share_out(plan: Plan, trainings: list[Training]) -> list[list[Training]]:
+def split_into_jobs(plan: Plan, trainings: list[Training]) -> list[list[Training]]:
     """Trainings that have their costliest work in common go into one job."""
     if plan.recipe is Recipe.FINETUNE and plan.trains is not Trains.HEAD:
         return [[training] for training in trainings]

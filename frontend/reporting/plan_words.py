@@ -9,8 +9,8 @@ from classifier.plans.backbones import BACKBONES
 from classifier.plans.recipes import (
     SETTINGS,
     Augmentation,
+    CallUnit,
     Jitter,
-    Judged,
     Loss,
     Plan,
     Recipe,
@@ -36,10 +36,10 @@ CHOICES: dict[str, dict[Any, Any]] = {
         SampleKind.IMAGES: _("Whole images"),
     },
     "unit": {
-        Judged.AUTO: _("Graded region, or else case"),
-        Judged.CASE: _("Case"),
-        Judged.IMAGE: _("Image"),
-        Judged.REGION: _("Region"),
+        CallUnit.AUTO: _("Graded region, or else case"),
+        CallUnit.CASE: _("Case"),
+        CallUnit.IMAGE: _("Image"),
+        CallUnit.REGION: _("Region"),
     },
     "aggregation": {
         Aggregation.MEDIAN: _("Median (majority vote)"),

@@ -49,7 +49,7 @@ def _unknown_fields(field: Any, sent: Any, path: str = "") -> Iterator[str]:
                 yield from _unknown_fields(field.fields[name], sent[name], f"{path}{name}.")
 
 
-class Pages(PageNumberPagination):
+class Pagination(PageNumberPagination):
     page_size = 100
     page_size_query_param = "page_size"
     max_page_size = 1000
@@ -70,7 +70,7 @@ class Resource(GenericAPIView):
     # As a docstring, this would describe every operation in the schema.
     readers: ClassVar[Roles | None] = None
     writers: ClassVar[Roles] = MANAGE
-    pagination_class: type[Pages] | None = Pages
+    pagination_class: type[Pagination] | None = Pagination
     filter_backends = [DjangoFilterBackend]
 
     @property

@@ -31,15 +31,21 @@ PLAN = find_preset("photograph-inception-v3").plan.with_options(backbone="resnet
 
 def plain_loop(model, pixels, labels, task, epochs):
     """The same batches and copies as ours, so the losses must agree."""
-    network, feed, random = model.network.eval(), model.feed, np.random.default_rng(task.seed)
+    network, preprocessing, random = (
+        model.network.eval(),
+        model.preprocessing,
+        np.random.default_rng(task.seed),
+    )
     optimiser, losses = torch.optim.SGD(network.head.parameters(), PLAN.rate, MOMENTUM), []
     for _ in range(epochs):
         total = 0
         for rows, copies in epoch(PLAN, task.train, labels, random):
             with torch.no_grad():
-                batch = copied(PLAN, feed.upload(pixels[rows]), [str(row) for row in rows], copies)
-                embeddings = network.embeddings(feed.inputs(batch))
-            loss = cross_entropy(network.head(embeddings), torch.from_numpy(labels[rows]).to(feed.device))
+                batch = copied(PLAN, preprocessing.upload(pixels[rows]), [str(row) for row in rows], copies)
+                embeddings = network.embeddings(preprocessing.inputs(batch))
+            loss = cross_entropy(
+                network.head(embeddings), torch.from_numpy(labels[rows]).to(preprocessing.device)
+            )
             optimiser.zero_grad()
             loss.backward()
             optimiser.step()
@@ -51,15 +57,17 @@ def plain_loop(model, pixels, labels, task, epochs):
 @torch.no_grad()
 def features_of(model, pixels, copies):
     """Copies x samples x features. As in ours, the augmented copies take bfloat16 where it is fast."""
-    network, feed, found = model.network.eval(), model.feed, []
-    size = Batching.for_scoring(feed.device).size
+    network, preprocessing, found = model.network.eval(), model.preprocessing, []
+    size = Batching.for_scoring(preprocessing.device).size
     for copy in range(copies):
         for rows in np.split(np.arange(len(pixels)), range(size, len(pixels), size)):
             batch = copied(
-                PLAN, feed.upload(pixels[rows]), [str(row) for row in rows], np.full(len(rows), copy)
+                PLAN, preprocessing.upload(pixels[rows]), [str(row) for row in rows], np.full(len(rows), copy)
             )
             found.append(
-                network.embeddings(feed.inputs(batch), bfloat16=copy > 0 and has_bfloat16(feed.device))
+                network.embeddings(
+                    preprocessing.inputs(batch), bfloat16=copy > 0 and has_bfloat16(preprocessing.device)
+                )
             )
     return torch.cat(found).unflatten(0, (copies, len(pixels)))
 

@@ -11,10 +11,10 @@ from annotations.models.images import IMAGE_FIELDS
 from annotations.models.records import CASE_FIELDS, PATIENT_FIELDS
 from annotations.services.importing.entry import Entry
 from annotations.services.records.frozen import is_frozen, require_movable
-from annotations.services.records.references import case_named
 from annotations.services.records.validation import EXTRA, Values
 from annotations.services.records.writing import (
     REFERENCE,
+    case_named,
     change_records,
     field_names,
     find_or_add_case,

@@ -1,16 +1,9 @@
 from django.db import transaction
 
 from annotations.models import Case
-from annotations.services.records.writing import change_records, find_or_add_case, find_or_add_patient
+from annotations.services.records.writing import change_records
 from oralsite.projects import audit
-from oralsite.projects.models import Site, User
-
-
-@transaction.atomic
-def case_named(*, site: Site, pseudonym: str, code: str) -> Case:
-    """The case of that code, with its patient, created if new."""
-    patient, _created = find_or_add_patient(site, pseudonym)
-    return find_or_add_case(patient, code)[0]
+from oralsite.projects.models import User
 
 
 @transaction.atomic

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from django.db import IntegrityError
+from django.db import IntegrityError, transaction
 from django.db.models import F
 
 from annotations import storage
@@ -65,6 +65,13 @@ def find_or_add_case(patient: Patient, code: str) -> tuple[Case, bool]:
     require_valid(Case, {"code": code}, patient.project)
     cases = patient.project.cases.select_for_update()
     return cases.get_or_create(patient=patient, code=code, defaults={"project": patient.project})
+
+
+@transaction.atomic
+def case_named(*, site: Site, pseudonym: str, code: str) -> Case:
+    """The case of that code, with its patient, created if new."""
+    patient, _created = find_or_add_patient(site, pseudonym)
+    return find_or_add_case(patient, code)[0]
 
 
 def change_records(records: Sequence[Any], values: Values, *, actor: User | None) -> dict[str, Any]:

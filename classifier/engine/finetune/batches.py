@@ -61,7 +61,7 @@ def epoch(plan: Plan, rows: Rows, labels: NDArray[np.intp], random: np.random.Ge
 
 
 @dataclass(frozen=True)
-class Feed:
+class Preprocessing:
     """The one way from samples to the network, in training and afterwards."""
 
     backbone: Backbone

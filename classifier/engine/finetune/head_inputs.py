@@ -33,7 +33,7 @@ class ThroughTrunk:
     keys: Sequence[str]
 
     def embeddings(self, draw: Draw, salt: Sequence[int]) -> torch.Tensor:
-        return self._through(draw, salt, bfloat16=has_bfloat16(self.model.feed.device))
+        return self._through(draw, salt, bfloat16=has_bfloat16(self.model.preprocessing.device))
 
     def probabilities(self, rows: Rows) -> Probabilities:
         return self.model.probabilities(self.samples(rows)).reshape(-1, self.model.classes)
@@ -42,9 +42,9 @@ class ThroughTrunk:
         return (self.pixels[row] for row in rows)
 
     def _through(self, draw: Draw, salt: Sequence[int], *, bfloat16: bool) -> torch.Tensor:
-        feed, keys = self.model.feed, [self.keys[row] for row in draw.rows]
-        batch = copied(self.plan, feed.upload(self.pixels[draw.rows]), keys, draw.copies, salt)
-        return self.model.network.embeddings(feed.inputs(batch), bfloat16=bfloat16)
+        preprocessing, keys = self.model.preprocessing, [self.keys[row] for row in draw.rows]
+        batch = copied(self.plan, preprocessing.upload(self.pixels[draw.rows]), keys, draw.copies, salt)
+        return self.model.network.embeddings(preprocessing.inputs(batch), bfloat16=bfloat16)
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,9 @@ class FromCache(ThroughTrunk):
                 stored = self._files[copy] = self._open(path)
                 # The last column is set last, so a killed worker leaves no half of a row.
                 missing = rows[stored[rows, -1] == 0].tolist()
-                computed = Batching.for_scoring(self.model.feed.device).map(self._computer(copy), missing)
+                computed = Batching.for_scoring(self.model.preprocessing.device).map(
+                    self._computer(copy), missing
+                )
                 for count, (row, embedding) in enumerate(zip(missing, computed, strict=True)):
                     stored[row, :-1] = embedding
                     stored[row, -1] = 1
@@ -73,16 +75,16 @@ class FromCache(ThroughTrunk):
 
     def embeddings(self, draw: Draw, salt: Sequence[int]) -> torch.Tensor:
         rows = np.stack([self._files[copy][row, :-1] for row, copy in zip(*draw, strict=True)])
-        return torch.from_numpy(rows).to(self.model.feed.device)
+        return torch.from_numpy(rows).to(self.model.preprocessing.device)
 
     @torch.no_grad()
     def probabilities(self, rows: Rows) -> Probabilities:
-        embeddings = torch.from_numpy(self._files[0][rows, :-1]).to(self.model.feed.device)
+        embeddings = torch.from_numpy(self._files[0][rows, :-1]).to(self.model.preprocessing.device)
         return self.model.network.head(embeddings).double().softmax(-1).cpu().numpy()
 
     def _computer(self, copy: int) -> Callable[[Sequence[int]], Features]:
         # The samples themselves are scored from this too, so they get full precision.
-        bfloat16 = copy > 0 and has_bfloat16(self.model.feed.device)
+        bfloat16 = copy > 0 and has_bfloat16(self.model.preprocessing.device)
         self.model.network.eval()
 
         @torch.no_grad()
@@ -97,7 +99,7 @@ class FromCache(ThroughTrunk):
 
     def _path(self, copy: int) -> Path:
         how = (self.plan.augmentation, self.plan.jitter) if copy else ()
-        made_from = (self.keys, self.model.initial_weights, self.model.feed, how, CACHE_VERSION)
+        made_from = (self.keys, self.model.initial_weights, self.model.preprocessing, how, CACHE_VERSION)
         return (
             self.folder / "embeddings" / f"{hashlib.sha256(repr(made_from).encode()).hexdigest()}-{copy}.npy"
         )

@@ -12,7 +12,7 @@ from classifier.engine.arrays import Pixels
 from classifier.engine.backbones.catalogue import find_backbone
 from classifier.engine.backbones.networks import FrozenNetwork, load_network
 from classifier.engine.batching import Batching
-from classifier.engine.finetune.batches import Feed
+from classifier.engine.finetune.batches import Preprocessing
 from classifier.engine.finetune.decoded import square
 from classifier.engine.finetune.network import Classifier
 from classifier.engine.flops import count_flops
@@ -27,13 +27,13 @@ def pretrained_for(plan: Plan, weights_folder: Path | None) -> FrozenNetwork:
 @dataclass(frozen=True)
 class FineTuned(Model):
     network: Classifier
-    feed: Feed
+    preprocessing: Preprocessing
 
     @classmethod
     def untrained(cls, plan: Plan, pretrained: FrozenNetwork, classes: int = 2, seed: int = 0) -> Self:
         torch.manual_seed(seed)
-        feed = Feed(pretrained.backbone, pretrained.device, plan.size, plan.grey)
-        return cls(Classifier(pretrained, plan.trains, classes), feed)
+        preprocessing = Preprocessing(pretrained.backbone, pretrained.device, plan.size, plan.grey)
+        return cls(Classifier(pretrained, plan.trains, classes), preprocessing)
 
     @property
     def classes(self) -> int:
@@ -51,11 +51,11 @@ class FineTuned(Model):
         return count_flops(lambda: self.probabilities([sample]))
 
     def explain(self, samples: Iterable[Pixels]) -> Iterator[Explained]:
-        return Batching.for_scoring(self.feed.device).map(self._explained, samples)
+        return Batching.for_scoring(self.preprocessing.device).map(self._explained, samples)
 
     @torch.no_grad()
     def probabilities(self, samples: Iterable[Pixels]) -> Probabilities:
-        batching = Batching.for_scoring(self.feed.device)
+        batching = Batching.for_scoring(self.preprocessing.device)
         return np.array(list(batching.map(lambda batch: self._scored(self._features(batch)), samples)))
 
     @torch.no_grad()
@@ -66,8 +66,10 @@ class FineTuned(Model):
         return [Explained(*pair) for pair in zip(self._scored(features), evidence, strict=True)]
 
     def _features(self, samples: Sequence[Pixels]) -> torch.Tensor:
-        stack = np.stack([square(sample, self.feed.side) for sample in samples])
-        return self.network.eval().pretrained.forward(self.feed.inputs(self.feed.upload(stack)))
+        stack = np.stack([square(sample, self.preprocessing.side) for sample in samples])
+        return self.network.eval().pretrained.forward(
+            self.preprocessing.inputs(self.preprocessing.upload(stack))
+        )
 
     def _scored(self, features: torch.Tensor) -> Probabilities:
         return self.network.logits(features).double().softmax(-1).cpu().numpy()

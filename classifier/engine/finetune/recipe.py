@@ -49,7 +49,7 @@ class Trainer(BaseTrainer):
         sources, cache = self.examples.sources, self.folders.cache
         pixels = decoded(
             sources,
-            model.feed.side,
+            model.preprocessing.side,
             cache,
             lambda done, of: progress(0, _("Sample %(number)d of %(total)d") % {"number": done, "total": of}),
         )

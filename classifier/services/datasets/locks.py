@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from annotations.models import Patient
 from classifier.models import Lock
-from classifier.plans.splits import Cohort, Labelled
+from classifier.plans.splits import Cohort, LabelledSample
 from oralsite.projects import audit
 from oralsite.projects.models import Project, Site, User
 from oralsite.refusal import Refusal
@@ -24,7 +24,7 @@ def lock_share(*, project: Project, percent: int, seed: int = 0, actor: User | N
         )
     cases = project.cases.included().filter(patient__lock=None, images__isnull=False).exclude(reference="")
     cohort = Cohort(
-        Labelled(patient, reference in project.positive, site)
+        LabelledSample(patient, reference in project.positive, site)
         for patient, reference, site in cases.values_list("patient", "reference", "patient__site__name")
     )
     chosen = cohort.take(cohort.patients, percent / 100, seed)

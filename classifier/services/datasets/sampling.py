@@ -15,7 +15,7 @@ from annotations.models import Image, Region, RegionKind
 from annotations.storage import picture_of
 from classifier.models import LeftOut, Lock, Sample, Unit
 from classifier.plans.errors import PlanError
-from classifier.plans.recipes import MIN_SIZE, Judged, Plan, SampleKind
+from classifier.plans.recipes import MIN_SIZE, CallUnit, Plan, SampleKind
 from classifier.plans.windows import Window, covering, grid_windows, square_around
 from classifier.services.datasets.blank_tiles import blank_among
 from classifier.services.datasets.no_samples import why_nothing
@@ -49,7 +49,7 @@ class Selection:
     @property
     def unit(self) -> Unit:
         """A region with a grade of its own is judged by it; otherwise regions only speak for their case."""
-        if self.plan.unit is Judged.AUTO:
+        if self.plan.unit is CallUnit.AUTO:
             return Unit.REGION if self.graded_regions else Unit.CASE
         return Unit(self.plan.unit.value)
 

@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterable
 from django.db import transaction
 
 from classifier.models import Place, Sample, Split
-from classifier.plans.splits import Cohort, Fold, Labelled
+from classifier.plans.splits import Cohort, Fold, LabelledSample
 from oralsite.projects.models import Project
 
 
 def cohort_of(samples: Iterable[Sample], positive: Collection[str], *, graded: bool = False) -> Cohort[int]:
     return Cohort(
-        Labelled(
+        LabelledSample(
             sample.case.patient_id,
             sample.label in positive,
             sample.case.patient.site.name,

@@ -14,7 +14,7 @@ from classifier.metrics import Estimate
 from classifier.metrics.clusters import Clusters
 from classifier.metrics.mean import mean_of
 from classifier.models import Experiment, Learner, Prediction
-from classifier.plans.heat import heat_inside, stitch, towards, unpack
+from classifier.plans.heat import evidence_for, heat_inside, stitch, unpack
 
 SIDE = 160
 
@@ -51,7 +51,9 @@ def heat_in_lesions(experiment: Experiment) -> HeatInLesions:
         if image.pk not in lesions:
             continue
         each = list(group)
-        maps = [(p.sample.window, towards(unpack(p.evidence or b""), dataset.positive_classes)) for p in each]
+        maps = [
+            (p.sample.window, evidence_for(unpack(p.evidence or b""), dataset.positive_classes)) for p in each
+        ]
         heat = stitch(image.width, image.height, maps, SIDE)
         rows, columns = np.indices(heat.shape) + 0.5
         places = columns * image.width / heat.shape[1], rows * image.height / heat.shape[0]

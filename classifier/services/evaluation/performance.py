@@ -9,7 +9,7 @@ import numpy as np
 
 from classifier.metrics import Counts, Estimate, Performance, paired_difference, performance
 from classifier.models import Experiment, Learner, Prediction, Unit
-from classifier.plans.heat import colour_limit, towards, unpack
+from classifier.plans.heat import colour_limit, evidence_for, unpack
 from classifier.plans.results import Comparison, Results
 from classifier.services.evaluation.held_out import HeldOutCall, HeldOutScores
 
@@ -55,7 +55,7 @@ class Scores:
 def score_experiment(experiment: Experiment, *, locked: bool = False) -> Results:
     maps = Prediction.objects.filter(fit__experiment=experiment).exclude(evidence=None)
     limit = colour_limit(
-        towards(unpack(one), experiment.dataset.positive_classes)
+        evidence_for(unpack(one), experiment.dataset.positive_classes)
         for one in maps.values_list("evidence", flat=True)
         if one
     )

@@ -1,12 +1,13 @@
 """Score new image files with a model. It loads torch: not for the web process."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from django.utils.translation import gettext as _
 
 from annotations.imaging.sources import group_files, opened
+from annotations.services.records.validation import usable_header
 from classifier.models import Predictor
 from classifier.models.runs import CAUTIONS
 from classifier.plans.domain import Caution
@@ -87,7 +88,8 @@ class FileScorer:
 
     def _score(self, name: str, files: Mapping[str, Path]) -> ScoredFile:
         with opened(files) as prepared:
-            facts = FileFacts(prepared.facts.microns_per_pixel, prepared.facts.magnification)
+            header = usable_header(asdict(prepared.facts))
+            facts = FileFacts(header["microns_per_pixel"], header["magnification"])
             found = self.scorer.picture(prepared.picture, facts)
         if found.score is None:
             raise Refusal(

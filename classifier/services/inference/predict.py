@@ -11,7 +11,7 @@ from annotations.imaging.picture import Picture
 from annotations.models import ImageKind
 from classifier.engine.arrays import Pixels
 from classifier.models import Predictor
-from classifier.plans.domain import Caution, Described, Domain
+from classifier.plans.domain import Caution, Domain, ImageFacts
 from classifier.plans.heat import Evidence, stitch
 from classifier.plans.recipes import SampleKind
 from classifier.plans.votes import is_positive, unit_score
@@ -41,7 +41,7 @@ class Scorer:
         self.plan, self.microns_per_pixel = fit.plan, fit.samples.microns_per_pixel
 
     def picture(
-        self, picture: Picture, facts: Described, progress: Callable[[float], None] = lambda share: None
+        self, picture: Picture, facts: ImageFacts, progress: Callable[[float], None] = lambda share: None
     ) -> Scored:
         box = Window(0, 0, picture.width, picture.height)
         windows = [box]
@@ -52,7 +52,7 @@ class Scorer:
         found = self._score(picture, facts, box, windows, progress)
         return replace(found, cautions=found.cautions + [Caution.UNDRAWN] * (self.plan.samples in DRAWN))
 
-    def region(self, picture: Picture, facts: Described, shape: BaseGeometry, *, cutout: bool) -> Scored:
+    def region(self, picture: Picture, facts: ImageFacts, shape: BaseGeometry, *, cutout: bool) -> Scored:
         box, side, plan = covering(*shape.bounds), self._side(facts), self.plan
         if plan.samples not in SQUARES:
             windows = [box]
@@ -70,7 +70,7 @@ class Scorer:
             box = covering(*corners.min(axis=0)[:2], *corners.max(axis=0)[2:])
         return self._score(picture, facts, box, windows, lambda share: None)
 
-    def _side(self, facts: Described) -> int:
+    def _side(self, facts: ImageFacts) -> int:
         """As many microns as a training sample spanned, where both scales are known."""
         if self.microns_per_pixel and facts.microns_per_pixel:
             return max(1, round(self.plan.size * self.microns_per_pixel / facts.microns_per_pixel))
@@ -79,7 +79,7 @@ class Scorer:
     def _score(
         self,
         picture: Picture,
-        facts: Described,
+        facts: ImageFacts,
         box: Window,
         windows: list[Window],
         progress: Callable[[float], None],

@@ -10,7 +10,7 @@ from classifier.metrics import Performance
 from classifier.models import Experiment, Search, Unit
 from classifier.plans.search_design import OPTIMISTIC
 from classifier.plans.search_scores import MISS_COSTS, Summary
-from classifier.plans.search_stages import Course, Series, Stage
+from classifier.plans.search_stages import SearchState, Series, Stage
 from classifier.services.search.titles import title_of
 
 
@@ -65,8 +65,8 @@ class Report:
         self.search, self.unit = search, search.dataset.unit
         found = search.found()
         self.plain, self.cautious = (found[cost] for cost in MISS_COSTS)
-        self.course = Course(search.design, self.plain, search.training_patients)
-        self.finished = {stage for stage in Stage if self.course.has_finished(stage)}
+        self.state = SearchState(search.design, self.plain, search.training_patients)
+        self.finished = {stage for stage in Stage if self.state.has_finished(stage)}
         # They were created in the order of their rank on the folds, before any was tested.
         self.finalists = list(search.finalists.order_by("pk")) if search.is_finished else []
 
@@ -82,40 +82,40 @@ class Report:
     def sizes(self) -> Table | None:
         if Stage.FIRST not in self.finished:
             return None
-        size = self.course.size
-        rows = [self._row(one, one.candidate.size == size) for one in self.course.series(Stage.FIRST)]
+        size = self.state.size
+        rows = [self._row(one, one.candidate.size == size) for one in self.state.series(Stage.FIRST)]
         return Table(_("Phase 1: the size of a sample"), Unit.SAMPLE, rows)
 
     @property
     def two_layers(self) -> Table | None:
         if Stage.SECOND not in self.finished:
             return None
-        course = self.course
-        rows = [self._row(course.on_folds(one), one in course.shortlist) for one in course.two_layers]
+        state = self.state
+        rows = [self._row(state.on_folds(one), one in state.shortlist) for one in state.two_layers]
         return Table(_("Phase 2: width and loss"), self.unit, rows, 1)
 
     @property
     def depths(self) -> list[Table]:
         if Stage.DEEPER not in self.finished:
             return []
-        course, finalists = self.course, self.course.finalists
+        state, finalists = self.state, self.state.finalists
         return [
             Table(
                 _("Deepening %(model)s") % {"model": title_of(shallow)},
                 self.unit,
-                [self._row(course.on_folds(one), one in finalists) for one in course.depths_of(shallow)],
+                [self._row(state.on_folds(one), one in finalists) for one in state.depths_of(shallow)],
                 number if number <= 4 else None,
             )
-            for number, shallow in enumerate(course.shortlist, start=2)
+            for number, shallow in enumerate(state.shortlist, start=2)
         ]
 
     @property
     def on_folds(self) -> Table | None:
         if Stage.DEEPER not in self.finished:
             return None
-        course = self.course
-        shown = [*course.finalists, course.colour]
-        rows = [self._row(course.on_folds(one), one == course.winner) for one in shown]
+        state = self.state
+        shown = [*state.finalists, state.colour]
+        rows = [self._row(state.on_folds(one), one == state.winner) for one in shown]
         return Table(_("The finalists on the folds"), self.unit, rows, 6)
 
     @property
@@ -127,8 +127,8 @@ class Report:
         """The last point of each line is the run on whole folds."""
         if Stage.CURVE not in self.finished:
             return []
-        fewer = self.course.series(Stage.CURVE)
-        whole = dict.fromkeys(self.course.on_folds(one.candidate) for one in fewer)
+        fewer = self.state.series(Stage.CURVE)
+        whole = dict.fromkeys(self.state.on_folds(one.candidate) for one in fewer)
         most = self.search.training_patients
         return [
             CurvePoint(title_of(one.candidate), one.patients or most, Summary.of(self.plain[one]))
@@ -142,9 +142,9 @@ class Report:
             return []
         rows = [
             Tested(title_of(candidate), one.headline.model, one, Cost(**(one.environment or {})["cost"]))
-            for candidate, one in zip(self.course.finalists, self.finalists, strict=True)
+            for candidate, one in zip(self.state.finalists, self.finalists, strict=True)
         ]
-        return [*rows, Tested(title_of(self.course.colour), self.winner.headline.colour)]
+        return [*rows, Tested(title_of(self.state.colour), self.winner.headline.colour)]
 
     def as_json(self) -> dict[str, Any]:
         return {

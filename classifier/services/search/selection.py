@@ -41,7 +41,7 @@ def run_selection(job: Job, progress: Progress) -> None:
             else:
                 samples, scores = [data.samples[row] for row in task.tune], outcome.tune[:, 1].tolist()
             trial = scored_trial(search, series, tasks[outcome.task], samples, scores)
-            if all(trial.merit > other.merit for other in trials):
+            if all(trial.selection_key > other.selection_key for other in trials):
                 best = outcome
             trials.append(trial)
         cost = measure(plan, load_model(plan, best.weights, folders.weights))
@@ -72,7 +72,7 @@ def _save(
     Experiment.objects.select_for_update().get(pk=finalist.pk)
     earlier = list(trials[0].search.trials.of(trials[0].series))
     Trial.objects.bulk_create(trials)
-    if any(other.merit > max(trial.merit for trial in trials) for other in earlier):
+    if any(other.selection_key > max(trial.selection_key for trial in trials) for other in earlier):
         return
     for beaten in finalist.fits.filter(learner=Learner.MODEL):
         transaction.on_commit(partial(default_storage.delete, beaten.weights))

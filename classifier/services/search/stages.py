@@ -3,7 +3,7 @@
 from django.db import transaction
 
 from classifier.models import Search
-from classifier.plans.search_stages import CHOOSING, Course, Series, Stage
+from classifier.plans.search_stages import CHOOSING, SearchState, Series, Stage
 from classifier.plans.search_time import Workload
 from classifier.services.evaluation.locked_looks import evaluate_locked
 from classifier.services.search.finalists import adopt_evaluation, create_finalist
@@ -27,7 +27,7 @@ def advance_search(job: Job, progress: Progress) -> None:
 
 
 def _queue_next(job: Job, search: Search) -> bool:
-    course, samples = search.course(), search.dataset.samples
+    state, samples = search.state(), search.dataset.samples
     workload = Workload(
         search.design,
         samples.filter(locked=False).count(),
@@ -35,19 +35,17 @@ def _queue_next(job: Job, search: Search) -> bool:
         search.training_patients,
     )
     for stage in CHOOSING:
-        if not course.is_complete(stage):
-            _queue_trials(
-                job, course, workload, course.series(stage), TRIALS_SHARE * workload.share_of(stage)
-            )
+        if not state.is_complete(stage):
+            _queue_trials(job, state, workload, state.series(stage), TRIALS_SHARE * workload.share_of(stage))
             return True
     if not search.finalists.exists():
-        finals = course.series(Stage.FINAL)
+        finals = state.series(Stage.FINAL)
         for series in finals:
             share = TRIALS_SHARE * workload.share_of(Stage.FINAL) / len(finals)
             finalist = create_finalist(search, series.candidate, share)
-            _queue_trials(finalist.job, course, workload, [series], TRIALS_SHARE, kind="search-final")
-        curve = course.series(Stage.CURVE)
-        _queue_trials(job, course, workload, curve, TRIALS_SHARE * workload.share_of(Stage.CURVE))
+            _queue_trials(finalist.job, state, workload, [series], TRIALS_SHARE, kind="search-final")
+        curve = state.series(Stage.CURVE)
+        _queue_trials(job, state, workload, curve, TRIALS_SHARE * workload.share_of(Stage.CURVE))
         return True
     untested = list(search.finalists.exclude(evaluations__job__parent=job).order_by("pk"))
     for finalist in untested:
@@ -57,12 +55,12 @@ def _queue_next(job: Job, search: Search) -> bool:
 
 def _queue_trials(
     parent: Job,
-    course: Course,
+    state: SearchState,
     workload: Workload,
     each: list[Series],
     share: float,
     kind: str = "search-trials",
 ) -> None:
-    for part, of_stage in workload.share_out(course, each):
+    for part, of_stage in workload.split_into_jobs(state, each):
         trials = [[one.stage, one.candidate.key, one.patients, numbers] for one, numbers in part.items()]
         enqueue_part(kind, parent=parent, share=share * of_stage, trials=trials)

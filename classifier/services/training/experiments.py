@@ -11,7 +11,7 @@ from classifier.plans.backbones import backbone_title
 from classifier.plans.errors import PlanError
 from classifier.plans.recipes import Plan, Recipe, SampleKind
 from classifier.plans.splits import Fold
-from classifier.plans.trainings import share_out, trainings_of
+from classifier.plans.trainings import split_into_jobs, trainings_of
 from classifier.services.datasets.freezing import freeze
 from classifier.services.datasets.sampling import Selection, select_samples
 from classifier.services.datasets.splits import cohort_of, store_split
@@ -105,7 +105,7 @@ def queue_trainings(
 ) -> Job:
     job = enqueue_whole("train", project=project, actor=actor, parent=parent, share=share)
     trainings = trainings_of(plan, folds)
-    for some in share_out(plan, trainings):
+    for some in split_into_jobs(plan, trainings):
         enqueue_part("fit", parent=job, share=TRAINING_SHARE * len(some) / len(trainings), trainings=some)
     return job
 

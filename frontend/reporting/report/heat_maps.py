@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from annotations.storage import picture_of
 from classifier.models import Predictor
-from classifier.plans.heat import paint, stitch_within, towards
+from classifier.plans.heat import evidence_for, paint, stitch_within
 from classifier.plans.windows import Window
 from classifier.services.predictors.origins import provider_of
 from raters.analysis.study import Analysis
@@ -64,7 +64,7 @@ def _pictures(model: Predictor, entry: StudyCase) -> tuple[bytes, bytes] | None:
             size = max(1, round(box.width * shrink)), max(1, round(box.height * shrink))
             plain = picture_of(view.image).read(box.x, box.y, box.width, box.height, size)
             evidence = stitch_within(
-                box, [(window, towards(one, model.positive_classes)) for window, one in maps]
+                box, [(window, evidence_for(one, model.positive_classes)) for window, one in maps]
             )
             heat = pyvips.Image.new_from_array(paint(evidence, provider_of(model).heat_limit))
             colours = heat.thumbnail_image(size[0], height=size[1], size="force").numpy()

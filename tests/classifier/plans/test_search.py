@@ -4,8 +4,8 @@ from classifier.metrics import Counts
 from classifier.plans.errors import PlanError
 from classifier.plans.recipes import Loss, Recipe
 from classifier.plans.search_design import DESIGNS, Candidate, Design
-from classifier.plans.search_scores import Summary, merit
-from classifier.plans.search_stages import Course, Series, Stage
+from classifier.plans.search_scores import Summary, selection_key
+from classifier.plans.search_stages import SearchState, Series, Stage
 from classifier.plans.search_time import Workload
 
 # The paper's mean accuracies in its Tables 1 to 4, in ten-thousandths.
@@ -25,53 +25,53 @@ def mlp(layers, width, loss, size=256):
     return Candidate(Recipe.MLP, size, layers, width, Loss(loss))
 
 
-def course_of(accuracies, **options):
+def state_of(accuracies, **options):
     found = {
         Series(Stage.SECOND if shape[0] == 2 else Stage.DEEPER, mlp(*shape)): [right(count)]
         for shape, count in accuracies.items()
     }
-    return Course(Design(**{"resnet": False, **options}), found, training_patients=30)
+    return SearchState(Design(**{"resnet": False, **options}), found, training_patients=30)
 
 
 def test_the_papers_tables_lead_to_its_finalists_past_a_drop_in_depth():
-    course = course_of(PRINTED)
-    assert course.shortlist == [mlp(2, 150, "ce"), mlp(2, 50, "ce"), mlp(2, 100, "mse")]
-    assert course.finalists == [mlp(3, 150, "ce"), mlp(4, 100, "mse"), mlp(2, 50, "ce")]
+    state = state_of(PRINTED)
+    assert state.shortlist == [mlp(2, 150, "ce"), mlp(2, 50, "ce"), mlp(2, 100, "mse")]
+    assert state.finalists == [mlp(3, 150, "ce"), mlp(4, 100, "mse"), mlp(2, 50, "ce")]
 
 
 def test_a_tie_goes_to_the_smaller_network():
-    assert course_of(dict.fromkeys(PRINTED, 8000)).winner == mlp(2, 20, "mse")
+    assert state_of(dict.fromkeys(PRINTED, 8000)).winner == mlp(2, 20, "mse")
 
 
 def test_resnet_is_a_finalist_but_never_the_winner():
-    course = course_of(PRINTED, resnet=True)
-    resnet = course.finalists[-1]
-    course.found[course.on_folds(resnet)] = [right(9900)]
-    assert (resnet.recipe, course.winner) == (Recipe.FINETUNE, mlp(3, 150, "ce"))
+    state = state_of(PRINTED, resnet=True)
+    resnet = state.finalists[-1]
+    state.found[state.on_folds(resnet)] = [right(9900)]
+    assert (resnet.recipe, state.winner) == (Recipe.FINETUNE, mlp(3, 150, "ce"))
 
 
 @pytest.mark.parametrize(("half", "size"), [((9000, 6000), 256), ((8100, 8000), 128), ((7000, 9000), 256)])
 def test_the_size_is_the_best_on_average_over_widths(half, size):
     accuracies = {(128, 20): half[0], (128, 50): half[1], (256, 20): 8000, (256, 50): 8000}
     found = {Series(Stage.FIRST, mlp(1, w, "mse", s)): [right(n)] for (s, w), n in accuracies.items()}
-    course = Course(Design(first_widths=(20, 50), resnet=False), found, 30)
-    assert {one.candidate.size for one in course.series(Stage.SECOND)} == {size}
+    state = SearchState(Design(first_widths=(20, 50), resnet=False), found, 30)
+    assert {one.candidate.size for one in state.series(Stage.SECOND)} == {size}
 
 
 def test_a_stage_is_not_finished_before_those_that_it_depends_on():
-    course = course_of(PRINTED, deepest=2)
-    assert course.series(Stage.DEEPER) == []
-    assert not course.has_finished(Stage.DEEPER)
+    state = state_of(PRINTED, deepest=2)
+    assert state.series(Stage.DEEPER) == []
+    assert not state.has_finished(Stage.DEEPER)
 
 
 def test_the_curve_leaves_out_numbers_of_patients_that_a_fold_does_not_exceed():
-    assert {one.patients for one in course_of(PRINTED).series(Stage.CURVE)} == {20}
+    assert {one.patients for one in state_of(PRINTED).series(Stage.CURVE)} == {20}
 
 
 def test_the_highest_d_is_kept_and_then_the_best_brier_score():
     even, lopsided, all_wrong = Counts(8, 2, 8, 2), Counts(10, 0, 6, 4), Counts(0, 10, 0, 10)
-    assert merit(even, 0.3, 2) > merit(lopsided, 0.1, 1) > merit(all_wrong, 0.0, 1)
-    assert merit(even, 0.2, 2) > merit(even, 0.3, 1) > merit(even, 0.3, 2)
+    assert selection_key(even, 0.3, 2) > selection_key(lopsided, 0.1, 1) > selection_key(all_wrong, 0.0, 1)
+    assert selection_key(even, 0.2, 2) > selection_key(even, 0.3, 1) > selection_key(even, 0.3, 2)
 
 
 def test_spreads_are_sample_sds_and_one_realisation_has_none():

@@ -6,10 +6,12 @@ from hypothesis import strategies as st
 
 from classifier.plans.errors import PlanError
 from classifier.plans.protocols import BySite, HoldOut, KFold, LeaveOneOut
-from classifier.plans.splits import Cohort, Labelled
+from classifier.plans.splits import Cohort, LabelledSample
 
 cohorts = st.lists(
-    st.builds(Labelled, st.integers(0, 11), st.booleans(), st.sampled_from("ABC")), min_size=3, max_size=30
+    st.builds(LabelledSample, st.integers(0, 11), st.booleans(), st.sampled_from("ABC")),
+    min_size=3,
+    max_size=30,
 )
 
 
@@ -18,7 +20,7 @@ def split_patients(samples, protocol, seed):
 
 
 def cohort(positive, negative, site=""):
-    return [Labelled(f"{site}{index}", index < positive, site) for index in range(positive + negative)]
+    return [LabelledSample(f"{site}{index}", index < positive, site) for index in range(positive + negative)]
 
 
 @settings(max_examples=300, derandomize=True, deadline=None, database=None)

@@ -14,7 +14,7 @@ from classifier.engine.mlp.stack import balanced
 from classifier.engine.training import Examples, Folders, Keep, Source, Task, Watcher
 from classifier.plans.protocols import KFold
 from classifier.plans.recipes import Loss, Plan, Recipe
-from classifier.plans.splits import Cohort, Labelled
+from classifier.plans.splits import Cohort, LabelledSample
 from classifier.plans.stopping import Stopped
 from tests.classifier.engine.mlp.pixel_mlp import PixelProblem, pixel_losses, rotated_rows
 
@@ -156,7 +156,9 @@ def test_labels_shuffled_between_patients_give_chance_although_each_patient_is_r
     right = {"train": [], "test": []}
     for _ in range(12):
         labels = random.permutation(np.arange(120) % 2)[patients]
-        cohort = Cohort(Labelled(int(one), bool(label)) for one, label in zip(patients, labels, strict=True))
+        cohort = Cohort(
+            LabelledSample(int(one), bool(label)) for one, label in zip(patients, labels, strict=True)
+        )
         tested = [np.isin(patients, list(fold.test)) for fold in cohort.split(KFold(4), 0)]
         tasks = [Task(np.flatnonzero(~rows), NONE, np.flatnonzero(rows), seed=0) for rows in tested]
         for outcome in trainer(replace(PLAN, iterations=60), labels, greys).train(tasks, Watcher()):

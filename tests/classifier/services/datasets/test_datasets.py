@@ -3,7 +3,8 @@ from dataclasses import astuple
 import pytest
 
 from annotations.models import Region
-from annotations.services.records.references import case_named, set_reference
+from annotations.services.records.references import set_reference
+from annotations.services.records.writing import case_named
 from classifier.models import Dataset
 from classifier.plans.errors import PlanError
 from classifier.services.datasets.planning import make_plan

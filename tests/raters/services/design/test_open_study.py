@@ -1,6 +1,7 @@
 import pytest
 
-from annotations.services.records.references import case_named, set_reference
+from annotations.services.records.references import set_reference
+from annotations.services.records.writing import case_named
 from oralsite.projects.roles import Role
 from oralsite.projects.services.members import set_member
 from oralsite.refusal import Refusal
