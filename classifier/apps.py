@@ -12,7 +12,7 @@ class ClassifierConfig(AppConfig):
         for name, title, function in (
             ("train", _("Training"), "evaluation.finishing.finish_experiment"),
             ("fit", _("Training some folds"), "training.trainings.run_trainings"),
-            ("evaluate", _("Testing on the locked patients"), "evaluation.locked_test.run_evaluation"),
+            ("evaluate", _("Testing on the locked patients"), "evaluation.locked_test_job.run_evaluation"),
             ("run", _("Running a model"), "inference.run_job.perform_run"),
             ("search", _("Design search"), "search.stages.advance_search"),
             ("search-trials", _("Trying some designs"), "search.trials.run_trials"),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from oralsite.archiving import Row, Rows
 
 RENAMED = {"classifier.run": {"experiment": "predictor"}, "classifier.search": {"design": "stored_design"}}
-PROBLEM = ("unit", "scale", "positive", "grades", "domain")
+TARGET = ("unit", "scale", "positive", "grades", "domain")
 SAMPLES = ("sha256", "kind", "size", "microns_per_pixel")
 
 
@@ -34,7 +34,7 @@ def _models(old: Rows, label: str) -> Iterator[Row]:
         if label == "classifier.predictor":
             yield {
                 **_some(row, "id", "name", "created_by", "created_at"),
-                **_some(dataset, *PROBLEM),
+                **_some(dataset, *TARGET),
                 "origin": "loaded" if row["card"] else "trained",
                 "threshold": 1 / (1 + row["plan"]["miss_cost"]),
             }

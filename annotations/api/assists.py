@@ -73,8 +73,8 @@ class BorderCutouts(APIView):
     def post(self, request: Request, image_id: int) -> Response:
         """Cutouts along a traced basal border."""
         image = get_object_or_404(Image.objects.visible_to(request.user, DRAW), pk=image_id)
-        asked = valid(BorderSerializer(data=request.data))
-        line, side, row = asked.pop("line"), asked.pop("side"), Row(**asked)
+        sent = valid(BorderSerializer(data=request.data))
+        line, side, row = sent.pop("line"), sent.pop("side"), Row(**sent)
         require_fit(row.size, image.width, image.height)
         side = Side(side) if side else propose_side(picture_of(image), line, row.size)
         cutouts = border_cutouts(line, side, row, image.width, image.height)
@@ -86,10 +86,10 @@ class AssistedOutline(APIView):
     def post(self, request: Request, image_id: int) -> Response:
         """The outline of what stands out in a box."""
         image = get_object_or_404(Image.objects.visible_to(request.user, DRAW), pk=image_id)
-        asked = valid(OutlineSerializer(data=request.data))
-        if len(asked["clicks"]) > MAX_CLICKS:
+        sent = valid(OutlineSerializer(data=request.data))
+        if len(sent["clicks"]) > MAX_CLICKS:
             raise Refusal(_("At most %(most)d clicks count. Take some back.") % {"most": MAX_CLICKS})
-        outline = find_outline(picture_of(image), asked["box"], [Click(**one) for one in asked["clicks"]])
+        outline = find_outline(picture_of(image), sent["box"], [Click(**one) for one in sent["clicks"]])
         return Response({"geometry": to_geojson(outline)})
 
 
@@ -98,8 +98,8 @@ class Patches(APIView):
     def post(self, request: Request, image_id: int) -> Response:
         """The patches that training would take from these polygons, repaired as saving repairs them."""
         image = get_object_or_404(Image.objects.visible_to(request.user), pk=image_id)
-        asked = valid(PatchesSerializer(data=request.data))
-        outlines, rule, frame = asked.pop("outlines"), PatchRule(**asked), (image.width, image.height)
+        sent = valid(PatchesSerializer(data=request.data))
+        outlines, rule, frame = sent.pop("outlines"), PatchRule(**sent), (image.width, image.height)
         corners = []
         for outline in outlines:
             corners.append(patch_corners(repair(from_geojson(outline), *frame), rule, *frame))

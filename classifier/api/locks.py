@@ -14,7 +14,7 @@ from rest_framework.views import APIView
 from classifier.api.actions import led_by
 from classifier.models import Evaluation, Lock
 from classifier.services.datasets import locks
-from classifier.services.evaluation.locked_looks import evaluate_locked
+from classifier.services.evaluation.locked_tests import evaluate_locked
 from classifier.services.predictors.origins import require_training
 from oralsite.api.base import Resource
 from oralsite.projects.access import signed_in

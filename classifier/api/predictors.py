@@ -53,7 +53,7 @@ class PredictorSerializer(serializers.ModelSerializer):
             "progress": 1.0,
             "error": "",
             "plan": fit and fit.plan.as_json(),
-            "dataset": DatasetSerializer(instance.problem | (asdict(fit.samples) if fit else {})).data,
+            "dataset": DatasetSerializer(instance.target | (asdict(fit.samples) if fit else {})).data,
             "results": undefined_results(instance).as_json(),
             "environment": fit and fit.environment,
         }

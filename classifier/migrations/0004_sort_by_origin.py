@@ -2,7 +2,7 @@
 
 from django.db import migrations
 
-PROBLEM = ("unit", "scale", "positive", "grades", "domain")
+TARGET = ("unit", "scale", "positive", "grades", "domain")
 SAMPLES = ("sha256", "kind", "size", "microns_per_pixel")
 
 
@@ -12,7 +12,7 @@ def sort_by_origin(apps, schema_editor):
     )
     for old in Predictor.objects.select_related("old_dataset", "old_split", "old_job"):
         dataset, split, job = old.old_dataset, old.old_split, old.old_job
-        for name in PROBLEM:
+        for name in TARGET:
             setattr(old, name, getattr(dataset, name))
         old.threshold = 1 / (1 + old.plan["miss_cost"])
         planned = {"predictor_ptr_id": old.pk, "stored_plan": old.plan}

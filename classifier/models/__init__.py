@@ -7,10 +7,10 @@ from classifier.models.fits import Curve, Fit, Learner, Prediction
 from classifier.models.loaded import LoadedModel
 from classifier.models.locks import Lock
 from classifier.models.predictors import Origin, Predictor
-from classifier.models.problems import Unit
 from classifier.models.runs import Finding, Run, Scope
 from classifier.models.searches import Search, Trial
 from classifier.models.splits import Place, Split
+from classifier.models.targets import Unit
 
 __all__ = [
     "Curve",

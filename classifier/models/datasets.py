@@ -2,7 +2,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from annotations.models import Case, Image, Region
-from classifier.models.problems import Problem
+from classifier.models.targets import PredictionTarget
 from classifier.plans.windows import Window
 from oralsite.projects.access import ProjectQuerySet
 from oralsite.projects.models import Project
@@ -33,7 +33,7 @@ class Datasets(ProjectQuerySet["Dataset"]):
     roles = SEE_RESULTS
 
 
-class Dataset(Problem):
+class Dataset(PredictionTarget):
     """A frozen snapshot of samples. Later edits to references, regions or the scale do not reach it."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="datasets")

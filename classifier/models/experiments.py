@@ -5,9 +5,9 @@ from django.utils.functional import cached_property
 from django.utils.translation import gettext_lazy as _
 
 from classifier.models.datasets import Dataset
-from classifier.models.planned import Planned
 from classifier.models.predictors import Origin, Predictor
 from classifier.models.splits import Split
+from classifier.models.stored_plans import HasPlan
 from classifier.plans.recipes import Plan
 from classifier.plans.results import Comparison, Results
 from oralsite.jobs.models import Job, Status
@@ -23,7 +23,7 @@ class Experiments(ProjectQuerySet["Experiment"]):
         return self.filter(job__status=Status.DONE)
 
 
-class Experiment(Predictor, Planned):
+class Experiment(Predictor, HasPlan):
     """A model that is trained here, on a frozen dataset."""
 
     dataset = models.ForeignKey(Dataset, models.RESTRICT, related_name="experiments")
@@ -36,7 +36,7 @@ class Experiment(Predictor, Planned):
     @staticmethod
     def fields_from(plan: Plan, dataset: Dataset) -> dict[str, Any]:
         """All that follows from a plan and its dataset."""
-        stated = {"origin": Origin.TRAINED, "threshold": plan.threshold, **dataset.problem}
+        stated = {"origin": Origin.TRAINED, "threshold": plan.threshold, **dataset.target}
         return stated | {"project": dataset.project, "dataset": dataset, "stored_plan": plan.as_json()}
 
     @property

@@ -1,7 +1,7 @@
 from django.db import models
 
-from classifier.models.planned import Planned
 from classifier.models.predictors import Predictor
+from classifier.models.stored_plans import HasPlan
 from oralsite.projects.access import ProjectQuerySet
 from oralsite.projects.roles import SEE_RESULTS
 
@@ -10,7 +10,7 @@ class LoadedModels(ProjectQuerySet["LoadedModel"]):
     roles = SEE_RESULTS
 
 
-class LoadedModel(Predictor, Planned):
+class LoadedModel(Predictor, HasPlan):
     """A final refit from a model file. Nothing says which patients it has seen."""
 
     weights = models.CharField(max_length=255, help_text="Storage name of the part that trained.")

@@ -4,7 +4,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
-from classifier.models.problems import Problem
+from classifier.models.targets import PredictionTarget
 from oralsite.jobs.models import Status
 from oralsite.projects.access import ProjectQuerySet
 from oralsite.projects.models import Project, User
@@ -23,7 +23,7 @@ class Predictors(ProjectQuerySet["Predictor"]):
         return self.filter(Q(experiment=None) | Q(experiment__job__status=Status.DONE))
 
 
-class Predictor(Problem):
+class Predictor(PredictionTarget):
     """A model, whatever its origin. Commands and routes call its number `experiment`.
 
     What only one origin has lies in a subclass; what a predictor gives comes from its `Provider`.

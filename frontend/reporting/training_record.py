@@ -8,16 +8,17 @@ from classifier.models import Experiment
 from classifier.plans.protocols import BySite, HoldOut, KFold, LeaveOneOut
 from classifier.plans.recipes import Plan
 from classifier.services.datasets.sample_counts import count_samples
-from classifier.services.training.experiments import model_title
+from classifier.services.training.experiments import SAMPLE_NAMES, model_title
 from frontend.reporting.plan_words import described, label_of
 
 
 def section(experiment: Experiment) -> dict[str, Any]:
     plan, dataset = experiment.plan, experiment.dataset
     words = described(plan)
-    del words["protocol"]
+    del words["protocol"], words["samples"]
     context = {
         "model": model_title(plan),
+        "sample_name": SAMPLE_NAMES[plan.samples],
         "sample_counts": count_samples(
             list(dataset.samples.select_related("case__patient__site")), dataset.scale
         ),

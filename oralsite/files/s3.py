@@ -2,9 +2,9 @@
 
 from storages.backends.s3 import S3Storage
 
-from oralsite.files.storage import Ledgered
+from oralsite.files.storage import RecordedStorage
 
 
-class Bucket(Ledgered, S3Storage):
+class Bucket(RecordedStorage, S3Storage):
     file_overwrite = False
     max_memory_size = 16 * 2**20  # a larger download is spooled to disk

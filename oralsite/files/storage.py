@@ -20,7 +20,7 @@ def digest(chunks: Iterable[bytes]) -> tuple[str, int]:
     return sha256.hexdigest(), size
 
 
-class Ledgered(Storage):
+class RecordedStorage(Storage):
     """A file enters the ledger once it is whole, and leaves it before it is deleted."""
 
     def save(self, name: str | None, content: Any, max_length: int | None = None) -> str:
@@ -46,7 +46,7 @@ class Ledgered(Storage):
         super().delete(name)
 
 
-class Folder(Ledgered, FileSystemStorage):
+class Folder(RecordedStorage, FileSystemStorage):
     def _save(self, name: str, content: File) -> str:
         Path(self.location).mkdir(parents=True, exist_ok=True)
         require_room(Path(self.location), content.size)

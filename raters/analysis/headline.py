@@ -6,8 +6,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from classifier.metrics import Estimate
-from raters.analysis.finding import Finding, Standing, main_finding, standing_of
 from raters.analysis.labels import SCORED_AGAINST, labelled
+from raters.analysis.main_difference import MainDifference, Standing, main_finding, standing_of
 from raters.analysis.study import Analysis
 from raters.models import Measure
 from raters.stats import Standard
@@ -49,7 +49,7 @@ def headline(analysis: Analysis) -> Headline:
     )
 
 
-def _compared(analysis: Analysis, finding: Finding) -> Headline:
+def _compared(analysis: Analysis, finding: MainDifference) -> Headline:
     contrast, measure = finding.contrast, Measure(analysis.study.measure)
     percent, gap = measure != Measure.AUC, contrast.difference.value or 0
     cannot_tell = contrast.verdict is Verdict.CANNOT_TELL
@@ -112,7 +112,7 @@ def _aided_against_unaided(lead: float, percent: bool) -> str:
     return _("The raters scored %(gap)s lower with the model's help than without it.")
 
 
-def _detail(analysis: Analysis, finding: Finding, percent: bool) -> str:
+def _detail(analysis: Analysis, finding: MainDifference, percent: bool) -> str:
     contrast, margin, panel = finding.contrast, analysis.study.margin, analysis.panel
     sentences = [
         _scores(finding, percent),
@@ -133,7 +133,7 @@ def _detail(analysis: Analysis, finding: Finding, percent: bool) -> str:
     return " ".join(sentences)
 
 
-def _scores(finding: Finding, percent: bool) -> str:
+def _scores(finding: MainDifference, percent: bool) -> str:
     contrast, cases = finding.contrast, finding.contrast.difference.n
     if finding.model is None:
         sentence = ngettext(

@@ -13,12 +13,12 @@ from annotations.services.records.sightings import record_sightings
 from annotations.sheets.writer import write_csv, write_xlsx
 from oralsite.projects import audit
 from oralsite.refusal import Refusal
-from raters.addresses import analysis_to_download, strict_filters
 from raters.analysis.caveats import caveats
 from raters.analysis.headline import headline
 from raters.analysis.long_form import long_form
 from raters.analysis.study import Analysis
 from raters.api.studies import OfStudies
+from raters.filter_queries import analysis_to_download, strict_filters
 from raters.stats import Standard
 from raters.stats.summary import summarise, unpaired
 

@@ -14,7 +14,7 @@ from classifier.metrics.wilson import wilson
 from oralsite.translation import gettext_noop
 from raters.stats.jackknife import Jackknifed, counted, jackknife
 from raters.stats.mcnemar import mean_gain
-from raters.stats.obuchowski_rockette import Analysis, Student
+from raters.stats.obuchowski_rockette import Analysis, TStatistic
 from raters.stats.panel import Panel
 from raters.stats.scoreboard import score
 
@@ -124,7 +124,7 @@ def _contrast(sides: Sequence[Side], measure: str) -> Contrast:
     return Contrast(first, second, widened, readers, generalises=True)
 
 
-def _mean(found: Student | None, figures: list[Jackknifed], clusters: Clusters) -> Estimate:
+def _mean(found: TStatistic | None, figures: list[Jackknifed], clusters: Clusters) -> Estimate:
     if found and found.error:
         return Estimate.around(found.value, *np.clip(found.limits, 0, 1), n=clusters.units, method=METHOD)
     value = float(np.mean([one.value for one in figures]))

@@ -19,7 +19,7 @@ UNLIMITED_DF = 1e9
 
 
 @dataclass(frozen=True)
-class Student:
+class TStatistic:
     value: float
     error: float
     df: float
@@ -44,15 +44,15 @@ class Analysis:
         self._pulls = (without - without.mean(axis=-1, keepdims=True)) * math.sqrt((count - 1) / count)
         self.conditions, self.readers = self.values.shape
 
-    def mean(self, condition: int) -> Student:
+    def mean(self, condition: int) -> TStatistic:
         values = self.values[condition]
         between = self._between_readers(self._pulls[condition])
         variance, df = self._variance(values.var(ddof=1), between, self.readers - 1)
-        return Student(values.mean(), math.sqrt(variance), df)
+        return TStatistic(values.mean(), math.sqrt(variance), df)
 
-    def difference(self, first: int, second: int) -> Student:
+    def difference(self, first: int, second: int) -> TStatistic:
         variance, df = self._error()
-        return Student(self.values[first].mean() - self.values[second].mean(), math.sqrt(2 * variance), df)
+        return TStatistic(self.values[first].mean() - self.values[second].mean(), math.sqrt(2 * variance), df)
 
     def p_of_any_difference(self) -> float | None:
         variance, df = self._error()

@@ -5,9 +5,9 @@ import pytest
 from django.http import QueryDict
 
 from oralsite.refusal import Refusal
-from raters.addresses import FilterForm, as_query, strict_filters
 from raters.analysis.filters import Filters
 from raters.analysis.subgroups import Subgroup
+from raters.filter_queries import FilterForm, as_query, strict_filters
 from raters.stats import Sitting, Standard
 from tests.raters.studies import H, S, add_cases, add_model, closed_study
 

@@ -15,7 +15,7 @@ from oralsite.jobs.models import Job
 from raters.models import Study
 
 RELEASED = [("classifier", "0001_initial"), ("raters", "0001_initial")]
-PROBLEM = {
+TARGET = {
     "unit": "case",
     "scale": ["none", "mild", "severe"],
     "positive": ["mild", "severe"],
@@ -46,7 +46,7 @@ def released(project, transactional_db):
             plan=PLAN,
             results=RESULTS,
             card=card,
-            dataset=add("classifier.dataset", **own, **PROBLEM, **SAMPLES, left_out={}),
+            dataset=add("classifier.dataset", **own, **TARGET, **SAMPLES, left_out={}),
             split=add("classifier.split", **own, protocol="kfold:5", fold_count=0),
             job=add("jobs.job", **own, kind="train", status="done"),
         )
@@ -67,15 +67,15 @@ def released(project, transactional_db):
 def test_a_stored_loaded_model_keeps_its_number_and_loses_what_was_made_up(project, released):
     _old, (trained, loaded, deleted) = released
     call_command("migrate", verbosity=0)
-    assert LoadedModel.objects.values("pk", "origin", "threshold", *PROBLEM, *LOADED).get() == (
-        {"pk": loaded, "origin": "loaded", "threshold": 0.25} | PROBLEM | LOADED
+    assert LoadedModel.objects.values("pk", "origin", "threshold", *TARGET, *LOADED).get() == (
+        {"pk": loaded, "origin": "loaded", "threshold": 0.25} | TARGET | LOADED
     )
     experiment = Experiment.objects.get()
-    assert (experiment.pk, experiment.origin, experiment.problem) == (trained, "trained", PROBLEM)
+    assert (experiment.pk, experiment.origin, experiment.target) == (trained, "trained", TARGET)
     assert (experiment.stored_plan, experiment.stored_results) == (PLAN, RESULTS)
     assert [model.objects.count() for model in (Dataset, Split, Job, Fit)] == [1, 1, 1, 1]
     assert (Run.objects.get().predictor_id, Study.objects.get().model_id) == (loaded, loaded)
-    assert Predictor.objects.create(project=project, threshold=0.5, **PROBLEM).pk > deleted
+    assert Predictor.objects.create(project=project, threshold=0.5, **TARGET).pk > deleted
 
 
 def test_an_archived_one_arrives_the_same(released):

@@ -79,7 +79,7 @@ class Command(OralsiteCommand):
             *notes,
             *(_refused(Remark(**remark)) for remark in report["refused"]),
             *(_would(expected) if options["dry_run"] else _did(report)),
-            _("%(project)s: %(totals)s") % {"project": project, "totals": totals_in_words(totals)},
+            _("Now in “%(project)s”. %(totals)s") % {"project": project, "totals": totals_in_words(totals)},
             *warnings,
         ]
         found = {"outlines": contents.outlines, "notes": notes + warnings, "planned": asdict(expected)}

@@ -92,7 +92,7 @@ def _tests(experiment: Experiment) -> Iterator[tuple[str, Comparison]]:
 
 def _results(title: str, unit: Unit, found: Comparison) -> Iterator[str]:
     yield from (f"## {title}", "")
-    yield f"| {PER_UNIT[unit]}, {_('95% CI')} | {_('Model')} | {_('Colour only')} |"
+    yield f"| {PER_UNIT[unit]}, {_('95% interval')} | {_('Model')} | {_('Colour only')} |"
     yield "|---|---|---|"
     for name, label in MAIN_FIGURES.items():
         yield f"| {label} | {figure(getattr(found.model, name))} | {figure(getattr(found.colour, name))} |"

@@ -74,7 +74,7 @@ def write_model(*, predictor: Predictor, target: IO[bytes], actor: User | None) 
         "version": MODEL_FILE_VERSION,
         "name": predictor.name,
         "plan": fit.plan.as_json(),
-        "dataset": asdict(fit.samples) | predictor.problem,
+        "dataset": asdict(fit.samples) | predictor.target,
         "environment": fit.environment,
         "calibration": fit.calibration,
         "heat_limit": provider.heat_limit,
@@ -88,11 +88,11 @@ def write_model(*, predictor: Predictor, target: IO[bytes], actor: User | None) 
 
 def load_model_file(*, project: Project, source: IO[bytes], actor: User | None) -> LoadedModel:
     facts, card, weights = _read(source)
-    plan, problem = Plan.from_json(facts["plan"]), dict(facts["dataset"])
-    samples = {field.name: problem.pop(field.name, None) for field in fields(TrainingSamples)}
+    plan, target = Plan.from_json(facts["plan"]), dict(facts["dataset"])
+    samples = {field.name: target.pop(field.name, None) for field in fields(TrainingSamples)}
     with transaction.atomic():
         loaded = LoadedModel.objects.create(
-            **problem,
+            **target,
             **{name: facts[name] for name in ("name", "environment", "calibration", "heat_limit")},
             project=project,
             origin=Origin.LOADED,

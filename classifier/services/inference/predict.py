@@ -19,13 +19,13 @@ from classifier.plans.windows import Window, covering, grid_windows, square_arou
 from classifier.services.datasets.blank_tiles import tissue_among
 from classifier.services.datasets.sampling import DRAWN, SQUARES
 from classifier.services.predictors.origins import require_fit
-from classifier.services.training.final_model import final_model
+from classifier.services.training.loading import load_final_fit
 
 PIXELS_A_SAMPLE = 32  # of a stored heat map: twice the cells of the finest network
 
 
 @dataclass(frozen=True)
-class Scored:
+class ScoredBox:
     box: Window
     cautions: list[Caution]
     samples: int = 0
@@ -37,12 +37,12 @@ class Scored:
 class Scorer:
     def __init__(self, predictor: Predictor) -> None:
         fit = require_fit(predictor)
-        self.predictor, self.model = predictor, final_model(fit, predictor.project_id)
+        self.predictor, self.model = predictor, load_final_fit(fit, predictor.project_id)
         self.plan, self.microns_per_pixel = fit.plan, fit.samples.microns_per_pixel
 
     def picture(
         self, picture: Picture, facts: ImageFacts, progress: Callable[[float], None] = lambda share: None
-    ) -> Scored:
+    ) -> ScoredBox:
         box = Window(0, 0, picture.width, picture.height)
         windows = [box]
         if self.plan.samples in SQUARES:
@@ -52,7 +52,7 @@ class Scorer:
         found = self._score(picture, facts, box, windows, progress)
         return replace(found, cautions=found.cautions + [Caution.UNDRAWN] * (self.plan.samples in DRAWN))
 
-    def region(self, picture: Picture, facts: ImageFacts, shape: BaseGeometry, *, cutout: bool) -> Scored:
+    def region(self, picture: Picture, facts: ImageFacts, shape: BaseGeometry, *, cutout: bool) -> ScoredBox:
         box, side, plan = covering(*shape.bounds), self._side(facts), self.plan
         if plan.samples not in SQUARES:
             windows = [box]
@@ -83,10 +83,10 @@ class Scorer:
         box: Window,
         windows: list[Window],
         progress: Callable[[float], None],
-    ) -> Scored:
+    ) -> ScoredBox:
         cautions, size = Domain(**self.predictor.domain).cautions(facts), self.plan.size
         if not windows:
-            return Scored(box, cautions)
+            return ScoredBox(box, cautions)
         probabilities = []
 
         def pixels() -> Iterator[Pixels]:
@@ -106,4 +106,4 @@ class Scorer:
         call = self.predictor.call(
             is_positive(score, self.predictor.threshold), np.mean(probabilities, axis=0)
         )
-        return Scored(box, cautions, len(windows), score, call, evidence)
+        return ScoredBox(box, cautions, len(windows), score, call, evidence)

@@ -12,7 +12,7 @@ from annotations.storage import picture_of
 from classifier.models import Finding, Run, Scope
 from classifier.plans.domain import Caution
 from classifier.plans.heat import pack
-from classifier.services.inference.predict import Scored, Scorer
+from classifier.services.inference.predict import ScoredBox, Scorer
 from classifier.services.predictors.origins import provider_of
 from oralsite.jobs.models import Job
 from oralsite.jobs.services import require_running
@@ -51,7 +51,7 @@ def perform_run(job: Job, progress: Progress) -> None:
 
 def _scored(
     scorer: Scorer, run: Run, image: Image, report: Callable[[float], None]
-) -> Iterator[tuple[Region | None, Scored]]:
+) -> Iterator[tuple[Region | None, ScoredBox]]:
     picture = picture_of(image)
     if run.scope != Scope.REGIONS:
         yield None, scorer.picture(picture, image, report)

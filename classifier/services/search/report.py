@@ -41,7 +41,7 @@ class CurvePoint:
 
 
 @dataclass(frozen=True)
-class Tested:
+class LockedResult:
     """A finalist, or the baseline beside it, on the locked patients."""
 
     model: str
@@ -136,15 +136,17 @@ class Report:
         ]
 
     @property
-    def tested(self) -> list[Tested]:
+    def tested(self) -> list[LockedResult]:
         """The paper's Tables 5, 7 and 9: the winner first, and colour alone last."""
         if not self.winner:
             return []
         rows = [
-            Tested(title_of(candidate), one.headline.model, one, Cost(**(one.environment or {})["cost"]))
+            LockedResult(
+                title_of(candidate), one.headline.model, one, Cost(**(one.environment or {})["cost"])
+            )
             for candidate, one in zip(self.state.finalists, self.finalists, strict=True)
         ]
-        return [*rows, Tested(title_of(self.state.colour), self.winner.headline.colour)]
+        return [*rows, LockedResult(title_of(self.state.colour), self.winner.headline.colour)]
 
     def as_json(self) -> dict[str, Any]:
         return {

@@ -10,8 +10,8 @@ from oralsite.management.base import OralsiteCommand, Output
 from oralsite.projects import audit
 from oralsite.projects.services.projects import project_named
 from oralsite.refusal import Refusal
-from raters.addresses import strict_filters
 from raters.analysis.study import Analysis
+from raters.filter_queries import strict_filters
 
 
 class Command(OralsiteCommand):

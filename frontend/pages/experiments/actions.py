@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from classifier.models import Predictor
-from classifier.services.evaluation.locked_looks import evaluate_locked
+from classifier.services.evaluation.locked_tests import evaluate_locked
 from classifier.services.predictors.deletion import delete_predictor, prune_fold_weights
 from classifier.services.predictors.origins import require_training
 from classifier.services.training.experiments import resume_experiment

@@ -7,8 +7,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from classifier.access import whole_projects
-from classifier.models import Experiment, Unit
+from classifier.models import Experiment, Predictor, Unit
 from classifier.services.evaluation.comparing import Pairing, pair
+from classifier.services.predictors.origins import require_training
 from frontend.reporting.numbers import digits
 from frontend.reporting.plan_words import described, label_of
 from frontend.reporting.training_record import flops_in_words, protocol_in_words
@@ -20,10 +21,10 @@ MOST_COMPARED = 6
 
 def page(request: HttpRequest, project_id: int) -> HttpResponse:
     project = get_object_or_404(whole_projects(request.user, SEE_RESULTS), pk=project_id)
-    finished = Experiment.objects.visible_to(request.user).finished().filter(project=project)
+    finished = Predictor.objects.visible_to(request.user).finished().filter(project=project)
     ticked = request.GET.getlist("id")
-    chosen = [one for one in finished.order_by("pk") if str(one.pk) in ticked]
     try:
+        chosen = [require_training(one) for one in finished.order_by("pk") if str(one.pk) in ticked]
         if not 2 <= len(chosen) <= MOST_COMPARED:
             raise Refusal(_("Tick from 2 to %(most)d finished models to compare.") % {"most": MOST_COMPARED})
         against = next((one for one in chosen if str(one.pk) == request.GET.get("against")), chosen[0])
@@ -51,7 +52,7 @@ def _sentence(pairing: Pairing) -> str:
     elif found.high < 0:
         text = _("“%(one)s” is behind “%(other)s” by %(points)s points.")
     else:
-        text = _("These calls do not tell whether “%(one)s” or “%(other)s” is better.")
+        text = _("It is not clear whether “%(one)s” or “%(other)s” is better.")
     shared = {
         Unit.CASE: ngettext("Both called the same %(n)d case.", "Both called the same %(n)d cases.", found.n),
         Unit.IMAGE: ngettext(

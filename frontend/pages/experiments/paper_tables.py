@@ -66,7 +66,7 @@ def _tables(experiments: list[Experiment]) -> list[Table]:
         Table(
             5,
             _("F1, recall and precision (%, with 95% intervals), all folds pooled"),
-            [_("Per"), _("F1"), _("Recall (sensitivity)"), _("Precision (PPV)")],
+            [_("Unit"), _("F1"), _("Recall (sensitivity)"), _("Precision (PPV)")],
             [(one, list(_per_unit(one))) for one in experiments],
         ),
         Table(

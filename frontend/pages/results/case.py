@@ -16,10 +16,10 @@ from frontend.pages.results.case_filter import case_filter
 from frontend.reporting.results.dashboard import Dashboard
 from oralsite.projects import audit
 from oralsite.projects.access import signed_in
-from raters.addresses import FilterForm, is_anonymous, study_with_answers
 from raters.analysis.cases import answer_of, matching_places, standard_of
 from raters.analysis.labels import STANDARDS, labelled, sitting_label
 from raters.analysis.study import Analysis
+from raters.filter_queries import FilterForm, is_anonymous, study_with_answers
 from raters.models import Exposure, Read, StudyCase
 from raters.services.closing.visibility import visible_reads
 from raters.services.reading.queue import pictures_of

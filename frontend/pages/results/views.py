@@ -11,13 +11,13 @@ from frontend.reporting.blocks import Chart
 from frontend.reporting.results.dashboard import Dashboard
 from frontend.reporting.results.sections import SECTIONS, blocks_of
 from oralsite.projects.access import signed_in
-from raters.addresses import FilterForm
 from raters.analysis.cases import answer_of, matching_places, standard_of
 from raters.analysis.caveats import caveats
 from raters.analysis.comparisons import MOST_FOR_ALL_PAIRS
 from raters.analysis.headline import headline
 from raters.analysis.labels import STANDARDS, sides_in_words
 from raters.analysis.study import Analysis
+from raters.filter_queries import FilterForm
 from raters.models import Study
 from raters.services.closing.visibility import shows_answers_to
 

@@ -8,16 +8,18 @@ from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from classifier.plans.recipes import SampleKind
 from classifier.plans.votes import Aggregation
 from classifier.services.predictors.origins import training_of
-from classifier.services.training.experiments import SAMPLE_NAMES, model_title
+from classifier.services.training.experiments import model_title
 from frontend.reporting import study_design
 from frontend.reporting.results.dashboard import Dashboard
 from frontend.reporting.training_record import protocol_in_words
+from raters import clinical
 from raters.analysis.headline import headline
 from raters.analysis.labels import SCORED_AGAINST, sides_in_words
 from raters.analysis.study import Analysis
-from raters.models import Aid, Comparison, ConsensusMethod, StudyUnit
+from raters.models import Aid, Comparison, ConsensusMethod, Measure, Shown, Study, StudyUnit
 from raters.stats import AIDED, UNAIDED, Standard
 from raters.stats.codes import MISSING
 
@@ -73,7 +75,9 @@ def _cases(analysis: Analysis, departures: list[str]) -> Iterator[str]:
         if study.unit == StudyUnit.REGION:
             yield _("A region whose label has a grade took that grade as its reference.")
     if departures:
-        yield _("This report departs from the planned analysis: %(how)s.") % {"how": "; ".join(departures)}
+        yield _("This report departs from the planned analysis. Its filters: %(filters)s.") % {
+            "filters": "; ".join(departures)
+        }
 
 
 def _raters(analysis: Analysis) -> Iterator[str]:
@@ -85,7 +89,7 @@ def _raters(analysis: Analysis) -> Iterator[str]:
             "Raters (n = %(count)d) read independently in a browser, each in a random order of their own "
             "and under random aliases. They were shown neither the reference nor each other's answers."
         ) % {"count": here}
-        yield _("What they saw: %(items)s.") % {"items": study_design.what_raters_see(analysis.study)}
+        yield from _shown(analysis.study)
     if elsewhere := len(raters) - here:
         yield _("Raters who read elsewhere (n = %(count)d) had their reads imported.") % {"count": elsewhere}
     if idle := len(analysis.ratings.raters) - len(raters):
@@ -104,6 +108,19 @@ def _raters(analysis: Analysis) -> Iterator[str]:
             "Each case was read by %(fewest)d to %(most)d raters.",
             most,
         ) % {"fewest": fewest, "most": most}
+
+
+def _shown(study: Study) -> Iterator[str]:
+    if study.unit == StudyUnit.REGION:
+        yield _("They saw a crop around the region.")
+    else:
+        yield _("They saw the cutouts.") if study.shown == Shown.CUTOUTS else _("They saw whole images.")
+    if study.guides:
+        yield _("Outlines were shown, without their labels.")
+    if study.clinical:
+        yield _("Clinical details shown: %(names)s.") % {
+            "names": "; ".join(map(clinical.label, study.clinical))
+        }
 
 
 def _form(analysis: Analysis) -> Iterator[str]:
@@ -170,6 +187,13 @@ def _consensus(analysis: Analysis) -> Iterator[str]:
 
 
 def _models(analysis: Analysis) -> Iterator[str]:
+    trained = {
+        SampleKind.GRID: _("“%(name)s” (%(method)s) was trained on tiles of %(size)d px."),
+        SampleKind.CUTOUTS: _("“%(name)s” (%(method)s) was trained on cutouts of %(size)d px."),
+        SampleKind.PATCHES: _("“%(name)s” (%(method)s) was trained on patches of %(size)d px."),
+        SampleKind.REGIONS: _("“%(name)s” (%(method)s) was trained on regions, resized to %(size)d px."),
+        SampleKind.IMAGES: _("“%(name)s” (%(method)s) was trained on whole images, resized to %(size)d px."),
+    }
     calls = {
         Aggregation.MEDIAN: _("It calls positive where the median score reaches %(threshold).3g."),
         Aggregation.MEAN: _("It calls positive where the mean score reaches %(threshold).3g."),
@@ -182,16 +206,30 @@ def _models(analysis: Analysis) -> Iterator[str]:
             yield text % {"name": name, "threshold": analysis.ratings.thresholds[name]}
             continue
         plan = model.plan
-        yield _("“%(name)s” was trained at %(size)d px (method: %(recipe)s; samples: %(samples)s).") % {
-            "name": name,
-            "size": plan.size,
-            "recipe": model_title(plan),
-            "samples": SAMPLE_NAMES[plan.samples],
-        }
+        yield trained[plan.samples] % {"name": name, "size": plan.size, "method": model_title(plan)}
         yield _("Testing: %(protocol)s.") % {"protocol": protocol_in_words(plan, model.split.fold_count)}
         yield calls[plan.aggregation] % {"threshold": analysis.ratings.thresholds[name]}
     if analysis.models and all(training_of(analysis.model_in(row)) for row in analysis.models):
         yield _("Every prediction came from a fit that had not seen that patient in training or tuning.")
+
+
+def _primary_comparison(study: Study) -> Iterator[str]:
+    if study.comparison == Comparison.MODEL:
+        yield _("The primary comparison was of the model against the raters.")
+    else:
+        yield _("The primary comparison was of the raters with the model's help against without.")
+    measures = {
+        Measure.ACCURACY: _("Its measure was accuracy."),
+        Measure.BALANCED_ACCURACY: _("Its measure was balanced accuracy."),
+        Measure.SENSITIVITY: _("Its measure was sensitivity."),
+        Measure.SPECIFICITY: _("Its measure was specificity."),
+        Measure.AUC: _("Its measure was the AUC."),
+    }
+    yield measures[Measure(study.measure)]
+    if study.margin:
+        yield _("Its non-inferiority margin was %(points)g points.") % {"points": study.margin}
+    amended = study.amendments.filter(of_comparison=True).exists()
+    yield _("It was set by an amendment.") if amended else _("It was fixed before any reading.")
 
 
 def _statistics(analysis: Analysis) -> Iterator[str]:
@@ -199,13 +237,7 @@ def _statistics(analysis: Analysis) -> Iterator[str]:
     if study.comparison == Comparison.NONE:
         yield _("No primary comparison was fixed in advance, so all results are exploratory.")
     else:
-        amended = study.amendments.filter(of_comparison=True).exists()
-        text = (
-            _("The primary comparison, as amended, was: %(what)s.")
-            if amended
-            else _("The primary comparison, fixed before any reading, was: %(what)s.")
-        )
-        yield text % {"what": study_design.primary_comparison(study)}
+        yield from _primary_comparison(study)
         yield headline(analysis).standing or _("All other results are exploratory.")
     if not analysis.filters.sitting:
         yield _("Unless stated, each rater's first unaided read of a case is used.")

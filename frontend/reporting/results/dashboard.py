@@ -12,12 +12,12 @@ from classifier.services.predictors.origins import training_of
 from frontend.reporting.blocks import Cell
 from frontend.reporting.markers import Marker, model_marker, plain_marker, rater_marker
 from raters import clinical
-from raters.addresses import ROUNDS, FilterForm, as_query
 from raters.analysis.accuracy import GroupCall
 from raters.analysis.cases import Caller, Outcome
 from raters.analysis.labels import STANDARDS, labelled
 from raters.analysis.study import Analysis
 from raters.analysis.subgroups import groups
+from raters.filter_queries import ROUNDS, FilterForm, as_query
 from raters.stats import Standard
 from raters.stats.scoreboard import LeftOut
 

@@ -39,12 +39,12 @@ export class Proposal<T> {
   }
 
   private async work(): Promise<void> {
-    let asked: number;
+    let startedIn: number;
     let outcome: PromiseSettledResult<T | undefined>;
     do {
-      asked = this.round;
+      startedIn = this.round;
       [outcome] = await Promise.allSettled([this.ask()]);
-    } while (asked !== this.round);
+    } while (startedIn !== this.round);
     this.working = undefined;
     this.answer = outcome.status === "fulfilled" ? outcome.value : undefined;
     this.status.ariaBusy = null;

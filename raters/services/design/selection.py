@@ -41,7 +41,7 @@ class Candidate(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Chosen:
+class ChosenCases:
     scored: list[Candidate]
     practice: list[Candidate]
     flow: dict[str, Any]
@@ -79,7 +79,7 @@ def candidates(study: Study) -> list[Candidate]:
     return sorted({one._replace(image=None) for one in of_image.values()})
 
 
-def choose(study: Study) -> Chosen:
+def choose(study: Study) -> ChosenCases:
     selection, possible = Selection(**study.selection), candidates(study)
     if not possible and (study.shown == Shown.CUTOUTS or study.unit == StudyUnit.REGION):
         raise Refusal(_("There are no such cutouts or regions yet, or none that has passed review."))
@@ -114,7 +114,7 @@ def choose(study: Study) -> Chosen:
         "for_practice": len(scored) - len(kept),
         "chosen": len(kept),
     }
-    return Chosen(kept, practice, flow)
+    return ChosenCases(kept, practice, flow)
 
 
 def _filtered(study: Study, selection: Selection, possible: list[Candidate]) -> list[Candidate]:

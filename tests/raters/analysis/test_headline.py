@@ -2,8 +2,8 @@ import pytest
 
 from raters.analysis.comparisons import aid_effect
 from raters.analysis.filters import Filters
-from raters.analysis.finding import Standing, main_finding, standing_of
 from raters.analysis.headline import headline
+from raters.analysis.main_difference import Standing, main_finding, standing_of
 from raters.analysis.study import Analysis
 from raters.models import Aid, Comparison, Measure
 from raters.services.closing.close import close_study

@@ -42,7 +42,7 @@ def test_loading_fabricates_no_training_and_takes_the_next_number(project, train
     loaded = load_model_file(project=project, source=file_of(trained), actor=None)
     assert counts() == before
     assert (loaded.pk, loaded.origin, loaded.threshold) == (trained.pk + 1, "loaded", 1 / 3)
-    assert loaded.problem == trained.problem
+    assert loaded.target == trained.target
     assert loaded.weights in needed_files()
 
 
@@ -65,6 +65,11 @@ def test_the_routes_describe_it_under_the_keys_of_a_training(trained, loaded, le
         assert browser.get(reverse(name, args=[loaded.pk])).status_code == 200
     for name in ("api-experiment-resume", "api-experiment-cancel", "api-evaluate"):
         assert "was not trained here" in browser.post(reverse(name, args=[loaded.pk])).json()["detail"]
+
+
+def test_comparing_it_says_why_that_cannot_be_done(project, trained, loaded, lead, as_user):
+    url = reverse("experiments-compare", args=[project.pk])
+    assert "was not trained here" in as_user(lead).get(url, {"id": [trained.pk, loaded.pk]}, follow=True).text
 
 
 def test_a_copy_of_it_can_be_trained(project, trained, loaded, lead, as_user):

@@ -5,7 +5,7 @@ import pytest
 from classifier.models import Prediction
 from classifier.services.evaluation.held_out import held_out_scores
 from classifier.services.training.final_fit import final_fit_of
-from classifier.services.training.final_model import final_model
+from classifier.services.training.loading import load_final_fit
 from tests.classifier.cohort import add_cohort, tissue, train
 
 
@@ -16,7 +16,7 @@ def test_texture_needs_no_weights_and_records_its_cost(project, settings, tmp_pa
 
     assert experiment.headline.model.balanced_accuracy.value == 1
     assert not Prediction.objects.filter(fit__learner="model", evidence=None).exists()
-    model, cost = final_model(final_fit_of(experiment), project.pk), experiment.environment["cost"]
+    model, cost = load_final_fit(final_fit_of(experiment), project.pk), experiment.environment["cost"]
     assert model.probabilities([tissue(False), tissue(True)]).argmax(axis=1).tolist() == [0, 1]
     assert (cost["flops"], cost["parameters"]) == (model.flops(tissue(True)), 4 * (10 + 18 + 8) + 1)
     assert cost["seconds"] > 0
@@ -36,7 +36,7 @@ def test_finetuning_tunes_on_other_patients_and_leaves_curves_and_a_final_model(
         assert len({*trained, *tuned, *tested}) == len(trained) + len(tuned) + len(tested)
     assert len(held_out_scores(experiment, "case")) == 8
     assert [len(curve.points) for curve in experiment.curves.all()] == [3, 3, 3]
-    healthy, severe = final_model(final_fit_of(experiment), project.pk).probabilities(
+    healthy, severe = load_final_fit(final_fit_of(experiment), project.pk).probabilities(
         [tissue(False), tissue(True)]
     )[:, 1]
     assert healthy < severe

@@ -10,7 +10,7 @@ from raters.stats.multi_reader import Contrast, between_conditions, model_agains
 
 
 @dataclass(frozen=True)
-class Finding:
+class MainDifference:
     """On the study's measure. Without a model's row, it is the aided raters against the same unaided."""
 
     contrast: Contrast
@@ -28,21 +28,21 @@ class Standing(Enum):
     NOT_AS_PLANNED = auto()
 
 
-def main_finding(analysis: Analysis) -> Finding | None:
+def main_finding(analysis: Analysis) -> MainDifference | None:
     study = analysis.study
     if study.comparison == Comparison.AID and (sittings := aided_sittings(analysis)):
         after, before = map(analysis.panel_for, sittings)
         if (found := between_conditions(after, before, study.measure)).difference.defined:
-            return Finding(found, None, was_planned=True)
+            return MainDifference(found, None, was_planned=True)
     # Failing the primary model, the earliest: picking the best afterwards would flatter it.
     for row in sorted(analysis.models, key=lambda row: analysis.model_in(row).pk != study.model_id):
         if (found := model_against_panel(analysis.panel, row, study.measure)).difference.defined:
             planned = study.comparison == Comparison.MODEL and analysis.model_in(row).pk == study.model_id
-            return Finding(found, row, planned)
+            return MainDifference(found, row, planned)
     return None
 
 
-def standing_of(analysis: Analysis, finding: Finding | None) -> Standing:
+def standing_of(analysis: Analysis, finding: MainDifference | None) -> Standing:
     study = analysis.study
     if study.comparison == Comparison.NONE:
         return Standing.NONE_PLANNED

@@ -10,7 +10,7 @@ from classifier.services.training.final_fit import FinalFit
 from oralsite.refusal import Refusal
 
 
-def final_model(fit: FinalFit, project_id: int) -> Model:
+def load_final_fit(fit: FinalFit, project_id: int) -> Model:
     model = load_model(fit.plan, storage.read_weights(fit.weights), storage.folders(project_id).weights)
     initial = (fit.environment or {}).get("initial_weights", {})
     if model.initial_weights not in (None, initial.get("sha256")):

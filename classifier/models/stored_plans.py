@@ -4,7 +4,7 @@ from django.utils.functional import cached_property
 from classifier.plans.recipes import Plan
 
 
-class Planned(models.Model):
+class HasPlan(models.Model):
     """A model that oralsite's engine trained, here or elsewhere."""
 
     stored_plan = models.JSONField(help_text="Every choice that defines it.")

@@ -15,8 +15,8 @@ class Unit(models.TextChoices):
     SAMPLE = "sample", _("sample")
 
 
-class Problem(models.Model):
-    """What is told apart, for which unit, on which images. A dataset poses it, and a predictor answers it."""
+class PredictionTarget(models.Model):
+    """What is told apart, for which unit, on which images. A predictor keeps its dataset's."""
 
     unit = models.CharField(max_length=20, choices=Unit)
     scale = models.JSONField(help_text="The project's grades at the time.")
@@ -28,8 +28,8 @@ class Problem(models.Model):
         abstract = True
 
     @property
-    def problem(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in Problem._meta.fields}
+    def target(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in PredictionTarget._meta.fields}
 
     @property
     def negative(self) -> list[str]:

@@ -18,8 +18,8 @@ from classifier.services.datasets.examples import TrainingData, source_of
 from classifier.services.evaluation.performance import Scores
 from classifier.services.training.baselines import site_features
 from classifier.services.training.final_fit import final_fit_of
-from classifier.services.training.final_model import final_model
 from classifier.services.training.fits import scored_as
+from classifier.services.training.loading import load_final_fit
 from oralsite.jobs.models import Job
 from oralsite.jobs.services import require_running
 from oralsite.progress import Progress
@@ -61,7 +61,7 @@ def _predictions(experiment: Experiment, samples: list[Sample], progress: Progre
         )
         for sample, one in zip(
             samples,
-            final_model(final_fit_of(experiment), experiment.project_id).explain(pixels()),
+            load_final_fit(final_fit_of(experiment), experiment.project_id).explain(pixels()),
             strict=True,
         )
     ]
