@@ -9,7 +9,7 @@ from typing import cast
 import django
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 
-from oralsite.garbage import collect_less
+from oralsite.garbage_collection import collect_less
 
 OWN_PACKAGES = ("oralsite", "annotations", "classifier", "raters", "frontend")
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from oralsite.garbage import collect_less
+from oralsite.garbage_collection import collect_less
 from tests.processes import ROOT
 
 MOST_PROCESSES = 8  # each takes about 2 GB

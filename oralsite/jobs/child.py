@@ -9,7 +9,7 @@ import django
 from django.conf import settings
 
 from oralsite.faults import is_database_away
-from oralsite.garbage import collect_less
+from oralsite.garbage_collection import collect_less
 
 TRY_AGAIN = 75
 

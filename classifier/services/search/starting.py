@@ -58,7 +58,7 @@ def make_design(project: Project, preset: str, **options: Any) -> Design:
 
 
 def draft_search(project: Project, design: Design) -> Draft:
-    """A search that cannot work, or whose winner nobody could scorer, is refused."""
+    """A search that cannot work, or whose winner nobody could judge, is refused."""
     plan, to_lock = design.plan, frozenset[int]()
     selection = select_samples(project, plan)
     if not any(sample.locked for sample in selection.samples):

@@ -42,12 +42,17 @@ def draw_markers(chart: alt.Chart, markers: Iterable[Marker], *, legend: bool = 
 
 
 def styled(chart: Any) -> Spec:
-    configured = (
-        chart.configure(font="system-ui, sans-serif", background="transparent", padding=8)
-        .configure_view(stroke=None)
-        .configure_header(labelFontSize=13, labelFontWeight=600, labelColor=INK, title=None)
-        .configure_legend(labelFontSize=12, labelColor=INK, labelLimit=240, title=None, symbolOpacity=1)
-        .configure_axis(
+    # In one call, since each copies the whole chart.
+    configured = chart.configure(
+        font="system-ui, sans-serif",
+        background="transparent",
+        padding=8,
+        view=alt.ViewConfig(stroke=None),
+        header=alt.HeaderConfig(labelFontSize=13, labelFontWeight=600, labelColor=INK, title=None),
+        legend=alt.LegendConfig(
+            labelFontSize=12, labelColor=INK, labelLimit=240, title=None, symbolOpacity=1
+        ),
+        axis=alt.AxisConfig(
             gridColor=RULE,
             domainColor=RULE,
             tickColor=RULE,
@@ -57,7 +62,7 @@ def styled(chart: Any) -> Spec:
             titleFontSize=13,
             titleFontWeight=600,
             titlePadding=8,
-        )
+        ),
     )
     # Checking against the schema costs more than the statistics; the tests do it instead.
     return configured.to_dict(validate=False)
