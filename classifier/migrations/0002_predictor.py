@@ -8,6 +8,8 @@ import django.db.models.deletion
 from django.db import migrations, models
 
 RESTRICT, CASCADE = django.db.models.deletion.RESTRICT, django.db.models.deletion.CASCADE
+# PostgreSQL would keep an index under its old name, which the subclass needs.
+ASIDE = {"null": True, "db_index": False, "related_name": "+"}
 UNITS = [("case", "case"), ("image", "image"), ("region", "region"), ("sample", "sample")]
 ORIGINS = [("trained", "Trained here"), ("loaded", "Loaded from a file")]
 
@@ -33,9 +35,9 @@ class Migration(migrations.Migration):
         migrations.RenameField("run", "experiment", "predictor"),
         migrations.RenameField("search", "design", "stored_design"),
         migrations.RenameField("predictor", "card", "old_card"),
-        *set_aside("dataset", models.ForeignKey("classifier.dataset", RESTRICT, null=True, related_name="+")),
-        *set_aside("split", models.ForeignKey("classifier.split", RESTRICT, null=True, related_name="+")),
-        *set_aside("job", models.OneToOneField("jobs.job", RESTRICT, null=True, related_name="+")),
+        *set_aside("dataset", models.ForeignKey("classifier.dataset", RESTRICT, **ASIDE)),
+        *set_aside("split", models.ForeignKey("classifier.split", RESTRICT, **ASIDE)),
+        *set_aside("job", models.OneToOneField("jobs.job", RESTRICT, **ASIDE)),
         migrations.AlterField(
             "predictor", "project", models.ForeignKey("projects.project", CASCADE, related_name="predictors")
         ),

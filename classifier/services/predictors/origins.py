@@ -49,7 +49,10 @@ def predictor_named(project: Project, wanted: str) -> Predictor:
     """By its number or its name."""
     predictors = list(project.predictors.all())
     if not predictors:
-        raise Refusal(_("%(project)s has no experiment yet.") % {"project": project})
+        raise Refusal(
+            _("“%(wanted)s” does not name one experiment of %(project)s. It has none yet.")
+            % {"wanted": wanted, "project": project}
+        )
     matches = [one for one in predictors if str(one.pk) == wanted]
     matches = matches or [one for one in predictors if one.name == wanted]
     if len(matches) != 1:

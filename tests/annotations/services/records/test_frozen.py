@@ -16,7 +16,9 @@ from tests.raters.studies import H, S, add_cases, add_model, add_study, closed_s
 
 
 def run_model(project, rater, case, other):
-    run = start_run(predictor=add_model(project, {other: 0.1}), scope=Scope.NEW, actor=None)
+    model = add_model(project, {other: 0.1})
+    model.fits.create(learner="model", fold=None)
+    run = start_run(predictor=model, scope=Scope.NEW, actor=None)
     run.findings.create(image=run.images.get(case=case), box=[0, 0, 8, 8], samples=1, cautions=[])
 
 
