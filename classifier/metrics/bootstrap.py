@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy.special import ndtr
+import scipy
 
 from classifier.metrics.arrays import Floats
 from classifier.metrics.quantiles import t95
@@ -26,6 +26,6 @@ def resampled_sums(per_patient: Floats) -> Floats:
 
 def percentile_limits(resampled: Floats, patients: int) -> tuple[float, float]:
     """Hesterberg's expanded percentiles: the plain 2.5 and 97.5 are too close together for few patients."""
-    tail = float(ndtr(-math.sqrt(patients / (patients - 1)) * t95(patients - 1)))
+    tail = float(scipy.special.ndtr(-math.sqrt(patients / (patients - 1)) * t95(patients - 1)))
     low, high = np.nanquantile(resampled, [tail, 1 - tail])
     return float(low), float(high)

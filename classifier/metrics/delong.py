@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy.special import ndtr
+import scipy
 
 from classifier.metrics.arrays import Flags, Floats
 from classifier.metrics.auc_score_interval import auc_score_limits
@@ -52,9 +52,8 @@ def auc_difference(
         return Estimate.undefined(NO_SPREAD, clusters.units), None
     method = "paired DeLong" + ("" if clusters.patients == clusters.units else " clustered by patient")
     low, high = max(value - Z95 * error, -1), min(value + Z95 * error, 1)
-    return Estimate.around(value, low, high, n=clusters.units, method=method), 2 * float(
-        ndtr(-abs(value) / error)
-    )
+    p = 2 * float(scipy.special.ndtr(-abs(value) / error))
+    return Estimate.around(value, low, high, n=clusters.units, method=method), p
 
 
 def placements(truth: Flags, scores: Floats) -> tuple[Floats, Floats]:

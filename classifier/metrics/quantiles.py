@@ -1,9 +1,13 @@
-"""Critical values for two-sided 95% intervals, from scipy.special: scipy.stats is slow to import."""
+"""Critical values for two-sided 95% intervals.
 
-from scipy.special import ndtri, stdtrit
+This package reaches `scipy.special` through `scipy`, which loads it at first use: every command and job
+imports the package, and few of them calculate.
+"""
 
-Z95 = float(ndtri(0.975))
+import scipy
+
+Z95 = 1.959963984540054
 
 
 def t95(degrees_of_freedom: float) -> float:
-    return float(stdtrit(degrees_of_freedom, 0.975))
+    return float(scipy.special.stdtrit(degrees_of_freedom, 0.975))
