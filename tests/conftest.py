@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from django.core.cache import cache
+from django.db import connection
 from django.test import Client, override_settings
 from django.utils import timezone
 
@@ -16,6 +17,7 @@ from oralsite.projects.roles import Role
 from oralsite.projects.scales import Scale
 from oralsite.projects.services.projects import create_project, site_named
 from tests.factories import add_member, add_user
+from tests.templates import Templates
 
 pytest_plugins = ["tests.selection"]
 
@@ -107,6 +109,26 @@ def clock(monkeypatch):
     clock, now = Clock(), timezone.now
     monkeypatch.setattr(timezone, "now", lambda: now() + clock.ahead)
     return clock
+
+
+@pytest.fixture(scope="session")
+def run_folder(tmp_path_factory, worker_id):
+    own = tmp_path_factory.getbasetemp()
+    return own if worker_id == "master" else own.parent
+
+
+@pytest.fixture(scope="session")
+def on_sqlite(run_folder):
+    return Templates(run_folder / "on-sqlite")
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb(on_sqlite):
+    """On SQLite, each process starts from a copy of the database that this run migrated."""
+    if connection.vendor != "sqlite":
+        return False
+    shutil.copy(on_sqlite.migrated_folder() / "oralsite.sqlite3", os.environ["ORALSITE_TEST_DATA"])
+    return True
 
 
 @pytest.fixture(scope="session")

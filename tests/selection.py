@@ -71,3 +71,9 @@ def pytest_collection_modifyitems(config, items):
     if config.getoption("database_only"):
         items[:] = filter(uses_database, items)
     gc.freeze()
+
+
+def pytest_sessionfinish():
+    """Or pytest's last search for unclosed resources would walk all that the run has loaded, five times."""
+    gc.collect()
+    gc.freeze()

@@ -1,8 +1,8 @@
 import pytest
 
-from tests.faults.installation import Installation
 from tests.faults.servers import Redis, running_postgres
-from tests.faults.templates import Templates
+from tests.installation import Installation
+from tests.templates import Templates
 
 
 @pytest.fixture(scope="package")
@@ -30,17 +30,6 @@ def install(tmp_path):
     yield new
     for one in made:
         one.stop()
-
-
-@pytest.fixture(scope="package")
-def run_folder(tmp_path_factory, worker_id):
-    own = tmp_path_factory.getbasetemp()
-    return own if worker_id == "master" else own.parent
-
-
-@pytest.fixture
-def on_sqlite(run_folder):
-    return Templates(run_folder / "on-sqlite")
 
 
 @pytest.fixture

@@ -101,9 +101,9 @@ def test_filters_live_in_the_address_and_make_the_result_exploratory(study, resu
         {"model": ""},
     ],
 )
-@pytest.mark.parametrize("section", TABS)
-def test_no_filter_leaves_a_number_without_a_value(study, results, section, query):
-    assert not re.search(r"\bnan\b", results(study, section, **query).text, re.IGNORECASE)
+def test_no_filter_leaves_a_number_without_a_value(study, results, query):
+    for section in TABS:
+        assert not re.search(r"\bnan\b", results(study, section, **query).text, re.IGNORECASE), section
 
 
 @pytest.mark.parametrize("excluding", [False, True])
