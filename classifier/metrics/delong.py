@@ -12,8 +12,6 @@ from classifier.metrics.estimate import Estimate
 from classifier.metrics.quantiles import Z95
 from oralsite.translation import gettext_noop
 
-# With fewer patients than this in a class, DeLong's interval alone misses a high AUC far too often.
-FEWEST_PATIENTS_FOR_DELONG_ALONE = 40
 ONE_CLASS = gettext_noop("It needs two positive and two negative patients that both scored.")
 NO_SPREAD = gettext_noop("The two rank the cases alike, which gives no interval.")
 
@@ -25,17 +23,13 @@ def auc(truth: Flags, scores: Floats, clusters: Clusters) -> Estimate:
     value = float(wins.mean())
 
     fewest = min(positives.patients, negatives.patients)
-    variance = _variance(truth, wins, losses, clusters) if fewest > 1 else 0
-    half = Z95 * math.sqrt(variance)
-    low, high = max(value - half, 0), min(value + half, 1)
+    error = math.sqrt(_variance(truth, wins, losses, clusters)) if fewest > 1 else 0.0
+    # DeLong's variance shrinks as the observed AUC nears 1, so by itself it misses a high AUC far too often.
+    floor, ceiling = auc_score_limits(value, positives.effective_n(wins), negatives.effective_n(losses))
+    low, high = max(min(value - Z95 * error, floor), 0), min(max(value + Z95 * error, ceiling), 1)
     method = "DeLong" if clusters.patients == clusters.units else "DeLong clustered by patient"
-
-    # The variance is zero, up to rounding, when the classes separate fully or all scores tie.
-    if fewest < FEWEST_PATIENTS_FOR_DELONG_ALONE or half < 1e-7:
-        floor, ceiling = auc_score_limits(value, positives.effective_n(wins), negatives.effective_n(losses))
-        low, high = min(low, floor), max(high, ceiling)
-        method += ", widened to Newcombe's score interval"
-    return Estimate.around(value, low, high, n=clusters.units, method=method)
+    method += ", widened to Newcombe's score interval"
+    return Estimate.around(value, low, high, n=clusters.units, method=method, se=error)
 
 
 def auc_difference(
@@ -53,7 +47,7 @@ def auc_difference(
     method = "paired DeLong" + ("" if clusters.patients == clusters.units else " clustered by patient")
     low, high = max(value - Z95 * error, -1), min(value + Z95 * error, 1)
     p = 2 * float(scipy.special.ndtr(-abs(value) / error))
-    return Estimate.around(value, low, high, n=clusters.units, method=method), p
+    return Estimate.around(value, low, high, n=clusters.units, method=method, se=error), p
 
 
 def placements(truth: Flags, scores: Floats) -> tuple[Floats, Floats]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 
@@ -11,6 +11,7 @@ class Estimate:
     """A value with its two-sided 95% interval, from `n` units. `method` names how the interval was made.
 
     `why` is stored, so it is a `gettext_noop` sentence without placeholders, translated where it is shown.
+    `se` is the usual standard error, where there is one. The interval may be wider than it implies.
     """
 
     value: float | None
@@ -19,6 +20,7 @@ class Estimate:
     n: int
     why: str = ""
     method: str = ""
+    se: float | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         numbers = (self.low, self.value, self.high)
@@ -35,22 +37,32 @@ class Estimate:
         return cls(None, None, None, n, why)
 
     @classmethod
-    def around(cls, value: float, low: float, high: float, *, n: int, method: str) -> Self:
+    def around(
+        cls, value: float, low: float, high: float, *, n: int, method: str, se: float | None = None
+    ) -> Self:
         """Stretch the interval to hold the value, which rounding or a skewed bootstrap can leave outside."""
-        return cls(float(value), float(min(low, value)), float(max(high, value)), int(n), method=method)
+        return cls(float(value), float(min(low, value)), float(max(high, value)), int(n), "", method, se)
 
     @property
     def defined(self) -> bool:
         return self.value is not None
 
+    @property
+    def numbers(self) -> tuple[float, float, float]:
+        """The value, the lower limit and the upper limit of an estimate that is defined."""
+        if self.value is None or self.low is None or self.high is None:
+            raise ValueError(self.why)
+        return self.value, self.low, self.high
+
     def as_json(self) -> dict[str, Any]:
         if not self.defined:
             return {"value": None, "ci95": None, "n": self.n, "why": self.why}
-        return {"value": self.value, "ci95": [self.low, self.high], "n": self.n, "method": self.method}
+        found = {"value": self.value, "ci95": [self.low, self.high], "n": self.n, "method": self.method}
+        return found if self.se is None else found | {"se": self.se}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         if data["value"] is None:
             return cls.undefined(data["why"], data["n"])
         low, high = data["ci95"]
-        return cls(data["value"], low, high, data["n"], method=data.get("method", ""))
+        return cls(data["value"], low, high, data["n"], method=data.get("method", ""), se=data.get("se"))

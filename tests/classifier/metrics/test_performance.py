@@ -66,11 +66,11 @@ def test_unrelated_units_of_a_patient_count_nearly_in_full():
     assert 1 <= (together.high - together.low) / (apart.high - apart.low) < 1.15
 
 
-def test_a_shift_shared_by_a_patients_lesion_and_normal_mucosa_narrows_the_auc():
+def test_a_shift_shared_by_a_patients_lesion_and_normal_mucosa_lowers_the_aucs_error():
     truth, patients = np.tile([1, 0], 60), np.arange(120) // 2
     scores = np.random.default_rng(3).normal(size=60)[patients] + 0.5 * truth
     paired, apart = (performance(truth, truth, who, scores).auc for who in (patients, np.arange(120)))
-    assert paired.high - paired.low < (apart.high - apart.low) / 2
+    assert paired.se < apart.se / 2
 
 
 def test_one_class_leaves_the_rest_undefined_with_the_reason():

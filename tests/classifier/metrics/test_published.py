@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from classifier.metrics import D_CHANCE_BAND, Counts, figure_of_merit, performance
-from tests.classifier.metrics.published import assert_meets, expected, sheet
+from tests.classifier.metrics.published import assert_holds, assert_meets, expected, sheet
 
 TABLE_8 = ["mlp_4", "mlp_11", "mlp_13", "resnet18", "evaluator_1", "evaluator_2", "evaluator_3"]
 
@@ -51,7 +51,7 @@ def area(rows):
 )
 def test_delong_matches_proc(name, statistic, where):
     for rater, answer in expected(name)[statistic].items():
-        assert_meets(area(sheet(name, rater=rater, **where)), answer)
+        assert_holds(area(sheet(name, rater=rater, **where)), answer)
 
 
 @pytest.mark.parametrize("name", ["vandyke", "franken"])

@@ -16,7 +16,7 @@ from raters.stats.pairs import compare_pairs
 from raters.stats.scoreboard import score
 from raters.stats.variability import spread
 from raters.stats.weights import Weights
-from tests.classifier.metrics.published import assert_meets, expected, sheet
+from tests.classifier.metrics.published import assert_holds, assert_meets, expected, sheet
 from tests.raters.stats.tables import published
 
 PANELS = [
@@ -111,7 +111,7 @@ def test_mcnemar_on_counts():
 def test_delong_alone_and_paired(name):
     panel = published(name).panel()
     for rater, answer in expected(name)["auc_delong"].items():
-        assert_meets(score(panel, panel.names.index(rater)).performance.auc, answer)
+        assert_holds(score(panel, panel.names.index(rater)).performance.auc, answer)
     for pair, answer in expected(name)["delong_paired"].items():
         found = compare_pairs(panel, [rows_of(panel, pair)])[0].differences["auc"]
         assert_meets(found.estimate, answer | {"value": answer["difference"]})
