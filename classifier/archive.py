@@ -1,9 +1,10 @@
 from django.db.models import Q
 
-from classifier.archive_upgrades import split_off_predictors
+from classifier.archive_upgrades import mark_unlogged_thresholds, split_off_predictors
 from classifier.models import (
     Curve,
     Dataset,
+    DeletedModel,
     Evaluation,
     Experiment,
     Finding,
@@ -17,6 +18,7 @@ from classifier.models import (
     Sample,
     Search,
     Split,
+    ThresholdLook,
     Trial,
 )
 from classifier.services.training.final_fit import TrainingSamples
@@ -50,9 +52,12 @@ archive(Table(Fit, files=("weights",)))
 archive(Table(Prediction))
 archive(Table(Curve))
 archive(Table(Evaluation, fixed={"job": None}, check=lambda row: row.results and row.headline))
+archive(Table(ThresholdLook))
+archive(Table(DeletedModel))
 archive(Table(Search, check=lambda row: row.design))
 archive(Table(Trial, check=lambda row: (row.series, row.merit)))
 archive(Table(Run, fixed={"job": None}))
 archive(Table(Finding, check=lambda row: (row.window, row.warnings)))
 
 upgrade(2, split_off_predictors)
+upgrade(2, mark_unlogged_thresholds)

@@ -26,6 +26,12 @@ def split_off_predictors(old: Rows, label: str) -> Iterator[Row]:
         yield from old(label)
 
 
+def mark_unlogged_thresholds(old: Rows, label: str) -> Iterator[Row]:
+    """Version 1 logged tests on the locked patients, but not the costs that were tried afterwards."""
+    added = {"logs_thresholds": False} if label == "classifier.evaluation" else {}
+    return (row | added for row in old(label))
+
+
 def _models(old: Rows, label: str) -> Iterator[Row]:
     datasets = {row["id"]: row for row in old("classifier.dataset")}
     for row in old("classifier.experiment"):

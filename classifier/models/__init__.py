@@ -1,7 +1,7 @@
 """The tables of datasets, predictors, fits, runs and searches, with their constraints."""
 
 from classifier.models.datasets import Dataset, LeftOut, Sample
-from classifier.models.evaluations import Evaluation
+from classifier.models.evaluations import DeletedModel, Evaluation, ThresholdLook
 from classifier.models.experiments import Experiment
 from classifier.models.fits import Curve, Fit, Learner, Prediction
 from classifier.models.loaded import LoadedModel
@@ -15,6 +15,7 @@ from classifier.models.targets import Unit
 __all__ = [
     "Curve",
     "Dataset",
+    "DeletedModel",
     "Evaluation",
     "Experiment",
     "Finding",
@@ -32,6 +33,7 @@ __all__ = [
     "Scope",
     "Search",
     "Split",
+    "ThresholdLook",
     "Trial",
     "Unit",
 ]

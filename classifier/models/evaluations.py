@@ -1,11 +1,12 @@
 from django.db import models
 from django.utils.functional import cached_property
 
+from annotations.models import Patient
 from classifier.models.experiments import Experiment
 from classifier.plans.results import Comparison
 from oralsite.jobs.models import Job
 from oralsite.projects.access import ProjectQuerySet
-from oralsite.projects.models import User
+from oralsite.projects.models import Project, User
 from oralsite.projects.roles import SEE_RESULTS
 
 
@@ -15,12 +16,15 @@ class Evaluations(ProjectQuerySet["Evaluation"]):
 
 
 class Evaluation(models.Model):
-    """One look at the locked test patients. Each look makes them less of a test, so all are kept."""
+    """One test on the locked patients. Each look makes them less of a test, so all are kept."""
 
     experiment = models.ForeignKey(Experiment, models.CASCADE, related_name="evaluations")
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="evaluation")
     patients = models.PositiveIntegerField(help_text="How many locked patients it scored.")
     results = models.JSONField(null=True, help_text="Performance by unit, once it has finished.")
+    logs_thresholds = models.BooleanField(
+        default=True, help_text="Every other threshold that was tried on its scores has been logged."
+    )
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -36,3 +40,36 @@ class Evaluation(models.Model):
     @property
     def headline(self) -> Comparison:
         return self.units[self.experiment.unit]
+
+
+class ThresholdLooks(ProjectQuerySet["ThresholdLook"]):
+    project_path = "experiment__project"
+    roles = SEE_RESULTS
+
+
+class ThresholdLook(models.Model):
+    """The first time that a model's scores of the locked patients were called at another threshold."""
+
+    experiment = models.ForeignKey(Experiment, models.CASCADE, related_name="threshold_looks")
+    threshold = models.FloatField()
+    created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = ThresholdLooks.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint("experiment", "threshold", name="one_look_per_threshold")]
+
+
+class DeletedModels(ProjectQuerySet["DeletedModel"]):
+    roles = SEE_RESULTS
+
+
+class DeletedModel(models.Model):
+    """A model that had held-out results. Deleting the worse ones does not undo choosing the best."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="deleted_models")
+    patients = models.ManyToManyField(Patient, related_name="deleted_models")
+    finished_at = models.DateTimeField()
+
+    objects = DeletedModels.as_manager()

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from classifier.models import Fit, Predictor
+from classifier.services.evaluation.tried import remember_tried
 from classifier.services.predictors.origins import provider_of
 from oralsite.jobs.models import Job
 from oralsite.projects import audit
@@ -59,6 +60,7 @@ def delete_predictor(*, predictor: Predictor, actor: User | None) -> None:
     provider = provider_of(predictor)
     files = provider.files()
     audit.record("experiment.deleted", project=predictor.project, actor=actor, target=predictor)
+    remember_tried(predictor)
     provider.delete()
     transaction.on_commit(partial(_delete, files))
 

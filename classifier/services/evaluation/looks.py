@@ -1,0 +1,138 @@
+"""The one log of looks at a project's locked patients: every way of getting new figures on them."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db import models, transaction
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext
+
+from classifier.models import Evaluation, Prediction, Predictor, Search, ThresholdLook
+from classifier.plans.search_design import Candidate
+from classifier.plans.search_stages import Stage
+from oralsite.projects import audit
+from oralsite.projects.models import Project, User
+
+# A threshold that was typed and one that follows from a cost may differ by rounding alone.
+DECIMALS = 9
+
+
+class Kind(models.TextChoices):
+    TEST = "test", gettext_lazy("Test")
+    THRESHOLD = "threshold", gettext_lazy("Another threshold")
+    SELECTION = "selection", gettext_lazy("Choice among realisations")
+
+
+@dataclass(frozen=True)
+class Look:
+    kind: Kind
+    predictor: Predictor
+    threshold: float
+    at: datetime
+    by: User | None
+    count: int = 1  # 0 for a test that was stopped before it scored anyone
+    test: Evaluation | None = None
+
+
+@dataclass(frozen=True)
+class Looks:
+    log: list[Look]  # newest first
+
+    @property
+    def count(self) -> int:
+        return sum(one.count for one in self.log)
+
+    @property
+    def is_complete(self) -> bool:
+        """The first release did not log the costs that were tried after a test."""
+        return all(one.test.logs_thresholds for one in self.log if one.test and one.count)
+
+    def of(self, predictor: Predictor) -> "Looks":
+        return Looks([one for one in self.log if one.predictor.pk == predictor.pk])
+
+    def in_words(self, predictor: Predictor | None = None) -> str:
+        """The project's count, in the same words on every page, card and report."""
+        counts = {"count": self.count, "own": self.of(predictor).count if predictor else 0}
+        if predictor and self.count:
+            said = ngettext(
+                "%(count)d look at locked patients in this project, %(own)d with this model.",
+                "%(count)d looks at locked patients in this project, %(own)d with this model.",
+                self.count,
+            )
+        else:
+            said = ngettext(
+                "%(count)d look at locked patients in this project.",
+                "%(count)d looks at locked patients in this project.",
+                self.count,
+            )
+        gap = _("Other thresholds that were tried with an earlier version of oralsite were not recorded.")
+        return said % counts if self.is_complete else f"{said % counts} {gap}"
+
+
+def looks_at_locked(project: Project) -> Looks:
+    tried = ThresholdLook.objects.filter(experiment__project=project)
+    thresholds = (
+        Look(Kind.THRESHOLD, one.experiment, one.threshold, one.created_at, one.created_by)
+        for one in tried.select_related("experiment", "created_by")
+    )
+    log = [*thresholds, *_tests(project), *selections_on_locked(project)]
+    return Looks(sorted(log, key=lambda one: one.at, reverse=True))
+
+
+def record_threshold_look(
+    predictor: Predictor, threshold: float, patients: Collection[int] | None, actor: User | None
+) -> None:
+    """Call this before showing figures of `patients`, or with None of all its patients, at `threshold`.
+
+    It is a look only if the model has scored some of them as locked patients, and the threshold is new.
+    """
+    threshold = round(threshold, DECIMALS)
+    row = {"experiment_id": predictor.pk, "threshold": threshold}
+    if threshold == round(predictor.threshold, DECIMALS) or ThresholdLook.objects.filter(**row).exists():
+        return
+    scored = _locked_scores(predictor)
+    if not (scored if patients is None else scored.filter(sample__case__patient__in=list(patients))).exists():
+        return
+    with transaction.atomic():
+        # The constraint lets one of two simultaneous requests create it.
+        _look, is_new = ThresholdLook.objects.get_or_create(**row, defaults={"created_by": actor})
+        if is_new:
+            audit.record(
+                "experiment.threshold_tried",
+                project=predictor.project,
+                actor=actor,
+                target=predictor,
+                threshold=threshold,
+            )
+
+
+def selections_on_locked(project: Project) -> Iterator[Look]:
+    """A search in the paper's way scores each realisation of a finalist on the locked patients."""
+    for search in Search.objects.filter(project=project).select_related("created_by"):
+        if not search.design.select_on_test:
+            continue
+        tried = search.trials.filter(stage=Stage.FINAL).values_list("candidate", flat=True)
+        plans = [search.design.plan_of(Candidate.from_key(key)) for key in tried]
+        for one in search.finalists.all():
+            if count := plans.count(one.plan):
+                yield Look(Kind.SELECTION, one, one.threshold, one.created_at, search.created_by, count)
+
+
+def _tests(project: Project) -> Iterator[Look]:
+    tests = Evaluation.objects.filter(experiment__project=project).order_by("pk")
+    listed = list(tests.select_related("experiment", "job", "created_by"))
+    counted = {one.pk for one in listed if one.results or (one.job and one.job.is_active)}
+    for one in listed:
+        model = one.experiment
+        alone = not any(other.pk in counted for other in listed if other.experiment_id == model.pk)
+        # It may have been stopped between storing its scores, which studies use, and its figures.
+        if alone and _locked_scores(model).exists():
+            counted.add(one.pk)
+        yield Look(
+            Kind.TEST, model, model.threshold, one.created_at, one.created_by, int(one.pk in counted), one
+        )
+
+
+def _locked_scores(predictor: Predictor) -> models.QuerySet[Prediction]:
+    return Prediction.objects.filter(fit__experiment=predictor.pk, fit__fold=None, sample__locked=True)
