@@ -1,5 +1,6 @@
 """How well calls match a reference, each number with its n and its 95% interval. Needs no Django."""
 
+from classifier.metrics.between_fits import FoldFit, Folds
 from classifier.metrics.confusion import Counts
 from classifier.metrics.estimate import Estimate
 from classifier.metrics.figure_of_merit import D_CHANCE_BAND, figure_of_merit
@@ -10,6 +11,8 @@ __all__ = [
     "D_CHANCE_BAND",
     "Counts",
     "Estimate",
+    "FoldFit",
+    "Folds",
     "Performance",
     "figure_of_merit",
     "paired_difference",

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from classifier.metrics.arrays import Floats
+from classifier.metrics.between_fits import Folds, with_variance_between_fits
 from classifier.metrics.bootstrap import percentile_limits, resampled_sums
 from classifier.metrics.clusters import Clusters
 from classifier.metrics.estimate import Estimate
@@ -16,7 +17,9 @@ from oralsite.translation import gettext_noop
 ONE_CLASS = gettext_noop("The units that both have called must hold both classes.")
 
 
-def paired_difference(truth: ArrayLike, first: ArrayLike, second: ArrayLike, patients: ArrayLike) -> Estimate:
+def paired_difference(
+    truth: ArrayLike, first: ArrayLike, second: ArrayLike, patients: ArrayLike, folds: Folds | None = None
+) -> Estimate:
     """The balanced accuracy of the `first` calls less that of the `second`. One entry for each unit."""
     positive, clusters = np.asarray(truth, dtype=bool), Clusters.of(patients)
     if positive.all() or not positive.any():
@@ -33,7 +36,8 @@ def paired_difference(truth: ArrayLike, first: ArrayLike, second: ArrayLike, pat
         floor, ceiling = _adjusted_limits(classes)
         low, high = max(min(low, floor), -1), min(max(high, ceiling), 1)
         method += ", widened to Bonett and Price's interval"
-    return Estimate.around(value, low, high, n=clusters.units, method=method)
+    found = Estimate.around(value, low, high, n=clusters.units, method=method)
+    return with_variance_between_fits(found, folds.variance_factor(patients) if folds else 1, (-1, 1))
 
 
 def _bootstrap_limits(classes: list[tuple[Floats, Clusters]]) -> tuple[float, float]:

@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from classifier.metrics.arrays import Flags, Floats
+from classifier.metrics.between_fits import Folds, with_variance_between_fits
 from classifier.metrics.clusters import Clusters
 from classifier.metrics.confusion import Counts
-from classifier.metrics.delong import auc
 from classifier.metrics.estimate import Estimate
 from classifier.metrics.figure_of_merit import figure_of_merit
 from classifier.metrics.proportion import Proportion
 from classifier.metrics.two_proportions import combine
+from classifier.metrics.within_folds import held_out_auc
 from oralsite.translation import gettext_noop
 
 NOTHING_SCORED = gettext_noop("There is no call to compare with a reference.")
@@ -50,15 +51,22 @@ class Performance:
 
 
 def performance(
-    truth: ArrayLike, called: ArrayLike, patients: ArrayLike, scores: ArrayLike | None = None
+    truth: ArrayLike,
+    called: ArrayLike,
+    patients: ArrayLike,
+    scores: ArrayLike | None = None,
+    folds: Folds | None = None,
 ) -> Performance:
-    """Score calls against the reference. Each argument has one entry per unit; true or high is positive."""
+    """Score calls against the reference. Each argument has one entry per unit; true or high is positive.
+
+    With `folds`, all intervals but those of single proportions are for the final refit's figures.
+    """
     clusters = Clusters.of(patients)
     positive = _flags("truth", truth, clusters.units)
     calls = _flags("called", called, clusters.units)
     ranks = None if scores is None else _finite("scores", scores, clusters.units)
 
-    counts = Counts.of(positive, calls)
+    counts, factor = Counts.of(positive, calls), folds.variance_factor(patients) if folds else 1
     right = positive == calls
     sensitivity = Proportion(right[positive], clusters.among(positive))
     specificity = Proportion(right[~positive], clusters.among(~positive))
@@ -70,22 +78,27 @@ def performance(
             if right.any()
             else Estimate.undefined(ALL_WRONG, counts.n)
         )
-        area = Estimate.undefined(NO_SCORES, counts.n) if ranks is None else auc(positive, ranks, clusters)
+        area = (
+            Estimate.undefined(NO_SCORES, counts.n)
+            if ranks is None
+            else held_out_auc(positive, ranks, patients, folds)
+        )
     else:
         why = NO_NEGATIVES if counts.positives else NO_POSITIVES if counts.negatives else NOTHING_SCORED
         balanced = d = area = Estimate.undefined(why, counts.n)
 
+    f1 = _f1(Proportion(right[positive | calls], clusters.among(positive | calls)), counts.n)
     return Performance(
         counts=counts,
         sensitivity=sensitivity.estimate(if_empty=NO_POSITIVES if counts.n else NOTHING_SCORED),
         specificity=specificity.estimate(if_empty=NO_NEGATIVES if counts.n else NOTHING_SCORED),
         accuracy=Proportion(right, clusters).estimate(if_empty=NOTHING_SCORED),
-        balanced_accuracy=balanced,
-        d=d,
+        balanced_accuracy=with_variance_between_fits(balanced, factor),
+        d=with_variance_between_fits(d, factor),
         auc=area,
         ppv=Proportion(right[calls], clusters.among(calls)).estimate(if_empty=NO_POSITIVE_CALLS),
         npv=Proportion(right[~calls], clusters.among(~calls)).estimate(if_empty=NO_NEGATIVE_CALLS),
-        f1=_f1(Proportion(right[positive | calls], clusters.among(positive | calls)), counts.n),
+        f1=with_variance_between_fits(f1, factor),
     )
 
 

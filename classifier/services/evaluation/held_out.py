@@ -7,7 +7,11 @@ from statistics import fmean
 from typing import Any, NamedTuple
 from uuid import UUID
 
+from django.db.models import Count
+
+from classifier.metrics import FoldFit
 from classifier.models import Dataset, Experiment, Learner, Prediction, Sample, Unit
+from classifier.plans.protocols import BySite
 from classifier.plans.votes import Aggregation, is_positive, unit_scores
 
 UnitId = int | UUID | None
@@ -97,9 +101,9 @@ def held_out_calls(experiment: Experiment, unit: str) -> list[HeldOutCall]:
     return HeldOutScores(experiment, locked=None).calls(unit)
 
 
-def held_out_scores(experiment: Experiment, unit: str) -> dict[Any, float]:
+def held_out_scores(experiment: Experiment, unit: str, learner: Learner = Learner.MODEL) -> dict[Any, float]:
     """The scores of `held_out_calls` by the unit's id, without loading the samples. Some have none."""
-    predictions = Prediction.objects.held_out().filter(fit__experiment=experiment, fit__learner=Learner.MODEL)
+    predictions = Prediction.objects.held_out().filter(fit__experiment=experiment, fit__learner=learner)
     columns = ("fit__realisation", "score", "sample", "sample__case", "sample__image", "sample__region")
     realisations: dict[int, dict[Any, float]] = defaultdict(dict)
     for realisation, score, *ids in predictions.values_list(*columns):
@@ -112,6 +116,25 @@ def held_out_scores(experiment: Experiment, unit: str) -> dict[Any, float]:
         for key, score in found.items():
             scores[key].append(score)
     return {key: fmean(each) for key, each in scores.items() if key is not None}
+
+
+def fold_fits(experiment: Experiment) -> dict[int, FoldFit]:
+    """By the fold's number. Tuning patients count as trained on, so the baselines' fits are the same."""
+    tested = dict(experiment.split.places.order_by().values_list("fold").annotate(Count("pk")))
+    patients, comparable = sum(tested.values()), not isinstance(experiment.plan.protocol, BySite)
+    return {
+        fold: FoldFit(fold, max(patients - count, 1), comparable) for fold, count in tested.items() if fold
+    }
+
+
+def held_out_folds(experiment: Experiment, unit: str) -> dict[Any, FoldFit]:
+    """The fit behind each of `held_out_scores`, but for the units that the final refit scored."""
+    fits = fold_fits(experiment)
+    predictions = Prediction.objects.held_out().filter(
+        fit__experiment=experiment, fit__learner=Learner.MODEL, fit__realisation=1
+    )
+    rows = predictions.values_list("sample" if unit == Unit.SAMPLE else f"sample__{unit}", "fit__fold")
+    return {key: fits[fold] for key, fold in rows if key is not None and fold in fits}
 
 
 def unit_of(sample: Sample, unit: str) -> UnitId:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from annotations.models import Image
-from classifier.models import Dataset, Predictor
+from classifier.metrics import FoldFit
+from classifier.models import Dataset, Learner, Predictor
 from classifier.plans.heat import Evidence
 from classifier.plans.windows import Window
 from classifier.services.training.final_fit import FinalFit
@@ -35,6 +36,14 @@ class Provider:
 
     def scores(self, unit: str) -> dict[Any, float]:
         """By the unit's id, and only from a fit that never saw the unit's patient. Some units have none."""
+        return {}
+
+    def folds(self, unit: str) -> dict[Any, FoldFit]:
+        """The fit behind each of `scores`. A unit that the model itself scored is not in it."""
+        return {}
+
+    def baselines(self, unit: str) -> dict[Learner, dict[Any, float]]:
+        """Their scores, like `scores` and on the same folds."""
         return {}
 
     @property

@@ -7,11 +7,12 @@ from django.db.models import Q, RestrictedError
 from django.utils.translation import gettext as _
 
 from annotations.models import Image, Patient
+from classifier.metrics import FoldFit
 from classifier.models import Dataset, Learner, Predictor
 from classifier.plans.heat import Evidence
 from classifier.plans.windows import Window
 from classifier.services.evaluation.heat_maps import held_out_maps
-from classifier.services.evaluation.held_out import held_out_scores
+from classifier.services.evaluation.held_out import held_out_folds, held_out_scores
 from classifier.services.evaluation.model_card import model_card
 from classifier.services.predictors.provider import Provider, Seen
 from classifier.services.training.final_fit import FinalFit, final_fit_of
@@ -38,6 +39,13 @@ class Trained(Provider):
 
     def scores(self, unit: str) -> dict[Any, float]:
         return held_out_scores(self.experiment, unit)
+
+    def folds(self, unit: str) -> dict[Any, FoldFit]:
+        return held_out_folds(self.experiment, unit)
+
+    def baselines(self, unit: str) -> dict[Learner, dict[Any, float]]:
+        found = {one: held_out_scores(self.experiment, unit, one) for one in Learner if one != Learner.MODEL}
+        return {learner: scores for learner, scores in found.items() if scores}
 
     @property
     def is_tested(self) -> bool:
