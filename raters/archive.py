@@ -1,7 +1,9 @@
 from django.db.models import Q
 
-from oralsite.archiving import Table, archive
+import classifier.archive  # noqa: F401  Its upgrade comes first, and gives the predictors' table.
+from oralsite.archiving import Table, archive, upgrade
 from raters import models
+from raters.first_release import upgrade_studies
 
 # Nobody sees an answer until its study is closed, and an archive can be read.
 archive(Table(models.Study, only=Q(state=models.StudyState.CLOSED)))
@@ -12,6 +14,7 @@ for model in (
     models.StudyRater,
     models.Round,
     models.Read,
+    models.ReadImport,
     models.Amendment,
     models.InterimLook,
     models.Ruling,
@@ -19,3 +22,5 @@ for model in (
     models.ConsensusGrade,
 ):
     archive(Table(model))
+
+upgrade(2, upgrade_studies)

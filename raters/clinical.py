@@ -16,6 +16,8 @@ FIELDS: dict[str, Field] = {
     )
     for name in names
 }
+# Those by which results are split into subgroups.
+TRAITS = ("age", "sex", "tobacco", "alcohol", "oral_site")
 
 
 def label(name: str) -> str:

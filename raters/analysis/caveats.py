@@ -38,11 +38,11 @@ def caveats(analysis: Analysis) -> Iterator[str]:
         yield _("Unblinded: %(names)s had access to the reference diagnoses.") % {
             "names": ", ".join(unblinded)
         }
-    marked = Read.objects.exclude(exposure="", imported_from="")
+    marked = Read.objects.exclude(exposure="", read_import=None)
     reads = (
         visible_reads(study, analysis.viewer)
         .filter(pk__in=marked)
-        .aggregate(known=Count("pk", ~Q(exposure="")), imported=Count("pk", ~Q(imported_from="")))
+        .aggregate(known=Count("pk", ~Q(exposure="")), imported=Count("pk", ~Q(read_import=None)))
     )
     if reads["known"] and not analysis.filters.without_exposed:
         yield (

@@ -28,6 +28,6 @@ class Filters:
         return replace(self, models=None) == Filters()
 
     def admits(self, entry: StudyCase) -> bool:
-        if self.site not in (None, entry.case.patient.site_id):
+        if self.site not in (None, entry.site_id):
             return False
-        return not self.subgroup or group_of(entry.case, self.subgroup.trait) == self.subgroup.group
+        return not self.subgroup or group_of(entry, self.subgroup.trait) == self.subgroup.group

@@ -1,7 +1,10 @@
 """The ratings table with a row for each read and each prediction. `oralsite stats` reads it back."""
 
+from collections import Counter
+
 from annotations.sheets.writer import Cell
 from raters.analysis.study import Analysis
+from raters.models import StudyCase
 from raters.services.closing.visibility import visible_reads
 from raters.stats import AIDED, UNAIDED, Call
 
@@ -16,12 +19,13 @@ def long_form(analysis: Analysis) -> list[list[Cell]]:
     units = {unit.key: (unit, entry) for unit, entry in zip(table.units, analysis.entries, strict=True)}
     keys = [f"assignment__{name}" for name in ("study_case", "rater", "round__number", "repeat")]
     reads = visible_reads(analysis.study, analysis.viewer).values_list(
-        *keys, "aided", "confidence", "exposure", "imported_from"
+        *keys, "aided", "confidence", "exposure", "read_import__source"
     )
     more = {
         (str(entry), rater, number, repeat, AIDED if aided else UNAIDED): rest
         for entry, rater, number, repeat, aided, *rest in reads
     }
+    patients = _pseudonyms(analysis.entries)
     rows: list[list[Cell]] = [[*COLUMNS.split()]]
     for row in table.rows:
         (unit, entry), rater = units[row.unit], raters.get(row.rater)
@@ -30,7 +34,7 @@ def long_form(analysis: Analysis) -> list[list[Cell]]:
         )
         rows.append(
             [
-                *(f"{entry} #{unit.key}", entry.case.code, entry.case.patient.pseudonym, unit.site),
+                *(f"{entry} #{unit.key}", entry.case.code, patients[entry.patient_number], unit.site),
                 *(row.rater, table.raters[row.rater].value, row.round, row.condition, row.repeat),
                 *(
                     _text(row.rating) or "cannot assess",
@@ -43,6 +47,19 @@ def long_form(analysis: Analysis) -> list[list[Cell]]:
             ]
         )
     return rows
+
+
+def _pseudonyms(entries: list[StudyCase]) -> dict[int, str]:
+    """By patient number. Two who were merged since closing stay two, as they are in the results."""
+    found: dict[int, str] = {}
+    taken: Counter[tuple[int, str]] = Counter()
+    for entry in entries:
+        if entry.patient_number not in found:
+            name = entry.case.patient.pseudonym
+            taken[entry.site_id, name] += 1
+            count = taken[entry.site_id, name]
+            found[entry.patient_number] = f"{name} ({count})" if count > 1 else name
+    return found
 
 
 def _text(answer: str | Call | None) -> str | None:

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
-from annotations.models import Case
 from annotations.models.records import AGE_BANDS
 from raters import clinical
+from raters.models import StudyCase
 
-TRAITS = ("age", "sex", "tobacco", "alcohol", "oral_site")
+TRAITS = clinical.TRAITS
 
 
 class Subgroup(NamedTuple):
@@ -18,9 +18,9 @@ class Subgroup(NamedTuple):
     group: str
 
 
-def group_of(case: Case, trait: str) -> str:
+def group_of(entry: StudyCase, trait: str) -> str:
     """A short key, which is empty where nothing was recorded."""
-    value = clinical.value_of(case, trait)
+    value = entry.traits.get(trait)
     if trait == "age" and value is not None:
         return next(f"{low}-{high}" for low, high in AGE_BANDS if value <= high)
     return value or ""

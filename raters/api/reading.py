@@ -34,6 +34,11 @@ class AnswersSerializer(serializers.Serializer):
     features = serializers.ListField(child=serializers.IntegerField(), max_length=MOST_FEATURES, default=list)
     seconds = serializers.FloatField(min_value=0, max_value=10**6, allow_null=True, default=None)
     aided = serializers.BooleanField(default=False)
+    threshold = serializers.FloatField(
+        allow_null=True,
+        required=False,
+        help_text="Of the model's call that was shown. Else the last one sent.",
+    )
 
 
 class DraftSerializer(AnswersSerializer):

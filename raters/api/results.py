@@ -70,6 +70,7 @@ class ReadSerializer(serializers.ModelSerializer):
     rater = serializers.IntegerField(source="assignment.rater_id")
     round = serializers.IntegerField(source="assignment.round.number")
     repeat = serializers.IntegerField(source="assignment.repeat")
+    imported_from = serializers.CharField(help_text="Empty if it was made here.")
 
     class Meta:
         model = Read
@@ -85,7 +86,7 @@ class ReadFilter(django_filters.FilterSet):
 class Reads(InStudy):
     """Empty until the study is closed."""
 
-    queryset = Read.objects.select_related("assignment__round").order_by("pk")
+    queryset = Read.objects.select_related("assignment__round", "read_import").order_by("pk")
     serializer_class = ReadSerializer
     filterset_class = ReadFilter
     study_path = "assignment__rater__study"

@@ -43,7 +43,10 @@ class StudySerializer(serializers.ModelSerializer):
     class Meta:
         model = Study
         exclude = ["reference_scale", "reference_positive"]
-        read_only_fields = ["project", "state", "flow", "erased_patients", "opened_at", "closed_at"]
+        read_only_fields = [
+            *("project", "state", "flow", "models_tried", "traits_frozen_at", "erased_patients"),
+            *("opened_at", "closed_at"),
+        ]
 
 
 class RoundProgressSerializer(serializers.Serializer):

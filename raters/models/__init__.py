@@ -2,6 +2,7 @@
 
 from raters.models.cases import StudyCase, StudyView
 from raters.models.consensus import Consensus, ConsensusGrade, ConsensusMethod, Ruling
+from raters.models.imports import Medium, ReadImport
 from raters.models.log import Amendment, InterimLook
 from raters.models.panel import Round, StudyRater, Training
 from raters.models.reads import Assignment, Confidence, Exposure, Read
@@ -19,7 +20,9 @@ __all__ = [
     "Exposure",
     "InterimLook",
     "Measure",
+    "Medium",
     "Read",
+    "ReadImport",
     "Round",
     "Ruling",
     "Shown",

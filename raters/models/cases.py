@@ -3,7 +3,9 @@ from typing import Self
 from django.db import models
 
 from annotations.models import Case, Image, Region
+from classifier.plans.votes import is_positive
 from oralsite.projects.access import ProjectQuerySet
+from oralsite.projects.models import Site
 from oralsite.projects.roles import SEE_RESULTS
 from raters.models.studies import Study
 
@@ -17,7 +19,7 @@ class StudyCases(ProjectQuerySet["StudyCase"]):
 
 
 class StudyCase(models.Model):
-    """What gets one answer, as it stood when the study opened: a case, or one of its images or regions."""
+    """What gets one answer, as it stood on entering the study: a case, or one of its images or regions."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="cases")
     case = models.ForeignKey(Case, models.CASCADE, related_name="+")
@@ -27,10 +29,13 @@ class StudyCase(models.Model):
     reference_source = models.CharField(max_length=200, blank=True)
     reference_version = models.PositiveIntegerField(default=0)
     clinical = models.JSONField(default=dict, help_text="The values of the fields that raters see.")
+    site = models.ForeignKey(Site, models.RESTRICT, related_name="+")
+    patient_number = models.PositiveIntegerField(help_text="Within the study: a patient's cases share one.")
+    traits = models.JSONField(default=dict, help_text="The values by which results are split into subgroups.")
     aid_score = models.FloatField(null=True, help_text="The held-out score that aided raters are shown.")
-    aid_positive = models.BooleanField(null=True)
     practice = models.BooleanField(default=False)
     exclusion_reason = models.CharField(max_length=200, blank=True, help_text="Set by an amendment.")
+    added_at = models.DateTimeField(null=True, help_text="Empty for those that were there at the opening.")
 
     objects = StudyCases.as_manager()
 
@@ -45,6 +50,11 @@ class StudyCase(models.Model):
     @property
     def unit_id(self) -> object:
         return self.region_id or self.image_id or self.case_id
+
+    @property
+    def aid_positive(self) -> bool | None:
+        """The model's call at today's threshold. An aided read keeps the one that it was shown."""
+        return None if self.aid_score is None else is_positive(self.aid_score, self.study.threshold or 0)
 
 
 class StudyViews(ProjectQuerySet["StudyView"]):
@@ -62,6 +72,7 @@ class StudyView(models.Model):
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()
     guides = models.JSONField(default=list, help_text="Rings without labels, from the box's top left.")
+    device = models.CharField(max_length=120, blank=True, help_text="The image's, at the time.")
 
     objects = StudyViews.as_manager()
 

@@ -12,6 +12,8 @@ class Amendment(models.Model):
     reason = models.CharField(max_length=500)
     after_answers = models.BooleanField(help_text="Answers could be seen by then.")
     of_comparison = models.BooleanField(default=False)
+    before = models.JSONField(null=True, help_text="The comparison that it replaced, where that is known.")
+    after = models.JSONField(null=True, help_text="The comparison that it set.")
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     at = models.DateTimeField(auto_now_add=True)
 

@@ -9,9 +9,17 @@ from django.utils.translation import gettext_lazy as _
 from oralsite.projects.access import ProjectQuerySet
 from oralsite.projects.roles import SEE_RESULTS, Role, Roles
 from raters.models.cases import StudyCase
+from raters.models.imports import ReadImport
 from raters.models.log import InterimLook
 from raters.models.panel import Round, StudyRater
 from raters.models.studies import Aid, StudyState
+
+
+def steps_in(aid: str, *, scored: bool) -> list[bool]:
+    """For a case in a round with that `aid`. The model helps only where it has `scored` the case."""
+    if aid == Aid.NONE or not scored:
+        return [False]
+    return [False, True] if aid == Aid.AFTER else [True]
 
 
 class Assignments(ProjectQuerySet["Assignment"]):
@@ -49,6 +57,7 @@ class Assignment(models.Model):
     opens_at = models.DateTimeField(null=True, help_text="When its washout ends.")
     done = models.BooleanField(default=False)
     draft = models.JSONField(null=True)
+    aid_threshold = models.FloatField(null=True, help_text="Of the call that was last sent to the rater.")
 
     objects = Assignments.as_manager()
 
@@ -62,9 +71,7 @@ class Assignment(models.Model):
     @property
     def steps(self) -> list[bool]:
         """The answers that it asks for in turn: whether each is aided."""
-        if self.round.aid == Aid.NONE or self.study_case.aid_score is None:
-            return [False]
-        return [False, True] if self.round.aid == Aid.AFTER else [True]
+        return steps_in(self.round.aid, scored=self.study_case.aid_score is not None)
 
     @property
     def is_aided_now(self) -> bool:
@@ -80,6 +87,7 @@ class Confidence(models.IntegerChoices):
 class Exposure(models.TextChoices):
     REFERENCE = "reference", _("had seen the reference")
     ANNOTATED = "annotated", _("had annotated the case")
+    PATIENT = "patient", _("had practised on another case of the patient")
 
 
 class Reads(ProjectQuerySet["Read"]):
@@ -106,13 +114,21 @@ class Read(models.Model):
     comment = models.TextField(blank=True)
     seconds = models.FloatField(null=True, help_text="While the case was on screen and the rater active.")
     exposure = models.CharField(max_length=20, choices=Exposure, blank=True)
-    imported_from = models.CharField(max_length=120, blank=True, help_text="Empty if it was made here.")
+    aid_positive = models.BooleanField(null=True, help_text="The call that an aided rater was shown here.")
+    aid_threshold = models.FloatField(null=True, help_text="The threshold of that call.")
+    read_import = models.ForeignKey(
+        ReadImport, models.CASCADE, null=True, related_name="reads", help_text="Empty if it was made here."
+    )
     submitted_at = models.DateTimeField()
 
     objects = Reads.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint("assignment", "aided", name="one_read_per_step")]
+
+    @property
+    def imported_from(self) -> str:
+        return self.read_import.source if self.read_import else ""
 
     def ticked(self, checklist: list[str]) -> list[str]:
         return [name for place, name in enumerate(checklist) if (self.features or 0) >> place & 1]

@@ -102,6 +102,15 @@ class Study(models.Model):
         _("non-inferiority margin, in points"), null=True, blank=True, validators=_between(0.1, 50)
     )
 
+    models_tried = models.PositiveIntegerField(
+        null=True,
+        blank=True,
+        help_text="Models with results on its patients when its model was named. Empty if not recorded.",
+    )
+
+    traits_frozen_at = models.DateTimeField(
+        null=True, blank=True, help_text="Empty where subgroups and sites were frozen with the cases."
+    )
     erased_patients = models.PositiveIntegerField(default=0, help_text="How many were erased afterwards.")
     created_at = models.DateTimeField(auto_now_add=True)
     opened_at = models.DateTimeField(null=True, blank=True)

@@ -59,7 +59,7 @@ def flow(analysis: Analysis) -> Table:
 
 
 def cohort(analysis: Analysis) -> Table:
-    truth, cases = analysis.panel.truth(), [entry.case for entry in analysis.entries]
+    truth, cases = analysis.panel.truth(), analysis.entries
     sides = {
         _("Positive"): truth == 1,
         _("Negative"): truth == 0,
@@ -73,12 +73,16 @@ def cohort(analysis: Analysis) -> Table:
     }
     rows: list[list[object]] = [
         [_("Cases"), "", *(count(len(some)) for some in columns.values())],
-        [_("Patients"), "", *(count(len({case.patient_id for case in some})) for some in columns.values())],
+        [
+            _("Patients"),
+            "",
+            *(count(len({case.patient_number for case in some})) for some in columns.values()),
+        ],
     ]
-    sites = [(name, name) for name in sorted({case.patient.site.name for case in cases})]
+    sites = [(name, name) for name in sorted({case.site.name for case in cases})]
     for trait in ("site", *TRAITS):
         counts = [
-            Counter(case.patient.site.name if trait == "site" else group_of(case, trait) for case in some)
+            Counter(case.site.name if trait == "site" else group_of(case, trait) for case in some)
             for some in columns.values()
         ]
         present = [

@@ -29,7 +29,12 @@ let draftTimer = 0;
 
 const unanswered = () => queue.filter((one) => !answered.has(keyOf(one)));
 const draftKey = (queued: QueuedCase) => `oralsite.draft.${keyOf(queued)}`;
-const answers = (queued: QueuedCase) => ({ ...form.read(), seconds: time.seconds(), aided: Boolean(queued.aid) });
+const answers = (queued: QueuedCase) => ({
+  ...form.read(),
+  seconds: time.seconds(),
+  aided: Boolean(queued.aid),
+  threshold: queued.aid?.threshold,
+});
 
 function showNext(): void {
   current = unanswered()[0];

@@ -13,7 +13,7 @@ export interface QueuedCase {
   clinical: [string, string][];
   draft?: Draft | null;
   awaitsReply?: boolean;
-  aid?: { call: string; score: number; heatUrls: string[]; firstAnswer?: string | null } | null;
+  aid?: { call: string; threshold?: number; score: number; heatUrls: string[]; firstAnswer?: string | null } | null;
 }
 
 export const keyOf = ({ id, aid }: QueuedCase) => `${id}.${aid ? "aided" : "unaided"}`;

@@ -6,6 +6,7 @@ from oralsite.projects.models import User
 from raters.models import Study, StudyState
 from raters.services.design.blinding import mark_unblinded
 from raters.services.design.locking import require_open
+from raters.services.design.snapshot import settle_patients
 
 
 @transaction.atomic
@@ -13,6 +14,7 @@ def close_study(*, study: Study, actor: User | None) -> None:
     """End the reading for good, which is what makes the answers visible."""
     require_open(study)
     mark_unblinded(study)
+    settle_patients(study)
     study.state, study.closed_at = StudyState.CLOSED, timezone.now()
     study.save()
     audit.record("study.closed", project=study.project, actor=actor, target=study)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from dataclasses import asdict
 from typing import Any
 
 from django.db import transaction
@@ -13,8 +14,9 @@ from annotations.sheets.text import folded
 from oralsite.projects import audit
 from oralsite.projects.models import User
 from oralsite.refusal import Refusal
-from raters.models import Aid, Amendment, Study, StudyCase
+from raters.models import Aid, Amendment, Read, Study, StudyCase
 from raters.services.design.assigning import assign_first_round
+from raters.services.design.comparison import FixedComparison, count_models_tried
 from raters.services.design.drafts import validate_design
 from raters.services.design.locking import require_open, require_opened
 from raters.services.design.opening import comparison_obstacles
@@ -28,7 +30,7 @@ COMPARISON = ("comparison", "model", "threshold", "measure", "margin", "positive
 def amend_comparison(*, study: Study, reason: str, actor: User | None, **changes: Any) -> None:
     """`changes` sets any of COMPARISON."""
     require_opened(study)
-    before, model = _described(study), study.model
+    before, model, fixed = _described(study), study.model, FixedComparison.of(study)
     for name in changes.keys() & COMPARISON:
         setattr(study, name, changes[name])
     validate_design(study)
@@ -43,8 +45,10 @@ def amend_comparison(*, study: Study, reason: str, actor: User | None, **changes
     ]
     if not changed:
         raise Refusal(_("Nothing was changed."))
+    if study.model != model:
+        study.models_tried = count_models_tried(study)
     study.save()
-    log_amendment(study, " ".join(changed), reason, actor, of_comparison=True)
+    log_amendment(study, " ".join(changed), reason, actor, replaced=fixed)
 
 
 def cases_named(cases: QuerySet[Case], names: Collection[str]) -> dict[int, str]:
@@ -99,19 +103,33 @@ def exclude_case(*, entry: StudyCase, reason: str, actor: User | None) -> None:
 
 
 def log_amendment(
-    study: Study, change: str, reason: str, actor: User | None, *, of_comparison: bool = False
+    study: Study, change: str, reason: str, actor: User | None, *, replaced: FixedComparison | None = None
 ) -> None:
+    """`replaced` is the comparison until now, where that is what changes."""
     if not reason.strip():
         raise Refusal(_("An amendment needs a reason."))
     amendment = Amendment.objects.create(
         study=study,
         change=change,
         reason=reason,
-        after_answers=study.is_closed or study.looks.exists(),
-        of_comparison=of_comparison,
+        after_answers=_answers_could_be_seen(study, actor),
+        of_comparison=replaced is not None,
+        before=replaced and asdict(replaced),
+        after=replaced and asdict(FixedComparison.of(study)),
         author=actor,
     )
     audit.record("study.amended", project=study.project, actor=actor, target=amendment)
+
+
+def _answers_could_be_seen(study: Study, actor: User | None) -> bool:
+    """By anyone in a look or an imported sheet, or by an author who has read in the study themself."""
+    own = Read.objects.filter(assignment__rater__user=actor, assignment__study_case__practice=False)
+    return (
+        study.is_closed
+        or study.looks.exists()
+        or any(one.counts_as_seen for one in study.imports.all())
+        or (actor is not None and own.filter(assignment__rater__study=study).exists())
+    )
 
 
 def _described(study: Study) -> dict[str, str]:

@@ -14,6 +14,7 @@ from raters.models import Aid, Comparison, Round, Study, StudyState
 from raters.models.panel import PRACTICE_ROUND
 from raters.services.design.assigning import assign_first_round, eligible_raters
 from raters.services.design.blinding import mark_unblinded
+from raters.services.design.comparison import count_models_tried
 from raters.services.design.drafts import require_draft, validate_design
 from raters.services.design.enrolment import possible_raters
 from raters.services.design.snapshot import take_snapshot
@@ -28,6 +29,7 @@ def open_study(*, study: Study, actor: User | None) -> None:
     if obstacle := next(obstacles(study), ""):
         raise Refusal(obstacle)
     study.state, study.opened_at = StudyState.OPEN, timezone.now()
+    study.models_tried = count_models_tried(study)
     study.save()
     Round.objects.bulk_create(planned_rounds(study))
     assign_first_round(study)

@@ -114,6 +114,12 @@ def choose(study: Study) -> ChosenCases:
         "for_practice": len(scored) - len(kept),
         "chosen": len(kept),
     }
+    # By name, since the selection's ids mean nothing in an archive.
+    if selection.sites:
+        sites = study.project.sites.filter(pk__in=selection.sites)
+        flow["eligible_sites"] = sorted(sites.values_list("name", flat=True))
+    if model := study.project.predictors.filter(pk=selection.locked_by or 0).first():
+        flow["locked_by"] = model.name
     return ChosenCases(kept, practice, flow)
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from annotations.geometry.repair import from_geojson
 from annotations.geometry.rings import rings_of
 from annotations.models import Case, Image, Region
-from classifier.plans.votes import is_positive
 from classifier.plans.windows import Window
 from classifier.services.datasets.sampling import window_of
 from classifier.services.predictors.origins import provider_of
@@ -32,6 +32,10 @@ def add_entries(study: Study, chosen: Sequence[Candidate], *, practice: bool = F
     cases = Case.objects.select_related("patient").in_bulk({one.case for one in chosen})
     aiding = chosen and not practice and study.aid != Aid.NONE
     scores = provider_of(study.model).scores(study.unit) if aiding and study.model else {}
+    numbers = dict(study.cases.values_list("case__patient", "patient_number"))
+    newcomers = dict.fromkeys(one.patient for one in chosen if one.patient not in numbers)
+    numbers |= {patient: n for n, patient in enumerate(newcomers, start=max(numbers.values(), default=0) + 1)}
+    added_at = None if study.is_draft else timezone.now()
     entries = StudyCase.objects.bulk_create(
         StudyCase(
             study=study,
@@ -42,16 +46,27 @@ def add_entries(study: Study, chosen: Sequence[Candidate], *, practice: bool = F
             reference_source=case.reference_source,
             reference_version=case.reference_version,
             clinical=clinical.values_of(case, study.clinical),
-            aid_score=score,
-            aid_positive=None if score is None else is_positive(score, study.threshold or 0),
+            site_id=one.site,
+            patient_number=numbers[one.patient],
+            traits=clinical.values_of(case, clinical.TRAITS),
+            aid_score=scores.get(one.region or one.image or one.case),
             practice=practice,
+            added_at=added_at,
         )
         for one in chosen
-        for case, score in [(cases[one.case], scores.get(one.region or one.image or one.case))]
+        for case in [cases[one.case]]
     )
     if entries:
         StudyView.objects.bulk_create(_views(study, entries))
     return entries
+
+
+def settle_patients(study: Study) -> None:
+    """On closing: patients who were merged while it was open count as one. A later merge changes nothing."""
+    numbers: dict[int, int] = {}
+    for pk, patient, number in study.cases.values_list("pk", "case__patient", "patient_number"):
+        if numbers.setdefault(patient, number) != number:
+            study.cases.filter(pk=pk).update(patient_number=numbers[patient])
 
 
 def _views(study: Study, entries: list[StudyCase]) -> Iterator[StudyView]:
@@ -77,5 +92,6 @@ def _view(entry: StudyCase, image: Image, box: Window, guides: list[Region]) -> 
         study_case=entry,
         image=image,
         guides=[np.subtract(ring, (box.x, box.y)).round(1).tolist() for ring in rings],
+        device=image.device,
         **vars(box),
     )

@@ -112,7 +112,6 @@ class _Importer:
                 grade=grade or "",
                 confidence=_confidence(line),
                 comment=line.cells.get("comment", ""),
-                imported_from=self.source,
                 submitted_at=timezone.now(),
             ),
         )
@@ -124,7 +123,7 @@ class _Importer:
             for pk, *key in assigned.values_list("pk", "rater", "round", "study_case", "repeat")
         }
         made = Read.objects.filter(assignment__in=assigned).values_list(
-            "assignment", "aided", "grade", "imported_from"
+            "assignment", "aided", "grade", "read_import"
         )
         earlier = {(pk, aided): (grade, source) for pk, aided, grade, source in made}
         position, assignments, reads = assigned.aggregate(last=Max("position"))["last"] or 0, [], []
@@ -143,8 +142,12 @@ class _Importer:
                     % {"row": line.row, "name": line.rater}
                 )
         Assignment.objects.bulk_create(assignments)
+        if reads:
+            record = self.study.imports.create(source=self.source, at=timezone.now())
+            for read in reads:
+                read.read_import = record
         Read.objects.bulk_create(reads)
-        finished = assigned.filter(pk__in=made.exclude(imported_from="").values("assignment"))
+        finished = assigned.filter(pk__in=made.exclude(read_import=None).values("assignment"))
         # Someone who reads here is still owed the model's help after an imported unaided answer.
         owed = Q(round__aid=Aid.AFTER, rater__user__isnull=False, study_case__aid_score__isnull=False)
         finished.filter(~owed | Q(pk__in=made.filter(aided=True).values("assignment"))).update(

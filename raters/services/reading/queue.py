@@ -9,6 +9,7 @@ from annotations.services.records.viewer_source import viewer_source
 from raters import clinical
 from raters.models import Assignment, StudyCase, StudyRater
 from raters.services.design.assigning import assign_next_round
+from raters.services.reading.shown_calls import note_call_sent
 
 LOOKAHEAD = 4
 
@@ -30,7 +31,7 @@ def queue_of(rater: StudyRater) -> list[dict[str, Any]]:
     """The next few cases, so that the page can load ahead."""
     assign_next_round(rater)
     own = rater.assignments.visible_to(rater.user)
-    upcoming = list(own.readable().select_related("round", "study_case")[:LOOKAHEAD])
+    upcoming = list(own.readable().select_related("round", "study_case__study")[:LOOKAHEAD])
     if not upcoming:
         return []
     current = own.filter(round=upcoming[0].round, study_case__exclusion_reason="")
@@ -66,6 +67,7 @@ def _aid(assignment: Assignment, pictures: int) -> dict[str, Any]:
     first = assignment.reads.first()
     return {
         "call": aid_call(assignment.study_case),
+        "threshold": note_call_sent(assignment),
         "score": round(assignment.study_case.aid_score or 0, 2),
         "heatUrls": [reverse("api-reading-heat", args=[assignment.pk, place]) for place in range(pictures)],
         "firstAnswer": first and (first.grade or _("Cannot assess")),

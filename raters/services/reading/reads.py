@@ -9,6 +9,7 @@ from oralsite.refusal import Refusal
 from raters.models import Assignment, Confidence, Read, Study
 from raters.services.design.blinding import exposure_of
 from raters.services.design.locking import lock
+from raters.services.reading.shown_calls import call_shown
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Answers:
     features: list[int] = field(default_factory=list)
     seconds: float | None = None
     aided: bool = False
+    threshold: float | None = None  # of the model's call that was on screen
 
 
 @transaction.atomic
@@ -45,6 +47,7 @@ def submit_read(*, assignment: Assignment, answers: Answers) -> Read:
         exposure=exposure_of(assignment),
         submitted_at=timezone.now(),
         **said,
+        **(call_shown(assignment, answers.threshold) if answers.aided else {}),
     )
     Assignment.objects.filter(pk=assignment.pk).update(draft=None, done=answers.aided == assignment.steps[-1])
     audit.record("read.submitted", project=study.project, actor=assignment.rater.user, target=read)

@@ -1,6 +1,5 @@
 import pytest
 
-from annotations.models import Patient
 from oralsite.refusal import Refusal
 from raters.analysis.filters import Filters
 from raters.analysis.study import Analysis
@@ -16,7 +15,7 @@ def counts(study, row, **filters):
 
 
 def test_each_filter_changes_what_is_counted(study, north):
-    Patient.objects.filter(pseudonym__in=["P000", "P004"]).update(age=55)
+    study.cases.filter(case__patient__pseudonym__in=["P000", "P004"]).update(traits={"age": 55})
     assert counts(study, 2) == (2, 1, 3, 0)
     assert counts(study, 2, site=north.pk) == (1, 0, 2, 0)
     assert counts(study, 2, subgroup=Subgroup("age", "50-59")) == (0, 1, 1, 0)

@@ -9,7 +9,6 @@ from django.core.management import call_command
 from django.template import Context, Template
 from django.urls import reverse
 
-from annotations.models import Patient
 from classifier.metrics import Estimate
 from classifier.models import Dataset
 from frontend.pages.results.views import TABS
@@ -76,7 +75,7 @@ def test_every_chart_is_valid_and_every_number_opens_its_cases(study, results, c
 
 
 def test_filters_live_in_the_address_and_make_the_result_exploratory(study, results, north):
-    Patient.objects.filter(pseudonym__in=["P000", "P004"]).update(age=55)
+    study.cases.filter(case__patient__pseudonym__in=["P000", "P004"]).update(traits={"age": 55})
     counts = {
         "site": ({"site": north.pk}, ["1", "0", "2", "0"]),
         "subgroup": ({"subgroup": "age:50-59"}, ["0", "1", "1", "0"]),

@@ -33,7 +33,7 @@ def test_long_and_wide_hold_the_same_reads_and_are_marked(study, upload):
     assert (upload(LONG).added, upload(WIDE).already_there) == (3, 3)
     close_study(study=study, actor=None)
     assert study_ratings(study).table.panel().grades.tolist() == [[-1, -1], [0, 1], [-2, -1]]
-    assert set(Read.objects.values_list("imported_from", flat=True)) == {"on glass"}
+    assert set(Read.objects.values_list("read_import__source", flat=True)) == {"on glass"}
 
 
 @pytest.mark.parametrize(
