@@ -34,8 +34,8 @@ TERMS = {
         _("AUC"),
         _(
             "The area under the ROC curve: the chance that a positive case gets a higher score than a "
-            "negative one. Perfect is 1, and guessing is 0.5. Above 0.9, a plain DeLong interval is "
-            "somewhat too narrow."
+            "negative one. Perfect is 1, and guessing is 0.5. Few grades give a lower AUC than scores "
+            "do for the same ability, so a model and a rater are compared in the rater's grades."
         ),
     ),
     "kappa": (
@@ -51,6 +51,28 @@ TERMS = {
     "brier": (
         _("Brier score"),
         _("The mean squared gap between score and truth. Perfect is 0, and always saying 0.5 scores 0.25."),
+    ),
+    "calibration_slope": (
+        _("Calibration slope"),
+        _("Perfect is 1. Below 1 the scores are too sure of themselves, and above 1 too cautious."),
+    ),
+    "calibration_intercept": (
+        _("Calibration intercept"),
+        _("Perfect is 0. Below 0 the scores are too high for these cases, and above 0 too low."),
+    ),
+    "net_benefit": (
+        _("Net benefit"),
+        _(
+            "Positives found in 100 cases, less a charge for each false positive. At a threshold of 20%, "
+            "finding one positive is worth four false positives."
+        ),
+    ),
+    "weighted_kappa": (
+        _("Weighted kappa"),
+        _(
+            "How close the grades come to the reference grade, beyond chance: 1 is perfect. The weights are "
+            "quadratic, so being two grades off counts four times as much as being one off."
+        ),
     ),
     "sd": (
         _("SD"),
@@ -116,6 +138,28 @@ TERMS = {
         _(
             "A model that knows only which site a patient came from. "
             "It does well where sites differ in their cases."
+        ),
+    ),
+    "count_baseline": (
+        _("Count-only baseline"),
+        _(
+            "A model that knows only how many regions or samples a case has. The highest of many scores is "
+            "high by chance alone, so it does well where positives have more of them."
+        ),
+    ),
+    "simultaneous": (
+        _("Simultaneous 95% intervals"),
+        _(
+            "The best of several models looks better than it is. These intervals are wider, so that they "
+            "hold for all the models at once, and so for the best one too."
+        ),
+    ),
+    "between_fits": (
+        _("Variance between fits"),
+        _(
+            "Each fold was scored by another fit than the final model. The intervals are widened so that "
+            "they hold for the final model (Nadeau and Bengio). Those of a single proportion, such as "
+            "sensitivity, are not."
         ),
     ),
     "paired_difference": (
