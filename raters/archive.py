@@ -4,6 +4,7 @@ import classifier.archive  # noqa: F401  Its upgrade comes first, and gives the 
 from oralsite.archiving import Table, archive, upgrade
 from raters import models
 from raters.first_release import upgrade_studies
+from raters.first_release_knowledge import upgrade_knowledge
 
 # Nobody sees an answer until its study is closed, and an archive can be read.
 archive(Table(models.Study, only=Q(state=models.StudyState.CLOSED)))
@@ -20,7 +21,13 @@ for model in (
     models.Ruling,
     models.Consensus,
     models.ConsensusGrade,
+    models.Adoption,
+    models.Adjudicator,
+    models.ResultsSighting,
+    models.LateAnswer,
+    models.SetAside,
 ):
     archive(Table(model))
 
 upgrade(2, upgrade_studies)
+upgrade(2, upgrade_knowledge)

@@ -1,4 +1,4 @@
-"""The pictures of a study's case, by their place in it: for its rater, and for those who see the study."""
+"""The pictures of a study's case, by their place in it: for its rater, its adjudicator and the team."""
 
 from typing import Any
 
@@ -13,7 +13,9 @@ from classifier.api.heat import heat_response
 from classifier.models import Predictor
 from classifier.plans.windows import Window
 from classifier.services.predictors.origins import provider_of
-from raters.models import Assignment, StudyCase, StudyView
+from oralsite.projects.access import signed_in
+from raters.models import Assignment, StudyCase, StudyState, StudyView
+from raters.services.closing.adjudicators import open_to_rulings_by
 
 
 @require_safe
@@ -46,14 +48,17 @@ def heat_over(request: HttpRequest, model: Predictor, view: StudyView) -> HttpRe
     return heat_response(request, model, box, provider_of(model).heat_maps(view.image, within=box))
 
 
-def _view(
-    request: HttpRequest, place: int, assignment_id: Any = None, entry_id: int | None = None
-) -> StudyView:
+def _view(request: HttpRequest, place: int, assignment_id: Any = None, entry_id: int = 0) -> StudyView:
     if assignment_id:
-        own = Assignment.objects.visible_to(request.user).readable()
-        entry_id = get_object_or_404(own, pk=assignment_id).study_case_id
-    else:
-        get_object_or_404(StudyCase.objects.visible_to(request.user), pk=entry_id)
+        own = Assignment.objects.visible_to(request.user)
+        # A practice case stays on screen beside its reference.
+        practised = own.filter(
+            study_case__practice=True, rater__study__state=StudyState.OPEN, rater__withdrawn_at=None
+        )
+        entry_id = get_object_or_404(own.readable() | practised, pk=assignment_id).study_case_id
+    elif not StudyCase.objects.visible_to(request.user).filter(pk=entry_id).exists():
+        adjudicated = open_to_rulings_by(signed_in(request))
+        get_object_or_404(StudyCase.objects.scored(), study__in=adjudicated, pk=entry_id)
     views = list(StudyView.objects.filter(study_case=entry_id).select_related("image").defer("guides"))
     if place >= len(views):
         raise Http404

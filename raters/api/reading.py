@@ -1,5 +1,6 @@
 """A rater's routes. Each is keyed by one of their own assignments."""
 
+from typing import Any
 from uuid import UUID
 
 from django.shortcuts import get_object_or_404
@@ -12,17 +13,21 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from oralsite.api.base import valid
+from oralsite.projects.access import signed_in
 from raters.models import Assignment, Confidence, StudyRater
 from raters.services.design.assigning import assign_next_round
 from raters.services.design.checklists import MOST_FEATURES
-from raters.services.reading.queue import queue_of
-from raters.services.reading.reads import Answers, save_draft, submit_read
+from raters.services.reading.late_answers import why_stopped
+from raters.services.reading.queue import in_turn, queue_of
+from raters.services.reading.reads import Answers, TooLate, save_draft, submit_read
+from raters.services.reading.setting_aside import set_aside
 
 Queue = inline_serializer(
     "ReadingQueue",
     {
         "queue": serializers.ListField(child=serializers.DictField()),
         "reference": serializers.CharField(required=False, help_text="Only after a practice case."),
+        "stopped": serializers.CharField(required=False, help_text="Why you can read no more in this study."),
     },
 )
 
@@ -48,10 +53,18 @@ class DraftSerializer(AnswersSerializer):
 @method_decorator(never_cache, name="dispatch")
 class OwnAssignment(APIView):
     def assignment(self, pk: UUID) -> Assignment:
-        own = Assignment.objects.visible_to(self.request.user)
+        """Also once they have lost the role, so that they learn why, and their answer is kept as late."""
+        own = Assignment.objects.filter(rater__user=signed_in(self.request))
         return get_object_or_404(
             own.select_related("rater__study", "rater__user", "round", "study_case"), pk=pk
         )
+
+
+def _what_follows(assignment: Assignment) -> dict[str, Any]:
+    if queue := queue_of(assignment.rater):
+        return {"queue": queue}
+    stopped = why_stopped(assignment)
+    return {"queue": []} | ({"stopped": stopped} if stopped else {})
 
 
 class NextSerializer(serializers.Serializer):
@@ -66,7 +79,7 @@ class NextView(OwnAssignment):
         own, found = Assignment.objects.visible_to(request.user), []
         for rater in StudyRater.objects.filter(pk__in=own.values("rater")).select_related("study"):
             assign_next_round(rater)
-            if first := own.filter(rater=rater).readable().first():
+            if first := in_turn(own.filter(rater=rater)).first():
                 found.append({"study": rater.study.name, "assignment": first.pk})
         return Response(found)
 
@@ -75,7 +88,7 @@ class QueueView(OwnAssignment):
     @extend_schema(responses=Queue)
     def get(self, request: Request, assignment_id: UUID) -> Response:
         """What to read next in this assignment's study."""
-        return Response({"queue": queue_of(self.assignment(assignment_id).rater)})
+        return Response(_what_follows(self.assignment(assignment_id)))
 
 
 class DraftView(OwnAssignment):
@@ -90,8 +103,25 @@ class DraftView(OwnAssignment):
 class ReadView(OwnAssignment):
     @extend_schema(request=AnswersSerializer, responses=Queue)
     def post(self, request: Request, assignment_id: UUID) -> Response:
-        """Submit an answer. Sending the same one again is harmless."""
+        """Submit an answer. Sending the same one again is harmless.
+
+        If its case can no longer be read, the reply is 400 with `late`, and it is kept outside the results.
+        """
         assignment = self.assignment(assignment_id)
-        submit_read(assignment=assignment, answers=Answers(**valid(AnswersSerializer(data=request.data))))
-        feedback = {"reference": assignment.study_case.reference} if assignment.study_case.practice else {}
-        return Response({"queue": queue_of(assignment.rater)} | feedback)
+        try:
+            submit_read(assignment=assignment, answers=Answers(**valid(AnswersSerializer(data=request.data))))
+        except TooLate as refusal:
+            return Response({"detail": str(refusal), "late": True}, status=400)
+        entry, still_theirs = assignment.study_case, Assignment.objects.visible_to(request.user)
+        shows_reference = entry.practice and still_theirs.filter(pk=assignment.pk).exists()
+        return Response(
+            _what_follows(assignment) | ({"reference": entry.reference} if shows_reference else {})
+        )
+
+
+class SetAsideView(OwnAssignment):
+    @extend_schema(request=None, responses=Queue)
+    def post(self, request: Request, assignment_id: UUID) -> Response:
+        """Tell the lead that a picture did not load. The case stays unread, and comes last."""
+        set_aside(assignment=(assignment := self.assignment(assignment_id)))
+        return Response(_what_follows(assignment))

@@ -1,4 +1,4 @@
-"""What a closed study found, and its adjudication."""
+"""A study's cases and answers."""
 
 from typing import Any
 
@@ -12,18 +12,11 @@ from rest_framework.generics import ListAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.services.records.sightings import record_sightings
 from oralsite.api.base import Resource
-from oralsite.projects.roles import REVIEW
 from raters.api.studies import OfStudies
-from raters.models import Consensus, Read, Ruling, Study, StudyCase
-from raters.services.closing.adjudication import (
-    adopt_consensus,
-    disputed,
-    form_consensus,
-    latest_rulings,
-    record_ruling,
-)
+from raters.models import LateAnswer, Read, Study, StudyCase
+from raters.services.closing.visibility import record_results_seen
+from raters.services.reading.aliases import log_cases_listed, look_up_alias
 
 
 class InStudy(Resource, ListAPIView):
@@ -61,7 +54,7 @@ class Cases(InStudy):
 
     def paginate_queryset(self, queryset: Any) -> Any:
         page = super().paginate_queryset(queryset)
-        record_sightings(self.actor, [entry.case for entry in page or []])
+        log_cases_listed(study=self.study, entries=list(page or []), actor=self.actor)
         return page
 
 
@@ -91,78 +84,41 @@ class Reads(InStudy):
     filterset_class = ReadFilter
     study_path = "assignment__rater__study"
 
-
-class RulingSerializer(serializers.ModelSerializer):
-    grade = serializers.CharField(allow_blank=True, help_text="Empty for “cannot assess”.")
-
-    class Meta:
-        model = Ruling
-        fields = ["id", "grade", "note", "at"]
+    def paginate_queryset(self, queryset: Any) -> Any:
+        if page := super().paginate_queryset(queryset):
+            record_results_seen(self.study, self.actor)
+        return page
 
 
-class Rulings(Resource):
-    queryset = StudyCase.objects.scored()
-    serializer_class = RulingSerializer
-    lookup_url_kwarg = "entry_id"
-    writers = REVIEW
-
-    @extend_schema(responses={201: RulingSerializer})
-    def post(self, request: Request, entry_id: int) -> Response:
-        entry, sent = self.get_object(), self.sent()
-        return self.show(
-            record_ruling(
-                entry=entry, grade=sent["grade"] or None, note=sent.get("note", ""), actor=self.actor
-            ),
-            201,
-        )
-
-
-class DisputeSerializer(serializers.Serializer):
-    study_case = serializers.IntegerField()
-    ruling = RulingSerializer(allow_null=True)
-
-
-class Disputes(OfStudies):
-    queryset = Study.objects.closed()
-    readers = REVIEW
-
-    @extend_schema(responses=DisputeSerializer(many=True))
-    def get(self, request: Request, study_id: int) -> Response:
-        """The cases to adjudicate, most disagreement first, each with its latest ruling."""
-        rulings = latest_rulings(study := self.get_object())
-        rows = [{"study_case": entry.pk, "ruling": rulings.get(entry.pk)} for entry in disputed(study)]
-        return self.get_paginated_response(DisputeSerializer(self.paginate_queryset(rows), many=True).data)
-
-
-class ConsensusSerializer(serializers.ModelSerializer):
-    grades = serializers.SerializerMethodField(help_text="By the id of the study's case.")
+class LateAnswerSerializer(ReadSerializer):
+    imported_from = None  # type: ignore[assignment]
 
     class Meta:
-        model = Consensus
-        fields = ["version", "method", "at", "adopted_at", "grades"]
-        read_only_fields = ["version", "adopted_at"]
-
-    def get_grades(self, consensus: Consensus) -> dict[str, str]:
-        return {str(pk): grade for pk, grade in consensus.grades.values_list("study_case", "grade")}
+        model = LateAnswer
+        exclude = ["assignment"]
 
 
-class Consensuses(InStudy):
-    queryset = Consensus.objects.all()
-    serializer_class = ConsensusSerializer
-    writers = REVIEW
+class LateAnswers(Reads):
+    """Answers that arrived too late, and are in no result. Empty until the study is closed."""
 
-    @extend_schema(responses={201: ConsensusSerializer})
+    queryset = LateAnswer.objects.select_related("assignment__round")  # type: ignore[assignment]
+    serializer_class = LateAnswerSerializer
+
+
+class AliasSerializer(serializers.Serializer):
+    alias = serializers.CharField(max_length=40, help_text="In any letter case, with or without its dash.")
+    study_case = serializers.IntegerField(source="study_case_id", read_only=True)
+    case = serializers.IntegerField(source="study_case.case_id", read_only=True)
+    rater = serializers.IntegerField(source="rater_id", read_only=True)
+    round = serializers.IntegerField(source="round.number", read_only=True)
+
+
+class LookUpAlias(OfStudies):
+    serializer_class = AliasSerializer
+    pagination_class = None
+
+    @extend_schema(responses=AliasSerializer(many=True))
     def post(self, request: Request, study_id: int) -> Response:
-        study = self.study
-        return self.show(form_consensus(study=study, method=self.sent()["method"], actor=self.actor), 201)
-
-
-class Adopt(OfStudies):
-    serializer_class = ConsensusSerializer
-
-    @extend_schema(request=None)
-    def post(self, request: Request, study_id: int, version: int) -> Response:
-        """Make it the cases' reference from now on. Earlier results keep the one they had."""
-        consensus = get_object_or_404(self.get_object().consensuses, version=version)
-        adopt_consensus(consensus=consensus, actor=self.actor)
-        return self.show(consensus)
+        """The case behind an alias that a rater quotes. It is logged."""
+        found = look_up_alias(study=self.get_object(), typed=self.sent()["alias"], actor=self.actor)
+        return Response(AliasSerializer(found, many=True).data)

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from raters.api import changes, pixels, reading, results, statistics, studies
+from raters.api import adjudication, changes, pixels, reading, results, statistics, studies
 
 ASSIGNMENT = "assignments/<uuid:assignment_id>"
 OWN, ANY = f"{ASSIGNMENT}/images/<int:place>", "study-cases/<int:entry_id>/images/<int:place>"
@@ -22,16 +22,25 @@ urlpatterns = [
     path(f"{STUDY}/raters/<int:rater_id>/", studies.Withdraw.as_view(), name="api-study-withdraw"),
     path(f"{STUDY}/cases/", results.Cases.as_view(), name="api-study-cases"),
     path(f"{STUDY}/reads/", results.Reads.as_view(), name="api-study-reads"),
+    path(f"{STUDY}/late-answers/", results.LateAnswers.as_view(), name="api-study-late"),
+    path(f"{STUDY}/alias-lookups/", results.LookUpAlias.as_view(), name="api-study-alias"),
     path(f"{STUDY}/statistics/", statistics.Statistics.as_view(), name="api-study-statistics"),
     path(f"{STUDY}/ratings.<slug:ending>", statistics.ratings, name="results-ratings"),
-    path(f"{STUDY}/consensus/", results.Consensuses.as_view(), name="api-study-consensus"),
-    path(f"{STUDY}/consensus/<int:version>/adopt/", results.Adopt.as_view(), name="api-study-adopt"),
-    path(f"{STUDY}/disputes/", results.Disputes.as_view(), name="api-study-disputes"),
-    path("study-cases/<int:entry_id>/rulings/", results.Rulings.as_view(), name="api-study-rulings"),
+    path(f"{STUDY}/consensus/", adjudication.Consensuses.as_view(), name="api-study-consensus"),
+    path(f"{STUDY}/consensus/<int:version>/adopt/", adjudication.Adopt.as_view(), name="api-study-adopt"),
+    path(f"{STUDY}/adjudicators/", adjudication.Adjudicators.as_view(), name="api-study-adjudicators"),
+    path(
+        f"{STUDY}/adjudicators/<int:user_id>/",
+        adjudication.RemoveAdjudicator.as_view(),
+        name="api-study-adjudicator",
+    ),
+    path(f"{STUDY}/disputes/", adjudication.Disputes.as_view(), name="api-study-disputes"),
+    path("study-cases/<int:entry_id>/rulings/", adjudication.Rulings.as_view(), name="api-study-rulings"),
     path("assignments/", reading.NextView.as_view(), name="api-reading-next"),
     path(f"{ASSIGNMENT}/queue/", reading.QueueView.as_view(), name="api-reading-queue"),
     path(f"{ASSIGNMENT}/draft/", reading.DraftView.as_view(), name="api-reading-draft"),
     path(f"{ASSIGNMENT}/reads/", reading.ReadView.as_view(), name="api-reading-read"),
+    path(f"{ASSIGNMENT}/set-aside/", reading.SetAsideView.as_view(), name="api-reading-aside"),
     path(f"{OWN}/{TILE}", pixels.tile, name="api-reading-tile"),
     path(f"{OWN}/thumbnail.jpg", pixels.thumbnail, name="api-reading-thumbnail"),
     path(f"{OWN}/heat.png", pixels.aid_heat, name="api-reading-heat"),

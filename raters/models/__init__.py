@@ -1,17 +1,30 @@
 """The tables of studies, their raters, reads and consensus, with their constraints."""
 
 from raters.models.cases import StudyCase, StudyView
-from raters.models.consensus import Consensus, ConsensusGrade, ConsensusMethod, Ruling
+from raters.models.consensus import (
+    Adjudicator,
+    Adoption,
+    Blinding,
+    Consensus,
+    ConsensusGrade,
+    ConsensusMethod,
+    ResultsSighting,
+    Ruling,
+)
 from raters.models.imports import Medium, ReadImport
 from raters.models.log import Amendment, InterimLook
+from raters.models.mishaps import LateAnswer, Lateness, SetAside
 from raters.models.panel import Round, StudyRater, Training
 from raters.models.reads import Assignment, Confidence, Exposure, Read
 from raters.models.studies import Aid, Comparison, Measure, Shown, Study, StudyState, StudyUnit
 
 __all__ = [
+    "Adjudicator",
+    "Adoption",
     "Aid",
     "Amendment",
     "Assignment",
+    "Blinding",
     "Comparison",
     "Confidence",
     "Consensus",
@@ -19,12 +32,16 @@ __all__ = [
     "ConsensusMethod",
     "Exposure",
     "InterimLook",
+    "LateAnswer",
+    "Lateness",
     "Measure",
     "Medium",
     "Read",
     "ReadImport",
+    "ResultsSighting",
     "Round",
     "Ruling",
+    "SetAside",
     "Shown",
     "Study",
     "StudyCase",

@@ -14,7 +14,6 @@ def start_reading(page):
 
 
 def answer(page, keys):
-    page.locator("#viewer[data-drawn]").wait_for()
-    page.locator("#answers:enabled").wait_for()
+    page.locator("#submit:enabled").wait_for()
     for key in [*keys, "Enter"]:
         page.keyboard.press(key)

@@ -7,11 +7,13 @@ DRAW = REVIEW | {"annotator"}
 RESULTS = CURATE | REVIEW | {"viewer"}
 CASES = RESULTS | DRAW
 RATER = {"rater"}
+# Named for the closed study. Another holds the role, and was named only for the open one.
+ADJUDICATOR = {"adjudicator"}
 # A curator, reviewer and annotator in one, confined to a site that holds none of the project's data.
 ELSEWHERE = {"other site"}
 ADMINISTRATOR = {"administrator"}
 FOUNDERS = LEAD | ADMINISTRATOR | {"other project"}
-SIGNED_IN = CASES | RATER | ELSEWHERE | FOUNDERS
+SIGNED_IN = CASES | RATER | ADJUDICATOR | {"other adjudicator"} | ELSEWHERE | FOUNDERS
 ANYONE = SIGNED_IN | {"nobody"}
 NONE = set()
 
@@ -27,7 +29,7 @@ allow("healthz account_login account_logout join mfa_authenticate socialaccount_
 allow("account_reset_password account_reset_password_from_key", ANYONE)
 allow("account_inactive account_reset_password_done account_reset_password_from_key_done", ANYONE, NONE)
 allow("openid_connect_login openid_connect_callback", NONE)  # until a provider is set up
-allow("home reading account account-details token-new", SIGNED_IN)
+allow("home reading adjudicating account account-details token-new", SIGNED_IN)
 allow("account_change_password account_set_password account_reauthenticate", SIGNED_IN)
 allow("mfa_reauthenticate mfa_activate_totp mfa_generate_recovery_codes", SIGNED_IN)
 # Nobody here has a second step.
@@ -92,17 +94,21 @@ allow("api-search-draft api-search-resume api-run-resume api-model-load", NONE, 
 allow("api-experiment-draft api-experiment-cancel api-experiment-resume", NONE, LEAD)
 
 allow("studies study results results-tab results-case results-file results-ratings results-report", RESULTS)
-allow("api-study-tile api-study-thumbnail api-study-heat", RESULTS, NONE)
-allow("api-study-cases api-study-reads api-study-statistics", RESULTS, NONE)
-allow("api-studies api-study api-study-raters api-study-amend", RESULTS, LEAD)
-allow("study-new study-step study-preview study-change", LEAD)
+allow("api-study-tile api-study-thumbnail", RESULTS | ADJUDICATOR, NONE)
+allow("api-study-heat api-study-cases api-study-reads api-study-late api-study-statistics", RESULTS, NONE)
+allow("api-studies api-study api-study-raters api-study-amend api-study-adjudicators", RESULTS, LEAD)
+allow("study-new study-step study-preview study-change study-cases study-case-exclude", LEAD)
+allow("study-late", RESULTS)
+allow("consensus-adopt api-study-adopt", LEAD)
+allow("adjudicator-name adjudicator-remove api-study-adjudicator", NONE, LEAD)
 allow("study-open study-delete study-close study-join study-withdraw study-remind", NONE, LEAD)
-allow("api-study-open api-study-close api-study-withdraw consensus-adopt api-study-adopt", NONE, LEAD)
+allow("api-study-open api-study-close api-study-withdraw api-study-alias", NONE, LEAD)
 allow("api-study-add api-study-exclude api-study-look api-study-import api-study-remind", NONE, LEAD)
-allow("api-study-disputes", REVIEW, NONE)
-allow("adjudication adjudicate", REVIEW)
-allow("consensus api-study-rulings", NONE, REVIEW)
+allow("api-study-disputes", REVIEW | ADJUDICATOR, NONE)
+allow("adjudication adjudicate", REVIEW | ADJUDICATOR)
+allow("api-study-rulings", NONE, REVIEW | ADJUDICATOR)
+allow("consensus", NONE, REVIEW)
 allow("api-study-consensus", RESULTS, REVIEW)
 allow("read", RATER)
 allow("api-reading-queue api-reading-tile api-reading-thumbnail api-reading-heat", RATER, NONE)
-allow("reading-withdraw api-reading-draft api-reading-read", NONE, RATER)
+allow("reading-withdraw api-reading-draft api-reading-read api-reading-aside", NONE, RATER)

@@ -39,6 +39,7 @@ def sessions(world, project, lead, rater, outsider, south, as_user):
     people["other site"] = add_member(
         project, "south", Role.CURATOR, Role.REVIEWER, Role.ANNOTATOR, site=south
     )
+    people["adjudicator"], people["other adjudicator"] = world.adjudicators
     people["administrator"] = User.objects.create_superuser("administrator", password=PASSWORD)
     return {name: as_user(user).session.session_key for name, user in people.items()} | {"nobody": ""}
 

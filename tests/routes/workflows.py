@@ -160,8 +160,11 @@ def run_a_study(api, world):
     reader.ids["assignment_id"] = (
         world.project.studies.get(name="New").raters.get(user=rater).assignments.first().pk
     )
+    reader.post("/api/assignments/{assignment_id}/set-aside/")
     reader.put("/api/assignments/{assignment_id}/draft/", {"grade": S, "answered": True})
     reader.post("/api/assignments/{assignment_id}/reads/", {"grade": S})
+
+    api.post(STUDY + "alias-lookups/", {"alias": "bcd234"})
 
     [late] = add_cases(world.project, S)
     api.post(STUDY + "additions/", {"codes": [late.code], "reason": "It came late."})
@@ -179,9 +182,13 @@ def run_a_study(api, world):
 
 
 def adjudicate(api, world):
+    api.ids["user_id"] = api.post(STUDY + "adjudicators/", {"user": world.adjudicators[1].pk})["user"]
+    api.delete(STUDY + "adjudicators/{user_id}/")
     api.post("/api/study-cases/{entry_id}/rulings/", {"grade": S})
     api.post(STUDY + "consensus/", {"method": "majority"})
     api.post(STUDY + "consensus/{version}/adopt/")
+    shown = api.get(STUDY + "consensus/{version}/adopt/")["fingerprint"]
+    api.post(STUDY + "consensus/{version}/adopt/", {"fingerprint": shown})
 
 
 def use_a_model(api, world):

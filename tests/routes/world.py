@@ -1,5 +1,6 @@
 """A project with one of everything, so that every route has something real to refuse or to show."""
 
+from contextlib import suppress
 from types import SimpleNamespace
 
 from django.core.files.base import ContentFile
@@ -20,11 +21,13 @@ from oralsite.projects.roles import Role
 from oralsite.projects.services.invitations import invite
 from oralsite.projects.services.tokens import issue_token
 from raters.models import Aid
-from raters.services.closing.adjudication import form_consensus
+from raters.services.closing.adjudication import form_consensus, record_ruling
+from raters.services.closing.adjudicators import name_adjudicator
 from raters.services.closing.close import close_study
 from raters.services.design.drafts import draft_study
 from raters.services.design.enrolment import describe_rater
-from raters.services.reading.reads import Answers, submit_read
+from raters.services.reading.reads import Answers, TooLate, submit_read
+from raters.services.reading.setting_aside import set_aside
 from tests.classifier.cohort import tissue, train
 from tests.factories import add_image, add_member, add_region, run_jobs
 from tests.raters.studies import S, add_study, assignments_of
@@ -85,7 +88,15 @@ def build_world(project, lead, rater, other, text="Planted"):
     own = assignments_of(reading, rater)[0]
     submit_read(assignment=own, answers=Answers(S))
     describe_rater(rater=own.rater, training="dentist", years=3)
+    set_aside(assignment=assignments_of(reading, rater)[-1])
     close_study(study=closed, actor=lead)
+    with suppress(TooLate):
+        submit_read(assignment=assignments_of(closed, rater)[0], answers=Answers(S, comment=f"{text} late"))
+    adjudicators = [add_member(project, name, Role.ADJUDICATOR) for name in ("judge-a", "judge-b")]
+    for study, adjudicator in zip((closed, reading), adjudicators, strict=True):
+        name_adjudicator(study=study, user=adjudicator, actor=lead)
+    closed.adjudicators.create(user=other)  # named, and without the role now
+    record_ruling(entry=closed.cases.first(), grade=None, note="", actor=lead)
     form_consensus(study=closed, method="majority", actor=lead)
 
     def job(kind):
@@ -155,5 +166,11 @@ def build_world(project, lead, rater, other, text="Planted"):
     }
     urls["api-window"] += "?x=0&y=0&width=8&height=8"
     return SimpleNamespace(
-        values=values, urls=urls, annotator=annotator, draft=draft, reading=reading, **rows
+        values=values,
+        urls=urls,
+        annotator=annotator,
+        adjudicators=adjudicators,
+        draft=draft,
+        reading=reading,
+        **rows,
     )

@@ -7,7 +7,7 @@ from frontend.pages.projects.path import steps_of
 from oralsite.jobs.models import Job
 from oralsite.projects.access import signed_in
 from oralsite.projects.models import Project
-from oralsite.projects.roles import SEE_CASES
+from oralsite.projects.roles import ADJUDICATE, SEE_CASES
 from oralsite.projects.services.projects import create_project
 from raters.models import Assignment
 
@@ -16,10 +16,12 @@ def home(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     everywhere = user.memberships.select_related("project", "site").order_by("project__name")
     memberships = [membership for membership in everywhere if membership.holds(SEE_CASES)]
-    if everywhere and not memberships and not user.can_create_projects:
-        return redirect("reading")
     is_rater = Assignment.objects.visible_to(user).exists()
-    return render(request, "projects/home.html", {"memberships": memberships, "is_rater": is_rater})
+    adjudicates = any(membership.holds(ADJUDICATE) for membership in everywhere)
+    if everywhere and not memberships and not user.can_create_projects:
+        return redirect("adjudicating" if adjudicates and not is_rater else "reading")
+    context = {"memberships": memberships, "is_rater": is_rater, "adjudicates": adjudicates}
+    return render(request, "projects/home.html", context)
 
 
 def new_project(request: HttpRequest) -> HttpResponse:

@@ -18,7 +18,7 @@ def reading_page(
     blank = UUID(int=0)
     urls = {
         name: reverse(f"api-reading-{name}", args=[blank]).replace(str(blank), "{id}")
-        for name in ("draft", "read")
+        for name in ("draft", "read", "queue", "aside")
     }
     exit_url = reverse("study", args=[study.pk]) if preview else reverse("reading")
     context = {

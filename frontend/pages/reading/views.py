@@ -4,6 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
@@ -14,10 +15,13 @@ from frontend.pages.form_renderer import refusals_as_messages
 from frontend.pages.reading.page import reading_page
 from oralsite.projects.access import signed_in
 from raters.models import Assignment, StudyRater, Training
+from raters.services.closing.adjudicators import named_for
 from raters.services.design.assigning import assign_next_round
 from raters.services.design.enrolment import describe_rater, withdraw_rater
+from raters.services.reading.late_answers import late_answers_of, why_stopped
 from raters.services.reading.progress import rounds_of
-from raters.services.reading.queue import queue_of
+from raters.services.reading.queue import in_turn, queue_of
+from raters.services.reading.setting_aside import still_set_aside
 
 
 class ExperienceForm(forms.Form):
@@ -31,14 +35,18 @@ def reading(request: HttpRequest) -> HttpResponse:
     enrolments = StudyRater.objects.filter(pk__in=own.values("rater")).select_related("study__project")
     studies = [_listed(request, rater) for rater in enrolments.order_by("-study_id")]
     studies.sort(key=lambda study: study["next"] is None)
-    return render(request, "reading/list.html", {"studies": studies})
+    context = {"studies": studies, "adjudicates": named_for(signed_in(request)).exists()}
+    return render(request, "reading/list.html", context)
 
 
 @never_cache
 def read(request: HttpRequest, assignment_id: UUID) -> HttpResponse:
     """Carry on in the assignment's study, wherever the rater has got to."""
-    rater = _rater(request, assignment_id)
-    if not (queue := queue_of(rater)):
+    # Also once they have lost the role, so that they learn why.
+    assignment = get_object_or_404(Assignment, rater__user=signed_in(request), pk=assignment_id)
+    if not (queue := queue_of(rater := assignment.rater)):
+        if stopped := why_stopped(assignment):
+            messages.warning(request, stopped)
         return redirect("reading")
     if rater.training:
         return reading_page(request, rater.study, queue)
@@ -51,14 +59,10 @@ def read(request: HttpRequest, assignment_id: UUID) -> HttpResponse:
 
 @require_POST
 def withdraw(request: HttpRequest, assignment_id: UUID) -> HttpResponse:
-    rater = _rater(request, assignment_id)
+    rater = get_object_or_404(Assignment.objects.visible_to(request.user), pk=assignment_id).rater
     with refusals_as_messages(request):
         withdraw_rater(rater=rater, actor=signed_in(request))
     return redirect("reading")
-
-
-def _rater(request: HttpRequest, assignment_id: UUID) -> StudyRater:
-    return get_object_or_404(Assignment.objects.visible_to(request.user), pk=assignment_id).rater
 
 
 def _listed(request: HttpRequest, rater: StudyRater) -> dict[str, Any]:
@@ -71,7 +75,9 @@ def _listed(request: HttpRequest, rater: StudyRater) -> dict[str, Any]:
         "synthetic": study.project.synthetic,
         "closed": study.is_closed,
         "withdrawn": bool(rater.withdrawn_at),
-        "next": own.readable().values_list("pk", flat=True).first(),
+        "late": late_answers_of(study).filter(assignment__rater=rater).count(),
+        "set_aside": still_set_aside(study).filter(rater=rater).count(),
+        "next": in_turn(own).values_list("pk", flat=True).first(),
         "pending": own.pending().values_list("pk", flat=True).first(),
         "started": any(one.done for one in rounds),
         "rounds": [vars(one) | {"round": str(one.round)} for one in rounds],

@@ -1,27 +1,30 @@
 """Settling disagreements. The adjudicator sees the reads without names, and neither reference nor model."""
 
+from typing import Any
+
 from django import forms
-from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.translation import gettext as _
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from frontend.pages.abilities import abilities
 from frontend.pages.form_renderer import refusals_as_messages
 from frontend.pages.studies.wizard import managed_study
+from frontend.reporting.report.consensus import described
 from oralsite.projects.access import signed_in
-from oralsite.projects.roles import REVIEW
+from oralsite.projects.models import User
 from raters import clinical
-from raters.models import ConsensusMethod, Read, Study
-from raters.services.closing.adjudication import (
-    adopt_consensus,
-    disputed,
-    form_consensus,
-    latest_rulings,
-    record_ruling,
+from raters.models import Assignment, Read, Study, StudyCase
+from raters.services.closing.adjudication import disputes, record_ruling
+from raters.services.closing.adjudicators import (
+    blinding_in,
+    name_adjudicator,
+    named_for,
+    open_to_rulings_by,
+    remove_adjudicator,
 )
 from raters.services.reading.queue import pictures_of
 
@@ -35,47 +38,47 @@ class RulingForm(forms.Form):
     note = forms.CharField(required=False, max_length=2000)
 
 
-def _closed(request: HttpRequest, study_id: int) -> Study:
-    return get_object_or_404(Study.objects.visible_to(request.user, REVIEW).closed(), pk=study_id)
+@never_cache
+def own_studies(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    context = {
+        "studies": [_listed(study) for study in named_for(user).select_related("project")],
+        "is_rater": Assignment.objects.visible_to(user).exists(),
+    }
+    return render(request, "studies/adjudicating.html", context)
 
 
 def overview(request: HttpRequest, study_id: int) -> HttpResponse:
-    study = _closed(request, study_id)
-    entries, rulings = disputed(study), latest_rulings(study)
-    listed = [(number, entry.pk, rulings.get(entry.pk)) for number, entry in enumerate(entries, start=1)]
-    versions = study.consensuses.select_related("author").annotate(
-        graded=Count("grades"), adjudicated=Count("grades", Q(grades__adjudicated=True))
-    )
+    user = signed_in(request)
+    study = get_object_or_404(open_to_rulings_by(user), pk=study_id)
+    listed, can = disputes(study), abilities(user, study.project)
+    waiting = [one for one in listed if not one.ruling]
+    entries = list(study.cases.scored())
+    versions = list(study.consensuses.select_related("author")) if can.review else []
     context = {
         "project": study.project,
         "tab": "studies",
         "study": study,
-        "can": abilities(signed_in(request), study.project),
-        "page": Paginator(listed, PAGE_SIZE).get_page(request.GET.get("page")),
-        "ruled": sum(entry.pk in rulings for entry in entries),
-        "next": next((entry.pk for entry in entries if entry.pk not in rulings), None),
-        "versions": versions.order_by("-version"),
-        "total": study.cases.scored().count(),
+        "can": can,
+        "blinding": blinding_in(study, user),
+        "page": Paginator(list(enumerate(listed, start=1)), PAGE_SIZE).get_page(request.GET.get("page")),
+        "ruled": len(listed) - len(waiting),
+        "open_ties": sum(one.tied for one in waiting),
+        "next": waiting[0].entry.pk if waiting else None,
+        "versions": [(one, list(described(one, entries))) for one in versions],
     }
     return render(request, "studies/adjudication.html", context)
 
 
 def case(request: HttpRequest, study_id: int, entry_id: int) -> HttpResponse:
-    study = _closed(request, study_id)
+    user = signed_in(request)
+    study = get_object_or_404(open_to_rulings_by(user), pk=study_id)
     entry, form = get_object_or_404(study.cases.scored(), pk=entry_id), RulingForm(request.POST or None)
     if form.is_valid() and form.cleaned_data["grade"] <= len(study.scale):
         grade = [None, *study.scale][form.cleaned_data["grade"]]
-        record_ruling(entry=entry, grade=grade, note=form.cleaned_data["note"], actor=signed_in(request))
-        rulings = latest_rulings(study)
-        following = next((one for one in disputed(study) if one.pk not in rulings), None)
-        return (
-            redirect("adjudicate", study.pk, following.pk)
-            if following
-            else redirect("adjudication", study.pk)
-        )
-    reads = Read.objects.visible_to(request.user).filter(
-        assignment__study_case=entry, assignment__repeat=0, aided=False
-    )
+        record_ruling(entry=entry, grade=grade, note=form.cleaned_data["note"], actor=user)
+        return redirect(_following(study, entry))
+    reads = Read.objects.filter(assignment__study_case=entry, assignment__repeat=0, aided=False)
     first = {
         read.assignment.rater_id: read
         for read in reads.select_related("assignment").order_by("-assignment__round__number")
@@ -94,23 +97,38 @@ def case(request: HttpRequest, study_id: int, entry_id: int) -> HttpResponse:
         ],
         "clinical": clinical.described(entry.clinical),
         "ruling": entry.rulings.last(),
+        "blinding": blinding_in(study, user, entry),
+        "following": _following(study, entry),
         "config": {"pictures": pictures_of(entry)},
     }
     return render(request, "studies/adjudicate.html", context)
 
 
 @require_POST
-def consensus(request: HttpRequest, study_id: int) -> HttpResponse:
-    study, weighted = _closed(request, study_id), request.POST.get("method") == ConsensusMethod.DAWID_SKENE
-    method = ConsensusMethod.DAWID_SKENE if weighted else ConsensusMethod.MAJORITY
-    form_consensus(study=study, method=method, actor=signed_in(request))
-    return redirect("adjudication", study.pk)
+def name(request: HttpRequest, study_id: int) -> HttpResponse:
+    study, chosen = managed_study(request, study_id), request.POST.get("user", "")
+    user = get_object_or_404(User, memberships__project=study.project, username=chosen)
+    with refusals_as_messages(request):
+        name_adjudicator(study=study, user=user, actor=signed_in(request))
+    return redirect("study", study.pk)
 
 
 @require_POST
-def adopt(request: HttpRequest, study_id: int, version: int) -> HttpResponse:
-    chosen = get_object_or_404(managed_study(request, study_id).consensuses, version=version)
-    with refusals_as_messages(request):
-        adopt_consensus(consensus=chosen, actor=signed_in(request))
-        messages.success(request, _("It is now the cases' reference. Earlier results keep the one they had."))
-    return redirect("adjudication", study_id)
+def remove(request: HttpRequest, study_id: int, user_id: int) -> HttpResponse:
+    named = get_object_or_404(managed_study(request, study_id).adjudicators, user=user_id)
+    remove_adjudicator(named=named, actor=signed_in(request))
+    return redirect("study", study_id)
+
+
+def _listed(study: Study) -> dict[str, Any]:
+    listed = disputes(study) if study.is_closed else []
+    return {"study": study, "total": len(listed), "ruled": sum(bool(one.ruling) for one in listed)}
+
+
+def _following(study: Study, entry: StudyCase) -> str:
+    """The next without a ruling further down the list, so that one that was passed over does not return."""
+    listed = disputes(study)
+    at = next((place for place, one in enumerate(listed) if one.entry == entry), -1)
+    if later := [one for one in listed[at + 1 :] if not one.ruling]:
+        return reverse("adjudicate", args=[study.pk, later[0].entry.pk])
+    return reverse("adjudication", args=[study.pk])

@@ -18,11 +18,14 @@ from oralsite.projects.access import signed_in
 from oralsite.projects.models import Project, User
 from oralsite.projects.roles import SEE_RESULTS
 from raters.models import Read, Study, StudyCase, StudyRater
+from raters.services.closing.adjudicators import possible_adjudicators
 from raters.services.closing.close import close_study
 from raters.services.closing.visibility import shows_answers_to
 from raters.services.design.enrolment import add_rater, possible_raters, withdraw_rater
+from raters.services.reading.late_answers import late_answers_of
 from raters.services.reading.progress import progress_of
-from raters.services.reading.reminders import send_reminders
+from raters.services.reading.reminders import reminded_in_words, send_reminders
+from raters.services.reading.setting_aside import still_set_aside
 
 
 def studies(request: HttpRequest, project_id: int) -> HttpResponse:
@@ -35,6 +38,7 @@ def studies(request: HttpRequest, project_id: int) -> HttpResponse:
         case_count=count_of(StudyCase.objects.scored().filter(study=OuterRef("pk"))),
         rater_count=count_of(StudyRater.objects.filter(study=OuterRef("pk"))),
         read_count=count_of(Read.objects.filter(assignment__rater__study=OuterRef("pk"))),
+        late_count=count_of(late_answers_of(OuterRef("pk"))),
     )
     context = {"project": project, "tab": "studies", "studies": listed, "can": can}
     return render(request, "studies/list.html", context)
@@ -47,6 +51,7 @@ def study(request: HttpRequest, study_id: int) -> HttpResponse:
     if shown.is_draft and can.manage:
         return redirect("study-step", shown.pk, "review")
     reading = {one.rater.user for one in progress if not one.rater.withdrawn_at}
+    named = [one.user for one in shown.adjudicators.select_related("user")]
     context = {
         "project": shown.project,
         "tab": "studies",
@@ -59,6 +64,10 @@ def study(request: HttpRequest, study_id: int) -> HttpResponse:
         "facts": design_facts(shown),
         "joinable": [one for one in possible_raters(shown.project) if one not in reading],
         "shows_answers": shows_answers_to(shown, user),
+        "late": late_answers_of(shown).count(),
+        "set_aside": still_set_aside(shown).values("study_case").distinct().count(),
+        "adjudicators": named,
+        "nameable": [one for one in possible_adjudicators(shown.project) if one not in named],
         "can_mail": settings.MAIL_CONFIGURED,
     }
     return render(request, "studies/study.html", context)
@@ -94,7 +103,7 @@ def remind(request: HttpRequest, study_id: int) -> HttpResponse:
     reminding, link = managed_study(request, study_id), request.build_absolute_uri(reverse("reading"))
     with refusals_as_messages(request):
         if sent := send_reminders(study=reminding, link=link, actor=signed_in(request)):
-            messages.success(request, _("Reminded: %(names)s.") % {"names": ", ".join(map(str, sent))})
+            messages.success(request, reminded_in_words(sent))
         else:
             messages.info(
                 request, _("Nobody with an email address has a case waiting and no reminder this hour.")

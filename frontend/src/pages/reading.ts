@@ -1,16 +1,16 @@
-import { api } from "../api";
+import { api, ApiError } from "../api";
 import { bindKeys, element, fill, pageConfig, showText } from "../dom";
 import type { SaveState } from "../outbox";
 import { ActiveTime } from "../reading/active-time";
 import { CaseViewer } from "../reading/case-viewer";
 import { AnswerForm } from "../reading/form";
-import { openReadOutbox, type Reply } from "../reading/reads";
+import { asideKey, openReadOutbox, type Reply } from "../reading/reads";
 import { showCaseDetails, keyOf, type QueuedCase } from "../reading/queued-case";
 
 interface Config {
   queue: QueuedCase[];
   scale: string[];
-  urls: { draft: string; read: string } | null;
+  urls: { draft: string; read: string; queue: string; aside: string } | null;
   exit: string;
   rater: string;
 }
@@ -22,12 +22,15 @@ const form = new AnswerForm(config.scale);
 const time = new ActiveTime();
 const viewer = new CaseViewer(config.queue[0]!.pictures);
 const outbox = openReadOutbox(localStorage, config.rater, { state: showSaveState, saved, refused });
-const answered = new Set(outbox.keys);
+// What this page has answered or set aside.
+const passed = new Set(outbox.keys);
 let queue = config.queue;
 let current: QueuedCase | undefined;
+let wasShown = false;
+let earlierSeconds = 0;
 let draftTimer = 0;
 
-const unanswered = () => queue.filter((one) => !answered.has(keyOf(one)));
+const isOpen = (queued: QueuedCase) => !passed.has(keyOf(queued)) && !passed.has(asideKey(queued.id));
 const draftKey = (queued: QueuedCase) => `oralsite.draft.${keyOf(queued)}`;
 const answers = (queued: QueuedCase) => ({
   ...form.read(),
@@ -35,27 +38,48 @@ const answers = (queued: QueuedCase) => ({
   aided: Boolean(queued.aid),
   threshold: queued.aid?.threshold,
 });
+const say = (selector: string, textContent: string) => Object.assign(element(selector), { textContent, hidden: false });
 
 function showNext(): void {
-  current = unanswered()[0];
+  [current, wasShown] = [queue.find(isOpen), false];
   element("#feedback").hidden = true;
   form.element.hidden = false;
-  form.enable(Boolean(current));
   if (!current) {
-    if (!outbox.keys.length && element("#refused").hidden) location.assign(config.exit);
+    showControls();
+    if (outbox.keys.length) return;
+    if (element("#refused").hidden) location.assign(config.exit);
+    else end();
     return;
   }
   const draft = JSON.parse(localStorage.getItem(draftKey(current)) ?? "null") ?? current.draft;
   showCaseDetails(current);
   form.fill(draft);
-  time.restart(draft?.seconds ?? 0);
+  earlierSeconds = draft?.seconds ?? 0;
   viewer.show(current.pictures, current.aid?.heatUrls);
   viewer.focus();
+  showControls();
   preloadUpcoming();
 }
 
+/** The form opens when the case has been shown, and can be sent only while none of it is missing. */
+function showControls(): void {
+  const open = Boolean(current && isOpen(current));
+  form.enable(open && wasShown);
+  element<HTMLButtonElement>("#submit").disabled = !open || viewer.state !== "loaded";
+  element("#set-aside").hidden = !open;
+}
+
+/** Nothing more can be read, and the rater has something to learn before leaving. */
+function end(reason?: string): void {
+  [current, queue] = [undefined, []];
+  if (reason) say("#stopped", reason);
+  document.body.classList.add("reading-ended");
+  form.element.hidden = element("#feedback").hidden = true;
+  element("#leave").hidden = false;
+}
+
 function preloadUpcoming(): void {
-  viewer.preload(unanswered().filter((one) => one !== current).map((one) => one.pictures));
+  viewer.preload(queue.filter((one) => one !== current && isOpen(one)).map((one) => one.pictures));
 }
 
 function showSaveState(state: SaveState): void {
@@ -63,8 +87,13 @@ function showSaveState(state: SaveState): void {
   element("#sign-in").hidden = state !== "signedOut";
 }
 
-function saved(key: string, reply: Reply): void {
+function takeQueue(reply: Reply): void {
   queue = reply.queue.map((one) => (current && keyOf(one) === keyOf(current) ? current : one));
+}
+
+function saved(key: string, reply: Reply): void {
+  if (reply.stopped) return end(reply.stopped);
+  takeQueue(reply);
   if (current && keyOf(current) !== key) return preloadUpcoming();
   if (!current || reply.reference === undefined) return showNext();
   showText("#feedback p", { answer: form.chosenText(), reference: reply.reference });
@@ -73,10 +102,47 @@ function saved(key: string, reply: Reply): void {
   element("#continue").focus();
 }
 
-function refused(key: string, why: string): void {
-  Object.assign(element("#refused"), { textContent: why, hidden: false });
+async function refused(key: string, why: string): Promise<void> {
+  say("#refused", why);
+  if (!(await askWhy(key.split(".")[0]!))) return;
   if (!current || keyOf(current) === key) showNext();
 }
+
+/** A refusal or a missing picture may mean that the reading is over. Says whether it goes on. */
+async function askWhy(id: string): Promise<boolean> {
+  if (!config.urls) return true;
+  const asked = current;
+  try {
+    const reply = await api<Reply>("GET", fill(config.urls.queue, { id }));
+    element("#picture-sign-in").hidden = true;
+    if (reply.stopped) return (end(reply.stopped), false);
+    if (asked !== current || outbox.keys.length) return true;
+    takeQueue(reply);
+    if (current?.id === id && isOpen(current) && !queue.includes(current)) {
+      say("#refused", element("#refused").dataset.gone!);
+      showNext();
+    }
+  } catch (error) {
+    element("#picture-sign-in").hidden = !(error instanceof ApiError && [401, 403].includes(error.status));
+  }
+  return true;
+}
+
+function send(key: string, route: "read" | "aside", id: string, body: unknown): void {
+  clearTimeout(draftTimer);
+  if (config.urls) outbox.put(key, { url: fill(config.urls[route], { id }), body, at: Date.now() });
+  passed.add(key);
+  element("#refused").hidden = true;
+}
+
+viewer.onState = (state) => {
+  if (state === "loaded" && !wasShown) {
+    wasShown = true;
+    time.restart(earlierSeconds);
+  }
+  showControls();
+  if (state === "failed" && current && isOpen(current)) void askWhy(current.id);
+};
 
 form.element.addEventListener("input", () => {
   const queued = current;
@@ -90,17 +156,16 @@ form.element.addEventListener("input", () => {
 
 form.element.addEventListener("submit", (event) => {
   event.preventDefault();
-  if (!current || answered.has(keyOf(current))) return;
-  clearTimeout(draftTimer);
-  if (config.urls) {
-    const url = fill(config.urls.read, { id: current.id });
-    outbox.put(keyOf(current), { url, body: answers(current), at: Date.now() });
-  }
-  answered.add(keyOf(current));
+  if (!current || !isOpen(current) || viewer.state !== "loaded") return;
+  send(keyOf(current), "read", current.id, answers(current));
   localStorage.removeItem(draftKey(current));
-  element("#refused").hidden = true;
-  if (current.awaitsReply) form.enable(false);
+  if (current.awaitsReply) showControls();
   else showNext();
+});
+
+element("#set-aside").addEventListener("click", () => {
+  send(asideKey(current!.id), "aside", current!.id, {});
+  showNext();
 });
 
 element("#continue").addEventListener("click", showNext);

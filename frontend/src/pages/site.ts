@@ -7,6 +7,10 @@ import "../styles/layout.css";
 import "../styles/stage.css";
 import "../styles/figures.css";
 import "htmx.org";
+import { sendLeftBehind } from "../reading/left-behind";
+
+const leftBehind = document.querySelector<HTMLElement>("#left-behind");
+if (leftBehind) void sendLeftBehind(leftBehind);
 
 document.addEventListener("submit", (event) => {
   const form = event.target as HTMLFormElement;

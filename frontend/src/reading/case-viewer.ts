@@ -2,9 +2,10 @@ import "../styles/image-strip.css";
 import { element, fill } from "../dom";
 import { addHeatLayer, removeHeatLayer } from "../viewer/heat";
 import { type Ring, showOutlines } from "../viewer/outlines";
-import { preload } from "../viewer/preload";
+import { fetchTile, preload, topTileUrl } from "../viewer/preload";
 import type { ViewerSource } from "../viewer/source";
 import { Viewer } from "../viewer/viewer";
+import { Loading, type LoadState } from "./loading";
 
 export interface Picture {
   source: ViewerSource;
@@ -12,20 +13,30 @@ export interface Picture {
   guides: Ring[];
 }
 
-/** The viewer for a case's pictures, with reading/_strip.html and reading/_view_tools.html. */
+/** The viewer for a case's pictures, with reading/_strip.html, _loading.html and _view_tools.html. */
 export class CaseViewer {
+  /** "loaded" when the picture on screen is drawn whole, with its heat map, and the case's others can be had. */
+  state: LoadState = "loading";
+  onState?: (state: LoadState) => void;
   private readonly viewer: Viewer;
   private readonly strip = element(".image-strip");
   private readonly guides = element("#guides");
   private readonly preloaded = new Set<string>();
+  private readonly reached = new Set<string>();
   private preloading = Promise.resolve();
+  private loadings: Loading[] = [];
+  private asking = new AbortController();
   private heatUrls?: string[];
   private place = 0;
 
   constructor(private pictures: Picture[], heatUrls?: string[]) {
     this.viewer = new Viewer(element("#viewer"), pictures[0]!.source);
+    this.viewer.onTile = (tile) => this.loadings[this.place]!.watch(tile);
+    this.viewer.map.on("rendercomplete", () => this.loadings[this.place]!.drawn());
     element("#next-image").addEventListener("click", () => this.turnTo((this.place + 1) % this.pictures.length));
     element("#fit").addEventListener("click", () => this.viewer.fit());
+    element("#retry").addEventListener("click", () => (this.retry(), this.focus()));
+    window.addEventListener("online", () => this.state === "failed" && this.retry());
     this.guides.addEventListener("click", () => {
       this.guides.ariaPressed = String(this.guides.ariaPressed !== "true");
       this.drawGuides();
@@ -36,16 +47,16 @@ export class CaseViewer {
   }
 
   show(pictures: Picture[], heatUrls?: string[]): void {
-    [this.pictures, this.heatUrls] = [pictures, heatUrls];
+    [this.pictures, this.heatUrls, this.loadings] = [pictures, heatUrls, []];
     this.strip.hidden = element("#next-image").hidden = pictures.length < 2;
-    this.strip.replaceChildren(...(pictures.length < 2 ? [] : pictures.map((one, place) => this.button(one, place))));
+    this.drawStrip();
     this.viewer.map.updateSize();
     this.turnTo(0);
   }
 
   showHeat(urls?: string[]): void {
     this.heatUrls = urls;
-    if (urls) addHeatLayer(this.viewer, urls[this.place]!);
+    if (urls) this.loadings[this.place]!.watch(addHeatLayer(this.viewer, urls[this.place]!));
     else removeHeatLayer(this.viewer);
   }
 
@@ -54,35 +65,86 @@ export class CaseViewer {
     element("#viewer").focus();
   }
 
-  /** Fetch the first picture of each coming case, once this one is drawn. A failure only costs time later. */
+  /** Fetch what each coming case opens with, once this one is drawn. A failure only costs time later. */
   preload(cases: Picture[][]): void {
-    for (const { source } of cases.map((pictures) => pictures[0]!)) {
+    for (const [first, ...others] of cases) {
+      const { source } = first!;
       if (this.preloaded.has(source.tileUrl)) continue;
       this.preloaded.add(source.tileUrl);
       const drawn = new Promise((resolve) => this.viewer.map.once("rendercomplete", resolve));
       this.viewer.map.render();
       this.preloading = Promise.all([this.preloading, drawn])
         .then(() => preload(source, this.viewer.map.getSize()!))
+        .then(() => others.forEach((one) => void this.reach(one).catch(() => undefined)))
         .catch(() => void this.preloaded.delete(source.tileUrl));
     }
   }
 
   private turnTo(place: number): void {
+    // Leaving a picture cancels its tiles, which is no failure. One that had failed stays so.
+    const left = this.loadings[this.place]?.state;
+    if (left === "loaded") this.reached.add(this.pictures[this.place]!.source.tileUrl);
+    if (left !== "failed") delete this.loadings[this.place];
     this.place = place;
     this.viewer.show(this.pictures[place]!.source);
-    [...this.strip.children].forEach((button, index) => (button.ariaPressed = String(index === place)));
     this.strip.children[place]?.scrollIntoView({ inline: "nearest", block: "nearest" });
     this.drawGuides();
+    this.awaitPictures();
+  }
+
+  private retry(): void {
+    const failed = this.loadings.findIndex((one) => one.onScreen && one.state === "failed");
+    const here = failed < 0 || this.loadings[this.place]!.state === "failed";
+    this.asking.abort();
+    this.asking = new AbortController();
+    this.loadings.forEach((one, place) => one.onScreen || delete this.loadings[place]);
+    this.drawStrip();
+    if (!here) return this.turnTo(failed);
+    this.viewer.reload();
+    this.awaitPictures();
+  }
+
+  private awaitPictures(): void {
+    const changed = () => this.showState();
+    this.loadings[this.place] = new Loading(true, changed);
+    this.pictures.forEach((picture, place) => {
+      if (!this.loadings[place]) (this.loadings[place] = new Loading(false, changed)).watch(this.reach(picture));
+    });
     this.showHeat(this.heatUrls);
-    const target = element("#viewer");
-    delete target.dataset.drawn;
-    this.viewer.map.once("rendercomplete", () => (target.dataset.drawn = ""));
+    this.showState();
+  }
+
+  private async reach({ source }: Picture): Promise<void> {
+    if (this.reached.has(source.tileUrl)) return;
+    (await fetchTile(topTileUrl(source), { priority: "low", signal: this.asking.signal })).close();
+    this.reached.add(source.tileUrl);
+  }
+
+  private showState(): void {
+    const states = this.loadings.map((one) => one.state);
+    const state = (["failed", "loading"] as const).find((one) => states.includes(one)) ?? "loaded";
+    [...this.strip.children].forEach((button, place) => {
+      button.ariaPressed = String(place === this.place);
+      button.toggleAttribute("data-failed", states[place] === "failed");
+    });
+    element("#viewer").toggleAttribute("data-drawn", state === "loaded");
+    element("#picture-loading").hidden = state !== "loading";
+    element("#picture-failed").hidden = state !== "failed";
+    if (state !== this.state) {
+      this.state = state;
+      this.onState?.(state);
+    }
   }
 
   private drawGuides(): void {
     const { guides } = this.pictures[this.place]!;
     this.guides.hidden = !guides.length;
     showOutlines(this.viewer, this.guides.ariaPressed === "true" ? guides : []);
+  }
+
+  private drawStrip(): void {
+    const buttons = this.pictures.length < 2 ? [] : this.pictures.map((one, place) => this.button(one, place));
+    this.strip.replaceChildren(...buttons);
   }
 
   private button({ thumbnail }: Picture, place: number): HTMLElement {

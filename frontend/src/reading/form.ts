@@ -22,7 +22,8 @@ export function submitByEnter(form: HTMLFormElement): void {
     if (event.key !== "Enter" || event.repeat || form.hidden) return;
     if (target.matches("textarea, a, button") && !event.ctrlKey && !event.metaKey) return;
     event.preventDefault();
-    form.requestSubmit();
+    // As a click, it does nothing while the button is disabled.
+    element("#submit").click();
   });
 }
 

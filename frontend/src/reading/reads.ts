@@ -12,6 +12,8 @@ export interface UnsentRead {
 export interface Reply {
   queue: QueuedCase[];
   reference?: string;
+  /** Why the rater can read no more in this study. */
+  stopped?: string;
 }
 
 export interface ReadEvents {
@@ -21,6 +23,10 @@ export interface ReadEvents {
 }
 
 const TIMEOUT_MS = 15_000;
+
+/** Word of a picture that did not load waits among the answers. */
+export const asideKey = (id: string) => `${id}.aside`;
+export const isAnswer = (key: string) => !key.endsWith(asideKey(""));
 
 export function openReadOutbox(storage: Storage, rater: string, events: ReadEvents): Outbox<UnsentRead, Reply> {
   return new Outbox({

@@ -10,8 +10,9 @@ let listensForKey = false;
 /**
  * Lay the picture at `url` over `box`, or the whole image, and wire experiments/_heat_controls.html.
  * Call it again after `viewer.show`: the new layer replaces the old.
+ * The promise fails if the map exists and did not arrive.
  */
-export function addHeatLayer(viewer: Viewer, url: string, box?: Box | null): void {
+export function addHeatLayer(viewer: Viewer, url: string, box?: Box | null): Promise<unknown> {
   removers.get(viewer)?.();
   const projection = viewer.map.getView().getProjection();
   const layer = new ImageLayer({ className: "heat-layer" });
@@ -35,16 +36,31 @@ export function addHeatLayer(viewer: Viewer, url: string, box?: Box | null): voi
   });
 
   const classes = document.querySelector<HTMLSelectElement>("#heat-class");
+  const address = () => (classes ? `${url}?class=${classes.value}` : url);
   const load = () => {
+    const asked = address();
+    const isWanted = () => !signal.aborted && asked === address();
+    showState("present");
+    const loading = fetchHeat(asked, signal).then(
+      (picture) => isWanted() && lay(picture),
+      (error) => isWanted() && Promise.reject(error),
+    );
+    loading.catch(() => showState("failed"));
+    return loading;
+  };
+  const lay = (picture: Blob | null) => {
+    layer.setSource(picture && sourceOf(picture));
+    loaded = Boolean(picture);
+    if (!picture) showState("missing");
+    viewer.map.render();
+  };
+  const sourceOf = (picture: Blob) => {
     const imageExtent = box ? boxToExtent(box) : projection.getExtent();
-    const source = new ImageStatic({ url: classes ? `${url}?class=${classes.value}` : url, projection, imageExtent });
-    source.on("imageloadend", () => (loaded = true));
-    source.on("imageloaderror", () => signal.aborted || showMissing(true));
-    layer.setSource(source);
-    showMissing(false);
+    const source = new ImageStatic({ url: URL.createObjectURL(picture), projection, imageExtent });
+    signal.addEventListener("abort", () => URL.revokeObjectURL(source.getUrl()));
+    return source;
   };
   classes?.addEventListener("change", load, { signal });
-  load();
 
   const shown = element<HTMLInputElement>("#heat-shown");
   const opacity = element<HTMLInputElement>("#heat-opacity");
@@ -58,6 +74,17 @@ export function addHeatLayer(viewer: Viewer, url: string, box?: Box | null): voi
 
   if (!listensForKey) document.addEventListener("keydown", toggleByKey);
   listensForKey = true;
+  return load();
+}
+
+/** Null where the model took no sample from the image. */
+async function fetchHeat(url: string, signal: AbortSignal): Promise<Blob | null> {
+  const response = await fetch(url, { signal, redirect: "error" });
+  if (response.status === 404) return null;
+  if (!response.ok) throw new Error(`${url}: ${response.status}`);
+  const picture = await response.blob();
+  (await createImageBitmap(picture)).close();
+  return picture;
 }
 
 export function removeHeatLayer(viewer: Viewer): void {
@@ -70,7 +97,6 @@ function toggleByKey(event: KeyboardEvent): void {
   document.querySelector<HTMLElement>("#heat-shown")?.click();
 }
 
-function showMissing(missing: boolean): void {
-  element("#heat-missing").hidden = !missing;
-  element("#heat-present").hidden = missing;
+function showState(state: "present" | "missing" | "failed"): void {
+  for (const name of ["present", "missing", "failed"]) element(`#heat-${name}`).hidden = name !== state;
 }

@@ -12,7 +12,7 @@ import View from "ol/View";
 import { element, fill } from "../dom";
 import { boxToExtent } from "./frame";
 import { Overview } from "./overview";
-import { loadTile } from "./preload";
+import { loadTile, topTileUrl } from "./preload";
 import { ScaleBar } from "./scale-bar";
 import type { ViewerSource } from "./source";
 
@@ -25,12 +25,15 @@ const MIDDLE_BUTTON = 1;
 /** A zooming view of one image at a time. Other layers go on `map`, in the coordinates of frame.ts. */
 export class Viewer {
   readonly map: OlMap;
+  /** Told of each tile that is asked for, with the promise of it. */
+  onTile?: (tile: unknown) => void;
   private readonly tiles = new TileLayer({ preload: 2, className: "image-layer" });
   private readonly overview = new Overview();
   private readonly scaleBar = new ScaleBar();
   private extent: Extent = [];
+  private loading = new AbortController();
 
-  constructor(target: HTMLElement, source: ViewerSource) {
+  constructor(target: HTMLElement, private source: ViewerSource) {
     // A second viewer on the page takes its texts from the first.
     const texts = element("#viewer").dataset;
     const zoom = new Zoom({ zoomInTipLabel: texts.zoomIn, zoomOutTipLabel: texts.zoomOut });
@@ -49,20 +52,9 @@ export class Viewer {
   show(source: ViewerSource): void {
     const extent = (this.extent = boxToExtent({ x: 0, y: 0, width: source.width, height: source.height }));
     const projection = new Projection({ code: "image", units: "pixels", extent });
-    const top = source.levels - 1;
-    const resolutions = Array.from({ length: source.levels }, (_, z) => 2 ** (top - z));
-    this.overview.show(source, fill(source.tileUrl, { level: top, column: 0, row: 0 }), source.tileSize * 2 ** top);
+    this.source = source;
     this.scaleBar.micronsPerPixel = source.micronsPerPixel;
     this.tiles.setExtent(extent);
-    this.tiles.setSource(
-      new ImageTileSource({
-        projection,
-        tileGrid: new TileGrid({ extent, resolutions, tileSize: source.tileSize }),
-        loader: (z, column, row) => loadTile(fill(source.tileUrl, { level: top - z, column, row })),
-        transition: 0,
-        zDirection: -1,
-      }),
-    );
     this.map.setView(
       new View({
         projection,
@@ -72,7 +64,33 @@ export class Viewer {
         maxResolution: Math.max(source.width, source.height) / 200,
       }),
     );
+    this.reload();
     this.fit();
+  }
+
+  /** Ask for the tiles afresh, and keep the view. */
+  reload(): void {
+    const { source, extent } = this;
+    const top = source.levels - 1;
+    const resolutions = Array.from({ length: source.levels }, (_, z) => 2 ** (top - z));
+    // Tiles that hang would keep their places in the map's queue.
+    this.loading.abort();
+    const { signal } = (this.loading = new AbortController());
+    this.overview.show(source, topTileUrl(source), source.tileSize * 2 ** top);
+    this.tiles.setSource(
+      new ImageTileSource({
+        projection: this.map.getView().getProjection(),
+        tileGrid: new TileGrid({ extent, resolutions, tileSize: source.tileSize }),
+        loader: (z, column, row) => {
+          signal.throwIfAborted();
+          const tile = loadTile(fill(source.tileUrl, { level: top - z, column, row }), signal);
+          this.onTile?.(tile);
+          return tile;
+        },
+        transition: 0,
+        zDirection: -1,
+      }),
+    );
   }
 
   fit(): void {

@@ -1,44 +1,68 @@
 """From the raters' disagreements to one grade for each case. No read is changed."""
 
 from collections import defaultdict
+from dataclasses import dataclass, replace
+from typing import Any
 
+import numpy as np
 from django.db import transaction
 from django.db.models import Max
-from django.utils import timezone
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
-from annotations.services.records.references import set_reference
 from oralsite.projects import audit
 from oralsite.projects.models import User
 from oralsite.refusal import Refusal
-from raters.models import Consensus, ConsensusGrade, ConsensusMethod, Ruling, Study, StudyCase, StudyUnit
+from raters.models import Consensus, ConsensusGrade, ConsensusMethod, Ruling, Study, StudyCase
+from raters.services.closing.adjudicators import blinding_in
+from raters.services.closing.consensus_basis import latest_rulings
 from raters.services.closing.ratings import study_ratings
 from raters.services.design.locking import lock
+from raters.stats.codes import MISSING
 from raters.stats.consensus import count_votes, dawid_skene, majority
 from raters.stats.disagreement import by_disagreement
 
 
-def disputed(study: Study) -> list[StudyCase]:
-    """The cases that were read, but not given one same grade by all who graded. Most disagreement first."""
-    ratings = study_ratings(study)
-    panel = ratings.table.panel()
+@dataclass(frozen=True)
+class Dispute:
+    """In a tie, no grade has more than half of the grades that were given."""
+
+    entry: StudyCase
+    tied: bool
+    ruling: Ruling | None
+
+
+def disputes(study: Study) -> list[Dispute]:
+    """The cases that were read but not given one same grade, and any other that has a ruling.
+
+    Most disagreement first. Neither the reference nor the order of import has a say, since both would
+    tell the adjudicator something.
+    """
+    ratings, rulings = study_ratings(study), latest_rulings(study)
+    panel, entries = ratings.table.panel(), ratings.entries
+    shuffled: Any = np.argsort([salted_hmac("disputes", str(one.pk)).hexdigest() for one in entries])
+    without_reference = replace(panel, given=np.full_like(panel.given, MISSING))
     given = (count_votes(panel.grades, len(study.scale)) > 0).sum(axis=1)
-    read = (panel.grades != -1).any(axis=0)
-    return [ratings.entries[place] for place in by_disagreement(panel) if read[place] and given[place] != 1]
-
-
-def latest_rulings(study: Study) -> dict[int, Ruling]:
-    return {ruling.study_case_id: ruling for ruling in Ruling.objects.filter(study_case__study=study)}
+    tied = (given > 1) & (majority(panel.grades, len(study.scale)) == MISSING)
+    disputed = (panel.grades != MISSING).any(axis=0) & (given != 1)
+    return [
+        Dispute(entries[place], bool(tied[place]), rulings.get(entries[place].pk))
+        for place in shuffled[by_disagreement(without_reference.only(shuffled))]
+        if disputed[place] or entries[place].pk in rulings
+    ]
 
 
 @transaction.atomic
 def record_ruling(*, entry: StudyCase, grade: str | None, note: str, actor: User) -> Ruling:
-    if not entry.study.is_closed:
+    study = entry.study
+    lock(study)
+    if not study.is_closed:
         raise Refusal(_("Close the study before adjudicating."))
-    if grade not in (*entry.study.scale, None):
+    if grade not in (*study.scale, None):
         raise Refusal(_("That grade is not on the study's scale."))
-    ruling = entry.rulings.create(grade=grade or "", note=note, author=actor)
-    audit.record("study.adjudicated", project=entry.study.project, actor=actor, target=ruling)
+    blinding = blinding_in(study, actor, entry)
+    ruling = entry.rulings.create(grade=grade or "", note=note, author=actor, blinding=blinding)
+    audit.record("study.adjudicated", project=study.project, actor=actor, target=ruling)
     return ruling
 
 
@@ -63,28 +87,3 @@ def form_consensus(*, study: Study, method: str, actor: User | None) -> Consensu
     )
     audit.record("consensus.formed", project=study.project, actor=actor, target=consensus)
     return consensus
-
-
-@transaction.atomic
-def adopt_consensus(*, consensus: Consensus, actor: User | None) -> None:
-    """Make it the cases' reference from now on. This study keeps the reference that it opened with."""
-    study = consensus.study
-    if study.unit != StudyUnit.CASE:
-        raise Refusal(_("A reference belongs to a case, and this study graded images or regions."))
-    source = _("Consensus %(version)d of “%(study)s”") % {"version": consensus.version, "study": study}
-    for one in consensus.grades.select_related("study_case__case"):
-        set_reference(
-            case=one.study_case.case, reference=_as_reference(study, one.grade), source=source, actor=actor
-        )
-    Consensus.objects.filter(pk=consensus.pk).update(adopted_at=timezone.now())
-    audit.record("consensus.adopted", project=study.project, actor=actor, target=consensus)
-
-
-def _as_reference(study: Study, grade: str) -> str:
-    project = study.project
-    if grade in project.scale:
-        return grade
-    side = project.positive if grade in study.positive else project.negative
-    if len(side) > 1:
-        raise Refusal(_("“%(grade)s” could stand for several of the project's grades.") % {"grade": grade})
-    return side[0]

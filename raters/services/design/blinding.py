@@ -1,11 +1,14 @@
 """Who could have seen the reference diagnoses."""
 
 from collections import Counter
+from collections.abc import Iterable
+
+from django.db.models import QuerySet
 
 from annotations.models import RegionRevision, Sighting
-from oralsite.projects.models import Project
+from oralsite.projects.models import Project, User
 from oralsite.projects.roles import SEE_CASES
-from raters.models import Assignment, Exposure, Study
+from raters.models import Assignment, Exposure, Study, StudyCase
 
 
 def unblinded_members(project: Project) -> set[int]:
@@ -23,13 +26,22 @@ def mark_unblinded(study: Study) -> None:
     study.raters.filter(user__in=unblinded_members(study.project)).update(unblinded=True)
 
 
+def record_references_shown(user: User, entries: Iterable[StudyCase]) -> None:
+    """Those that the study froze, whatever the cases' own have become since."""
+    shown = {entry.case_id for entry in entries if entry.reference}
+    shown -= set(Sighting.objects.filter(user=user, case__in=shown).values_list("case", flat=True))
+    Sighting.objects.bulk_create([Sighting(user=user, case_id=one) for one in shown], ignore_conflicts=True)
+
+
 def exposure_of(assignment: Assignment) -> str:
     """What the rater already knows of this case."""
     user, case = assignment.rater.user_id, assignment.study_case.case_id
     if Sighting.objects.filter(user=user, case=case).exists():
         return Exposure.REFERENCE
-    drawn = RegionRevision.objects.filter(author=user, region__image__case=case)
-    return Exposure.ANNOTATED if drawn.exists() else ""
+    if RegionRevision.objects.filter(author=user, region__image__case=case).exists():
+        return Exposure.ANNOTATED
+    practised = _practised().filter(rater__user=user, study_case__case__patient__cases=case)
+    return Exposure.PATIENT if practised.exists() else ""
 
 
 def exposed_cases(study: Study) -> Counter[int]:
@@ -39,7 +51,13 @@ def exposed_cases(study: Study) -> Counter[int]:
     users = study.raters.values("user")
     seen = Sighting.objects.filter(user__in=users, case__project=study.project).values_list("user", "case")
     drawn = RegionRevision.objects.filter(author__in=users, region__image__project=study.project)
-    if known := {*seen, *drawn.values_list("author", "region__image__case").distinct()}:
+    practised = _practised().filter(rater__user__in=users, rater__study__project=study.project)
+    known = {
+        *seen,
+        *drawn.values_list("author", "region__image__case").distinct(),
+        *practised.values_list("rater__user", "study_case__case__patient__cases"),
+    }
+    if known:
         waiting = own.pending().filter(rater__user__in={user for user, _ in known})
         for rater, entry, *pair in waiting.values_list(
             "rater", "study_case", "rater__user", "study_case__case"
@@ -47,3 +65,8 @@ def exposed_cases(study: Study) -> Counter[int]:
             if tuple(pair) in known:
                 flagged.add((rater, entry))
     return Counter(rater for rater, _ in flagged)
+
+
+def _practised() -> QuerySet[Assignment]:
+    """Practice cases whose reference was shown. It gives away the patient's other cases too."""
+    return Assignment.objects.filter(study_case__practice=True, done=True).exclude(study_case__reference="")

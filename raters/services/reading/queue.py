@@ -2,12 +2,14 @@
 
 from typing import Any
 
+from django.db.models import F
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from annotations.services.records.viewer_source import viewer_source
 from raters import clinical
 from raters.models import Assignment, StudyCase, StudyRater
+from raters.models.reads import Assignments
 from raters.services.design.assigning import assign_next_round
 from raters.services.reading.shown_calls import note_call_sent
 
@@ -27,19 +29,23 @@ def pictures_of(entry: StudyCase, assignment: Assignment | None = None) -> list[
     ]
 
 
+def in_turn(own: Assignments) -> Assignments:
+    """What can be read now, in the order of reading. Cases that were set aside come last."""
+    return own.readable().order_by(F("set_aside__at").asc(nulls_first=True), "round__number", "position")
+
+
 def queue_of(rater: StudyRater) -> list[dict[str, Any]]:
     """The next few cases, so that the page can load ahead."""
     assign_next_round(rater)
     own = rater.assignments.visible_to(rater.user)
-    upcoming = list(own.readable().select_related("round", "study_case__study")[:LOOKAHEAD])
+    upcoming = list(in_turn(own).select_related("round", "study_case__study")[:LOOKAHEAD])
     if not upcoming:
         return []
     current = own.filter(round=upcoming[0].round, study_case__exclusion_reason="")
     done, total = current.filter(done=True).count(), current.count()
     return [
         _queued_case(one) | {"number": number, "total": total}
-        for number, one in enumerate(upcoming, start=done + 1)
-        if one.round == upcoming[0].round
+        for number, one in enumerate((one for one in upcoming if one.round == upcoming[0].round), done + 1)
     ]
 
 

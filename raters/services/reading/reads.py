@@ -6,9 +6,10 @@ from django.utils.translation import gettext as _
 
 from oralsite.projects import audit
 from oralsite.refusal import Refusal
-from raters.models import Assignment, Confidence, Read, Study
-from raters.services.design.blinding import exposure_of
+from raters.models import Assignment, Confidence, LateAnswer, Read, Study
+from raters.services.design.blinding import exposure_of, record_references_shown
 from raters.services.design.locking import lock
+from raters.services.reading.late_answers import keep_late, told_as_late, why_over
 from raters.services.reading.shown_calls import call_shown
 
 
@@ -25,22 +26,34 @@ class Answers:
     threshold: float | None = None  # of the model's call that was on screen
 
 
-@transaction.atomic
+class TooLate(Refusal):
+    """The answer is no read, but it has been kept."""
+
+
 def submit_read(*, assignment: Assignment, answers: Answers) -> Read:
     """Record a rater's answers. A read never changes: sent again it counts once, and another is refused."""
-    study = assignment.rater.study
+    stored = _store(assignment, answers)
+    # Only now, since a refusal inside the transaction would undo the keeping.
+    if isinstance(stored, LateAnswer):
+        raise TooLate(told_as_late(stored))
+    return stored
+
+
+@transaction.atomic
+def _store(assignment: Assignment, answers: Answers) -> Read | LateAnswer:
+    study, rater = assignment.rater.study, assignment.rater.user
     lock(study)
     said = _checked(study, answers)
     if earlier := assignment.reads.filter(aided=answers.aided).first():
         if any(getattr(earlier, name) != value for name, value in said.items()):
             raise Refusal(_("You had already answered that case. Your first answer stands."))
         return earlier
-    if not study.is_open:
-        raise Refusal(_("The study has been closed, so that answer was not recorded."))
-    if not Assignment.objects.readable().filter(pk=assignment.pk).exists():
+    if assignment.opens_at and assignment.opens_at > (study.closed_at or timezone.now()):
         raise Refusal(_("That case is not open to you now, so the answer was not recorded."))
     if answers.aided != assignment.is_aided_now:
         raise Refusal(_("That answer is out of turn. Reload the page."))
+    if cause := why_over(assignment):
+        return keep_late(assignment, cause, aided=answers.aided, seconds=answers.seconds, **said)
     read = assignment.reads.create(
         aided=answers.aided,
         seconds=answers.seconds,
@@ -50,7 +63,9 @@ def submit_read(*, assignment: Assignment, answers: Answers) -> Read:
         **(call_shown(assignment, answers.threshold) if answers.aided else {}),
     )
     Assignment.objects.filter(pk=assignment.pk).update(draft=None, done=answers.aided == assignment.steps[-1])
-    audit.record("read.submitted", project=study.project, actor=assignment.rater.user, target=read)
+    if rater and assignment.study_case.practice:
+        record_references_shown(rater, [assignment.study_case])
+    audit.record("read.submitted", project=study.project, actor=rater, target=read)
     return read
 
 
@@ -59,7 +74,8 @@ def save_draft(*, assignment: Assignment, answers: Answers, answered: bool) -> N
     _checked(assignment.rater.study, answers)
     if answers.aided == assignment.is_aided_now:
         draft = asdict(answers) | {"answered": answered}
-        Assignment.objects.filter(pk=assignment.pk, done=False).update(draft=draft)
+        own = Assignment.objects.visible_to(assignment.rater.user)
+        own.filter(pk=assignment.pk, done=False).update(draft=draft)
 
 
 def _checked(study: Study, answers: Answers) -> dict[str, object]:

@@ -48,7 +48,9 @@ def test_a_rater_reads_in_their_stored_order_to_the_end(project, rater, client):
 def test_an_answer_after_closing_is_refused_aloud(project, rater, client):
     add_cases(project, H)
     close_study(study=add_study(project, rater), actor=None)
-    assert "was not recorded" in submit(client, Assignment.objects.get(), grade=S).json()["detail"]
+    response = submit(client, Assignment.objects.get(), grade=S)
+    assert (response.status_code, response.json()["late"]) == (400, True)
+    assert "was closed before all your answers had arrived" in response.json()["detail"]
 
 
 def test_pixels_are_only_for_the_assignments_own_rater_while_it_is_readable(

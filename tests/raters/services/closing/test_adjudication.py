@@ -1,6 +1,7 @@
 from oralsite.projects.roles import Role
 from raters.models import Read
-from raters.services.closing.adjudication import adopt_consensus, disputed, form_consensus, record_ruling
+from raters.services.closing.adjudication import disputes, form_consensus, record_ruling
+from raters.services.closing.adoption import adopt_consensus
 from tests.factories import add_member
 from tests.raters.studies import H, S, add_cases, closed_study
 
@@ -10,7 +11,7 @@ def test_rulings_and_majority_make_versions_and_one_becomes_the_reference(projec
     third = add_member(project, "rater-c", Role.RATER)
     study = closed_study(project, {rater: [H, S, H], other: [H, S, S], third: [H, H, None]})
     reads = list(Read.objects.values())
-    assert [entry.case for entry in disputed(study)] == [tied, split]
+    assert [(one.entry.case, one.tied) for one in disputes(study)] == [(tied, True), (split, False)]
 
     first = form_consensus(study=study, method="majority", actor=lead)
     for grade in (H, S):
