@@ -20,6 +20,7 @@ class AnnotationsConfig(AppConfig):
         for name, title, function in JOBS:
             register_job(JobKind(name, title, f"annotations.services.{function}", "files"))
         register_step("setup", "annotations.services.regions.labels.create_default_labels")
+        register_step("upgrade", "annotations.upgrade.compare_pairs")
         register_step("demo", "annotations.demo.add_demo_cases")
         register_step("demo", "annotations.demo_review.add_demo_review")
         register_step("erase", "annotations.services.importing.uploads.erase_uploads")

@@ -38,6 +38,10 @@ def _check_image(image: models.Image) -> None:
     _require((picture.width, picture.height) == (image.width, image.height))
 
 
+def _check_fingerprint(row: Fingerprint) -> None:
+    _require(all(len(one) == FREQUENCIES**2 for one in (row.waves, row.tissue or row.waves)))
+
+
 def _check_shape(row: models.Region | models.RegionRevision) -> None:
     from_geojson(row.geometry)
 
@@ -47,7 +51,7 @@ archive(Table(models.Case, check=lambda case: _require(isinstance(case.extra, di
 archive(Table(models.ReferenceRevision))
 archive(Table(models.Image, files=("pyramid",), clean=_clean_image, check=_check_image))
 archive(Table(models.ImageFile, files=("stored_as",), originals=True, check=_check_hash))
-archive(Table(Fingerprint, check=lambda row: _require(len(row.waves) == FREQUENCIES**2)))
+archive(Table(Fingerprint, check=_check_fingerprint))
 archive(Table(DuplicatePair))
 archive(
     Table(

@@ -11,10 +11,14 @@ from django.utils.module_loading import import_string
 # erase(patient): remove what the app holds of a patient, and mark the results that used them.
 # frozen(record): whether one of the app's results rests on the patient, case or image.
 # kept(experiment): why the app needs the experiment to stay, or else an empty text.
+# copies(project): pairs of its images turned out to be copies, or not to be.
+# upgrade(): finish what migrations leave to do. It runs before every command, so it looks first.
 # verify(): the storage names that the app's records need.
 # doctor(): a check of the deployment, which returns what it found or raises CheckFailed.
 # warm(): load what would keep the first visitor of a page waiting.
-Occasion = Literal["warm", "setup", "frozen", "kept", "verify", "doctor", "demo", "erase"]
+Occasion = Literal[
+    "warm", "setup", "frozen", "kept", "verify", "doctor", "demo", "erase", "copies", "upgrade"
+]
 
 _steps: dict[Occasion, list[str]] = defaultdict(list)
 

@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 
 from oralsite.locks import exclusive
 from oralsite.refusal import Refusal
+from oralsite.steps import steps_for
 
 
 def migrate_if_needed() -> None:
@@ -32,6 +33,8 @@ def migrate_if_needed() -> None:
                 if loader.applied_migrations and connection.vendor == "sqlite":
                     _keep_copy()
                 call_command("migrate", verbosity=0, skip_checks=True)
+            for step in steps_for("upgrade"):
+                step()
     except (OperationalError, MigrationSchemaMissing) as error:
         raise Refusal(_("Cannot open the database: %(error)s") % {"error": error}) from error
 

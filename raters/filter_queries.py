@@ -7,6 +7,7 @@ from django.http import Http404, HttpRequest, QueryDict
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext_lazy as _
 
+from classifier.models import Sample
 from oralsite.projects.access import signed_in
 from oralsite.projects.models import Site
 from oralsite.refusal import Refusal
@@ -58,11 +59,17 @@ class FilterForm(forms.Form):
         super().__init__(data)
         for name, choices in self._choices().items():
             cast(forms.ChoiceField, self.fields[name]).choices = choices
+        locked = Sample.objects.filter(dataset__project=study.project, locked=True)
+        if locked.filter(case__in=study.cases.values("case")).exists():
+            self.fields["cost"].help_text = _(
+                "In false alarms. It moves the models' thresholds. "
+                "A new one is logged as a look at the locked patients."
+            )
         self.full_clean()
 
     def _choices(self) -> dict[str, Any]:
         study = self.study
-        sites = Site.objects.filter(pk__in=study.cases.values("case__patient__site"))
+        sites = Site.objects.filter(pk__in=study.cases.values("site"))
         rounds = [
             (f"{one.number}-{condition}", ROUNDS[condition] % {"number": one.number})
             for one in study.rounds.filter(number__gt=0)

@@ -23,7 +23,7 @@ class DuplicateSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = DuplicatePair
-        fields = ["id", "first", "second", "similarity", "identical", "dismissed"]
+        fields = ["id", "first", "second", "similarity", "identical", "is_copy", "dismissed"]
 
 
 class ResolutionSerializer(serializers.Serializer):

@@ -5,7 +5,6 @@ row or column of them, and a quarter turn also transposes them, so one fingerpri
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,21 +15,13 @@ from annotations.imaging.picture import Picture
 SIDE, FREQUENCIES = 64, 16
 # Cosine similarity. docs/images.md gives the margin on either side.
 ALIKE = 0.85
-# Keeps the number of pairs linear where one picture was imported very many times.
-MOST_MATCHES = 10
 BLOCK = 32
 FAINTEST = 0.5
-
-
-@dataclass(frozen=True)
-class Match:
-    earlier: int
-    later: int
-    similarity: float
+GREY = np.array([0.299, 0.587, 0.114])
 
 
 def fingerprint(picture: Picture) -> bytes:
-    grey = picture.read(0, 0, picture.width, picture.height, (SIDE, SIDE)) @ np.array([0.299, 0.587, 0.114])
+    grey = picture.read(0, 0, picture.width, picture.height, (SIDE, SIDE)) @ GREY
     if grey.std() < FAINTEST:
         return bytes(FREQUENCIES**2)
     # Weighted by frequency, or else the lighting, which most photographs share, would decide.
@@ -39,17 +30,31 @@ def fingerprint(picture: Picture) -> bytes:
     return np.round(127 * waves / max(np.abs(waves).max(), 1)).astype(np.int8).tobytes()
 
 
-def find_matches(fingerprints: Sequence[bytes], first_new: int, alike: float = ALIKE) -> Iterator[Match]:
-    """For each fingerprint from `first_new` on, the earlier ones that it resembles, by matrix products."""
-    vectors = np.frombuffer(b"".join(fingerprints), np.int8).reshape(-1, FREQUENCIES**2).astype(np.float32)
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1)
+def look_alikes(fingerprints: Sequence[bytes], first_new: int) -> Iterator[tuple[int, dict[int, float]]]:
+    """Each fingerprint from `first_new` on, and the earlier ones that it resembles, most alike first."""
+    vectors = _vectors(fingerprints)
     for start in range(first_new, len(vectors), BLOCK):
-        block, before = vectors[start : start + BLOCK], vectors[: start + BLOCK]
-        similarities = (_turned_and_mirrored(block) @ before.T).reshape(8, len(block), -1).max(axis=0)
-        for later, row in enumerate(similarities, start):
-            found = np.flatnonzero(row[:later] >= alike)
-            for earlier in found[np.argsort(-row[found], kind="stable")[:MOST_MATCHES]]:
-                yield Match(int(earlier), later, min(1.0, float(row[earlier])))
+        block = _similarities(vectors[start : start + BLOCK], vectors[: start + BLOCK])
+        for later, row in enumerate(block, start):
+            found = np.flatnonzero(row[:later] >= ALIKE)
+            found = found[np.argsort(-row[found], kind="stable")]
+            yield later, dict(zip(found.tolist(), row[found].clip(max=1).tolist(), strict=True))
+
+
+def coarse_similarities(one: bytes, others: Sequence[bytes]) -> NDArray[np.float32]:
+    """By the lower half of the frequencies, which bear a small shift."""
+    return _similarities(_vectors([one], FREQUENCIES // 2), _vectors(others, FREQUENCIES // 2))[0]
+
+
+def _vectors(fingerprints: Sequence[bytes], kept: int = FREQUENCIES) -> NDArray[np.float32]:
+    waves = np.frombuffer(b"".join(fingerprints), np.int8).reshape(-1, FREQUENCIES, FREQUENCIES).copy()
+    waves[:, kept:], waves[:, :, kept:] = 0, 0
+    vectors = waves.reshape(-1, FREQUENCIES**2).astype(np.float32)
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1)
+
+
+def _similarities(some: NDArray[np.float32], others: NDArray[np.float32]) -> NDArray[np.float32]:
+    return (_turned_and_mirrored(some) @ others.T).reshape(8, len(some), -1).max(axis=0)
 
 
 def _turned_and_mirrored(vectors: NDArray[np.float32]) -> NDArray[np.float32]:

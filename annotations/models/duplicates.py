@@ -18,6 +18,7 @@ class Fingerprint(models.Model):
 
     image = models.OneToOneField(Image, models.CASCADE, primary_key=True, related_name="fingerprint")
     waves = models.BinaryField()
+    tissue = models.BinaryField(null=True, help_text="Of its tissue alone, once it has many look-alikes.")
 
     objects = Fingerprints.as_manager()
 
@@ -29,6 +30,9 @@ class DuplicatePairs(ProjectQuerySet["DuplicatePair"]):
         """A pair tells of both its images, so it takes the right to see both."""
         return super().visible_to(user, roles).filter(second__in=Image.objects.visible_to(user, roles))
 
+    def copies(self) -> Self:
+        return self.filter(is_copy=True, dismissed=False)
+
 
 class DuplicatePair(models.Model):
     """Two images that look alike. Whether that matters follows from their cases as they are now."""
@@ -37,6 +41,9 @@ class DuplicatePair(models.Model):
     first = models.ForeignKey(Image, models.CASCADE, related_name="+")
     second = models.ForeignKey(Image, models.CASCADE, related_name="+")
     similarity = models.FloatField()
+    is_copy = models.BooleanField(
+        null=True, help_text="Their fine detail is the same too. Empty until that has been compared."
+    )
     dismissed = models.BooleanField(default=False, help_text="A curator said that they are not duplicates.")
 
     objects = DuplicatePairs.as_manager()

@@ -1,4 +1,4 @@
-"""Locked test patients, and the log of evaluations on them."""
+"""Locked test patients, and the log of looks at them."""
 
 from typing import Any
 
@@ -11,14 +11,16 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from classifier.access import whole_projects
 from classifier.api.actions import led_by
 from classifier.models import Evaluation, Lock
 from classifier.services.datasets import locks
 from classifier.services.evaluation.locked_tests import evaluate_locked
+from classifier.services.evaluation.looks import looks_at_locked
 from classifier.services.predictors.origins import require_training
-from oralsite.api.base import Resource
+from oralsite.api.base import Resource, valid
 from oralsite.projects.access import signed_in
-from oralsite.projects.roles import MANAGE
+from oralsite.projects.roles import MANAGE, SEE_RESULTS
 
 
 class LockSerializer(serializers.ModelSerializer):
@@ -48,6 +50,29 @@ class EvaluationSerializer(serializers.ModelSerializer):
     class Meta:
         model = Evaluation
         fields = ["id", "experiment", "created_by", "created_at", "patients", "status", "results"]
+
+
+class TestRequestSerializer(serializers.Serializer):
+    known_tests = serializers.IntegerField(
+        required=False, min_value=0, help_text="Refuse if this model has more finished tests than these."
+    )
+
+
+class LookSerializer(serializers.Serializer):
+    kind = serializers.CharField(help_text="test, threshold, files or selection.")
+    experiment = serializers.IntegerField(source="predictor.pk")
+    threshold = serializers.FloatField()
+    created_at = serializers.DateTimeField(source="at")
+    created_by = serializers.IntegerField(source="by.pk", allow_null=True)
+    count = serializers.IntegerField(help_text="What it adds to the project's count.")
+
+
+class LooksSerializer(serializers.Serializer):
+    count = serializers.IntegerField()
+    complete = serializers.BooleanField(
+        source="is_complete", help_text="False where an earlier version did not log other thresholds."
+    )
+    log = LookSerializer(many=True)
 
 
 class Locks(Resource, ListAPIView):
@@ -82,9 +107,19 @@ class EvaluationLog(Resource, ListAPIView):
     serializer_class = EvaluationSerializer
 
 
+class LookLog(APIView):
+    @extend_schema(responses=LooksSerializer)
+    def get(self, request: Request, project_id: int) -> Response:
+        """Every look at the locked patients, newest first, and the count that pages and reports give."""
+        project = get_object_or_404(whole_projects(request.user, SEE_RESULTS), pk=project_id)
+        return Response(LooksSerializer(looks_at_locked(project)).data)
+
+
 class Evaluate(APIView):
-    @extend_schema(request=None, responses={201: EvaluationSerializer})
+    @extend_schema(request=TestRequestSerializer, responses={201: EvaluationSerializer})
     def post(self, request: Request, experiment_id: int) -> Response:
-        """Queue a test on the locked patients. Every request is logged."""
-        evaluation = evaluate_locked(require_training(led_by(request, experiment_id)), signed_in(request))
+        """Queue a test on the locked patients. Every test is logged, and counts as a look."""
+        experiment = require_training(led_by(request, experiment_id))
+        given = valid(TestRequestSerializer(data=request.data))
+        evaluation = evaluate_locked(experiment, signed_in(request), **given)
         return Response(EvaluationSerializer(evaluation).data, status=201)

@@ -11,9 +11,11 @@ from rest_framework.views import APIView
 from classifier.api.predictors import undefined_results
 from classifier.models import Curve, Predictor
 from classifier.services.evaluation.comparing import pair
-from classifier.services.evaluation.performance import results_at
+from classifier.services.evaluation.looks import record_threshold_look
+from classifier.services.evaluation.performance import results_at, tested_on_locked
 from classifier.services.predictors.origins import plan_of, require_training, training_of
 from oralsite.api.base import valid
+from oralsite.projects.access import signed_in
 
 
 class CostSerializer(serializers.Serializer):
@@ -38,6 +40,8 @@ class ResultsAtCost(APIView):
             "threshold": plan.threshold,
             "chosen_afterwards": plan != planned,
         }
+        if experiment and tested_on_locked(experiment):
+            record_threshold_look(experiment, rule["threshold"], None, signed_in(request))
         results = results_at(experiment, plan.miss_cost) if experiment else undefined_results(predictor)
         return Response(rule | results.as_json())
 

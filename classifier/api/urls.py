@@ -30,6 +30,7 @@ urlpatterns = [
     ),
     path("experiments/<int:experiment_id>/evaluations/", locks.Evaluate.as_view(), name="api-evaluate"),
     path("projects/<int:project_id>/evaluations/", locks.EvaluationLog.as_view(), name="api-evaluations"),
+    path("projects/<int:project_id>/looks/", locks.LookLog.as_view(), name="api-locked-looks"),
     path("projects/<int:project_id>/locks/", locks.Locks.as_view(), name="api-locks"),
     path("projects/<int:project_id>/locks/<int:patient_id>/", locks.Unlock.as_view(), name="api-unlock"),
     path("projects/<int:project_id>/searches/", searches.SearchList.as_view(), name="api-searches"),

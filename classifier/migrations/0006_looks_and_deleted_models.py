@@ -40,10 +40,10 @@ class Migration(migrations.Migration):
                 ('threshold', models.FloatField()),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
                 ('created_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('experiment', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='threshold_looks', to='classifier.experiment')),
+                ('predictor', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='threshold_looks', to='classifier.predictor')),
             ],
             options={
-                'constraints': [models.UniqueConstraint(models.F('experiment'), models.F('threshold'), name='one_look_per_threshold')],
+                'constraints': [models.UniqueConstraint(models.F('predictor'), models.F('threshold'), name='one_look_per_threshold')],
             },
         ),
     ]

@@ -76,6 +76,7 @@ class Sample(models.Model):
     reference = models.CharField(max_length=80, blank=True, help_text="Its case's reference at the time.")
     reference_version = models.PositiveIntegerField()
     locked = models.BooleanField(default=False, help_text="Its patient was locked away: it never trains.")
+    link = models.PositiveIntegerField(null=True, help_text="The same for patients who shared a picture.")
 
     objects = Samples.as_manager()
 
@@ -85,3 +86,8 @@ class Sample(models.Model):
     @property
     def window(self) -> Window:
         return Window(self.x, self.y, self.width, self.height)
+
+    @property
+    def person(self) -> int:
+        """One number for each patient, or for all who count as one."""
+        return self.case.patient_id if self.link is None else -self.link

@@ -3,6 +3,7 @@ from django.utils.functional import cached_property
 
 from annotations.models import Patient
 from classifier.models.experiments import Experiment
+from classifier.models.predictors import Predictor
 from classifier.plans.results import Comparison
 from oralsite.jobs.models import Job
 from oralsite.projects.access import ProjectQuerySet
@@ -43,14 +44,17 @@ class Evaluation(models.Model):
 
 
 class ThresholdLooks(ProjectQuerySet["ThresholdLook"]):
-    project_path = "experiment__project"
+    project_path = "predictor__project"
     roles = SEE_RESULTS
 
 
 class ThresholdLook(models.Model):
-    """The first time that a model's scores of the locked patients were called at another threshold."""
+    """The first time that a model called locked patients at a threshold, outside a test.
 
-    experiment = models.ForeignKey(Experiment, models.CASCADE, related_name="threshold_looks")
+    At the model's own threshold, it was given their images as files.
+    """
+
+    predictor = models.ForeignKey(Predictor, models.CASCADE, related_name="threshold_looks")
     threshold = models.FloatField()
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -58,7 +62,7 @@ class ThresholdLook(models.Model):
     objects = ThresholdLooks.as_manager()
 
     class Meta:
-        constraints = [models.UniqueConstraint("experiment", "threshold", name="one_look_per_threshold")]
+        constraints = [models.UniqueConstraint("predictor", "threshold", name="one_look_per_threshold")]
 
 
 class DeletedModels(ProjectQuerySet["DeletedModel"]):

@@ -33,6 +33,9 @@ class Fit(models.Model):
     realisation = models.PositiveIntegerField(default=1)
     training_patients = models.ManyToManyField(Patient, related_name="trained_fits")
     tuning_patients = models.ManyToManyField(Patient, related_name="tuned_fits")
+    copied_patients = models.ManyToManyField(
+        Patient, related_name="copied_fits", help_text="It saw their picture under another patient."
+    )
     weights = models.CharField(max_length=255, blank=True, help_text="Storage name of the part that trained.")
     training_accuracy = models.FloatField(null=True, help_text="Per sample.")
     tuning_accuracy = models.FloatField(null=True)
@@ -57,11 +60,12 @@ class Predictions(ProjectQuerySet["Prediction"]):
     roles = SEE_RESULTS
 
     def held_out(self) -> Self:
-        """Only those whose fit never saw the sample's patient, in training or in tuning."""
+        """Only those whose fit never saw the sample's patient: in training, in tuning or in a copy."""
         pair = {"fit": OuterRef("fit"), "patient": OuterRef("sample__case__patient")}
         return self.filter(
             ~Exists(Fit.training_patients.through.objects.filter(**pair)),
             ~Exists(Fit.tuning_patients.through.objects.filter(**pair)),
+            ~Exists(Fit.copied_patients.through.objects.filter(**pair)),
         )
 
 

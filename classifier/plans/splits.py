@@ -1,14 +1,19 @@
-"""Folds of whole patients, stratified by diagnosis and site, and the tuning patients inside each."""
+"""Folds of whole patients, stratified by diagnosis and site, and the tuning patients inside each.
+
+Patients who share a picture count as one.
+"""
 
 import random
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from classifier.plans.errors import PlanError
 from classifier.plans.protocols import BySite, HoldOut, KFold, LeaveOneOut, Protocol
 from classifier.plans.split_refusals import ALL_IN_ONE_FOLD, NO_PATIENT, ONE_PATIENT, refusal_about
+from oralsite.linking import joined, with_linked
 from oralsite.translation import gettext as _
 
 Patient = TypeVar("Patient", int, str)
@@ -24,6 +29,7 @@ class LabelledSample(Generic[Patient]):
     positive: bool
     site: str = ""
     grade: str = ""  # where a model tells grades apart, each is a class
+    link: int | None = None  # the same for patients who share a picture
 
 
 @dataclass(frozen=True)
@@ -39,40 +45,51 @@ class Cohort(Generic[Patient]):
     def __init__(self, samples: Iterable[LabelledSample[Patient]]) -> None:
         self.labels: dict[Patient, set[Class]] = defaultdict(set)
         self.sites: dict[Patient, str] = {}
+        links = defaultdict(set)
         for sample in samples:
             self.labels[sample.patient].add(
                 (bool(sample.positive), sample.grade) if sample.grade else SIDES[not sample.positive]
             )
             self.sites[sample.patient] = min(sample.site, self.sites.get(sample.patient, sample.site))
+            if sample.link is not None:
+                links[sample.link].add(sample.patient)
         self.patients: frozenset[Patient] = frozenset(self.labels)
+        self.linked: list[frozenset[Patient]] = joined(links.values())
         present = sorted(set().union(*self.labels.values()), reverse=True)
         self.classes = present + [side for side in SIDES if side[0] not in dict(present)]
 
     def split(self, protocol: Protocol, seed: int) -> list[Fold[Patient]]:
         """No patient is tested twice, and every fit's training side holds both classes."""
-        self._require_both_classes()
-        match protocol:
-            case KFold(count):
-                test_sets = self._k_test_sets(count, seed)
-            case LeaveOneOut():
-                test_sets = [frozenset([patient]) for patient in sorted(self.patients)]
-            case HoldOut(percent):
-                test_sets = [self.take(self.patients, percent / 100, seed)]
-            case BySite():
-                test_sets = self._by_site()
+        with self._explaining():
+            self._require_both_classes()
+            match protocol:
+                case KFold(count):
+                    test_sets = self._k_test_sets(count, seed)
+                case LeaveOneOut():
+                    test_sets = self._groups(self.patients)
+                case HoldOut(percent):
+                    test_sets = [self.take(self.patients, percent / 100, stream("hold-out", seed))]
+                case BySite():
+                    test_sets = self._by_site()
         return self.folds(test_sets)
 
     def folds(self, test_sets: Iterable[frozenset[Patient]]) -> list[Fold[Patient]]:
-        """Each test set is tested by a fit on all the others."""
-        folds = [Fold(number, self.patients - test, test) for number, test in enumerate(test_sets, start=1)]
+        """Each test set is tested by a fit on all who may train for it."""
+        folds = [Fold(number, self.apart_from(test), test) for number, test in enumerate(test_sets, start=1)]
         for fold in folds:
-            for positive, name in self.classes:
-                if not self._carriers(fold.train, (positive, name)):
-                    sites = ", ".join(
-                        sorted({self.sites[one] for one in self._carriers(fold.test, (positive, name))})
-                    )
-                    raise refusal_about(name, ALL_IN_ONE_FOLD, sites=sites)
+            for label in self.classes:
+                if not any(label in self.labels[one] for one in fold.train):
+                    sites = {self.sites[one] for one in self.patients if label in self.labels[one]}
+                    with self._explaining():
+                        raise refusal_about(label[1], ALL_IN_ONE_FOLD, sites=", ".join(sorted(sites)))
         return folds
+
+    def apart_from(self, tested: Iterable[Patient]) -> frozenset[Patient]:
+        """Who may train. A site or a reused fold can part linked patients: the rest of them then sit out."""
+        return self.patients - with_linked(tested, self.linked)
+
+    def to_lock(self, share: float, seed: int) -> frozenset[Patient]:
+        return self.take(self.patients, share, stream("lock", seed))
 
     def take(self, among: Collection[Patient], share: float, seed: int) -> frozenset[Patient]:
         """About a share of the patients, with each class where one of its patients can be left behind."""
@@ -87,7 +104,7 @@ class Cohort(Generic[Patient]):
         for one in self.classes:
             if taken.issuperset(carriers := self._carriers(order, one)):
                 taken.difference_update(carriers[-1:])
-        return frozenset(taken)
+        return frozenset().union(*taken)
 
     def train_and_tune(
         self, among: frozenset[Patient], training_percent: int, tuning_percent: int, seed: int
@@ -97,15 +114,27 @@ class Cohort(Generic[Patient]):
         spare = (100 - training_percent - tuning_percent) / (100 - tuning_percent)
         return among - tune - self.take(among - tune, spare, seed), tune
 
-    def _stratified(self, among: Collection[Patient], seed: int) -> list[Patient]:
-        patients = sorted(among)
-        random.Random(seed).shuffle(patients)
+    def _groups(self, among: Collection[Patient]) -> list[frozenset[Patient]]:
+        """What a split deals out: a patient alone, or all who are linked."""
+        present: frozenset[Patient] = frozenset(among)
+        linked: list[frozenset[Patient]] = [group & present for group in self.linked]
+        alone = [frozenset([one]) for one in present.difference(*linked)]
+        return sorted(filter(None, linked + alone), key=min)
+
+    def _stratified(self, among: Collection[Patient], seed: int) -> list[frozenset[Patient]]:
+        def stratum(group: frozenset[Patient]) -> tuple[list[Class], str]:
+            labels = {label for one in group for label in self.labels[one]}
+            return sorted(labels), min(self.sites[one] for one in group)
+
+        groups = self._groups(among)
+        random.Random(seed).shuffle(groups)
         # Negative, then both, then positive: the carriers of each class are neighbours,
         # so giving the patients to the folds in turn never leaves a class in a single fold.
-        return sorted(patients, key=lambda patient: (sorted(self.labels[patient]), self.sites[patient]))
+        return sorted(groups, key=stratum)
 
     def _k_test_sets(self, count: int, seed: int) -> list[frozenset[Patient]]:
-        if (patients := len(self.patients)) < count:
+        order = self._stratified(self.patients, seed)
+        if (patients := len(order)) < count:
             raise PlanError(
                 _(
                     "%(folds)d folds need at least %(folds)d patients, and there are %(patients)d. Add "
@@ -113,8 +142,7 @@ class Cohort(Generic[Patient]):
                 )
                 % {"folds": count, "patients": patients, "protocol": KFold(patients)}
             )
-        order = self._stratified(self.patients, seed)
-        return [frozenset(order[first::count]) for first in range(count)]
+        return [frozenset().union(*order[first::count]) for first in range(count)]
 
     def _by_site(self) -> list[frozenset[Patient]]:
         names = sorted(set(self.sites.values()))
@@ -124,14 +152,30 @@ class Cohort(Generic[Patient]):
             )
         return [frozenset(one for one, site in self.sites.items() if site == name) for name in names]
 
-    def _carriers(self, among: Iterable[Patient], label: Class) -> list[Patient]:
-        return [patient for patient in among if label in self.labels[patient]]
+    def _carriers(self, groups: Iterable[frozenset[Patient]], label: Class) -> list[frozenset[Patient]]:
+        return [group for group in groups if any(label in self.labels[one] for one in group)]
 
     def _require_both_classes(self) -> None:
         if not self.patients:
             raise PlanError(
                 _("There is nothing to train on. Add images of cases that have a reference diagnosis.")
             )
-        for positive, name in sorted(self.classes, key=lambda one: len(self._carriers(self.patients, one))):
-            if (carriers := len(self._carriers(self.patients, (positive, name)))) < 2:
-                raise refusal_about(name, ONE_PATIENT if carriers else NO_PATIENT)
+        groups = self._groups(self.patients)
+        for label in sorted(self.classes, key=lambda one: len(self._carriers(groups, one))):
+            if (carriers := len(self._carriers(groups, label))) < 2:
+                raise refusal_about(label[1], ONE_PATIENT if carriers else NO_PATIENT)
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except PlanError as error:
+            if not self.linked:
+                raise
+            note = _("Patients who share a picture count as one. The Duplicates page lists them.")
+            raise PlanError(f"{error} {note}") from None
+
+
+def stream(purpose: str, seed: int) -> int:
+    """The seed of one kind of draw. K folds take the seed itself, and inner splits `seed_of` it."""
+    return random.Random(f"{purpose} {seed}").getrandbits(64)

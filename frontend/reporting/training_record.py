@@ -37,7 +37,7 @@ def protocol_in_words(plan: Plan, folds: int) -> str:
         case KFold():
             words = _("%(folds)d folds by patient, stratified by diagnosis and site") % {"folds": folds}
         case LeaveOneOut():
-            words = _("Each of %(folds)d patients left out in turn") % {"folds": folds}
+            words = _("Each patient left out in turn, in %(folds)d folds") % {"folds": folds}
         case HoldOut(percent):
             words = _("%(percent)d%% of the patients held out") % {"percent": percent}
         case BySite():

@@ -17,6 +17,7 @@ from annotations.models.images import SCALE_FIELDS, Image
 from annotations.services.archiving.manifest import SETTINGS, table_member
 from annotations.services.archiving.reading import Archive, damage_refused, damaged_list
 from annotations.services.importing.staging import stage_for
+from annotations.services.records.shared_pictures import compare_stored_pairs
 from oralsite.archiving import MANIFEST, Table, tables
 from oralsite.progress import Progress, part_of
 from oralsite.projects import audit
@@ -50,6 +51,7 @@ def import_archive(*, project: Project, archive: Archive, actor: User | None, pr
         except BaseException:
             _discard_stored_files(project)
             raise
+        compare_stored_pairs(project)
 
 
 def _discard_stored_files(project: Project) -> None:

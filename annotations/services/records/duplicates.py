@@ -1,15 +1,18 @@
 """Find pictures that a project holds twice, and settle those that would leak or contradict in training."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext as _
 
-from annotations.imaging.fingerprint import MOST_MATCHES, find_matches, fingerprint
+from annotations.imaging.copy_search import FEW, CopySearch, Match
+from annotations.imaging.fingerprint import fingerprint
 from annotations.models import Case, DuplicatePair, Fingerprint, Image
 from annotations.services.records.merging import merge_patients
+from annotations.services.records.shared_pictures import copies_changed
 from annotations.services.records.writing import change_records
 from annotations.storage import picture_of
 from oralsite.projects import audit
@@ -45,22 +48,43 @@ def find_pairs(project: Project, at_hand: Mapping[int, bytes]) -> None:
     ]
     if not new:
         return
-    old = list(Fingerprint.objects.filter(image__project=project).values_list("pk", "image__sha256", "waves"))
-    ids, hashes, waves = zip(*old, *((one.pk, one.image.sha256, one.waves) for one in new), strict=True)
-    alike = {(match.earlier, match.later): match.similarity for match in find_matches(waves, len(old))}
-    # A blank picture has no fingerprint to match, but its copies are copies all the same.
-    copies: dict[str, list[int]] = defaultdict(list)
-    for index, sha256 in enumerate(hashes):
-        if index >= len(old):
-            alike |= {(earlier, index): 1.0 for earlier in copies[sha256][:MOST_MATCHES]}
-        copies[sha256].append(index)
+    stored = Fingerprint.objects.filter(image__project=project).order_by("pk")
+    old = list(stored.values_list("pk", "image__sha256", "waves", "tissue"))
+    ids, hashes, waves, tissues = zip(
+        *old, *((one.pk, one.image.sha256, one.waves, None) for one in new), strict=True
+    )
+    known = {place: tissue for place, tissue in enumerate(tissues) if tissue}
+    search = CopySearch(lambda place: picture_of(Image.objects.get(pk=ids[place])), dict(known))
+    found = chain(search.matches(waves, len(old)), _identical(hashes, len(old)))
     pairs = [
-        DuplicatePair(project=project, first_id=ids[earlier], second_id=ids[later], similarity=similarity)
-        for (earlier, later), similarity in alike.items()
+        DuplicatePair(
+            project=project,
+            first_id=ids[match.earlier],
+            second_id=ids[match.later],
+            similarity=match.similarity,
+            is_copy=match.is_copy,
+        )
+        for match in {(one.earlier, one.later): one for one in found}.values()
+    ]
+    made = [
+        Fingerprint(pk=ids[at], tissue=tissue) for at, tissue in search.tissues.items() if at not in known
     ]
     with transaction.atomic():
         Fingerprint.objects.bulk_create(new, batch_size=1000)
+        Fingerprint.objects.bulk_update(made, ["tissue"], batch_size=200)
         DuplicatePair.objects.bulk_create(pairs, batch_size=1000)
+        # A dataset may have been frozen while the import ran.
+        if any(pair.is_copy for pair in pairs):
+            copies_changed(project)
+
+
+def _identical(hashes: Sequence[str], first_new: int) -> Iterator[Match]:
+    """A blank picture has no fingerprint to match, but its copies are copies all the same."""
+    places: dict[str, list[int]] = defaultdict(list)
+    for place, sha256 in enumerate(hashes):
+        if place >= first_new:
+            yield from (Match(earlier, place, 1.0, is_copy=True) for earlier in places[sha256][:FEW])
+        places[sha256].append(place)
 
 
 def resolve_pair(*, pair: DuplicatePair, choice: str, actor: User) -> str:
@@ -94,6 +118,8 @@ def set_dismissed(*, pair: DuplicatePair, dismissed: bool, actor: User) -> None:
     pair.save(update_fields=["dismissed"])
     action = "duplicate.dismissed" if dismissed else "duplicate.reopened"
     audit.record(action, project=pair.project, actor=actor, target=pair)
+    if pair.is_copy:
+        copies_changed(pair.project)
 
 
 @transaction.atomic

@@ -23,10 +23,11 @@ class TrainingData:
         self.samples = list(unlocked.select_related("image", "case__patient__site"))
         self.cohort = cohort_of(self.samples, dataset.positive, graded=bool(dataset.grades))
         self.positive = np.array([sample.label in dataset.positive for sample in self.samples], dtype=np.intp)
+        self.patients = np.array([sample.case.patient_id for sample in self.samples])
         self.examples = Examples(
             [source_of(sample, dataset.size) for sample in self.samples],
             np.array([dataset.class_of(sample.label) for sample in self.samples], dtype=np.intp),
-            np.array([sample.case.patient_id for sample in self.samples]),
+            np.array([sample.person for sample in self.samples]),
             len(dataset.positive_classes),
         )
 
@@ -35,7 +36,7 @@ class TrainingData:
         return {self.task(plan, tested[t.fold - 1] if t.fold else frozenset(), t): t for t in trainings}
 
     def task(self, plan: Plan, tested: frozenset[int], training: Training) -> Task:
-        train, tune = self.cohort.patients - tested, frozenset[int]()
+        train, tune = self.cohort.apart_from(tested), frozenset[int]()
         if plan.uses("tuning_share"):
             seed = seed_of(plan.seed, training.realisation, training.fold)
             train, tune = self.cohort.train_and_tune(train, plan.training_share, plan.tuning_share, seed)
@@ -46,10 +47,10 @@ class TrainingData:
         return Task(self.rows_of(train), self.rows_of(tune), self.rows_of(tested), seed, keep)
 
     def rows_of(self, patients: Collection[int]) -> Rows:
-        return np.flatnonzero(np.isin(self.examples.patients, list(patients)))
+        return np.flatnonzero(np.isin(self.patients, list(patients)))
 
     def patients_in(self, rows: Rows) -> set[int]:
-        return set(self.examples.patients[rows].tolist())
+        return set(self.patients[rows].tolist())
 
 
 def source_of(sample: Sample, size: int) -> Source:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import defaultdict
 from dataclasses import asdict, astuple
 
 from django.db import transaction
@@ -53,4 +54,8 @@ def _fingerprint(project: Project, selection: Selection) -> str:
     )
     plan = selection.plan
     content = [DATASET_VERSION, plan.samples, plan.size, selection.unit, project.positive, rows]
+    sharing = defaultdict(set)
+    for sample in selection.samples:
+        sharing[sample.person].add((sample.case.patient.site.name, sample.case.patient.pseudonym))
+    content += sorted(sorted(group) for group in sharing.values() if len(group) > 1)
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()

@@ -22,13 +22,14 @@ class Count:
 
 @dataclass(frozen=True)
 class SampleCounts:
-    """All but `locked` leave the locked patients out."""
+    """`total`, `grades` and `sites` leave the locked patients out."""
 
     total: Count
     grades: dict[str, Count]
     sites: dict[str, Count]
     locked: Count
     assumed_patients: int  # named after their case, as an import does when no patient is given
+    linked_patients: int  # who share a picture with another, locked or not
 
 
 def count_samples(samples: Sequence[Sample], scale: Sequence[str]) -> SampleCounts:
@@ -41,4 +42,5 @@ def count_samples(samples: Sequence[Sample], scale: Sequence[str]) -> SampleCoun
         {site: Count.of([one for one in free if one.case.patient.site.name == site]) for site in sites},
         Count.of([one for one in samples if one.locked]),
         len({one.case.patient_id for one in samples if one.case.code == one.case.patient.pseudonym}),
+        len({one.case.patient_id for one in samples if one.link is not None}),
     )

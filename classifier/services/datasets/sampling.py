@@ -13,11 +13,12 @@ from annotations.geometry.patches import PatchRule, patch_corners
 from annotations.geometry.repair import from_geojson
 from annotations.models import Image, Region, RegionKind
 from annotations.storage import picture_of
-from classifier.models import LeftOut, Lock, Sample, Unit
+from classifier.models import LeftOut, Sample, Unit
 from classifier.plans.errors import PlanError
 from classifier.plans.recipes import MIN_SIZE, CallUnit, Plan, SampleKind
 from classifier.plans.windows import Window, covering, grid_windows, square_around
 from classifier.services.datasets.blank_tiles import blank_among
+from classifier.services.datasets.locks import link_numbers, locked_patients
 from classifier.services.datasets.no_samples import why_nothing
 from oralsite.projects.models import Project
 
@@ -68,7 +69,7 @@ class Selection:
 def select_samples(project: Project, plan: Plan, patients: set[int] | None = None) -> Selection:
     """With `patients`, only those and the locked ones give samples."""
     selection = Selection(plan)
-    locked = set(Lock.objects.filter(patient__project=project).values_list("patient", flat=True))
+    locked, links = locked_patients(project), link_numbers(project)
     images = _images(project, selection, None if patients is None else patients | locked)
     if plan.samples in ONE_SCALE and (scales := [i.microns_per_pixel for i in images if i.microns_per_pixel]):
         selection.microns_per_pixel = median_low(scales)
@@ -76,6 +77,7 @@ def select_samples(project: Project, plan: Plan, patients: set[int] | None = Non
         for found in _samples_of(image, selection):
             if isinstance(found, Sample):
                 found.locked = image.case.patient_id in locked
+                found.link = links.get(image.case.patient_id)
                 selection.samples.append(found)
             else:
                 selection.left_out[found] += 1

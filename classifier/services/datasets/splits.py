@@ -16,6 +16,7 @@ def cohort_of(samples: Iterable[Sample], positive: Collection[str], *, graded: b
             sample.label in positive,
             sample.case.patient.site.name,
             sample.label if graded else "",
+            sample.link,
         )
         for sample in samples
         if not sample.locked
@@ -26,7 +27,7 @@ def cohort_of(samples: Iterable[Sample], positive: Collection[str], *, graded: b
 def store_split(project: Project, protocol: str, folds: list[Fold[int]]) -> Split:
     """An earlier split with the same patients in the same folds is taken again."""
     tested_in = {patient: fold.number for fold in folds for patient in fold.test}
-    places = {patient: tested_in.get(patient) for patient in folds[0].train | folds[0].test}
+    places = {patient: tested_in.get(patient) for patient in folds[0].train.union(tested_in)}
     for earlier in project.splits.filter(protocol=protocol, fold_count=len(folds)):
         if dict(earlier.places.values_list("patient", "fold")) == places:
             return earlier

@@ -13,12 +13,26 @@ from oralsite.refusal import Refusal
 
 @transaction.atomic
 def evaluate_locked(
-    experiment: Experiment, actor: User | None, parent: Job | None = None, share: float = 1
+    experiment: Experiment,
+    actor: User | None,
+    parent: Job | None = None,
+    share: float = 1,
+    *,
+    known_tests: int | None = None,
 ) -> Evaluation:
-    """Queue the scoring of the patients that were locked when the dataset was frozen, and log the look."""
+    """Queue the scoring of the patients that were locked when the dataset was frozen, and log the look.
+
+    `known_tests` is how many finished tests of this model the asker knew of. With more, it is not repeated.
+    """
     experiment.require_finished()
+    # Two requests at once take turns, so that the second finds the first one's test.
+    Job.objects.select_for_update().get(pk=experiment.job_id)
     if experiment.evaluations.filter(job__status__in=Job.ACTIVE).exists():
         raise Refusal(_("This model is being tested on the locked patients already. Wait for the result."))
+    if known_tests is not None and experiment.evaluations.exclude(results=None).count() > known_tests:
+        raise Refusal(
+            _("This model has been tested on the locked patients already, so it was not tested again.")
+        )
     project = experiment.project
     patients = experiment.dataset.samples.filter(locked=True).values("case__patient").distinct().count()
     if not patients:

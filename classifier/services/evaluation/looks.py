@@ -21,6 +21,7 @@ DECIMALS = 9
 class Kind(models.TextChoices):
     TEST = "test", gettext_lazy("Test")
     THRESHOLD = "threshold", gettext_lazy("Another threshold")
+    FILES = "files", gettext_lazy("Run on their image files")
     SELECTION = "selection", gettext_lazy("Choice among realisations")
 
 
@@ -71,12 +72,7 @@ class Looks:
 
 
 def looks_at_locked(project: Project) -> Looks:
-    tried = ThresholdLook.objects.filter(experiment__project=project)
-    thresholds = (
-        Look(Kind.THRESHOLD, one.experiment, one.threshold, one.created_at, one.created_by)
-        for one in tried.select_related("experiment", "created_by")
-    )
-    log = [*thresholds, *_tests(project), *selections_on_locked(project)]
+    log = [*_outside_tests(project), *_tests(project), *selections_on_locked(project)]
     return Looks(sorted(log, key=lambda one: one.at, reverse=True))
 
 
@@ -87,23 +83,31 @@ def record_threshold_look(
 
     It is a look only if the model has scored some of them as locked patients, and the threshold is new.
     """
-    threshold = round(threshold, DECIMALS)
-    row = {"experiment_id": predictor.pk, "threshold": threshold}
-    if threshold == round(predictor.threshold, DECIMALS) or ThresholdLook.objects.filter(**row).exists():
+    if round(threshold, DECIMALS) == round(predictor.threshold, DECIMALS):
         return
     scored = _locked_scores(predictor)
-    if not (scored if patients is None else scored.filter(sample__case__patient__in=list(patients))).exists():
+    if (scored if patients is None else scored.filter(sample__case__patient__in=list(patients))).exists():
+        _record(predictor, threshold, actor)
+
+
+def record_files_look(predictor: Predictor, patients: Collection[int], actor: User | None) -> None:
+    """The model scored files that show these locked patients. That is a look, unless a test scored them."""
+    if set(patients) - set(_locked_scores(predictor).values_list("sample__case__patient", flat=True)):
+        _record(predictor, predictor.threshold, actor)
+
+
+def _record(predictor: Predictor, threshold: float, actor: User | None) -> None:
+    row = {"predictor_id": predictor.pk, "threshold": round(threshold, DECIMALS)}
+    # A page that is only shown again must not wait for the right to write.
+    if ThresholdLook.objects.filter(**row).exists():
         return
     with transaction.atomic():
         # The constraint lets one of two simultaneous requests create it.
-        _look, is_new = ThresholdLook.objects.get_or_create(**row, defaults={"created_by": actor})
+        look, is_new = ThresholdLook.objects.get_or_create(**row, defaults={"created_by": actor})
         if is_new:
+            facts = {"kind": _kind_of(look).value, "threshold": look.threshold}
             audit.record(
-                "experiment.threshold_tried",
-                project=predictor.project,
-                actor=actor,
-                target=predictor,
-                threshold=threshold,
+                "locked.looked_at", project=predictor.project, actor=actor, target=predictor, **facts
             )
 
 
@@ -117,6 +121,17 @@ def selections_on_locked(project: Project) -> Iterator[Look]:
         for one in search.finalists.all():
             if count := plans.count(one.plan):
                 yield Look(Kind.SELECTION, one, one.threshold, one.created_at, search.created_by, count)
+
+
+def _outside_tests(project: Project) -> Iterator[Look]:
+    for one in ThresholdLook.objects.filter(predictor__project=project).select_related(
+        "predictor", "created_by"
+    ):
+        yield Look(_kind_of(one), one.predictor, one.threshold, one.created_at, one.created_by)
+
+
+def _kind_of(look: ThresholdLook) -> Kind:
+    return Kind.FILES if look.threshold == round(look.predictor.threshold, DECIMALS) else Kind.THRESHOLD
 
 
 def _tests(project: Project) -> Iterator[Look]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 
 from annotations.imaging.sources import group_files, opened
+from annotations.services.records.shared_pictures import KnownPictures
 from annotations.services.records.validation import usable_header
 from classifier.models import Predictor
 from classifier.models.runs import CAUTIONS
@@ -14,7 +15,10 @@ from classifier.plans.domain import Caution
 from classifier.plans.recipes import SampleKind
 from classifier.plans.votes import Aggregation, is_positive
 from classifier.services.datasets.sampling import SQUARES
+from classifier.services.evaluation.looks import record_files_look
 from classifier.services.inference.predict import Scorer
+from classifier.services.inference.runs import locked_for
+from classifier.services.predictors.origins import provider_of
 from oralsite.progress import Progress
 from oralsite.refusal import Refusal
 
@@ -54,6 +58,10 @@ class FileScorer:
     def __init__(self, predictor: Predictor) -> None:
         self.scorer = Scorer(predictor)
         self.plan, self.threshold = self.scorer.plan, predictor.threshold
+        seen = provider_of(predictor).seen()
+        unseen = locked_for(predictor) - (seen.patients if seen else frozenset())
+        self.predictor = predictor
+        self.locked = KnownPictures(predictor.project.images.filter(case__patient__in=unseen))
 
     @property
     def sampling(self) -> str:
@@ -91,6 +99,8 @@ class FileScorer:
             header = usable_header(asdict(prepared.facts))
             facts = FileFacts(header["microns_per_pixel"], header["magnification"])
             found = self.scorer.picture(prepared.picture, facts)
+            if found.score is not None and (locked := self.locked.copied_in(prepared.picture)):
+                record_files_look(self.predictor, {image.case.patient_id for image in locked}, None)
         if found.score is None:
             raise Refusal(
                 _("Its %(width)d × %(height)d pixels hold no tile of %(size)d px with tissue in it.")

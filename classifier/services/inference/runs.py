@@ -5,20 +5,28 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotations.models import Image, Region
+from annotations.services.records.shared_pictures import linked_patients
 from classifier.models import Predictor, Run, Sample, Scope
+from classifier.services.datasets.locks import locked_patients
 from classifier.services.predictors.origins import require_fit
 from oralsite.jobs.services import enqueue
+from oralsite.linking import with_linked
 from oralsite.projects import audit
 from oralsite.projects.models import User
 from oralsite.refusal import Refusal
 
 
+def locked_for(predictor: Predictor) -> frozenset[int]:
+    """The patients who are locked now, or were when the model's dataset was frozen."""
+    frozen = Sample.objects.filter(dataset__experiments=predictor.pk, locked=True)
+    then = with_linked(frozen.values_list("case__patient", flat=True), linked_patients(predictor.project))
+    return then | locked_patients(predictor.project)
+
+
 def images_in(predictor: Predictor, scope: str) -> QuerySet[Image]:
     images, samples = predictor.project.images.all(), Sample.objects.filter(dataset__experiments=predictor.pk)
     # Scoring them here would be a look at the test patients that no log holds.
-    images = images.filter(case__patient__lock=None).exclude(
-        case__patient__in=samples.filter(locked=True).values("case__patient")
-    )
+    images = images.exclude(case__patient__in=locked_for(predictor))
     images = images.exclude(pk__in=samples.filter(locked=True).values("image"))
     if scope == Scope.NEW:
         return images.exclude(pk__in=samples.values("image"))

@@ -7,6 +7,7 @@ from django.db.models import Q, RestrictedError
 from django.utils.translation import gettext as _
 
 from annotations.models import Image, Patient
+from annotations.services.records.shared_pictures import linked_patients
 from classifier.metrics import FoldFit
 from classifier.models import Dataset, Learner, Predictor
 from classifier.plans.heat import Evidence
@@ -17,6 +18,7 @@ from classifier.services.evaluation.model_card import model_card
 from classifier.services.predictors.provider import Provider, Seen
 from classifier.services.training.final_fit import FinalFit, final_fit_of
 from oralsite.jobs.models import Job
+from oralsite.linking import with_linked
 from oralsite.refusal import Refusal
 
 
@@ -30,7 +32,7 @@ class Trained(Provider):
         patients = Patient.objects.filter(Q(trained_fits__in=final) | Q(tuned_fits__in=final))
         images = self.experiment.dataset.samples.filter(case__patient__in=patients)
         return Seen(
-            frozenset(patients.values_list("pk", flat=True)),
+            with_linked(patients.values_list("pk", flat=True), linked_patients(self.experiment.project)),
             frozenset(images.values_list("image", flat=True)),
         )
 

@@ -42,7 +42,7 @@ class Draft:
 
     @property
     def patients(self) -> int:
-        return len(self.folds[0].train | self.folds[0].test)
+        return len({sample.case.patient_id for sample in self.selection.samples if not sample.locked})
 
     @property
     def locked_patients(self) -> int:
@@ -63,7 +63,7 @@ def draft_search(project: Project, design: Design) -> Draft:
     selection = select_samples(project, plan)
     if not any(sample.locked for sample in selection.samples):
         everyone = cohort_of(selection.samples, project.positive)
-        to_lock = everyone.take(everyone.patients, design.lock_percent / 100, plan.seed)
+        to_lock = everyone.to_lock(design.lock_percent / 100, plan.seed)
         for sample in selection.samples:
             sample.locked = sample.case.patient_id in to_lock
     locked = [sample for sample in selection.samples if sample.locked]

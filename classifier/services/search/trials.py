@@ -87,7 +87,7 @@ class TrialRunner:
 
     def _task(self, series: Series, tested: frozenset[int], training: Training) -> Task:
         plan, cohort = self.search.design.plan_of(series.candidate), self.data.cohort
-        learners = cohort.patients - tested
+        learners = cohort.apart_from(tested)
         if series.patients:
             seed = seed_of(plan.seed, training.realisation, training.fold, series.patients)
             learners = cohort.take(learners, series.patients / len(learners), seed)

@@ -20,7 +20,7 @@ def duplicates(request: HttpRequest, project_id: int) -> HttpResponse:
     unresolved = open_pairs(project, signed_in(request))
     dismissed = DuplicatePair.objects.visible_to(request.user).filter(project=project, dismissed=True)
     show_dismissed = "dismissed" in request.GET
-    pairs = (dismissed if show_dismissed else unresolved).order_by("-similarity", "pk")
+    pairs = (dismissed if show_dismissed else unresolved).order_by("-is_copy", "-similarity", "pk")
     pairs = pairs.select_related("first__case__patient__site", "second__case__patient__site")
     page = Paginator(pairs, PAGE_SIZE).get_page(request.GET.get("page"))
     record_sightings(request.user, [image.case for pair in page for image in pair.images])

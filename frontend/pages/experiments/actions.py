@@ -43,7 +43,8 @@ def resume(request: HttpRequest, predictor: Predictor) -> HttpResponse:
 
 @_by_a_lead
 def evaluate(request: HttpRequest, predictor: Predictor) -> HttpResponse:
-    evaluate_locked(require_training(predictor), signed_in(request))
+    # The button is offered only before the first result, so any later request comes from a stale page.
+    evaluate_locked(require_training(predictor), signed_in(request), known_tests=0)
     return redirect(reverse("experiment", args=[predictor.pk], fragment="locked"))
 
 

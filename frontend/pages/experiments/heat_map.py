@@ -25,7 +25,7 @@ def page(request: HttpRequest, experiment_id: int, sample_id: int) -> HttpRespon
     samples = Sample.objects.visible_to(request.user).filter(dataset=dataset)
     sample = get_object_or_404(samples, pk=sample_id)
 
-    at_cost = ResultsAtCost(experiment, request.GET)
+    at_cost = ResultsAtCost(experiment, request)
     calls, unit = at_cost.calls(locked=sample.locked), at_cost.unit
     key = unit_of(sample, unit)
     call = next((one for one in calls if unit_of(one.first_sample, unit) == key), None)

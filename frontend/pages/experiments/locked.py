@@ -4,15 +4,16 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
 from classifier.access import whole_projects
-from classifier.models import Evaluation, Experiment, Lock
+from classifier.models import Experiment
 from classifier.services.datasets import locks
+from classifier.services.evaluation.looks import looks_at_locked
+from classifier.services.evaluation.seen_copies import patients_left_out
 from frontend.pages.form_renderer import refusals_shown_on
 from oralsite.projects.access import signed_in
 from oralsite.projects.models import Project, User
@@ -73,10 +74,10 @@ def page(request: HttpRequest, project_id: int) -> HttpResponse:
     posted = request.POST if request.method == "POST" else None
     roles = SEE_RESULTS if posted is None else MANAGE
     project = get_object_or_404(whole_projects(request.user, roles), pk=project_id)
-    locked = Lock.objects.visible_to(request.user).filter(patient__project=project)
+    locked = locks.locked_patients(project)
     if posted and "unlock" in posted:
         ticked = set(posted.getlist("id"))
-        patients = [one.patient for one in locked.select_related("patient") if str(one.patient_id) in ticked]
+        patients = project.patients.filter(pk__in=[one for one in locked if str(one) in ticked])
         count = locks.unlock_patients(project=project, patients=patients, actor=signed_in(request))
         done = ngettext("%(count)d patient unlocked.", "%(count)d patients unlocked.", count)
         messages.success(request, done % {"count": count})
@@ -92,24 +93,23 @@ def page(request: HttpRequest, project_id: int) -> HttpResponse:
         "project": project,
         "tab": "models",
         "form": form,
-        "locks": locked.select_related("patient__site").order_by("patient__pseudonym"),
+        "locked": project.patients.filter(pk__in=locked).select_related("site").order_by("pseudonym"),
+        "linked": locks.link_numbers(project),
         "patient_count": project.patients.count(),
-        "evaluations": _log(request, project),
+        "looks": looks_at_locked(project),
     }
     return render(request, "experiments/locked.html", context)
 
 
-def section(request: HttpRequest, experiment: Experiment) -> dict[str, Any]:
+def section(experiment: Experiment) -> dict[str, Any]:
     """For the experiment's page."""
-    log = _log(request, experiment.project)
-    own = list(log.filter(experiment=experiment))
+    looks = looks_at_locked(experiment.project)
+    own = looks.of(experiment)
+    tests = [one.test for one in own.log if one.test]
     return {
-        "evaluations": own,
-        "evaluation": next((one for one in own if one.results), None),
-        "locked_tests": log.count(),
+        "looks": own,
+        "looks_in_words": looks.in_words(experiment),
+        "evaluation": next((one for one in tests if one.results), None),
+        "is_being_tested": any(one.job and one.job.is_active for one in tests),
+        "left_out_for_copies": patients_left_out(experiment),
     }
-
-
-def _log(request: HttpRequest, project: Project) -> QuerySet[Evaluation]:
-    log = Evaluation.objects.visible_to(request.user).filter(experiment__project=project)
-    return log.select_related("experiment__dataset", "job", "created_by")

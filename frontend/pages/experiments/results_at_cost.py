@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from django import forms
-from django.http import QueryDict
+from django.http import HttpRequest
 from django.utils.http import urlencode
 from django.utils.translation import gettext_lazy as _
 
@@ -12,7 +12,9 @@ from classifier.plans.recipes import SETTINGS
 from classifier.plans.results import Comparison, Results
 from classifier.plans.votes import threshold_for
 from classifier.services.evaluation.held_out import HeldOutCall, HeldOutScores
+from classifier.services.evaluation.looks import record_threshold_look
 from classifier.services.evaluation.performance import results_at, tested_on_locked
+from oralsite.projects.access import signed_in
 
 LEAST_COST, MOST_COST = SETTINGS["miss_cost"].limits or (None, None)
 
@@ -24,14 +26,15 @@ class CostForm(forms.Form):
 
 
 class ResultsAtCost:
-    def __init__(self, experiment: Experiment, query: QueryDict) -> None:
-        self.experiment, self.query = experiment, query
+    def __init__(self, experiment: Experiment, request: HttpRequest) -> None:
+        self.experiment, self.query = experiment, request.GET
         planned = experiment.plan.miss_cost
-        self.form = CostForm({"cost": query.get("cost") or f"{planned:g}"})
+        self.form = CostForm({"cost": self.query.get("cost") or f"{planned:g}"})
         self.cost: float = (self.form.is_valid() and self.form.cleaned_data["cost"]) or planned
         self.afterwards = self.cost != planned
         self.threshold = threshold_for(self.cost)
         self.on_locked = tested_on_locked(experiment)
+        record_threshold_look(experiment, self.threshold_on(locked=True), None, signed_in(request))
 
     @cached_property
     def results(self) -> Results:
@@ -53,7 +56,7 @@ class ResultsAtCost:
         return Unit(unit if unit in self.experiment.results.units else self.experiment.unit)
 
     def threshold_on(self, *, locked: bool) -> float:
-        # Trying costs on the locked patients would be a look at them that no log holds.
+        # Costs are tried on the folds where there are any, which spares the locked patients.
         return self.experiment.plan.threshold if locked and not self.on_locked else self.threshold
 
     def calls(self, *, locked: bool) -> list[HeldOutCall]:

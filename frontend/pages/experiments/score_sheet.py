@@ -23,7 +23,7 @@ def download(request: HttpRequest, experiment_id: int) -> HttpResponse:
     rows: list[list[Cell]] = [[*HEADER.split()]]
     unit = Unit(predictor.unit)
     if experiment := training_of(predictor):
-        at_cost = ResultsAtCost(experiment, request.GET)
+        at_cost = ResultsAtCost(experiment, request)
         unit = at_cost.unit
         for locked in (False, True):
             calls = at_cost.calls(locked=locked)

@@ -5,7 +5,8 @@ from django.shortcuts import get_object_or_404, render
 
 from annotations.models import Region, RegionKind
 from classifier.access import whole_projects
-from classifier.models import Experiment, Learner, Lock, Predictor, Search
+from classifier.models import Experiment, Learner, Predictor, Search
+from classifier.services.datasets.locks import locked_patients
 from classifier.services.evaluation.by_grade import results_by_grade
 from classifier.services.predictors.deletion import disk_use, why_kept
 from classifier.services.predictors.origins import provider_of, training_of
@@ -27,7 +28,7 @@ def experiments(request: HttpRequest, project_id: int) -> HttpResponse:
         "searches": Search.objects.visible_to(request.user).filter(project=project).select_related("job"),
         "comparable": Experiment.objects.visible_to(request.user).filter(project=project).finished().count()
         > 1,
-        "locked_count": Lock.objects.visible_to(request.user).filter(patient__project=project).count(),
+        "locked_count": len(locked_patients(project)),
     }
     return render(request, "experiments/list.html", context)
 
@@ -59,10 +60,10 @@ def _training(request: HttpRequest, experiment: Experiment) -> dict[str, Any]:
         "fits_done": experiment.fits.filter(learner=Learner.MODEL).count(),
     } | training_record.section(experiment)
     if experiment.is_finished:
-        at_cost = context["at_cost"] = ResultsAtCost(experiment, request.GET)
+        at_cost = context["at_cost"] = ResultsAtCost(experiment, request)
         context |= headline.section(at_cost)
         context |= breakdown.section(at_cost.results)
-        context |= locked.section(request, experiment)
+        context |= locked.section(experiment)
         context |= calls.section(request, at_cost)
         context["by_grade"] = results_by_grade(experiment) if experiment.grades else None
         polygons = Region.objects.present().filter(image__project=experiment.project, kind=RegionKind.POLYGON)

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 from classifier.access import whole_projects
 from classifier.metrics import D_CHANCE_BAND
 from classifier.models import Search
+from classifier.services.evaluation.looks import looks_at_locked
 from classifier.services.search.report import Report
 from classifier.services.search.starting import draft_search, resume_search, start_search
 from frontend.pages.downloads import attachment
@@ -50,6 +51,7 @@ def detail(request: HttpRequest, search_id: int) -> HttpResponse:
         "search": search,
         "job": search.job,
         "report": report,
+        "looks": looks_at_locked(search.project),
         "folds": protocol_in_words(search.design.plan, search.split.fold_count),
         "costs": [
             (one, flops_in_words(one.cost.flops), one.cost.seconds * 1000)

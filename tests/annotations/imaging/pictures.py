@@ -7,6 +7,8 @@ import numpy as np
 import pyvips
 from PIL import Image as Pillow
 
+from annotations.imaging.normalise import save_pyramid
+from annotations.imaging.picture import Pyramid
 from annotations.imaging.sources import opened
 
 RED = (220, 20, 20)
@@ -70,3 +72,24 @@ def write_leica(path, pixels, origin):
     <illuminationSettings><illuminationSource>brightfield</illuminationSource></illuminationSettings>
     </scanSettings></image></collection></scn>"""
     return write_tiled(path, pixels, description)
+
+
+def saved_again(pixels, orientation=1, scale=1, quality=75):
+    picture, content = posed(pixels, orientation), io.BytesIO()
+    picture = picture.resize((round(picture.width * scale), round(picture.height * scale)))
+    picture.save(content, "JPEG", quality=quality)
+    return np.asarray(Pillow.open(content))
+
+
+def on_glass(pixels, side, width=1200, height=900):
+    """A round biopsy in the middle of a slide, so that only its tissue tells it from the next."""
+    slide, top, left = np.full((height, width, 3), 242, np.uint8), (height - side) // 2, (width - side) // 2
+    inside = np.hypot(*(np.indices((side, side)) - (side - 1) / 2)) < side / 2
+    tissue = cv2.resize(pixels, (side, side), interpolation=cv2.INTER_AREA)
+    slide[top : top + side, left : left + side][inside] = tissue[inside]
+    return slide
+
+
+def as_picture(pixels, path):
+    save_pyramid(pyvips.Image.new_from_array(pixels, interpretation="srgb"), path)
+    return Pyramid(path)

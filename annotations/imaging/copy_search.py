@@ -1,0 +1,57 @@
+"""Find the copies among many pictures: fingerprints name the candidates, and the pictures decide."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from annotations.imaging.copies import Overview, is_copy
+from annotations.imaging.fingerprint import coarse_similarities, look_alikes
+from annotations.imaging.picture import Picture
+
+# With more look-alikes than this, a picture's fingerprint says little: it may be a small biopsy on glass.
+FEW = 3
+TISSUE_ALIKE = 0.6
+OVERVIEWS_KEPT = 64
+
+
+@dataclass(frozen=True)
+class Match:
+    earlier: int
+    later: int
+    similarity: float
+    is_copy: bool
+
+
+class CopySearch:
+    """Pictures are known by their place in a list. `tissues` keeps the tissue fingerprints that were made."""
+
+    def __init__(self, picture_at: Callable[[int], Picture], tissues: dict[int, bytes]) -> None:
+        self.tissues = tissues
+        self._overview = lru_cache(OVERVIEWS_KEPT)(lambda place: Overview(picture_at(place)))
+
+    def matches(self, fingerprints: Sequence[bytes], first_new: int) -> Iterator[Match]:
+        """A picture's few look-alikes, copies or not; where it has many, only copies."""
+        for later, alike in look_alikes(fingerprints, first_new):
+            few = len(alike) <= FEW
+            for earlier in alike if few else self._likeliest(later, list(alike)):
+                if (confirmed := self.confirms(earlier, later)) or few:
+                    yield Match(earlier, later, alike[earlier], confirmed)
+
+    def confirms(self, one: int, other: int) -> bool:
+        return is_copy(self._overview(one), self._overview(other))
+
+    def _likeliest(self, later: int, alike: list[int]) -> list[int]:
+        """The most alike as a whole, and those whose tissue is most alike."""
+        others = [self._tissue(one) for one in alike]
+        similarities = coarse_similarities(self._tissue(later), others)
+        best = np.argsort(-similarities, kind="stable")[:FEW]
+        return list(
+            dict.fromkeys([alike[0], *(alike[one] for one in best if similarities[one] >= TISSUE_ALIKE)])
+        )
+
+    def _tissue(self, place: int) -> bytes:
+        if place not in self.tissues:
+            self.tissues[place] = self._overview(place).tissue_fingerprint()
+        return self.tissues[place]
