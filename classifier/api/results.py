@@ -10,10 +10,11 @@ from rest_framework.views import APIView
 
 from classifier.api.predictors import undefined_results
 from classifier.models import Curve, Predictor
+from classifier.services.evaluation.best_of import best_of
 from classifier.services.evaluation.comparing import pair
 from classifier.services.evaluation.looks import record_threshold_look
 from classifier.services.evaluation.performance import results_at, tested_on_locked
-from classifier.services.predictors.origins import plan_of, require_training, training_of
+from classifier.services.predictors.origins import plan_of, provider_of, require_training, training_of
 from oralsite.api.base import valid
 from oralsite.projects.access import signed_in
 
@@ -37,13 +38,16 @@ class ResultsAtCost(APIView):
         plan = planned.with_options(**valid(CostSerializer(data=request.query_params)))
         rule = {
             "miss_cost": plan.miss_cost,
-            "threshold": plan.threshold,
+            "threshold": provider_of(predictor).threshold_at(plan.miss_cost),
             "chosen_afterwards": plan != planned,
         }
-        if experiment and tested_on_locked(experiment):
+        if experiment is None:
+            return Response(rule | undefined_results(predictor).as_json())
+        if tested_on_locked(experiment):
             record_threshold_look(experiment, rule["threshold"], None, signed_in(request))
-        results = results_at(experiment, plan.miss_cost) if experiment else undefined_results(predictor)
-        return Response(rule | results.as_json())
+        results = results_at(experiment, plan.miss_cost)
+        best = best_of(experiment, results.units[experiment.unit], locked=tested_on_locked(experiment))
+        return Response(rule | results.as_json() | best.as_json())
 
 
 class Against(APIView):
@@ -56,7 +60,8 @@ class Against(APIView):
         found = pair(require_training(one), require_training(other))
         facts = {name: getattr(found, name) for name in ("unit", "locked", "same_folds", "unpaired")}
         figures = {name: getattr(found, name).as_json() for name in ("ours", "theirs", "difference")}
-        return Response(facts | figures)
+        best = {"models_tried": found.tried, "simultaneous": {"difference": found.simultaneous.as_json()}}
+        return Response(facts | figures | best)
 
 
 class Curves(APIView):

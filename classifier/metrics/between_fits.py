@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -62,14 +62,12 @@ def with_variance_between_fits(
     estimate: Estimate, factor: float, bounds: tuple[float, float] = (0, 1)
 ) -> Estimate:
     """Each limit moves away from the value as the standard error grows."""
-    value, low, high = estimate.value, estimate.low, estimate.high
-    if value is None or low is None or high is None or factor == 1:
+    if not estimate.defined or factor == 1:
         return estimate
-    stretch = math.sqrt(factor)
-    return Estimate.around(
-        value,
-        max(value - stretch * (value - low), bounds[0]),
-        min(value + stretch * (high - value), bounds[1]),
-        n=estimate.n,
+    (value, low, high), stretch = estimate.numbers, math.sqrt(factor)
+    return replace(
+        estimate,
+        low=max(value - stretch * (value - low), bounds[0]),
+        high=min(value + stretch * (high - value), bounds[1]),
         method=f"{estimate.method}, with the variance between fits",
     )

@@ -12,9 +12,8 @@ from classifier.metrics.between_fits import Folds, with_variance_between_fits
 from classifier.metrics.clusters import Clusters
 from classifier.metrics.confusion import Counts
 from classifier.metrics.estimate import Estimate
-from classifier.metrics.figure_of_merit import figure_of_merit
 from classifier.metrics.proportion import Proportion
-from classifier.metrics.two_proportions import combine
+from classifier.metrics.two_proportions import balanced_accuracy, d_of
 from classifier.metrics.within_folds import held_out_auc
 from oralsite.translation import gettext_noop
 
@@ -72,12 +71,8 @@ def performance(
     specificity = Proportion(right[~positive], clusters.among(~positive))
 
     if counts.positives and counts.negatives:
-        balanced = combine(lambda se, sp: (se + sp) / 2, sensitivity, specificity, n=counts.n)
-        d = (
-            combine(figure_of_merit, sensitivity, specificity, n=counts.n)
-            if right.any()
-            else Estimate.undefined(ALL_WRONG, counts.n)
-        )
+        balanced = balanced_accuracy(sensitivity, specificity)
+        d = d_of(sensitivity, specificity) if right.any() else Estimate.undefined(ALL_WRONG, counts.n)
         area = (
             Estimate.undefined(NO_SCORES, counts.n)
             if ranks is None

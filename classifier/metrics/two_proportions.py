@@ -1,5 +1,6 @@
-"""The interval of a statistic of two proportions: balanced accuracy, D, or a paired difference."""
+"""The intervals of the two statistics of sensitivity and specificity: balanced accuracy and D."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -7,26 +8,39 @@ import numpy as np
 from classifier.metrics.arrays import Floats
 from classifier.metrics.bootstrap import percentile_limits, resampled_sums
 from classifier.metrics.estimate import Estimate
+from classifier.metrics.figure_of_merit import figure_of_merit
 from classifier.metrics.proportion import Proportion
 
 Statistic = Callable[[Floats, Floats], Floats]
+Limits = Callable[[Proportion, Proportion], tuple[float, float]]
 
 # A bootstrap cannot draw errors it never saw: it collapses at 16 of 16, and is too narrow just short of it.
 FEWEST_PATIENTS_TO_RESAMPLE = 5
-
-_RADII = np.linspace(0, 1, 9)[:, np.newaxis]
-_ANGLES = np.radians(np.arange(360))
+GRID_STEPS = 41
 
 
-def combine(statistic: Statistic, first: Proportion, second: Proportion, *, n: int) -> Estimate:
-    """Estimate `statistic(first, second)`. Both proportions hold units, and share their patient slots."""
+def balanced_accuracy(sensitivity: Proportion, specificity: Proportion) -> Estimate:
+    """Both proportions hold units, and share their patient slots."""
+    return _combine(_mean, _square_and_add, sensitivity, specificity)
+
+
+def d_of(sensitivity: Proportion, specificity: Proportion) -> Estimate:
+    """Needs a right call, since D has no value at the origin."""
+    return _combine(figure_of_merit, _d_over_the_box, sensitivity, specificity)
+
+
+def _mean(first: Floats, second: Floats) -> Floats:
+    return (first + second) / 2
+
+
+def _combine(statistic: Statistic, fall_back: Limits, first: Proportion, second: Proportion) -> Estimate:
     value = float(statistic(np.array(first.value), np.array(second.value)))
+    n = first.clusters.units + second.clusters.units
     if _can_resample(first) and _can_resample(second):
         low, high = _bootstrap_limits(statistic, first, second)
         if not np.isclose(low, high):
             return Estimate.around(value, low, high, n=n, method="bootstrap of patients")
-    low, high = _wilson_limits(statistic, first, second)
-    return Estimate.around(value, low, high, n=n, method="combined Wilson limits")
+    return Estimate.around(value, *fall_back(first, second), n=n, method="combined Wilson limits")
 
 
 def _can_resample(share: Proportion) -> bool:
@@ -51,24 +65,31 @@ def _bootstrap_limits(statistic: Statistic, first: Proportion, second: Proportio
     return percentile_limits(resampled, len(per_patient))
 
 
-def _wilson_limits(statistic: Statistic, first: Proportion, second: Proportion) -> tuple[float, float]:
-    """The statistic's range over an ellipse whose half-axes reach the two Wilson intervals' limits.
+def _square_and_add(first: Proportion, second: Proportion) -> tuple[float, float]:
+    """Newcombe's limits for the mean of two proportions, but for the one towards the nearer end of the scale.
 
-    For a sum or a difference of independent proportions this is Newcombe's square-and-add interval.
-    The inside is searched too, because D does not rise steadily with either proportion.
+    With one or two errors that limit falls short of the truth, so it is the mean of the two Wilson limits.
     """
-    tilt = np.arcsin(_correlation(first, second))
-    values = statistic(
-        _towards_limits(first, _RADII * np.cos(_ANGLES)),
-        _towards_limits(second, _RADII * np.sin(_ANGLES + tilt)),
+    values, (lows, highs) = (
+        np.array([first.value, second.value]),
+        np.transpose([first.limits(), second.limits()]),
     )
-    return float(np.nanmin(values)), float(np.nanmax(values))
+    value, correlation = float(values.mean()), _correlation(first, second)
+
+    def reach(distances: Floats, is_nearer: bool) -> float:
+        cross = 2 * (1 if is_nearer else correlation) * distances.prod()
+        return math.sqrt(max(distances @ distances + cross, 0)) / 2
+
+    return max(value - reach(values - lows, value < 0.5), 0), min(
+        value + reach(highs - values, value > 0.5), 1
+    )
 
 
-def _towards_limits(share: Proportion, steps: Floats) -> Floats:
-    """Step -1 is the lower Wilson limit, 0 the proportion itself, and 1 the upper limit."""
-    low, high = share.limits()
-    return np.interp(steps, [-1, 0, 1], [low, share.value, high])
+def _d_over_the_box(first: Proportion, second: Proportion) -> tuple[float, float]:
+    """The inside is searched too, because D does not rise steadily with either proportion."""
+    across, up = (np.linspace(*one.limits(), GRID_STEPS) for one in (first, second))
+    values = figure_of_merit(across[:, np.newaxis], up)
+    return float(np.nanmin(values)), min(float(np.nanmax(values)), 1)
 
 
 def _correlation(first: Proportion, second: Proportion) -> float:
@@ -77,6 +98,6 @@ def _correlation(first: Proportion, second: Proportion) -> float:
     scale = np.linalg.norm(one) * np.linalg.norm(other)
     if scale < 1e-12:
         return 0.0
-    # A handful of patients can line up perfectly by luck, which would flatten the ellipse to a line.
+    # A handful of patients can line up perfectly by luck, which would leave no interval.
     patients = first.clusters.slots
     return float(one @ other / scale) * (patients - 2) / patients

@@ -56,7 +56,7 @@ def pair_shares(truth: Flags, folds: Folds) -> list[tuple[float, Flags]]:
 def _weighted_mean(parts: list[tuple[float, Estimate]]) -> Estimate:
     """The groups share no patient, so their distances to each limit are squared and added (MOVER)."""
     shares = np.array([share for share, _ in parts])
-    values, lows, highs = np.array([(one.value, one.low, one.high) for _, one in parts], dtype=float).T
+    values, lows, highs = np.array([one.numbers for _, one in parts]).T
     value = min(float(shares @ values), 1)
     return Estimate.around(
         value,

@@ -1,3 +1,4 @@
+from statistics import fmean
 from typing import Any, Self
 
 from django.db import models
@@ -10,6 +11,7 @@ from classifier.models.splits import Split
 from classifier.models.stored_plans import HasPlan
 from classifier.plans.recipes import Plan
 from classifier.plans.results import Comparison, Results
+from classifier.plans.votes import calibrated_threshold
 from oralsite.jobs.models import Job, Status
 from oralsite.projects.access import ProjectQuerySet
 from oralsite.projects.roles import SEE_RESULTS
@@ -36,8 +38,23 @@ class Experiment(Predictor, HasPlan):
     @staticmethod
     def fields_from(plan: Plan, dataset: Dataset) -> dict[str, Any]:
         """All that follows from a plan and its dataset."""
-        stated = {"origin": Origin.TRAINED, "threshold": plan.threshold, **dataset.target}
+        stated = {
+            "origin": Origin.TRAINED,
+            "threshold": Experiment.threshold_of(plan, dataset),
+            **dataset.target,
+        }
         return stated | {"project": dataset.project, "dataset": dataset, "stored_plan": plan.as_json()}
+
+    @staticmethod
+    def threshold_of(plan: Plan, dataset: Dataset) -> float:
+        """Fixed before any training, so that all its fits share it."""
+        labels = (
+            dataset.samples.filter(locked=False).values_list("label", flat=True) if plan.calibrated else []
+        )
+        positive = [label in dataset.positive for label in labels]
+        if len(set(positive)) < 2:
+            return plan.threshold
+        return calibrated_threshold(plan.threshold, fmean(positive), dataset.positive_classes)
 
     @property
     def is_finished(self) -> bool:

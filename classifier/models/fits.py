@@ -15,6 +15,11 @@ class Learner(models.TextChoices):
     MODEL = "model", _("Model")
     COLOUR = "colour", _("Colour only")
     SITE = "site", _("Site only")
+    COUNT = "count", _("Count only")
+
+
+# The count-only baseline is worked out whenever it is asked for.
+FITTED = [one for one in Learner if one != Learner.COUNT]
 
 
 class Fits(ProjectQuerySet["Fit"]):
@@ -26,7 +31,7 @@ class Fit(models.Model):
     """One set of trained weights, and every patient that had a say in them."""
 
     experiment = models.ForeignKey(Experiment, models.CASCADE, related_name="fits")
-    learner = models.CharField(max_length=20, choices=Learner)
+    learner = models.CharField(max_length=20, choices=[(one.value, one.label) for one in FITTED])
     fold = models.PositiveIntegerField(
         null=True, help_text="Empty for the final refit on all unlocked patients."
     )

@@ -1,15 +1,19 @@
 """What an experiment found, in the form in which it is stored."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 from classifier.metrics import Counts, Estimate, Performance
+from classifier.metrics.simultaneous import simultaneous
 from classifier.plans.errors import PlanError
 from oralsite.translation import gettext as _
 
-RESULTS_VERSION = 1
+RESULTS_VERSION = 2  # Version 1 has the same form, with intervals that leave out the variance between fits.
 CHANCE = 0.5  # in balanced accuracy
+LEADS = ("advantage", "advantage_over_count")
+PICKED_BY = ("balanced_accuracy", "auc", "d")
 
 
 @dataclass(frozen=True)
@@ -19,7 +23,9 @@ class Comparison:
     model: Performance
     colour: Performance
     site: Performance | None = None  # where there are several sites
+    count: Performance | None = None  # where a unit has the highest score of its regions or samples
     advantage: Estimate | None = None  # the model's balanced accuracy less that of colour, paired
+    advantage_over_count: Estimate | None = None
 
     @property
     def beats_colour(self) -> bool:
@@ -42,14 +48,35 @@ class Comparison:
         theirs = self.site.balanced_accuracy.value if self.site else None
         return ours is not None and theirs is not None and theirs > CHANCE and ours <= theirs
 
+    @property
+    def loses_to_count(self) -> bool:
+        """A useless model comes close to a telling count, so against that only a clear lead will do."""
+        if self.count is None or not self.count.balanced_accuracy.defined:
+            return False
+        theirs, least, _most = self.count.balanced_accuracy.numbers
+        if least > CHANCE and self.advantage_over_count:
+            return self.advantage_over_count.numbers[1] <= 0
+        return theirs > CHANCE and self.model.balanced_accuracy.numbers[0] <= theirs
+
+    def as_best_of(self, tried: int) -> Self:
+        """With limits that hold for the model even if it was picked as the best of `tried`."""
+        figures: dict[str, Any] = {
+            name: simultaneous(getattr(self.model, name), tried, (0, 1)) for name in PICKED_BY
+        }
+        leads: dict[str, Any] = {
+            name: simultaneous(one, tried, (-1, 1)) for name in LEADS if (one := getattr(self, name))
+        }
+        return replace(self, model=replace(self.model, **figures), **leads)
+
     def as_json(self) -> dict[str, Any]:
         return {name: found.as_json() for name, found in vars(self).items() if found}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
-        learners = {name: Performance.from_json(one) for name, one in stored.items() if name != "advantage"}
-        advantage = Estimate.from_json(stored["advantage"]) if "advantage" in stored else None
-        return cls(**learners, advantage=advantage)
+        parts: dict[str, Any] = {
+            name: (Estimate if name in LEADS else Performance).from_json(one) for name, one in stored.items()
+        }
+        return cls(**parts)
 
 
 @dataclass(frozen=True)
@@ -75,7 +102,7 @@ class Results:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
-        if stored.get("version") != RESULTS_VERSION:
+        if stored.get("version") not in (1, RESULTS_VERSION):
             raise PlanError(_("These results were not saved by this version of oralsite. Update oralsite."))
         return cls(
             {unit: Comparison.from_json(one) for unit, one in stored["units"].items()},
@@ -84,3 +111,11 @@ class Results:
             [Counts(**counts) for counts in stored["realisations"]],
             stored["heat_limit"],
         )
+
+
+def as_best_pair(difference: Estimate, tried: int) -> Estimate:
+    """The difference between two of `tried` models, with limits that hold whichever two were picked."""
+    widened = simultaneous(difference, math.comb(tried, 2), (-1, 1))
+    if widened is difference:
+        return difference
+    return replace(widened, method=f"{difference.method}, simultaneous for all pairs of {tried} models")

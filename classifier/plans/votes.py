@@ -1,7 +1,7 @@
 """From the scores of a unit's samples to its own score and call."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from enum import StrEnum
 from statistics import fmean, median
 from typing import TypeVar
@@ -36,6 +36,20 @@ def unit_scores(
 def threshold_for(miss_cost: float) -> float:
     """The Bayes risk rule: positive where the cost of a miss times the score reaches 1 − score."""
     return 1 / (1 + miss_cost)
+
+
+def odds(share: float) -> float:
+    return share / (1 - share)
+
+
+def with_odds_times(score: float, factor: float) -> float:
+    """Bayes' rule: the same evidence, where a positive is `factor` times as likely beforehand."""
+    return score * factor / (1 + score * (factor - 1))
+
+
+def calibrated_threshold(threshold: float, prevalence: float, positive_classes: Sequence[bool]) -> float:
+    """Training weighs all classes equally. Scores that are calibrated to a prevalence take it along."""
+    return with_odds_times(threshold, odds(prevalence) / odds(fmean(positive_classes)))
 
 
 def is_positive(score: float, threshold: float = EQUAL_COST_THRESHOLD) -> bool:

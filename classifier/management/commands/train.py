@@ -5,8 +5,9 @@ from django.utils.translation import gettext as _
 
 from annotations.services.records.duplicates import open_pairs
 from classifier.management.plan_options import add_plan_options, plan_from
-from classifier.models import Experiment, Unit
-from classifier.services.evaluation.figures import MAIN_FIGURES, PER_UNIT, figure
+from classifier.models import Experiment, Learner, Unit
+from classifier.services.evaluation.best_of import best_of
+from classifier.services.evaluation.figures import MAIN_FIGURES, PER_UNIT, figure, learners_in, remarks
 from classifier.services.predictors.origins import predictor_named, require_training
 from classifier.services.training.experiments import start_experiment
 from oralsite.jobs.runner import wait_for
@@ -53,6 +54,7 @@ def _as_json(experiment: Experiment) -> dict[str, Any]:
         "name": experiment.name,
         "plan": experiment.stored_plan,
         "unit": dataset.unit,
+        "threshold": experiment.threshold,
         "dataset": {
             "sha256": dataset.sha256,
             "samples": dataset.samples.count(),
@@ -62,15 +64,14 @@ def _as_json(experiment: Experiment) -> dict[str, Any]:
     }
     for unit, comparison in units.items():
         prefix = "" if unit == Unit.CASE else f"{unit}_"
-        document[unit] = comparison.model.as_json()
-        document[f"{prefix}colour_baseline"] = comparison.colour.as_json()
-        if comparison.site:
-            document[f"{prefix}site_baseline"] = comparison.site.as_json()
-    return document
+        for learner, found in learners_in(comparison).items():
+            document[unit if learner == Learner.MODEL else f"{prefix}{learner}_baseline"] = found.as_json()
+    return document | best_of(experiment, experiment.headline, locked=False).as_json()
 
 
 def _as_text(experiment: Experiment) -> str:
     dataset, headline = experiment.dataset, experiment.headline
+    learners = learners_in(headline)
     data = {
         "samples": dataset.samples.count(),
         "size": dataset.size,
@@ -86,18 +87,16 @@ def _as_text(experiment: Experiment) -> str:
             for what, count in dataset.omissions
         ),
         "",
-        _row(f"{PER_UNIT[Unit(dataset.unit)]}, {_('95% CI')}", _("Model"), _("Colour only")),
+        _row(f"{PER_UNIT[Unit(dataset.unit)]}, {_('95% CI')}", *(str(one.label) for one in learners)),
     ]
     for name, title in MAIN_FIGURES.items():
-        lines.append(
-            _row(str(title), figure(getattr(headline.model, name)), figure(getattr(headline.colour, name)))
-        )
-    if why := headline.model.balanced_accuracy.why:
+        lines.append(_row(str(title), *(figure(getattr(one, name)) for one in learners.values())))
+    if why := headline.model.balanced_accuracy.why or headline.model.auc.why:
         lines += ["", _("Undefined: %(why)s") % {"why": _(why)}]
-    elif not headline.beats_colour:
-        lines += ["", _("Warning: the model does not beat colour alone.")]
+    for remark in remarks(best_of(experiment, headline, locked=False)):
+        lines += ["", remark]
     return "\n".join(lines)
 
 
-def _row(title: str, model: str, colour: str) -> str:
-    return f"{title:<22}{model:<34}{colour}"
+def _row(title: str, *figures: str) -> str:
+    return (f"{title:<22}" + "".join(f"{one:<34}" for one in figures)).rstrip()

@@ -11,7 +11,7 @@ from classifier.engine.arrays import Pixels
 from classifier.engine.training import Examples, Keep, Rows, Source, Task
 from classifier.models import Dataset, Sample, Split
 from classifier.plans.recipes import Plan
-from classifier.plans.trainings import Training, seed_of
+from classifier.plans.trainings import Training, seed_of, train_and_tune
 from classifier.services.datasets.splits import cohort_of
 
 
@@ -36,10 +36,7 @@ class TrainingData:
         return {self.task(plan, tested[t.fold - 1] if t.fold else frozenset(), t): t for t in trainings}
 
     def task(self, plan: Plan, tested: frozenset[int], training: Training) -> Task:
-        train, tune = self.cohort.apart_from(tested), frozenset[int]()
-        if plan.uses("tuning_share"):
-            seed = seed_of(plan.seed, training.realisation, training.fold)
-            train, tune = self.cohort.train_and_tune(train, plan.training_share, plan.tuning_share, seed)
+        train, tune = train_and_tune(plan, self.cohort, tested, training)
         keep = (
             Keep.FINAL if training.fold is None else Keep.FOLD if training.realisation == 1 else Keep.NOTHING
         )

@@ -41,7 +41,7 @@ def results_by_grade(experiment: Experiment) -> ByGrade:
     called = np.array(
         [np.array([one.probabilities for one in each]).mean(axis=0).argmax() for each in units.values()]
     )
-    clusters = Clusters.of([each[0].sample.case.patient_id for each in units.values()])
+    clusters = Clusters.of([each[0].sample.person for each in units.values()])
 
     def share_right(among: np.ndarray) -> Estimate:
         return Proportion((truth == called)[among], clusters.among(among)).estimate(if_empty=NOTHING_SCORED)

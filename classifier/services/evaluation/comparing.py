@@ -6,8 +6,10 @@ from django.utils.translation import gettext as _
 
 from classifier.metrics import Estimate, Performance
 from classifier.models import Experiment, Unit
+from classifier.plans.results import as_best_pair
 from classifier.services.evaluation.held_out import HeldOutCall, HeldOutScores, UnitId, unit_of
 from classifier.services.evaluation.performance import difference_of, performance_of, tested_on_locked
+from classifier.services.evaluation.tried import models_tried
 from oralsite.refusal import Refusal
 
 
@@ -21,6 +23,12 @@ class Pairing:
     theirs: Performance
     difference: Estimate  # in balanced accuracy, ours less theirs
     unpaired: int  # called by one only, or under different references
+    tried: int  # models, on these patients
+
+    @property
+    def simultaneous(self) -> Estimate:
+        """The verdict rests on this."""
+        return as_best_pair(self.difference, self.tried)
 
     @property
     def same_folds(self) -> bool:
@@ -52,6 +60,7 @@ def pair(experiment: Experiment, against: Experiment) -> Pairing:
         performance_of([second for _first, second in pairs]),
         difference_of(pairs),
         len(ours.keys() | theirs.keys()) - len(pairs),
+        max(models_tried(experiment.project, {one.first_sample.case.patient_id for one, _other in pairs}), 2),
     )
 
 

@@ -30,7 +30,7 @@ def fold_accuracies(experiment: Experiment) -> list[FoldAccuracy]:
     scores, dataset = HeldOutScores(experiment, locked=False), experiment.dataset
     tested = defaultdict(list)
     for pk, score in scores.realisations[1].items():
-        tested[scores.folds[pk]].append((scores.samples[pk], is_positive(score, experiment.plan.threshold)))
+        tested[scores.folds[pk]].append((scores.samples[pk], is_positive(score, experiment.threshold)))
     found = []
     for fit in experiment.fits.filter(learner=Learner.MODEL, realisation=1, fold__in=list(tested)).order_by(
         "fold"
@@ -39,7 +39,7 @@ def fold_accuracies(experiment: Experiment) -> list[FoldAccuracy]:
         votes: dict[tuple[int, UnitId], list[bool]] = defaultdict(list)
         for sample, called in calls:
             if reference := reference_of(sample, dataset.unit):
-                votes[sample.case.patient_id, unit_of(sample, dataset.unit)].append(
+                votes[sample.person, unit_of(sample, dataset.unit)].append(
                     called == (reference in dataset.positive)
                 )
         found.append(
@@ -51,7 +51,7 @@ def fold_accuracies(experiment: Experiment) -> list[FoldAccuracy]:
                 _share(
                     [
                         (
-                            sample.case.patient_id,
+                            sample.person,
                             called == (reference_of(sample, Unit.SAMPLE) in dataset.positive),
                         )
                         for sample, called in calls

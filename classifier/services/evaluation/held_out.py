@@ -12,7 +12,7 @@ from django.db.models import Count
 from classifier.metrics import FoldFit
 from classifier.models import Dataset, Experiment, Learner, Prediction, Sample, Unit
 from classifier.plans.protocols import BySite
-from classifier.plans.votes import Aggregation, is_positive, unit_scores
+from classifier.plans.votes import Aggregation, is_positive, unit_scores, with_odds_times
 
 UnitId = int | UUID | None
 
@@ -29,11 +29,15 @@ class HeldOutCall:
     """One unit's call beside its reference as the dataset pinned it. A case may have none."""
 
     first_sample: Sample
-    fold: int | None  # None for a locked patient, whom the final refit scored
+    fit: FoldFit | None  # None for a locked patient, whom the final refit scored
     score: float
     called: bool
     reference: str
     truth: bool | None
+
+    @property
+    def fold(self) -> int | None:
+        return self.fit.number if self.fit else None
 
     @property
     def wrong(self) -> bool:
@@ -46,7 +50,8 @@ class HeldOutScores:
     def __init__(
         self, experiment: Experiment, learner: Learner = Learner.MODEL, *, locked: bool | None
     ) -> None:
-        self.plan, self.dataset = experiment.plan, experiment.dataset
+        self.plan, self.dataset, self.threshold = experiment.plan, experiment.dataset, experiment.threshold
+        self.fits, self.shift = fold_fits(experiment), _shift_of(experiment, learner)
         samples = self.dataset.samples.all() if locked is None else self.dataset.samples.filter(locked=locked)
         self.samples = {sample.pk: sample for sample in samples.select_related("case__patient__site")}
         self.folds: dict[int, int | None] = {}
@@ -64,15 +69,20 @@ class HeldOutScores:
         """Without `realisation`, each unit has the mean of its scores in all of them."""
         chosen = sorted(self.realisations) if realisation is None else [realisation]
         each = [self._unit_scores(self.realisations[number], unit) for number in chosen]
-        threshold = self.plan.threshold if threshold is None else threshold
+        threshold = self.threshold if threshold is None else threshold
         found = {}
         for pk, sample in self.samples.items():
             if pk in self.folds and (key := unit_of(sample, unit)) not in found:
-                score = fmean(scores[key] for scores in each if key in scores)
+                score = with_odds_times(fmean(scores[key] for scores in each if key in scores), self.shift)
                 reference = reference_of(sample, unit)
                 truth = reference in self.dataset.positive if reference else None
                 found[key] = HeldOutCall(
-                    sample, self.folds[pk], score, is_positive(score, threshold), reference, truth
+                    sample,
+                    self.fits.get(self.folds[pk] or 0),
+                    score,
+                    is_positive(score, threshold),
+                    reference,
+                    truth,
                 )
         return list(found.values())
 
@@ -115,7 +125,13 @@ def held_out_scores(experiment: Experiment, unit: str, learner: Learner = Learne
         )
         for key, score in found.items():
             scores[key].append(score)
-    return {key: fmean(each) for key, each in scores.items() if key is not None}
+    shift = _shift_of(experiment, learner)
+    return {key: with_odds_times(fmean(each), shift) for key, each in scores.items() if key is not None}
+
+
+def _shift_of(experiment: Experiment, learner: Learner) -> float:
+    """A baseline is never calibrated. Its odds move as far as the model's threshold, which then fits both."""
+    return 1 if learner == Learner.MODEL else experiment.prior_odds
 
 
 def fold_fits(experiment: Experiment) -> dict[int, FoldFit]:

@@ -7,7 +7,9 @@ from django.utils.translation import gettext as _
 from classifier.models import Experiment, Unit
 from classifier.plans.results import Comparison
 from classifier.services.datasets.sample_counts import count_samples
-from classifier.services.evaluation.figures import MAIN_FIGURES, PER_UNIT, figure
+from classifier.services.evaluation.best_of import best_of
+from classifier.services.evaluation.figures import MAIN_FIGURES, PER_UNIT, figure, learners_in, remarks
+from classifier.services.evaluation.looks import looks_at_locked
 from classifier.services.evaluation.performance import tested_on_locked
 from classifier.services.training.experiments import model_title
 
@@ -26,11 +28,7 @@ def model_card(experiment: Experiment) -> str:
         "",
         *(f"- {fact}" for fact in _facts(experiment)),
         "",
-        *(
-            line
-            for title, found in _tests(experiment)
-            for line in _results(title, Unit(experiment.unit), found)
-        ),
+        *_tests(experiment),
         f"## {_('Settings')}",
         "",
         *(f"- {name}: {value}" for name, value in (experiment.stored_plan | ran.get("packages", {})).items()),
@@ -71,33 +69,34 @@ def _facts(experiment: Experiment) -> Iterator[str]:
     )
     if start := (experiment.environment or {}).get("initial_weights"):
         yield _("Needs the pretrained weights %(source)s (%(licence)s), SHA-256 %(sha256)s.") % start
+    if counts.locked.patients:
+        yield looks_at_locked(experiment.project).in_words(experiment)
     if dataset.guided_unblinded:
         yield _("Guided by unblinded annotation.")
     if dataset.graded_regions:
         yield _("Normal tissue beside a lesion does not measure specificity against benign lesions.")
 
 
-def _tests(experiment: Experiment) -> Iterator[tuple[str, Comparison]]:
-    on_locked = _("On the locked patients")
-    if tested_on_locked(experiment):
-        yield on_locked, experiment.headline
-        return
-    yield (
-        _("On held-out patients (%(protocol)s)") % {"protocol": experiment.plan.protocol},
-        experiment.headline,
-    )
+def _tests(experiment: Experiment) -> Iterator[str]:
+    if not tested_on_locked(experiment):
+        title = _("On held-out patients (%(protocol)s)") % {"protocol": experiment.plan.protocol}
+        yield from _results(title, experiment, experiment.headline, locked=False)
     if evaluation := experiment.evaluations.exclude(results=None).first():
-        yield on_locked, evaluation.headline
+        yield from _results(_("On the locked patients"), experiment, evaluation.headline, locked=True)
 
 
-def _results(title: str, unit: Unit, found: Comparison) -> Iterator[str]:
+def _results(title: str, experiment: Experiment, found: Comparison, *, locked: bool) -> Iterator[str]:
+    def row(*cells: object) -> str:
+        return f"| {' | '.join(map(str, cells))} |"
+
+    learners = learners_in(found)
     yield from (f"## {title}", "")
-    yield f"| {PER_UNIT[unit]}, {_('95% interval')} | {_('Model')} | {_('Colour only')} |"
-    yield "|---|---|---|"
+    yield row(f"{PER_UNIT[Unit(experiment.unit)]}, {_('95% interval')}", *(one.label for one in learners))
+    yield "|---" * (1 + len(learners)) + "|"
     for name, label in MAIN_FIGURES.items():
-        yield f"| {label} | {figure(getattr(found.model, name))} | {figure(getattr(found.colour, name))} |"
+        yield row(label, *(figure(getattr(one, name)) for one in learners.values()))
     yield ""
-    if found.model.balanced_accuracy.defined and not found.beats_colour:
-        yield from (_("Here the model does not beat colour alone."), "")
-    if found.loses_to_site:
-        yield from (_("Here the model does not beat knowing the site alone."), "")
+    if not locked:
+        yield from (_("The intervals of balanced accuracy and AUC include the variance between fits."), "")
+    for remark in remarks(best_of(experiment, found, locked=locked)):
+        yield from (remark, "")

@@ -7,27 +7,36 @@ from typing import TypeVar
 
 import numpy as np
 
-from classifier.metrics import Counts, Estimate, Performance, paired_difference, performance
+from classifier.metrics import Counts, Estimate, Folds, Performance, paired_difference, performance
 from classifier.models import Experiment, Learner, Prediction, Unit
 from classifier.plans.heat import colour_limit, evidence_for, unpack
 from classifier.plans.results import Comparison, Results
-from classifier.services.evaluation.held_out import HeldOutCall, HeldOutScores
+from classifier.plans.votes import is_positive
+from classifier.services.evaluation.count_baseline import count_scores
+from classifier.services.evaluation.held_out import HeldOutCall, HeldOutScores, unit_of
 
 Key = TypeVar("Key", bound=Hashable)
 Calls = Mapping[str, Sequence[HeldOutCall]]  # by learner
 
 
 class Scores:
-    """The held-out scores of a model and its baselines. `threshold` replaces the plan's."""
+    """The held-out scores of a model and its baselines. `threshold` replaces the model's own."""
 
     def __init__(self, experiment: Experiment, *, locked: bool, threshold: float | None = None) -> None:
         learners = set(experiment.fits.values_list("learner", flat=True))
         self.of = {one: HeldOutScores(experiment, Learner(one), locked=locked) for one in learners}
-        self.experiment, self.threshold = experiment, threshold
+        self.experiment, self.threshold = experiment, experiment.threshold if threshold is None else threshold
         self.own = self.calls(experiment.unit)
 
     def calls(self, unit: str) -> Calls:
-        return {learner: one.calls(unit, threshold=self.threshold) for learner, one in self.of.items()}
+        found = {learner: one.calls(unit, threshold=self.threshold) for learner, one in self.of.items()}
+        if counted := count_scores(self.experiment, unit):
+            scored = ((call, counted[unit_of(call.first_sample, unit)]) for call in found[Learner.MODEL])
+            found[Learner.COUNT] = [
+                replace(call, score=score, called=is_positive(score, self.threshold))
+                for call, score in scored
+            ]
+        return found
 
     def by_unit(self) -> dict[str, Comparison]:
         drawn = self.experiment.dataset.samples.exclude(region=None).exists()
@@ -67,7 +76,8 @@ def results_at(experiment: Experiment, miss_cost: float) -> Results:
     plan = experiment.plan.with_options(miss_cost=miss_cost)
     if plan == experiment.plan:
         return experiment.results
-    scores = Scores(experiment, locked=tested_on_locked(experiment), threshold=plan.threshold)
+    threshold = experiment.threshold_at(plan.miss_cost)
+    scores = Scores(experiment, locked=tested_on_locked(experiment), threshold=threshold)
     return scores.results(experiment.results.heat_limit)
 
 
@@ -78,22 +88,34 @@ def tested_on_locked(experiment: Experiment) -> bool:
 
 def compare(calls: Calls) -> Comparison:
     """Every learner has called the same units, in the same order."""
-    pairs = list(zip(calls[Learner.MODEL], calls[Learner.COLOUR], strict=True))
-    return replace(side_by_side(calls), advantage=difference_of(pairs))
+    leads = {
+        one: difference_of(list(zip(calls[Learner.MODEL], calls[one], strict=True)))
+        for one in (Learner.COLOUR, Learner.COUNT)
+        if one in calls
+    }
+    return replace(
+        side_by_side(calls), advantage=leads[Learner.COLOUR], advantage_over_count=leads.get(Learner.COUNT)
+    )
 
 
 def side_by_side(calls: Calls) -> Comparison:
     found = {learner: performance_of(each) for learner, each in calls.items()}
-    return Comparison(found[Learner.MODEL], found[Learner.COLOUR], found.get(Learner.SITE))
+    return Comparison(
+        found[Learner.MODEL], found[Learner.COLOUR], found.get(Learner.SITE), found.get(Learner.COUNT)
+    )
 
 
 def difference_of(pairs: Sequence[tuple[HeldOutCall, HeldOutCall]]) -> Estimate:
     known = [pair for pair in pairs if pair[0].truth is not None]
+    patients = [first.first_sample.person for first, _second in known]
+    each = [Folds.of(pair[side].fit for pair in known) for side in (0, 1)]
     return paired_difference(
         truth=[bool(first.truth) for first, _second in known],
         first=[first.called for first, _second in known],
         second=[second.called for _first, second in known],
-        patients=[first.first_sample.case.patient_id for first, _second in known],
+        patients=patients,
+        # Two experiments may have different folds. Those that leave more in doubt count.
+        folds=max(each, key=lambda folds: folds.variance_factor(patients)),
     )
 
 
@@ -102,8 +124,9 @@ def performance_of(calls: Sequence[HeldOutCall]) -> Performance:
     return performance(
         truth=[bool(call.truth) for call in known],
         called=[call.called for call in known],
-        patients=[call.first_sample.case.patient_id for call in known],
+        patients=[call.first_sample.person for call in known],
         scores=[call.score for call in known],
+        folds=Folds.of(call.fit for call in known),
     )
 
 

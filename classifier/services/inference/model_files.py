@@ -13,13 +13,14 @@ from rest_framework import serializers
 from classifier import storage
 from classifier.models import Dataset, LoadedModel, Origin, Predictor
 from classifier.plans.recipes import Plan
+from classifier.services.predictors.loaded import calibrated_threshold_of
 from classifier.services.predictors.origins import provider_of, require_fit
 from classifier.services.training.final_fit import TrainingSamples
 from oralsite.projects import audit
 from oralsite.projects.models import Project, User
 from oralsite.refusal import Refusal
 
-MODEL_FILE_VERSION = 1
+MODEL_FILE_VERSION = 2  # Version 1 has no threshold, and a straight calibration.
 WEIGHTS, FACTS, CARD = "model.safetensors", "model.json", "README.md"
 MOST_BYTES = {WEIGHTS: 2 * 2**30, FACTS: 2**20, CARD: 2**20}
 
@@ -54,7 +55,18 @@ class DataSerializer(serializers.ModelSerializer):
         ]
 
 
+def _share(value: float) -> None:
+    if not 0 < value < 1:
+        raise serializers.ValidationError(_("Give a number between 0 and 1."))
+
+
 class CalibrationSerializer(serializers.Serializer):
+    cut, threshold = serializers.FloatField(validators=[_share]), serializers.FloatField(validators=[_share])
+    slopes = serializers.ListField(child=serializers.FloatField(min_value=0), min_length=2, max_length=2)
+    positive = serializers.ListField(child=serializers.BooleanField(), min_length=2)
+
+
+class StraightCalibrationSerializer(serializers.Serializer):
     slope = serializers.FloatField(min_value=0)
     offsets = serializers.ListField(child=serializers.FloatField(), min_length=2)
 
@@ -64,8 +76,21 @@ class FactsSerializer(serializers.Serializer):
     plan = serializers.DictField()
     dataset = DataSerializer()
     environment = serializers.DictField()
-    calibration = CalibrationSerializer(allow_null=True)
+    calibration = serializers.DictField(allow_null=True)
+    threshold = serializers.FloatField(required=False, validators=[_share])
     heat_limit = serializers.FloatField(min_value=1e-9)
+
+    def validate_calibration(self, stored: dict[str, Any] | None) -> dict[str, Any] | None:
+        if stored is None:
+            return None
+        kind = StraightCalibrationSerializer if "offsets" in stored else CalibrationSerializer
+        return kind().run_validation(stored)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        calibration, classes = attrs["calibration"], len(attrs["dataset"]["grades"]) or 2
+        if calibration and len(calibration.get("offsets") or calibration["positive"]) != classes:
+            raise serializers.ValidationError(_("The calibration is for another number of grades."))
+        return attrs
 
 
 def write_model(*, predictor: Predictor, target: IO[bytes], actor: User | None) -> None:
@@ -77,6 +102,7 @@ def write_model(*, predictor: Predictor, target: IO[bytes], actor: User | None) 
         "dataset": asdict(fit.samples) | predictor.target,
         "environment": fit.environment,
         "calibration": fit.calibration,
+        "threshold": predictor.threshold,
         "heat_limit": provider.heat_limit,
     }
     with ZipFile(target, "w") as archive:
@@ -103,7 +129,8 @@ def load_model_file(*, project: Project, source: IO[bytes], actor: User | None) 
             created_by=actor,
         )
         loaded.weights = storage.store_weights(loaded, weights)
-        loaded.save(update_fields=["weights"])
+        loaded.threshold = facts.get("threshold") or calibrated_threshold_of(loaded)
+        loaded.save(update_fields=["weights", "threshold"])
         audit.record("experiment.loaded", project=project, actor=actor, target=loaded)
     return loaded
 
@@ -115,7 +142,7 @@ def _read(source: IO[bytes]) -> tuple[dict[str, Any], str, bytes]:
             if any(archive.getinfo(name).file_size > most for name, most in MOST_BYTES.items()):
                 raise Refusal(_("A model's weights can have up to 2 GB, and its card 1 MB."))
             stored = json.loads(archive.read(FACTS))
-            if stored["version"] != MODEL_FILE_VERSION:
+            if stored["version"] not in (1, MODEL_FILE_VERSION):
                 raise Refusal(_("This model was saved by a later version of oralsite. Update oralsite."))
             facts = FactsSerializer(data=stored)
             if not facts.is_valid():

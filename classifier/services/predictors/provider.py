@@ -7,6 +7,7 @@ from annotations.models import Image
 from classifier.metrics import FoldFit
 from classifier.models import Dataset, Learner, Predictor
 from classifier.plans.heat import Evidence
+from classifier.plans.votes import threshold_for
 from classifier.plans.windows import Window
 from classifier.services.training.final_fit import FinalFit
 
@@ -43,8 +44,12 @@ class Provider:
         return {}
 
     def baselines(self, unit: str) -> dict[Learner, dict[Any, float]]:
-        """Their scores, like `scores` and on the same folds."""
+        """Their scores, like `scores`: on the same folds, and for the same threshold."""
         return {}
+
+    def threshold_at(self, miss_cost: float) -> float:
+        """For another cost of a miss, in false alarms."""
+        return threshold_for(miss_cost)
 
     @property
     def is_tested(self) -> bool:

@@ -12,6 +12,7 @@ from classifier.metrics import FoldFit
 from classifier.models import Dataset, Learner, Predictor
 from classifier.plans.heat import Evidence
 from classifier.plans.windows import Window
+from classifier.services.evaluation.count_baseline import count_scores
 from classifier.services.evaluation.heat_maps import held_out_maps
 from classifier.services.evaluation.held_out import held_out_folds, held_out_scores
 from classifier.services.evaluation.model_card import model_card
@@ -46,8 +47,13 @@ class Trained(Provider):
         return held_out_folds(self.experiment, unit)
 
     def baselines(self, unit: str) -> dict[Learner, dict[Any, float]]:
-        found = {one: held_out_scores(self.experiment, unit, one) for one in Learner if one != Learner.MODEL}
+        found = {one: held_out_scores(self.experiment, unit, one) for one in (Learner.COLOUR, Learner.SITE)}
+        counted = count_scores(self.experiment, unit)
+        found[Learner.COUNT] = {key: counted[key] for key in found[Learner.COLOUR] if key in counted}
         return {learner: scores for learner, scores in found.items() if scores}
+
+    def threshold_at(self, miss_cost: float) -> float:
+        return self.experiment.threshold_at(miss_cost)
 
     @property
     def is_tested(self) -> bool:

@@ -35,18 +35,25 @@ def save_fit(
     facts: Mapping[str, object] | None = None,
 ) -> Fit:
     """Whole or not at all, so that a job that runs again can skip the fits that it finds."""
-    task, dataset, threshold = outcome.task, experiment.dataset, experiment.plan.threshold
+    task, dataset, plan = outcome.task, experiment.dataset, experiment.plan
+    threshold = experiment.threshold if learner == Learner.MODEL else plan.threshold
 
     def accuracy(rows: Rows, probabilities: Probabilities) -> float:
         return float(((dataset.scores(probabilities) >= threshold) == data.positive[rows]).mean())
 
     calibration = None
-    if learner == Learner.MODEL and experiment.plan.calibrated:
+    if learner == Learner.MODEL and plan.calibrated:
         if not len(task.tune):
             raise Refusal(
                 _("A fold has too few patients to calibrate on. Add some, or train without calibration.")
             )
-        calibration = Calibration.fit(outcome.tune, data.examples.labels[task.tune])
+        calibration = Calibration.fit(
+            outcome.tune,
+            data.examples.labels[task.tune],
+            dataset.positive_classes,
+            cut=plan.threshold,
+            threshold=threshold,
+        )
         outcome = calibration.applied_to(outcome)
 
     weights = storage.store_weights(experiment, outcome.weights) if outcome.weights else ""

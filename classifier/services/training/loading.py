@@ -3,7 +3,7 @@
 from django.utils.translation import gettext as _
 
 from classifier import storage
-from classifier.engine.calibration import Calibrated, Calibration
+from classifier.engine.calibration import Calibrated, read_calibration
 from classifier.engine.recipes import load_model
 from classifier.engine.training import Model
 from classifier.services.training.final_fit import FinalFit
@@ -18,4 +18,4 @@ def load_final_fit(fit: FinalFit, project_id: int) -> Model:
             _("The weights of %(source)s have changed since training. Restore them, or train again.")
             % initial
         )
-    return Calibrated(model, Calibration(**fit.calibration)) if fit.calibration else model
+    return Calibrated(model, read_calibration(fit.calibration)) if fit.calibration else model

@@ -35,6 +35,7 @@ def section(results: Results) -> dict[str, Any]:
     sites = [(name, {"site": name}, one) for name, one in results.sites]
     return {
         "by_unit": [(unit, results.units[unit]) for unit in Unit if unit in results.units],
+        "any_count": any(one.count for one in results.units.values()),
         "by_fold": _table(folds),
         "by_site": _table(sites),
         "spread": _spread(results.realisations),

@@ -38,13 +38,15 @@ def page(request: HttpRequest, project_id: int) -> HttpResponse:
         "chosen": chosen,
         "against": against,
         "pairings": [(one, _sentence(one), _places(one)) for one in pairings],
+        "widened": any(one.tried > 2 for one in pairings),
+        "any_count": any(one.headline.count for one in chosen),
         "differences": _differences(chosen),
     }
     return render(request, "experiments/compare.html", context)
 
 
 def _sentence(pairing: Pairing) -> str:
-    found = pairing.difference
+    found = pairing.simultaneous
     if found.low is None or found.high is None:
         text = _("“%(one)s” and “%(other)s” share too few held-out calls to be compared.")
     elif found.low > 0:
@@ -73,7 +75,7 @@ def _sentence(pairing: Pairing) -> str:
 
 def _places(pairing: Pairing) -> list[str]:
     """Of the interval's start, value and end, in percent of an axis from −100 to 100 points."""
-    found = pairing.difference
+    found = pairing.simultaneous
     return [f"{50 + 50 * one:.1f}" for one in (found.low, found.value, found.high) if one is not None]
 
 

@@ -10,7 +10,6 @@ from django.utils.translation import gettext_lazy as _
 from classifier.models import Experiment, Unit
 from classifier.plans.recipes import SETTINGS
 from classifier.plans.results import Comparison, Results
-from classifier.plans.votes import threshold_for
 from classifier.services.evaluation.held_out import HeldOutCall, HeldOutScores
 from classifier.services.evaluation.looks import record_threshold_look
 from classifier.services.evaluation.performance import results_at, tested_on_locked
@@ -32,7 +31,7 @@ class ResultsAtCost:
         self.form = CostForm({"cost": self.query.get("cost") or f"{planned:g}"})
         self.cost: float = (self.form.is_valid() and self.form.cleaned_data["cost"]) or planned
         self.afterwards = self.cost != planned
-        self.threshold = threshold_for(self.cost)
+        self.threshold = experiment.threshold_at(self.cost)
         self.on_locked = tested_on_locked(experiment)
         record_threshold_look(experiment, self.threshold_on(locked=True), None, signed_in(request))
 
@@ -57,7 +56,7 @@ class ResultsAtCost:
 
     def threshold_on(self, *, locked: bool) -> float:
         # Costs are tried on the folds where there are any, which spares the locked patients.
-        return self.experiment.plan.threshold if locked and not self.on_locked else self.threshold
+        return self.experiment.threshold if locked and not self.on_locked else self.threshold
 
     def calls(self, *, locked: bool) -> list[HeldOutCall]:
         scores = HeldOutScores(self.experiment, locked=locked)

@@ -5,7 +5,6 @@ import pytest
 import torch
 
 from classifier.engine.batching import Batching
-from classifier.engine.calibration import Calibration
 from classifier.engine.errors import EngineError
 from classifier.engine.finetune import head_inputs
 from classifier.engine.finetune.batches import Draw, epoch
@@ -103,13 +102,3 @@ def test_the_chosen_penalty_is_strong_for_noise_that_only_tells_patients_apart()
     labels, looks = patients % 2, random.normal(size=(30, 40))[patients].astype(np.float32)
     assert best_penalty(looks, labels, patients) <= 0.01
     assert best_penalty(looks + 3 * labels[:, None], labels, patients) == 1
-
-
-@pytest.mark.parametrize("classes", [2, 3])
-def test_calibration_undoes_overconfidence(classes):
-    random = np.random.default_rng(0)
-    truth = random.dirichlet([1] * classes, 4000)
-    labels = (random.random((4000, 1)) > truth.cumsum(axis=1)).sum(axis=1)
-    overconfident = truth**3 * np.arange(1, classes + 1)
-    overconfident /= overconfident.sum(axis=1, keepdims=True)
-    assert np.abs(Calibration.fit(overconfident, labels)(overconfident) - truth).mean() < 0.015

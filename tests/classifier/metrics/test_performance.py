@@ -1,10 +1,12 @@
 import json
 import math
+from itertools import product
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.stats import binom
 
 from classifier.metrics import D_CHANCE_BAND, Performance, figure_of_merit, performance
 
@@ -111,3 +113,14 @@ def test_any_cohort_gives_real_intervals_or_reasons_and_survives_json(units):
         estimate = getattr(result, name)
         assert estimate.why or 0 <= estimate.low < estimate.high - 1e-3 < 1
     assert Performance.from_json(json.loads(json.dumps(result.as_json(), allow_nan=False))) == result
+
+
+@pytest.mark.parametrize(("se", "sp"), [(0.96, 0.96), (0.95, 0.9), (0.9, 0.9)])
+def test_near_the_corner_d_and_balanced_accuracy_cover_the_truth(se, sp):
+    covered = np.zeros(2)
+    for found, cleared in product(range(10, 16), range(11, 17)):
+        result = performance(*calls(found, 15 - found, cleared, 16 - cleared))
+        pairs = ((result.balanced_accuracy, (se + sp) / 2), (result.d, figure_of_merit(se, sp)))
+        chance = binom.pmf(found, 15, se) * binom.pmf(cleared, 16, sp)
+        covered += [chance * (one.low <= truth <= one.high) for one, truth in pairs]
+    assert covered.min() > 0.95
