@@ -30,6 +30,8 @@ class ClassifierConfig(AppConfig):
         register_step("erase", "classifier.erase.erase_patient")
         register_step("frozen", "classifier.erase.is_frozen")
         register_step("copies", "classifier.services.evaluation.seen_copies.recheck_experiments")
+        register_step("upgrade", "classifier.upgrade.upgrade_experiments")
+        register_step("upgrade", "classifier.upgrade.upgrade_loaded_models")
         register_step("demo", "classifier.demo.queue_demo_training")
         register_step("verify", "classifier.storage.needed_files")
         register_step("doctor", "classifier.doctor.training")

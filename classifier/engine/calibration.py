@@ -72,6 +72,7 @@ class StraightCalibration:
 
     slope: float
     offsets: list[float]
+    threshold: float | None = None  # a loaded model's, once that is settled
 
     def __call__(self, probabilities: Probabilities) -> Probabilities:
         return softmax(self.slope * np.log(probabilities.clip(min=LEAST_PROBABILITY)) + self.offsets, axis=-1)

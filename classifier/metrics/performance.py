@@ -1,7 +1,7 @@
 """Everything that is reported about one rater's or one model's calls."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +14,7 @@ from classifier.metrics.confusion import Counts
 from classifier.metrics.estimate import Estimate
 from classifier.metrics.proportion import Proportion
 from classifier.metrics.two_proportions import balanced_accuracy, d_of
-from classifier.metrics.within_folds import held_out_auc
+from classifier.metrics.within_folds import auc_within_folds
 from oralsite.translation import gettext_noop
 
 NOTHING_SCORED = gettext_noop("There is no call to compare with a reference.")
@@ -26,6 +26,7 @@ NO_SCORES = gettext_noop("An ROC curve needs a score with every call.")
 ALL_WRONG = gettext_noop("D has no value when sensitivity and specificity are both zero.")
 
 _ESTIMATES = ("sensitivity", "specificity", "accuracy", "balanced_accuracy", "d", "auc", "ppv", "npv", "f1")
+_WIDENED = ("balanced_accuracy", "d", "auc", "f1")
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,13 @@ class Performance:
     ppv: Estimate
     npv: Estimate
     f1: Estimate
+
+    def with_variance_between_fits(self, factor: float) -> Self:
+        """A single proportion keeps Wilson's limits."""
+        wider: dict[str, Any] = {
+            name: with_variance_between_fits(getattr(self, name), factor) for name in _WIDENED
+        }
+        return replace(self, **wider)
 
     def as_json(self) -> dict[str, Any]:
         return {"counts": asdict(self.counts)} | {name: getattr(self, name).as_json() for name in _ESTIMATES}
@@ -65,7 +73,7 @@ def performance(
     calls = _flags("called", called, clusters.units)
     ranks = None if scores is None else _finite("scores", scores, clusters.units)
 
-    counts, factor = Counts.of(positive, calls), folds.variance_factor(patients) if folds else 1
+    counts = Counts.of(positive, calls)
     right = positive == calls
     sensitivity = Proportion(right[positive], clusters.among(positive))
     specificity = Proportion(right[~positive], clusters.among(~positive))
@@ -76,25 +84,24 @@ def performance(
         area = (
             Estimate.undefined(NO_SCORES, counts.n)
             if ranks is None
-            else held_out_auc(positive, ranks, patients, folds)
+            else auc_within_folds(positive, ranks, clusters, folds)
         )
     else:
         why = NO_NEGATIVES if counts.positives else NO_POSITIVES if counts.negatives else NOTHING_SCORED
         balanced = d = area = Estimate.undefined(why, counts.n)
 
-    f1 = _f1(Proportion(right[positive | calls], clusters.among(positive | calls)), counts.n)
     return Performance(
         counts=counts,
         sensitivity=sensitivity.estimate(if_empty=NO_POSITIVES if counts.n else NOTHING_SCORED),
         specificity=specificity.estimate(if_empty=NO_NEGATIVES if counts.n else NOTHING_SCORED),
         accuracy=Proportion(right, clusters).estimate(if_empty=NOTHING_SCORED),
-        balanced_accuracy=with_variance_between_fits(balanced, factor),
-        d=with_variance_between_fits(d, factor),
+        balanced_accuracy=balanced,
+        d=d,
         auc=area,
         ppv=Proportion(right[calls], clusters.among(calls)).estimate(if_empty=NO_POSITIVE_CALLS),
         npv=Proportion(right[~calls], clusters.among(~calls)).estimate(if_empty=NO_NEGATIVE_CALLS),
-        f1=with_variance_between_fits(f1, factor),
-    )
+        f1=_f1(Proportion(right[positive | calls], clusters.among(positive | calls)), counts.n),
+    ).with_variance_between_fits(folds.variance_factor(patients) if folds else 1)
 
 
 def _f1(overlap: Proportion, n: int) -> Estimate:

@@ -20,8 +20,13 @@ NO_PAIRS = gettext_noop(
 
 
 def held_out_auc(truth: Flags, scores: Floats, patients: ArrayLike, folds: Folds | None = None) -> Estimate:
+    """As `performance` gives it, with the variance between fits."""
+    found = auc_within_folds(truth, scores, Clusters.of(patients), folds)
+    return with_variance_between_fits(found, folds.variance_factor(patients) if folds else 1)
+
+
+def auc_within_folds(truth: Flags, scores: Floats, clusters: Clusters, folds: Folds | None) -> Estimate:
     """The share of pairs in which the positive outscores the negative. Needs both classes."""
-    clusters = Clusters.of(patients)
     if folds is None:
         return auc(truth, scores, clusters)
     parts = [
@@ -30,8 +35,7 @@ def held_out_auc(truth: Flags, scores: Floats, patients: ArrayLike, folds: Folds
     ]
     if not parts:
         return Estimate.undefined(NO_PAIRS, clusters.units)
-    found = parts[0][1] if len(parts) == 1 else _weighted_mean(parts)
-    return with_variance_between_fits(found, folds.variance_factor(patients))
+    return parts[0][1] if len(parts) == 1 else _weighted_mean(parts)
 
 
 def held_out_roc(truth: Flags, scores: Floats, folds: Folds | None = None) -> Floats | None:

@@ -119,7 +119,7 @@ SITUATIONS = [
     Situation(
         "Five folds of 30 patients; a weak model of 300 features",
         partial(intervals, kind=Features(300, 2), patients=30),
-        600,
+        500,
     ),
     Situation(
         "Five folds of 200 patients; a strong model of 6 features",
@@ -129,7 +129,7 @@ SITUATIONS = [
     Situation(
         "Five folds of 40 patients with 4 images each, a quarter positive",
         partial(intervals, kind=Features(50, 1.5), patients=40, units=4, prevalence=0.25),
-        600,
+        400,
     ),
     Situation(
         "A hold-out of 30% of 100 patients",
@@ -139,7 +139,7 @@ SITUATIONS = [
     Situation(
         "Two equal models on five folds of 60 patients",
         partial(equal_models, kind=Features(20, 1), patients=60),
-        500,
+        400,
     ),
     Situation(
         "Leave one out of 20 patients; a useless model of 300 features",

@@ -17,13 +17,13 @@ from annotations.models.images import SCALE_FIELDS, Image
 from annotations.services.archiving.manifest import SETTINGS, table_member
 from annotations.services.archiving.reading import Archive, damage_refused, damaged_list
 from annotations.services.importing.staging import stage_for
-from annotations.services.records.shared_pictures import compare_stored_pairs
 from oralsite.archiving import MANIFEST, Table, tables
 from oralsite.progress import Progress, part_of
 from oralsite.projects import audit
 from oralsite.projects.models import Project, User
 from oralsite.projects.services.projects import create_project
 from oralsite.refusal import Refusal
+from oralsite.steps import steps_for
 
 BATCH_ROWS = 1000
 
@@ -51,7 +51,8 @@ def import_archive(*, project: Project, archive: Archive, actor: User | None, pr
         except BaseException:
             _discard_stored_files(project)
             raise
-        compare_stored_pairs(project)
+        for step in steps_for("upgrade"):
+            step()
 
 
 def _discard_stored_files(project: Project) -> None:

@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef
 
 from annotations.services.records.shared_pictures import sharing_pictures
 from classifier.models import Experiment, Fit, Prediction
-from classifier.services.evaluation.performance import Scores, score_experiment, tested_on_locked
+from classifier.services.evaluation.rescoring import rescore
 from oralsite.linking import with_linked
 from oralsite.projects import audit
 from oralsite.projects.models import Project
@@ -53,11 +53,3 @@ def patients_left_out(experiment: Experiment) -> int:
     scored = Prediction.objects.filter(fit=OuterRef("fit"), sample__case__patient=OuterRef("patient"))
     marks = Fit.copied_patients.through.objects.filter(Exists(scored), fit__experiment=experiment)
     return marks.values("patient").distinct().count()
-
-
-def rescore(experiment: Experiment) -> None:
-    experiment.stored_results = score_experiment(experiment, locked=tested_on_locked(experiment)).as_json()
-    experiment.save(update_fields=["stored_results"])
-    if (tests := experiment.evaluations.exclude(results=None)).exists():
-        units = Scores(experiment, locked=True).by_unit()
-        tests.update(results={unit: comparison.as_json() for unit, comparison in units.items()})

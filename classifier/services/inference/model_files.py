@@ -13,7 +13,7 @@ from rest_framework import serializers
 from classifier import storage
 from classifier.models import Dataset, LoadedModel, Origin, Predictor
 from classifier.plans.recipes import Plan
-from classifier.services.predictors.loaded import calibrated_threshold_of
+from classifier.services.predictors.loaded import settle_threshold
 from classifier.services.predictors.origins import provider_of, require_fit
 from classifier.services.training.final_fit import TrainingSamples
 from oralsite.projects import audit
@@ -129,8 +129,8 @@ def load_model_file(*, project: Project, source: IO[bytes], actor: User | None) 
             created_by=actor,
         )
         loaded.weights = storage.store_weights(loaded, weights)
-        loaded.threshold = facts.get("threshold") or calibrated_threshold_of(loaded)
-        loaded.save(update_fields=["weights", "threshold"])
+        loaded.save(update_fields=["weights"])
+        settle_threshold(loaded, facts.get("threshold"))
         audit.record("experiment.loaded", project=project, actor=actor, target=loaded)
     return loaded
 

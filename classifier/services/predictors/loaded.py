@@ -1,5 +1,7 @@
 """A model from a file. Nobody knows whom it has seen, so it runs on images but gives a study no scores."""
 
+from typing import Any
+
 import numpy as np
 
 from classifier.models import LoadedModel, Predictor
@@ -31,14 +33,19 @@ class Loaded(Provider):
         return self.loaded.threshold_at(miss_cost)
 
 
-def calibrated_threshold_of(loaded: LoadedModel) -> float:
-    """For a model whose file states none: where its calibration takes the threshold of its plan."""
+def settle_threshold(loaded: LoadedModel, stated: float | None = None) -> None:
+    """A file of the first release states none. It is then where the calibration takes the plan's."""
+    if loaded.calibration:
+        loaded.threshold = stated or _calibrated_threshold(loaded, loaded.calibration)
+        loaded.calibration |= {"threshold": loaded.threshold}
+        loaded.save(update_fields=["threshold", "calibration"])
+
+
+def _calibrated_threshold(loaded: LoadedModel, calibration: dict[str, Any]) -> float:
     # It loads the solvers, which a page seldom needs.
     from classifier.engine.calibration import read_calibration
 
-    if not loaded.calibration:
-        return loaded.plan.threshold
     cut, sides = loaded.plan.threshold, np.array(loaded.positive_classes)
     # Exact for two classes. Grades are taken to share their side equally.
     raw = np.where(sides, cut / max(sides.sum(), 1), (1 - cut) / max((~sides).sum(), 1))
-    return float(np.clip(loaded.scores(read_calibration(loaded.calibration)(raw)), 1e-9, 1 - 1e-9))
+    return float(np.clip(loaded.scores(read_calibration(calibration)(raw)), 1e-9, 1 - 1e-9))

@@ -7,6 +7,7 @@ from annotations.models import Region, RegionKind
 from classifier.access import whole_projects
 from classifier.models import Experiment, Learner, Predictor, Search
 from classifier.services.datasets.locks import locked_patients
+from classifier.services.evaluation.best_of import best_of
 from classifier.services.evaluation.by_grade import results_by_grade
 from classifier.services.predictors.deletion import disk_use, why_kept
 from classifier.services.predictors.origins import provider_of, training_of
@@ -64,6 +65,8 @@ def _training(request: HttpRequest, experiment: Experiment) -> dict[str, Any]:
         context |= headline.section(at_cost)
         context |= breakdown.section(at_cost.results)
         context |= locked.section(experiment)
+        if evaluation := context["evaluation"]:
+            context["best_on_locked"] = best_of(experiment, evaluation.headline, locked=True)
         context |= calls.section(request, at_cost)
         context["by_grade"] = results_by_grade(experiment) if experiment.grades else None
         polygons = Region.objects.present().filter(image__project=experiment.project, kind=RegionKind.POLYGON)

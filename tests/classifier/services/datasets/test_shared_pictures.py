@@ -156,9 +156,7 @@ def test_a_copy_imported_after_the_lock_neither_trains_nor_is_run(project, lead,
     experiment = train(project)
     assert names(project, provider_of(experiment).seen().patients).isdisjoint({"A0", "B0"})
     assert copy not in images_in(experiment, Scope.ALL)
-    assert (
-        "Locked patients: 2 of 8" in as_user(lead).get(reverse("locked-patients", args=[project.pk])).text
-    )
+    assert "Locked patients: 2 of 8" in as_user(lead).get(reverse("locked-patients", args=[project.pk])).text
 
     settle(project, "dismiss", lead)
     assert names(project, locks.locked_patients(project)) == {"A0"}
