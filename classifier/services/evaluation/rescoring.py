@@ -45,7 +45,9 @@ def _store(experiment: Experiment, results: Results) -> None:
 
 def _widened(experiment: Experiment) -> Results:
     old, fits = experiment.results, fold_fits(experiment)
-    tested = dict(experiment.split.places.exclude(fold=None).values_list("patient", "fold"))
+    tested = {
+        patient: fold for patient, fold in experiment.split.places.values_list("patient", "fold") if fold
+    }
     whole = Folds.of(fits[fold] for fold in tested.values()).variance_factor(list(tested))
 
     def part(one: Comparison) -> Comparison:

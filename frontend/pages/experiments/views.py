@@ -65,7 +65,7 @@ def _training(request: HttpRequest, experiment: Experiment) -> dict[str, Any]:
         context |= headline.section(at_cost)
         context |= breakdown.section(at_cost.results)
         context |= locked.section(experiment)
-        if evaluation := context["evaluation"]:
+        if evaluation := experiment.evaluations.exclude(results=None).first():
             context["best_on_locked"] = best_of(experiment, evaluation.headline, locked=True)
         context |= calls.section(request, at_cost)
         context["by_grade"] = results_by_grade(experiment) if experiment.grades else None
