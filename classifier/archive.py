@@ -1,9 +1,11 @@
 from django.db.models import Q
 
 from classifier.archive_upgrades import mark_unlogged_thresholds, split_off_predictors
+from classifier.cohort_upgrade import add_cohorts
 from classifier.models import (
     Curve,
     Dataset,
+    DatasetCase,
     DeletedModel,
     Evaluation,
     Experiment,
@@ -40,6 +42,7 @@ KINDS = ("train", "search")
 archive(Table(Job, only=Q(kind__in=KINDS, status=Status.DONE), fixed=FINISHED, check=lambda row: row.title))
 archive(Table(Dataset))
 archive(Table(Sample))
+archive(Table(DatasetCase))
 archive(Table(Lock))
 archive(Table(Split))
 archive(Table(Place))
@@ -60,4 +63,5 @@ archive(Table(Run, fixed={"job": None}))
 archive(Table(Finding, check=lambda row: (row.window, row.warnings)))
 
 upgrade(2, split_off_predictors)
+upgrade(2, add_cohorts)
 upgrade(2, mark_unlogged_thresholds)

@@ -5,10 +5,16 @@ from oralsite.archiving import Table, archive, upgrade
 from raters import models
 from raters.first_release import upgrade_studies
 from raters.first_release_knowledge import upgrade_knowledge
+from raters.services.design.comparison import FixedComparison
 
 # Nobody sees an answer until its study is closed, and an archive can be read.
 archive(Table(models.Study, only=Q(state=models.StudyState.CLOSED)))
 archive(Table(models.Assignment, fixed={"draft": None}))
+archive(
+    Table(
+        models.Amendment, check=lambda row: [FixedComparison(**one) for one in (row.before, row.after) if one]
+    )
+)
 for model in (
     models.StudyCase,
     models.StudyView,
@@ -16,7 +22,6 @@ for model in (
     models.Round,
     models.Read,
     models.ReadImport,
-    models.Amendment,
     models.InterimLook,
     models.Ruling,
     models.Consensus,

@@ -61,7 +61,8 @@ class Recovered:
         return getattr(self, self.TABLES[label])(row)
 
     def study(self, row: Row) -> Row:
-        chosen, names = row["selection"], {}
+        chosen = row["selection"]
+        names: Row = {}
         sites = [self._own("projects.site", pk, row) for pk in chosen.get("sites", ())]
         if sites and all(sites):
             names["eligible_sites"] = sorted(sites)
@@ -150,7 +151,8 @@ class Recovered:
     @cached_property
     def _added(self) -> dict[int, datetime]:
         """Cases that an amendment added are their study's last rows."""
-        entries, found = defaultdict(list), {}
+        entries = defaultdict(list)
+        found: dict[int, datetime] = {}
         for pk, one in sorted(self._table("raters.studycase").items()):
             if not one["practice"]:
                 entries[one["study"]].append(pk)

@@ -1,5 +1,6 @@
 """The tables of datasets, predictors, fits, runs and searches, with their constraints."""
 
+from classifier.models.cohorts import DatasetCase
 from classifier.models.datasets import Dataset, LeftOut, Sample
 from classifier.models.evaluations import DeletedModel, Evaluation, ThresholdLook
 from classifier.models.experiments import Experiment
@@ -15,6 +16,7 @@ from classifier.models.targets import Unit
 __all__ = [
     "Curve",
     "Dataset",
+    "DatasetCase",
     "DeletedModel",
     "Evaluation",
     "Experiment",

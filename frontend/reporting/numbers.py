@@ -1,7 +1,9 @@
-"""Numbers and intervals as text."""
+"""Numbers, intervals and dates as text."""
 
+from datetime import date
 from typing import Literal
 
+from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from classifier.metrics import Estimate
@@ -21,3 +23,7 @@ def digits(number: float | None, style: Style = "percent") -> str:
 def limits(figure: Estimate, style: Style = "percent") -> str:
     low, high = digits(figure.low, style), digits(figure.high, style)
     return _("%(low)s to %(high)s") % {"low": low, "high": high}
+
+
+def long_date(day: date) -> str:
+    return date_format(day, "j F Y")

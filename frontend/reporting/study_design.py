@@ -6,7 +6,6 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from annotations.models import ImageKind
-from classifier.models import Experiment
 from raters import clinical
 from raters.models import Aid, Comparison, Shown, Study, StudyUnit
 from raters.services.design.selection import Selection
@@ -38,27 +37,31 @@ def design_facts(study: Study) -> list[tuple[str, str]]:
 
 
 def how_chosen(study: Study) -> str:
+    """At the opening. An amendment may add any case."""
     selection = Selection(**study.selection)
     taken = (
         _("A random sample of %(size)d was drawn, stratified by reference and site (seed %(seed)d).")
         % vars(selection)
         if selection.size
-        else _("All that were eligible were chosen.")
+        else _("All that were eligible at the opening were chosen.")
     )
-    return " ".join([*_eligibility(study, selection), taken])
+    given_up = _("Those of the patients who served for practice (n = %(for_practice)d) were then left out.")
+    practised = [given_up % study.flow] if study.flow["for_practice"] else []
+    return " ".join([*_eligibility(study, selection), taken, *practised])
 
 
 def _eligibility(study: Study, selection: Selection) -> Iterator[str]:
-    if selection.locked_by:
-        if model := Experiment.objects.filter(pk=selection.locked_by, project=study.project).first():
-            yield _("Only the locked test patients of “%(name)s” were eligible.") % {"name": model}
-        else:
-            yield _("Only locked test patients were eligible.")
-    if selection.sites:
-        names = study.cases.values_list("case__patient__site__name", flat=True).order_by().distinct()
-        yield _("Eligible sites: %(sites)s.") % {"sites": ", ".join(sorted(names))}
+    if name := study.flow.get("locked_by"):
+        yield _("Only the locked test patients of “%(name)s” were eligible.") % {"name": name}
+    elif selection.locked_by:
+        yield _("Only one model's locked test patients were eligible; which model is not recorded.")
+    if sites := study.flow.get("eligible_sites"):
+        yield _("Eligible sites: %(sites)s.") % {"sites": ", ".join(sites)}
+    elif selection.sites:
+        yield _("Only some sites were eligible; which ones is not recorded.")
     if selection.references:
-        yield _("Eligible references: %(grades)s.") % {"grades": " / ".join(selection.references)}
+        grades = (one or _("no reference") for one in selection.references)
+        yield _("Eligible references: %(grades)s.") % {"grades": " / ".join(grades)}
     if selection.kind:
         yield _("Eligible kind of image: %(kind)s.") % {"kind": ImageKind(selection.kind).label}
 

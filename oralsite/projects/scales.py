@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import combinations
 
 from django.utils.translation import gettext as _
 
@@ -39,6 +40,12 @@ class Scale:
         if not 0 < len(chosen) < len(names):
             raise Refusal(_("At least one grade must count as positive, and at least one as negative."))
         return cls(tuple(names), tuple(name for name in names if name.casefold() in chosen))
+
+    @property
+    def inversion(self) -> tuple[str, str] | None:
+        """A positive grade, and a worse one that counts as negative. That is nearly always a slip."""
+        pairs = combinations(self.grades, 2)
+        return next((two for two in pairs if two[0] in self.positive and two[1] not in self.positive), None)
 
 
 def split_names(text: str) -> list[str]:

@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from django.utils.translation import gettext_lazy
+
 from raters.analysis.comparisons import aided_sittings
+from raters.analysis.history.comparison import comparison_history
 from raters.analysis.study import Analysis
 from raters.models import Comparison
 from raters.stats.multi_reader import Contrast, between_conditions, model_against_panel
@@ -23,9 +26,36 @@ class Standing(Enum):
 
     PRIMARY = auto()
     NONE_PLANNED = auto()
+    DROPPED = auto()
     NOT_COMPUTABLE = auto()
     AMENDED_LATE = auto()
+    READ_EARLIER = auto()
+    READ_AT_UNKNOWN_TIME = auto()
     NOT_AS_PLANNED = auto()
+
+
+WHY_EXPLORATORY = {
+    Standing.DROPPED: gettext_lazy(
+        "The primary comparison was dropped by an amendment, so all results are exploratory."
+    ),
+    Standing.NOT_COMPUTABLE: gettext_lazy(
+        "The primary comparison cannot be computed from these reads and models, so all is exploratory."
+    ),
+    Standing.AMENDED_LATE: gettext_lazy(
+        "The study was amended after answers could be seen, so even this result is exploratory."
+    ),
+    Standing.READ_EARLIER: gettext_lazy(
+        "Imported answers date from the day on which the comparison was fixed, or earlier, and count as "
+        "seen, so even this result is exploratory."
+    ),
+    Standing.READ_AT_UNKNOWN_TIME: gettext_lazy(
+        "Imported answers count as seen, and it is not recorded that the comparison was fixed before them, "
+        "so even this result is exploratory."
+    ),
+    Standing.NOT_AS_PLANNED: gettext_lazy(
+        "This is not the analysis that was fixed in advance, so it is exploratory."
+    ),
+}
 
 
 def main_finding(analysis: Analysis) -> MainDifference | None:
@@ -43,13 +73,17 @@ def main_finding(analysis: Analysis) -> MainDifference | None:
 
 
 def standing_of(analysis: Analysis, finding: MainDifference | None) -> Standing:
-    study = analysis.study
+    study, history = analysis.study, comparison_history(analysis.study)
     if study.comparison == Comparison.NONE:
-        return Standing.NONE_PLANNED
+        return Standing.DROPPED if history.was_dropped else Standing.NONE_PLANNED
     if not (finding and finding.was_planned):
         return Standing.NOT_COMPUTABLE
-    if study.amendments.filter(after_answers=True).exists():
+    if history.late_amendments:
         return Standing.AMENDED_LATE
+    if history.seen_before_opening:
+        return Standing.READ_EARLIER
+    if history.seen_at_unknown_time:
+        return Standing.READ_AT_UNKNOWN_TIME
     if study.is_open or not analysis.filters.is_as_planned:
         return Standing.NOT_AS_PLANNED
     return Standing.PRIMARY

@@ -1,5 +1,7 @@
 """What a lead can do to an opened study: amend it, look into it, import reads, and remind its raters."""
 
+import dataclasses
+
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema
@@ -11,11 +13,13 @@ from rest_framework.response import Response
 from oralsite.api.fields import MOST_IDS, names
 from raters.api.results import InStudy
 from raters.api.studies import OfStudies, StudySerializer, design_in
-from raters.models import Amendment, Study
+from raters.models import Amendment, ReadImport, Study
 from raters.services.closing.visibility import take_interim_look
 from raters.services.design import amendments
+from raters.services.reading.circumstances import Circumstances
 from raters.services.reading.imported_reads import import_uploaded_reads
 from raters.services.reading.reminders import send_reminders
+from raters.stats import AIDED, UNAIDED
 
 
 class ReasonSerializer(serializers.Serializer):
@@ -33,7 +37,7 @@ class ComparisonSerializer(StudySerializer, ReasonSerializer):
 class AmendmentSerializer(serializers.ModelSerializer):
     class Meta:
         model = Amendment
-        fields = ["id", "change", "reason", "after_answers", "author", "at"]
+        fields = ["id", "change", "reason", "after_answers", "before", "after", "author", "at"]
 
 
 class AdditionSerializer(ReasonSerializer):
@@ -45,13 +49,36 @@ class ExclusionSerializer(serializers.Serializer):
     reason = serializers.CharField(max_length=200)
 
 
-class ReadImportSerializer(serializers.Serializer):
+class ReadImportSerializer(serializers.ModelSerializer):
+    """Each fact that is left out is reported as “not recorded”."""
+
     sheet = serializers.FileField(write_only=True, help_text="CSV, TSV or xlsx, in long or wide form.")
     made = serializers.CharField(source="source", max_length=120, write_only=True, help_text="How.")
     new_raters = serializers.BooleanField(default=False, write_only=True)
+    condition = serializers.ChoiceField(
+        [UNAIDED, AIDED],
+        required=False,
+        write_only=True,
+        help_text="Of rows in an aided round that state none.",
+    )
+    despite_design = serializers.BooleanField(
+        allow_null=True,
+        required=False,
+        write_only=True,
+        help_text="Take conditions that contradict their round.",
+    )
     added = serializers.IntegerField(read_only=True)
     already_there = serializers.IntegerField(read_only=True)
     notes = names(read_only=True)
+
+    class Meta:
+        model = ReadImport
+        declared = [one.name for one in dataclasses.fields(Circumstances)]
+        fields = [
+            *("sheet", "made", "new_raters", "condition", "despite_design"),
+            *(*declared, "added", "already_there", "notes"),
+        ]
+        extra_kwargs = {name: {"write_only": True} for name in declared}
 
 
 class RemindedSerializer(serializers.Serializer):

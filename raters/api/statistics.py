@@ -15,6 +15,7 @@ from oralsite.projects import audit
 from oralsite.refusal import Refusal
 from raters.analysis.caveats import caveats
 from raters.analysis.headline import headline
+from raters.analysis.history.record import History
 from raters.analysis.long_form import long_form
 from raters.analysis.study import Analysis
 from raters.api.studies import OfStudies
@@ -39,12 +40,13 @@ FILTERS = [
 class Statistics(OfStudies):
     @extend_schema(parameters=FILTERS, responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, study_id: int) -> Response:
-        """The document of `oralsite stats --json`, with the dashboard's filters, headline and warnings."""
+        """As `oralsite stats --json`, under the dashboard's filters, with headline, warnings and history."""
         study = self.get_object()
         analysis = Analysis(study, strict_filters(study, request.GET), self.actor)
         words = {
             "headline": asdict(headline(analysis)),
             "warnings": [*caveats(analysis), *unpaired(analysis.panel)],
+            "history": History(analysis).as_json(),
         }
         return Response(summarise(analysis.ratings.table, analysis.panel) | words)
 

@@ -52,6 +52,7 @@ class StudySerializer(serializers.ModelSerializer):
 class RoundProgressSerializer(serializers.Serializer):
     round = serializers.IntegerField(source="round.number")
     done, total = serializers.IntegerField(), serializers.IntegerField()
+    due, made, missing = (serializers.IntegerField(help_text="In reads.") for _each in range(3))
     waits_until = serializers.DateTimeField(allow_null=True)
 
 
@@ -61,6 +62,7 @@ class RaterSerializer(serializers.Serializer):
     name = serializers.CharField(source="rater", read_only=True)
     withdrawn_at = serializers.DateTimeField(source="rater.withdrawn_at", read_only=True, allow_null=True)
     unblinded = serializers.BooleanField(read_only=True)
+    missing = serializers.IntegerField(read_only=True, help_text="Reads due, less reads made.")
     rounds = RoundProgressSerializer(many=True, read_only=True)
 
 

@@ -1,3 +1,5 @@
+from datetime import date
+
 from django.core.validators import MaxValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -44,3 +46,9 @@ class ReadImport(models.Model):
     @property
     def counts_as_seen(self) -> bool:
         return self.answers_seen is not False
+
+    def begun_by(self, day: date) -> bool | None:
+        """Whether its reading had begun on or before that day. None where its dates do not tell."""
+        if self.read_from:
+            return self.read_from <= day
+        return True if self.read_until and self.read_until <= day else None

@@ -1,6 +1,7 @@
 """Studies, reads and finished models for tests."""
 
 from classifier.models import Dataset, Experiment, Fit, Learner, Prediction, Sample, Unit
+from classifier.services.datasets.cohort import freeze_cohort
 from classifier.services.datasets.planning import make_plan
 from oralsite.jobs.models import Job, Status
 from raters.models import Assignment
@@ -81,4 +82,5 @@ def add_model(project, scores, *, name="Probe", trained_on=(), kind="grid"):
             dataset=dataset, case=case, image=case.images.first(), reference_version=1, **window
         )
         Prediction.objects.create(fit=fit, sample=sample, score=score)
+    freeze_cohort(dataset)
     return experiment

@@ -11,6 +11,7 @@ from annotations.services.records.sightings import drawn_unblinded
 from classifier.models import Dataset, Sample
 from classifier.models.datasets import DATASET_VERSION
 from classifier.plans.domain import Domain
+from classifier.services.datasets.cohort import freeze_cohort
 from classifier.services.datasets.sampling import Selection
 from oralsite.projects.models import Project
 
@@ -35,6 +36,7 @@ def freeze(project: Project, selection: Selection) -> Dataset:
     for sample in selection.samples:
         sample.dataset = dataset
     Sample.objects.bulk_create(selection.samples, batch_size=1000)
+    freeze_cohort(dataset)
     return dataset
 
 

@@ -4,6 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from frontend.pages.form_renderer import refusals_shown_on
+from frontend.pages.scale_question import ask_if_inverted
 from oralsite.projects.models import Project, Site
 from oralsite.projects.roles import ROLE_DESCRIPTIONS
 from oralsite.projects.scales import TEMPLATES, Scale
@@ -39,6 +40,7 @@ class ProjectForm(forms.Form):
                 data["scale"] = TEMPLATES.get(data["template"]) or Scale.parse(
                     data.get("grades", ""), data.get("positive", "")
                 )
+                ask_if_inverted(self, data["scale"], after="positive")
         return data
 
 

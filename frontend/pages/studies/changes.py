@@ -11,15 +11,18 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 
 from annotations.sheets.text import folded
-from frontend.pages.form_renderer import refusals_shown_on
+from frontend.pages.scale_question import ask_if_inverted
+from frontend.pages.studies.importing import ImportReads
 from frontend.pages.studies.steps import ComparisonStep
 from frontend.pages.studies.wizard import managed_study
 from oralsite.projects.access import signed_in
 from oralsite.projects.models import User
+from oralsite.projects.scales import Scale
+from oralsite.refusal import Refusal
 from raters.models import Study
 from raters.services.closing.visibility import take_interim_look
 from raters.services.design import amendments
-from raters.services.reading.imported_reads import import_uploaded_reads
+from raters.services.reading.conditions import Question
 
 LOGGED = _("The change and your reason are logged, and every result lists them.")
 
@@ -51,6 +54,11 @@ class AmendComparison(ComparisonStep):
         super().__init__(request.POST or None, copy(study))
         self.study, self.initial["positive"] = study, study.positive
         self.offer("positive", [(grade, grade) for grade in study.scale])
+
+    def clean(self) -> dict[str, Any]:
+        if "positive" in self.changed_data and (positive := self.cleaned_data.get("positive")):
+            ask_if_inverted(self, Scale(tuple(self.study.scale), tuple(positive)), after="positive")
+        return self.cleaned_data
 
     def apply(self, actor: User) -> str:
         amendments.amend_comparison(study=self.study, actor=actor, **self.design)
@@ -105,31 +113,6 @@ class TakeInterimLook(Change):
         return str(_("Your look has been logged."))
 
 
-class ImportReads(Change):
-    title, button = _("Import reads made elsewhere"), _("Import")
-    lead = _("They are marked as imported. If one row is faulty, nothing is imported.")
-
-    sheet = forms.FileField(
-        label=_("Sheet"),
-        widget=forms.FileInput({"accept": ".csv,.tsv,.xlsx"}),
-        help_text=_(
-            "CSV or xlsx, with the columns case, rater and rating, or with case and one column for each "
-            "rater. Optional: round, condition, confidence, comment."
-        ),
-    )
-    source = forms.CharField(
-        label=_("How they were made"), max_length=120, help_text=_("Such as “on glass”.")
-    )
-    new_raters = forms.BooleanField(
-        label=_("Add the sheet's raters who are not yet in the study"), required=False
-    )
-
-    def apply(self, actor: User) -> str:
-        done = import_uploaded_reads(study=self.study, actor=actor, **self.cleaned_data)
-        text = _("Reads imported: %(added)d. Already there: %(already_there)d.") % vars(done)
-        return " ".join([text, *done.notes])
-
-
 CHANGES: dict[str, Callable[[HttpRequest, Study], Any]] = {
     "comparison": AmendComparison,
     "add": AddCases,
@@ -145,7 +128,9 @@ def change(request: HttpRequest, study_id: int, name: str) -> HttpResponse:
         raise Http404
     form = CHANGES[name](request, study)
     if form.is_valid():
-        with refusals_shown_on(form):
+        try:
             messages.success(request, form.apply(signed_in(request)))
             return redirect("results" if name == "look" else "study", study.pk)
+        except Refusal as refusal:
+            form.add_error(refusal.option if isinstance(refusal, Question) else None, str(refusal))
     return render(request, "studies/change.html", {"project": study.project, "tab": "studies", "form": form})

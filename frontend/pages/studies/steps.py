@@ -8,6 +8,8 @@ from django.utils.translation import gettext_lazy as _
 
 from annotations.models import ImageKind
 from classifier.models import Experiment, Predictor
+from frontend.pages.form_renderer import refusals_shown_on
+from frontend.pages.scale_question import ask_if_inverted
 from oralsite.projects.scales import Scale
 from oralsite.refusal import Refusal
 from raters import clinical
@@ -141,9 +143,17 @@ class FormStep(Step):
         except Refusal as refusal:
             raise forms.ValidationError(str(refusal)) from refusal
 
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        if {"grades", "positives"} <= data.keys():
+            with refusals_shown_on(self):
+                self.scale = Scale.parse(data["grades"], data["positives"])
+                ask_if_inverted(self, self.scale, after="positives")
+        return data
+
     @property
     def design(self) -> dict[str, Any]:
-        scale = Scale.parse(self.cleaned_data["grades"], self.cleaned_data["positives"])
+        scale = self.scale
         return {"scale": scale.grades, "positive": scale.positive, "checklist": self.cleaned_data["features"]}
 
 

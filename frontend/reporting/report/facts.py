@@ -1,24 +1,21 @@
-"""What reporting guidelines ask about the cases, the raters and the models."""
+"""What reporting guidelines ask about the cases, the raters and their reads."""
 
 from collections import Counter
-from collections.abc import Iterator
-from statistics import median
 
-from django.db.models import QuerySet
-from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
-from annotations.models import Patient
-from classifier.models import Experiment, Predictor
-from classifier.services.predictors.origins import training_of
 from frontend.reporting import study_design
-from frontend.reporting.blocks import Table, count, table
-from frontend.reporting.report.methods import reference_sources
+from frontend.reporting.blocks import Cell, Table, count, table
+from frontend.reporting.numbers import long_date
+from frontend.reporting.report.cases import listed, when_frozen
 from frontend.reporting.results.dashboard import Dashboard
 from raters import clinical
+from raters.analysis.history.missing import ReadCount
+from raters.analysis.history.record import History
 from raters.analysis.study import Analysis
 from raters.analysis.subgroups import TRAITS, group_of, groups
 from raters.models import StudyUnit, StudyView
+from raters.stats import Standard
 from raters.stats.codes import DECLINED
 
 
@@ -26,7 +23,8 @@ def flow(analysis: Analysis) -> Table:
     study, panel, counts = analysis.study, analysis.panel, analysis.study.flow
     excluded = Counter(study.cases.exclude(exclusion_reason="").values_list("exclusion_reason", flat=True))
     inside, excluded_for = study.cases.scored().count(), _("Excluded: %(reason)s")
-    change = inside + excluded.total() - counts["chosen"]
+    added = study.cases.exclude(added_at=None).count()
+    unscored = _("Without a reference") if panel.standard is Standard.REFERENCE else _("Without a consensus")
     graded = (panel.grades[panel.humans] >= 0).any(axis=0)
     eligible = {
         StudyUnit.CASE: _("Eligible cases"),
@@ -42,12 +40,13 @@ def flow(analysis: Analysis) -> Table:
         (_("Not sampled"), counts["not_sampled"], -1),
         (_("Given up for practice"), counts["for_practice"], -1),
         (_("In the study at opening"), counts["chosen"], 0),
-        (_("Added by amendment or erased since, net"), abs(change), 1 if change > 0 else -1),
+        (_("Erased since"), counts["chosen"] + added - inside - excluded.total(), -1),
+        (_("Added by amendment"), added, 1),
         *((excluded_for % {"reason": reason}, number, -1) for reason, number in excluded.items()),
         (_("Outside this report's filters"), inside - len(panel.patients), -1),
         (_("Graded by no rater"), int((~graded).sum()), -1),
         (_("Graded by a rater"), int(graded.sum()), 0),
-        (_("Without a reference"), int((graded & (panel.truth() < 0)).sum()), -1),
+        (unscored, int((graded & (panel.truth() < 0)).sum()), -1),
         (_("Scored"), int((graded & (panel.truth() >= 0)).sum()), 0),
     ]
     rows: list[list[object]] = [
@@ -55,15 +54,18 @@ def flow(analysis: Analysis) -> Table:
         for name, number, sign in steps
         if number or not sign
     ]
-    return table("flow", _("The flow of cases"), [_("Stage"), _("Change"), _("Number")], rows)
+    note = _("“Graded” is in the reads that the results use, and “cannot assess” is no grade.")
+    return table("flow", _("The flow of cases"), [_("Stage"), _("Change"), _("Number")], rows, note)
 
 
-def cohort(analysis: Analysis) -> Table:
+def cohort(history: History) -> Table:
+    analysis = history.analysis
+    units = {StudyUnit.CASE: _("Cases"), StudyUnit.IMAGE: _("Images"), StudyUnit.REGION: _("Regions")}
     truth, cases = analysis.panel.truth(), analysis.entries
     sides = {
         _("Positive"): truth == 1,
         _("Negative"): truth == 0,
-        _("No reference"): truth < 0,
+        _("No reference") if analysis.panel.standard is Standard.REFERENCE else _("No consensus"): truth < 0,
         _("All"): truth < 2,
     }
     columns = {
@@ -72,7 +74,7 @@ def cohort(analysis: Analysis) -> Table:
         if side.any()
     }
     rows: list[list[object]] = [
-        [_("Cases"), "", *(count(len(some)) for some in columns.values())],
+        [units[StudyUnit(analysis.study.unit)], "", *(count(len(some)) for some in columns.values())],
         [
             _("Patients"),
             "",
@@ -98,7 +100,7 @@ def cohort(analysis: Analysis) -> Table:
         _("The cohort"),
         [_("Trait"), _("Group"), *columns],
         rows,
-        _("Traits count cases, as recorded today."),
+        " ".join([_("Percentages are of the first row."), when_frozen(history.cases)]),
     )
 
 
@@ -108,95 +110,67 @@ def raters(dashboard: Dashboard) -> Table:
     for row, rater in enumerate(analysis.ratings.raters.values()):
         grades = analysis.panel.grades[row]
         notes = [_("joined late")] * bool(rater.joined_at) + [_("withdrew")] * bool(rater.withdrawn_at)
-        who = [
-            dashboard.who(row),
-            rater.get_training_display() or _("not given"),
-            "–" if rater.years is None else str(rater.years),
-        ]
         rows.append(
             [
-                *who,
+                dashboard.who(row),
+                rater.get_training_display() or _("not recorded"),
+                "–" if rater.years is None else str(rater.years),
                 *(count(int(one.sum())) for one in (grades >= 0, grades == DECLINED)),
-                count(analysis.unread[rater.pk]),
                 ", ".join(notes),
             ]
         )
-    columns = [
-        _("Rater"),
-        _("Training"),
-        _("Years"),
-        _("Graded"),
-        _("Cannot assess"),
-        _("Given, and not read"),
-        _("Notes"),
-    ]
-    return table("raters", _("The raters"), columns, rows)
+    columns = [_("Rater"), _("Training"), _("Years"), _("Graded"), _("Cannot assess"), _("Notes")]
+    note = _("The counts are of cases, in the reads that the results use.")
+    return table("raters", _("The raters"), columns, rows, note)
 
 
-def models(analysis: Analysis) -> Iterator[Table]:
-    for row in analysis.models:
-        model, name = analysis.model_in(row), analysis.panel.names[row]
-        threshold = _threshold_label(analysis, model) % {"threshold": analysis.ratings.thresholds[name]}
-        if training := training_of(model):
-            facts = _training_facts(training, threshold)
-        else:
-            facts = {_("Origin"): model.get_origin_display(), _("Threshold"): threshold}
-        yield table(
-            f"model-{model.pk}",
-            _("The model “%(name)s”") % {"name": name},
-            [_("Item"), _("Fact")],
-            list(facts.items()),
-        )
+def reads(dashboard: Dashboard, history: History) -> Table:
+    def cells(one: ReadCount) -> list[Cell]:
+        return [count(number) for number in (one.due, one.made, one.imported, one.missing)]
 
-
-def _training_facts(experiment: Experiment, threshold: str) -> dict[str, str]:
-    ran, samples = experiment.environment or {}, experiment.dataset.samples
-    start, packages = ran.get("initial_weights"), ran.get("packages", {})
-    development, locked = (
-        _demographics(Patient.objects.filter(pk__in=samples.filter(locked=one).values("case__patient")))
-        for one in (False, True)
+    counts, rounds = history.counts, {one.number: str(one) for one in dashboard.analysis.study.rounds.all()}
+    rows: list[list[object]] = [[_("All reads"), *cells(counts.total)]]
+    if len(counts.by_round) > 1:
+        rows += [[rounds[number], *cells(one)] for number, one in counts.by_round.items()]
+    rows += [[dashboard.who(row), *cells(one)] for row, one in enumerate(counts.by_rater.values())]
+    note = _(
+        "Due is every read that the design asked of a rater, in every round, unless another rater took it "
+        "over; and any further read that was imported. Practice and excluded cases are not counted."
     )
-    return {
-        _("Initial weights"): "{source} ({licence}), SHA-256 {sha256:.16}…".format(**start)
-        if start
-        else _("No pretrained weights"),
-        _("Dataset"): f"SHA-256 {experiment.dataset.sha256:.16}…",
-        _("Development patients"): development,
-        _("Locked test patients"): locked,
-        _("Tests on the locked patients"): str(experiment.evaluations.count()),
-        _("Seed and realisations"): f"{experiment.plan.seed}; {experiment.plan.realisations}",
-        _("Threshold"): threshold,
-        _("Hardware"): ran.get("device", _("not recorded")),
-        _("Versions"): ", ".join(f"{name} {number}" for name, number in packages.items())
-        or _("not recorded"),
+    columns = [_("Round or rater"), _("Due"), _("Made"), _("Of those, imported"), _("Missing")]
+    return table("reads", _("The reads"), columns, rows, note)
+
+
+def guidelines(history: History) -> Table:
+    analysis, reading = history.analysis, history.reading
+    study, shown = analysis.study, {entry.pk for entry in analysis.entries}
+    views = StudyView.objects.filter(study_case__study=study).values_list("study_case", "device")
+    devices = Counter(device for entry, device in views if entry in shown)
+    days = {
+        "opened": study.opened_at and long_date(study.opened_at),
+        "closed": study.closed_at and long_date(study.closed_at),
     }
-
-
-def guidelines(analysis: Analysis) -> Table:
-    study, panel = analysis.study, analysis.panel
-    views = StudyView.objects.filter(study_case__in=study.cases.scored())
-    devices = Counter(device or _("not recorded") for device in views.values_list("image__device", flat=True))
-    grades = panel.grades[panel.humans]
+    dates = (
+        _("Opened on %(opened)s, and closed on %(closed)s")
+        if study.closed_at
+        else _("Opened on %(opened)s, and still open")
+    )
     facts = {
-        _("Dates"): " – ".join(
-            date_format(day, "j F Y") for day in (study.opened_at, study.closed_at) if day
-        ),
+        _("Dates"): dates % days,
         _("Selection"): study_design.how_chosen(study),
-        _("What raters could see"): study_design.what_raters_see(study),
-        _("How the reference was made"): reference_sources(analysis),
-        _("Camera or scanner, by picture"): "; ".join(
-            f"{name} ({number})" for name, number in devices.most_common()
-        ),
-        _("Indeterminate reads"): str(int((grades == DECLINED).sum())),
-        _("Cases not read, over all raters"): str(analysis.unread.total()),
-        _("Primary comparison"): study_design.primary_comparison(study),
+        _("What raters could see in oralsite"): study_design.what_raters_see(study)
+        if reading.here.reads
+        else _("No read was made in oralsite"),
+        _("How the reference was made"): listed(history.cases.sources) or _("no reference"),
+        _("Camera or scanner, by picture"): listed(dict(devices.most_common())) or _("none"),
+        _("Indeterminate reads"): _("%(cannot_assess)d of %(reads)d") % vars(reading),
+        _("Missing reads"): _("%(missing)d of %(due)d") % vars(history.counts.total),
+        _("Primary comparison, as it stands"): study_design.primary_comparison(study),
         _("Amendments"): " ".join(
-            f"{date_format(one.at, 'j M Y')}: {one.change} ({one.reason})" for one in study.amendments.all()
+            f"{long_date(one.at)}: {one.change} ({one.reason})" for one in study.amendments.all()
         )
         or _("none"),
-        _("Interim looks"): "; ".join(
-            f"{date_format(one.at, 'j M Y')} ({one.reason})" for one in study.looks.all()
-        )
+        _("Interim looks"): "; ".join(f"{long_date(one.at)} ({one.reason})" for one in study.looks.all())
         or _("none"),
     }
     note = _(
@@ -210,30 +184,3 @@ def guidelines(analysis: Analysis) -> Table:
         list(facts.items()),
         note,
     )
-
-
-def _threshold_label(analysis: Analysis, model: Predictor) -> str:
-    if analysis.filters.miss_cost:
-        return _("%(threshold).3g, chosen afterwards: exploratory")
-    if model.pk != analysis.study.model_id:
-        return _("%(threshold).3g, the model's own; the study did not fix it in advance")
-    if analysis.study.amendments.filter(of_comparison=True).exists():
-        return _("%(threshold).3g, as amended")
-    return _("%(threshold).3g, fixed before any reading")
-
-
-def _demographics(found: QuerySet[Patient]) -> str:
-    patients = list(found.select_related("site"))
-    if not patients:
-        return _("none")
-    ages = [one.age for one in patients if one.age is not None]
-    parts = [
-        str(len(patients)),
-        _("median age %(age)g") % {"age": median(ages)} if ages else _("age not recorded"),
-    ]
-    for counts in (
-        Counter(one.get_sex_display() or _("sex not recorded") for one in patients),
-        Counter(one.site.name for one in patients),
-    ):
-        parts.append(", ".join(f"{name} {number}" for name, number in counts.most_common()))
-    return "; ".join(parts)

@@ -8,13 +8,14 @@ from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from frontend.reporting.blocks import Block, Table
-from frontend.reporting.report import facts
+from frontend.reporting.report import facts, models
 from frontend.reporting.report.heat_maps import Example, examples
 from frontend.reporting.report.methods import paragraphs
 from frontend.reporting.results.dashboard import Dashboard
 from frontend.reporting.results.sections import SECTIONS, blocks_of
 from raters.analysis.caveats import caveats
 from raters.analysis.headline import Headline, headline
+from raters.analysis.history.record import History
 
 MOST_ROWS = 21  # of a folded table: all pairs of seven
 
@@ -41,7 +42,7 @@ class Outline:
 
 
 def outline(dashboard: Dashboard) -> Outline:
-    analysis = dashboard.analysis
+    analysis, history = dashboard.analysis, History(dashboard.analysis)
     study, found, numbers = analysis.study, headline(analysis), Counter[str]()
 
     def section(title: str, blocks: list[Block]) -> Section:
@@ -57,10 +58,15 @@ def outline(dashboard: Dashboard) -> Outline:
         return Section(title, numbered, note if long else "")
 
     parts: dict[str, list[Block]] = {
-        _("Cases and raters"): [facts.flow(analysis), facts.cohort(analysis), facts.raters(dashboard)]
+        _("Cases and raters"): [
+            facts.flow(analysis),
+            facts.cohort(history),
+            facts.raters(dashboard),
+            facts.reads(dashboard, history),
+        ]
     }
     parts |= {str(title): blocks_of(dashboard, name) for name, title in SECTIONS.items()}
-    parts[_("Reporting facts")] = [*facts.models(analysis), facts.guidelines(analysis)]
+    parts[_("Reporting facts")] = [*models.tables(history), facts.guidelines(history)]
     synthetic = [_("Demo: all images, patients and raters here are synthetic. None of it is a finding.")]
     note, pictures = examples(analysis)
     return Outline(
@@ -72,7 +78,7 @@ def outline(dashboard: Dashboard) -> Outline:
         caveats=synthetic * study.project.synthetic
         + [found.standing] * bool(found.standing)
         + list(caveats(analysis)),
-        methods=paragraphs(dashboard),
+        methods=paragraphs(dashboard, history),
         sections=[section(title, blocks) for title, blocks in parts.items() if blocks],
         heat_note=note,
         heat_maps=pictures,

@@ -43,11 +43,20 @@ def balanced_split(
 
 def reading_order(cases: Sequence[int], repeats: int, random: np.random.Generator) -> list[tuple[int, int]]:
     """Each case with its repeat number. A repeat comes a third of the list or more after the first."""
-    order, gap = random.permutation(cases).tolist(), max(1, len(cases) // 3)
+    order, gap = random.permutation(cases).tolist(), _gap(len(cases))
     placed = [(float(place), case, 0) for place, case in enumerate(order)]
     for place in random.permutation(max(0, len(order) - gap))[:repeats]:
         placed.append((random.uniform(place + gap, len(order)), order[place], 1))
     return [(case, repeat) for _, case, repeat in sorted(placed)]
+
+
+def repeats_among(cases: int, repeats: int) -> int:
+    """How many of the `repeats` a list of so many cases has room for."""
+    return min(repeats, max(0, cases - _gap(cases)))
+
+
+def _gap(cases: int) -> int:
+    return max(1, cases // 3)
 
 
 def fresh_aliases(count: int, taken: Collection[str], random: np.random.Generator) -> list[str]:

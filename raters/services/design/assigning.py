@@ -63,7 +63,7 @@ def assign_first_round(study: Study) -> None:
 def assign_next_round(rater: StudyRater) -> None:
     """Once a rater has nothing pending. Each case opens when its own washout has passed."""
     study = rater.study
-    if not study.is_open or rater.withdrawn_at or rater.assignments.pending().exists():
+    if not study.is_open or rater.withdrawn_at or _is_busy(rater):
         return
     reads = Read.objects.filter(assignment__rater=rater, assignment__study_case__in=study.cases.scored())
     for reading_round in study.rounds.filter(number__gt=1):
@@ -75,9 +75,14 @@ def assign_next_round(rater: StudyRater) -> None:
                 owed = owed.filter(assignment__study_case__aid_score__isnull=False)
             last_seen = owed.values_list("assignment__study_case").annotate(Max("submitted_at"))
             opens = {case: at + timedelta(days=study.washout_days) for case, at in last_seen}
-            if opens and not rater.assignments.pending().exists():
+            if opens and not _is_busy(rater):
                 _assign(reading_round, rater.pk, list(opens), opens, np.random.default_rng())
                 return
+
+
+def _is_busy(rater: StudyRater) -> bool:
+    """A case that was set aside, as its picture never loads, holds up nothing."""
+    return rater.assignments.pending().filter(set_aside=None).exists()
 
 
 def _cases_for_latecomers(

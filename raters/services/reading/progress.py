@@ -1,6 +1,6 @@
-"""How far each rater is. It counts assignments, and never looks at what was answered."""
+"""How far each rater is. It counts reads, and never looks at what was answered."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,19 +8,29 @@ from datetime import datetime
 from django.db.models import Count, Min, Q
 from django.utils import timezone
 
-from raters.models import Aid, Assignment, Round, Study, StudyRater
+from raters.models import Assignment, Round, Study, StudyRater
 from raters.services.design.blinding import exposed_cases, unblinded_members
 from raters.services.design.enrolment import possible_raters
+from raters.services.reading.due import reads_due
 
 
 @dataclass(frozen=True)
 class RoundProgress:
-    """`waits_until` is when the first of its unread cases leaves its washout, if none has yet."""
+    """`done` and `total` count cases, of which one may ask for two reads. Practice has no reads `due`.
+
+    `waits_until` is when the first of its unread cases leaves its washout, if none has yet.
+    """
 
     round: Round
     done: int
     total: int
-    waits_until: datetime | None = None
+    due: int
+    made: int
+    waits_until: datetime | None
+
+    @property
+    def missing(self) -> int:
+        return self.due - self.made
 
 
 @dataclass(frozen=True)
@@ -32,7 +42,12 @@ class RaterProgress:
     lost_access: bool
 
     @property
+    def missing(self) -> int:
+        return sum(one.missing for one in self.rounds)
+
+    @property
     def outstanding(self) -> int:
+        """The cases that they can still read, now or in a later round."""
         reading = self.rater.user_id and not self.rater.withdrawn_at
         return sum(one.total - one.done for one in self.rounds) if reading else 0
 
@@ -56,30 +71,27 @@ def progress_of(study: Study) -> list[RaterProgress]:
 
 
 def rounds_of(study: Study, raters: Sequence[StudyRater]) -> dict[int, list[RoundProgress]]:
-    """By rater. A round that is not assigned yet is counted from the first."""
+    """By rater."""
     counted = (
         Assignment.objects.filter(rater__in=raters, study_case__exclusion_reason="")
         .values("rater", "round__number")
         .annotate(
-            total=Count("pk"),
-            finished=Count("pk", Q(done=True)),
-            cases=Count("pk", Q(repeat=0)),
-            aided=Count("pk", Q(repeat=0, study_case__aid_score__isnull=False)),
-            opens=Min("opens_at", filter=Q(done=False)),
+            total=Count("pk"), finished=Count("pk", Q(done=True)), opens=Min("opens_at", filter=Q(done=False))
         )
         .order_by()
     )
-    assigned = {(row["rater"], row["round__number"]): row for row in counted}
+    assigned = {
+        (row["rater"], row["round__number"]): (row["total"], row["finished"], row["opens"]) for row in counted
+    }
+    reads = reads_due(study, raters)
+    cases = Counter(key[:2] for key in {one[:4] for one in reads})
+    due, made = Counter(one[:2] for one in reads), Counter(one[:2] for one in reads if one.made)
     progress, planned = defaultdict(list), list(study.rounds.all())
     for rater in raters:
         for one in planned:
-            if row := assigned.get((rater.pk, one.number)):
-                waits = row["opens"] if row["opens"] and row["opens"] > timezone.now() else None
-                found = RoundProgress(one, row["finished"], row["total"], waits)
-            elif rater.user_id and one.number > 1 and (first := assigned.get((rater.pk, 1))):
-                total = {Aid.NONE: first["total"], Aid.AFTER: first["cases"], Aid.ALONGSIDE: first["aided"]}
-                found = RoundProgress(one, 0, total[Aid(one.aid)])
-            else:
-                found = RoundProgress(one, 0, 0)
-            progress[rater.pk].append(found)
+            key = rater.pk, one.number
+            given, done, opens = assigned.get(key, (0, 0, None))
+            waits = opens if opens and opens > timezone.now() else None
+            total = given if one.is_practice else cases[key]
+            progress[rater.pk].append(RoundProgress(one, done, total, due[key], made[key], waits))
     return progress

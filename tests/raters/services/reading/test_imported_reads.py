@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 
 from oralsite.projects.roles import Role
@@ -6,6 +8,7 @@ from raters.models import Aid, Read
 from raters.services.closing.close import close_study
 from raters.services.closing.ratings import study_ratings
 from raters.services.design.amendments import exclude_case
+from raters.services.reading.conditions import Question
 from raters.services.reading.imported_reads import import_reads
 from tests.factories import add_member
 from tests.raters.studies import H, S, add_cases, add_model, add_study, finish_round, next_assignment
@@ -97,3 +100,65 @@ def test_aided_reads_are_named_unless_planned(project, rater, tmp_path, aid, not
     (path := tmp_path / "reads.csv").write_text(sheet)
     done = import_reads(study=study, path=path, source="on glass", new_raters=False, actor=None)
     assert (done.added, done.notes) == (2, notes)
+
+
+@pytest.fixture
+def aided(project, other, tmp_path):
+    """Imports into a study whose round 2 is aided."""
+    model = add_model(project, dict.fromkeys(add_cases(project, H, S), 0.5))
+    study = add_study(project, other, model=model, aid=Aid.ALONGSIDE, washout_days=0)
+
+    def run(text, **options):
+        (path := tmp_path / "reads.csv").write_text(text)
+        return import_reads(
+            study=study, path=path, source="on glass", new_raters=False, actor=None, **options
+        )
+
+    run.study = study
+    return run
+
+
+@pytest.mark.parametrize(
+    ("sheet", "options", "asked"),
+    [
+        ("case,round,rater-b\nC000,2,severe", {}, "condition"),
+        ("case,round,condition,rater-b\nC000,2,aided,severe\nC001,2,,severe", {}, "condition"),
+        ("case,rater-b\nC000,severe", {"condition": "aided"}, "condition"),
+        ("case,round,rater-b\nC000,2,severe", {"condition": "unaided"}, "despite_design"),
+        ("case,round,condition,rater-b\nC000,2,unaided,severe", {}, "despite_design"),
+        ("case,condition,rater-b\nC000,aided,severe", {}, "despite_design"),
+    ],
+)
+def test_a_condition_that_is_open_or_contradicts_its_round_gets_a_question(aided, sheet, options, asked):
+    with pytest.raises(Question) as question:
+        aided(sheet, **options)
+    assert (question.value.option, Read.objects.count(), aided.study.imports.count()) == (asked, 0, 0)
+
+
+def test_the_answer_applies_to_the_aided_round_alone(aided):
+    aided("case,round,rater-b\nC000,1,healthy\nC000,2,severe", condition="aided")
+    assert list(Read.objects.order_by("pk").values_list("aided", "assignment__done")) == [
+        (False, True),
+        (True, True),
+    ]
+
+
+def test_a_read_under_another_condition_does_not_take_the_planned_ones_place(aided, other):
+    finish_round(aided.study, other)
+    done = aided("case,round,rater-b\nC000,2,severe", condition="unaided", despite_design=True)
+    assert done.notes == ["Reads under another condition than their round plans: 1 (first in row 2)."]
+    offered = next_assignment(aided.study, other)
+    assert (offered.study_case.case.code, offered.is_aided_now, len(offered.alias)) == ("C000", True, 7)
+
+
+@pytest.mark.parametrize(
+    ("facts", "message"),
+    [
+        ({"read_from": date(2999, 1, 1)}, "future"),
+        ({"read_from": date(2020, 2, 1), "read_until": date(2020, 1, 1)}, "before the first"),
+        ({"read_from": date(2020, 1, 1), "read_until": date(2020, 1, 9), "washout_days": 14}, "do not fit"),
+    ],
+)
+def test_facts_that_cannot_be_true_are_refused(aided, facts, message):
+    with pytest.raises(Refusal, match=message):
+        aided("case,round,rater-b\nC000,1,healthy\nC000,2,severe", condition="aided", **facts)

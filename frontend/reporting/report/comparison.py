@@ -1,0 +1,116 @@
+"""The primary comparison in sentences: what was fixed first, what changed, and what had been read by then."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from django.utils.translation import gettext as _
+
+from frontend.reporting.numbers import long_date
+from raters.analysis.headline import headline
+from raters.analysis.history.comparison import Fixing
+from raters.analysis.history.record import History
+from raters.models import Comparison, Measure
+from raters.services.design.comparison import FixedComparison
+
+
+def sentences(history: History) -> Iterator[str]:
+    fixings, analysis = history.comparison.fixings, history.analysis
+    if all(_is_none(one) for one in fixings):
+        yield _("No primary comparison was fixed in advance, so all results are exploratory.")
+    else:
+        yield from _opening(fixings[0])
+    for earlier, one in pairwise(fixings):
+        yield from _amendment(earlier, one)
+    if why := headline(analysis).standing:
+        yield why
+    elif analysis.study.comparison != Comparison.NONE:
+        yield _("All other results are exploratory.")
+
+
+def threshold_origin(history: History) -> str:
+    """Of the study's own model, with a placeholder for the value."""
+    fixing = history.comparison.threshold_fixing
+    if not fixing:
+        return _("%(threshold).3g; when it was fixed is not recorded")
+    if fixing.change:
+        return _("%(threshold).3g, set by the amendment of %(day)s")
+    if fixing.precedes_all_reading:
+        return _("%(threshold).3g, fixed before any reading")
+    return _("%(threshold).3g, fixed when the study opened")
+
+
+def _is_none(fixing: Fixing) -> bool:
+    return fixing.fixed is not None and fixing.fixed.comparison == Comparison.NONE
+
+
+def _opening(opening: Fixing) -> Iterator[str]:
+    day = {"day": long_date(opening.at)}
+    if not opening.fixed:
+        yield _("What comparison the study opened with, on %(day)s, is not recorded.") % day
+    elif _is_none(opening):
+        yield _("The study opened on %(day)s without a primary comparison.") % day
+    else:
+        yield _("A primary comparison was fixed when the study opened, on %(day)s.") % day
+        yield from _described(opening.fixed)
+        yield from (
+            [_("It was fixed before any reading.")] if opening.precedes_all_reading else _read_by(opening)
+        )
+
+
+def _amendment(earlier: Fixing, one: Fixing) -> Iterator[str]:
+    values = {"day": long_date(one.at), "change": one.change}
+    if _is_none(one) and earlier.fixed and not _is_none(earlier):
+        yield _("The primary comparison was dropped by an amendment on %(day)s.") % values
+    elif one.fixed and not _is_none(one) and (_is_none(earlier) or not earlier.fixed):
+        yield _("An amendment on %(day)s set a primary comparison.") % values
+        yield from _described(one.fixed)
+    else:
+        yield _("An amendment on %(day)s changed this. %(change)s") % values
+    yield from [_("No reading had begun by then.")] if one.precedes_all_reading else _read_by(one)
+    if one.after_answers:
+        yield _("Answers could be seen by then.")
+    elif one.reads_before:
+        yield _("Their answers were still hidden from whoever amended it.")
+
+
+def _read_by(fixing: Fixing) -> Iterator[str]:
+    values = vars(fixing)
+    if fixing.reads_before:
+        yield _("Reads on record by then: %(reads_before)d.") % values
+    if fixing.imported_earlier:
+        yield (
+            _(
+                "Reads that were imported later (n = %(imported_earlier)d) come from reading that had "
+                "begun by that day."
+            )
+            % values
+        )
+    if fixing.imported_undated:
+        yield (
+            _(
+                "Whether reads that were imported later (n = %(imported_undated)d) had been made by then "
+                "is not recorded."
+            )
+            % values
+        )
+
+
+def _described(fixed: FixedComparison) -> Iterator[str]:
+    if fixed.comparison == Comparison.MODEL:
+        yield _("It set the model “%(model)s”, at a threshold of %(threshold)g, against the raters.") % vars(
+            fixed
+        )
+    else:
+        yield _(
+            "It set the raters with the help of “%(model)s”, at a threshold of %(threshold)g, against the "
+            "same raters without."
+        ) % vars(fixed)
+    yield {
+        Measure.ACCURACY: _("Its measure was accuracy."),
+        Measure.BALANCED_ACCURACY: _("Its measure was balanced accuracy."),
+        Measure.SENSITIVITY: _("Its measure was sensitivity."),
+        Measure.SPECIFICITY: _("Its measure was specificity."),
+        Measure.AUC: _("Its measure was the AUC."),
+    }[Measure(fixed.measure)]
+    if fixed.margin:
+        yield _("Its non-inferiority margin was %(margin)g points.") % vars(fixed)

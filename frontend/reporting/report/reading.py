@@ -1,0 +1,244 @@
+"""How the reads were made, in sentences. Each count is of reads, unless it says otherwise."""
+
+from collections.abc import Iterator
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from raters import clinical
+from raters.analysis.history.reading import Practice, Reading, ReadsHere
+from raters.analysis.history.record import History
+from raters.analysis.history.washout import Washout
+from raters.analysis.labels import sides_in_words
+from raters.models import Aid, Shown, Study, StudyUnit
+
+
+def sentences(history: History) -> Iterator[str]:
+    study, reading = history.analysis.study, history.reading
+    yield from _panel(study, reading)
+    if reading.here.reads:
+        yield from _here(study, reading.here)
+        yield from _blinding(reading.here)
+        if reading.imported:
+            yield _("None of that describes the imported reads.")
+    if reading.exposed and history.analysis.filters.without_exposed:
+        yield _("This report leaves out the reads of cases that the rater knew (n = %(count)d).") % {
+            "count": reading.exposed
+        }
+    yield _("The grades were %(scale)s, or “cannot assess”.") % {"scale": ", ".join(study.scale)}
+    yield sides_in_words(history.analysis.ratings.table)
+    yield from _practice(reading.practice)
+    yield from _rounds(study, reading)
+    yield from _aid(history)
+    yield from _washout(history.washout)
+    yield from missing_reads(history)
+
+
+def missing_reads(history: History) -> Iterator[str]:
+    counts = history.counts
+    yield _("Reads due: %(due)d; made: %(made)d; missing: %(missing)d.") % vars(counts.total)
+    if counts.of_withdrawn.missing:
+        yield _("Of those missing, %(missing)d fell to raters who withdrew.") % vars(counts.of_withdrawn)
+
+
+def _panel(study: Study, reading: Reading) -> Iterator[str]:
+    if not reading.reads:
+        yield _("No read was made.")
+    elif reading.imported:
+        yield ngettext(
+            "The raters (n = %(raters)d) made %(reads)d read: %(here)d in oralsite, and %(imported)d "
+            "elsewhere.",
+            "The raters (n = %(raters)d) made %(reads)d reads: %(here)d in oralsite, and %(imported)d "
+            "elsewhere.",
+            reading.reads,
+        ) % (vars(reading) | {"here": reading.here.reads, "imported": reading.reads - reading.here.reads})
+    else:
+        yield ngettext(
+            "The raters (n = %(raters)d) made %(reads)d read, in oralsite.",
+            "The raters (n = %(raters)d) made %(reads)d reads, all in oralsite.",
+            reading.reads,
+        ) % vars(reading)
+    if reading.idle:
+        yield ngettext(
+            "%(idle)d other rater gave no read of these cases.",
+            "%(idle)d other raters gave no read of these cases.",
+            reading.idle,
+        ) % vars(reading)
+    if reading.joined_late:
+        yield ngettext(
+            "%(joined_late)d rater was enrolled after the opening.",
+            "%(joined_late)d raters were enrolled after the opening.",
+            reading.joined_late,
+        ) % vars(reading)
+    if reading.withdrew:
+        yield ngettext(
+            "%(withdrew)d rater withdrew.", "%(withdrew)d raters withdrew.", reading.withdrew
+        ) % vars(reading)
+    if planned := study.raters_per_case:
+        yield ngettext(
+            "A balanced split was to give each case to %(count)d rater.",
+            "A balanced split was to give each case to %(count)d raters.",
+            planned,
+        ) % {"count": planned}
+    if reading.fewest_raters != reading.most_raters:
+        yield _("Each case was read by %(fewest_raters)d to %(most_raters)d of the raters.") % vars(reading)
+    elif reading.reads:
+        yield ngettext(
+            "Each case was read by %(most_raters)d rater.",
+            "Each case was read by %(most_raters)d raters.",
+            reading.most_raters,
+        ) % vars(reading)
+
+
+def _here(study: Study, here: ReadsHere) -> Iterator[str]:
+    if here.after_access:
+        yield _(
+            "Raters (n = %(raters)d) read in a browser, each in a random order of their own and under "
+            "random aliases. Some reads (n = %(after_access)d) were made after their rater had access "
+            "to other raters' answers, through an interim look or an import."
+        ) % vars(here)
+    else:
+        yield _(
+            "Raters (n = %(raters)d) read independently in a browser, each in a random order of their own "
+            "and under random aliases."
+        ) % vars(here)
+    if study.unit == StudyUnit.REGION:
+        yield _("They saw a crop around the region.")
+    else:
+        yield _("They saw the cutouts.") if study.shown == Shown.CUTOUTS else _("They saw whole images.")
+    if study.guides:
+        yield _("Any outlines were shown, without their labels.")
+    if study.clinical:
+        yield _("Clinical details shown, where recorded: %(names)s.") % {
+            "names": "; ".join(map(clinical.label, study.clinical))
+        }
+    if study.checklist:
+        yield _("They could tick features from a list of %(count)d.") % {"count": len(study.checklist)}
+
+
+def _blinding(here: ReadsHere) -> Iterator[str]:
+    if here.blind == here.reads and not here.after_access:
+        yield _("They were shown neither the reference nor each other's answers.")
+        return
+    yield _("Reads made in oralsite blind to the reference: %(blind)d of %(reads)d.") % vars(here)
+    if here.by_unblinded:
+        yield _(
+            "Not blind were the reads (n = %(by_unblinded)d) of raters who had access to the reference "
+            "diagnoses before the study closed."
+        ) % vars(here)
+    if here.knew:
+        yield _(
+            "Not blind were the reads (n = %(knew)d) in which an otherwise blinded rater had annotated the "
+            "case, seen its reference, or met its patient in practice."
+        ) % vars(here)
+
+
+def _practice(practice: Practice) -> Iterator[str]:
+    if practice.finished or practice.begun:
+        yield _(
+            "Practice cases (n = %(cases)d) came first in oralsite, with feedback, and are not analysed. Of "
+            "the raters, %(finished)d read all of theirs and %(begun)d only some."
+        ) % vars(practice)
+    elif practice.cases:
+        yield _("Practice cases (n = %(cases)d) were planned, but none of these raters read any.") % vars(
+            practice
+        )
+
+
+def _rounds(study: Study, reading: Reading) -> Iterator[str]:
+    if study.unaided_rounds > 1:
+        yield ngettext(
+            "Of %(planned)d planned unaided round, %(read)d had reads.",
+            "Of %(planned)d planned unaided rounds, %(read)d had reads.",
+            study.unaided_rounds,
+        ) % {"planned": study.unaided_rounds, "read": reading.unaided_rounds}
+    if reading.here.repeats:
+        yield ngettext(
+            "Hidden repeats (n = %(repeats)d read) were mixed into the raters' lists.",
+            "Hidden repeats (n = %(repeats)d reads) were mixed into the raters' lists.",
+            reading.here.repeats,
+        ) % vars(reading.here)
+    elif study.repeats:
+        yield _("Hidden repeats were planned, but none was read in oralsite.")
+
+
+def _aid(history: History) -> Iterator[str]:
+    study, thresholds = history.analysis.study, history.reading.here.aided_by_threshold
+    if not thresholds:
+        if study.aid != Aid.NONE and any(one.aided for one in history.reading.imported):
+            yield _("Aided reading was planned, but none took place in oralsite.")
+        elif study.aid != Aid.NONE:
+            yield _("Aided reading was planned, but none took place.")
+        return
+    if study.aid == Aid.AFTER:
+        sentence = _(
+            "In the last round, once an answer was locked, the rater saw the held-out call and score of "
+            "“%(name)s”, with its heat map if it had one, and answered again (reads: %(count)d)."
+        )
+    else:
+        sentence = _(
+            "In a further round, raters saw the held-out call and score of “%(name)s”, with its heat map if "
+            "it had one, as they read (reads: %(count)d)."
+        )
+    yield sentence % {"name": study.model, "count": sum(count for _threshold, count in thresholds)}
+    for threshold, count in thresholds:
+        if threshold is None:
+            yield _("In %(count)d of them, the threshold of the call is not recorded.") % {"count": count}
+        elif len(thresholds) == 1:
+            yield _("The calls shown were made at a threshold of %(threshold)g.") % {"threshold": threshold}
+        else:
+            yield _("In %(count)d of them, the call was made at a threshold of %(threshold)g.") % {
+                "count": count,
+                "threshold": threshold,
+            }
+    if unscored := sum(entry.aid_score is None for entry in history.analysis.ratings.entries):
+        yield _("The model could not help with cases that lack a held-out prediction (n = %(count)d).") % {
+            "count": unscored
+        }
+
+
+def _washout(washout: Washout) -> Iterator[str]:
+    if not washout.pairs:
+        return
+    values = vars(washout)
+    yield _("Pairs of reads of one case by one rater in successive rounds: %(pairs)d.") % values
+    if washout.held and not washout.days:
+        yield _("For %(held)d of them, no washout was required.") % values
+    elif washout.held == washout.pairs:
+        yield (
+            ngettext(
+                "A washout of %(days)d day was enforced for each.",
+                "A washout of %(days)d days was enforced for each.",
+                washout.days,
+            )
+            % values
+        )
+    elif washout.held:
+        yield (
+            ngettext(
+                "For %(held)d of them, the planned washout of %(days)d day held.",
+                "For %(held)d of them, the planned washout of %(days)d days held.",
+                washout.days,
+            )
+            % values
+        )
+    if washout.shorter:
+        yield (
+            ngettext(
+                "For %(shorter)d of them, less than the planned %(days)d day passed in between.",
+                "For %(shorter)d of them, less than the planned %(days)d days passed in between.",
+                washout.days,
+            )
+            % values
+        )
+    for days, count in washout.declared:
+        yield ngettext(
+            "For %(count)d of them, the later read was imported, with a declared washout of %(days)d day.",
+            "For %(count)d of them, the later read was imported, with a declared washout of %(days)d days.",
+            days,
+        ) % {"count": count, "days": days}
+    if washout.not_recorded:
+        yield (
+            _("For %(not_recorded)d of them, a read was imported, and the time in between is not recorded.")
+            % values
+        )

@@ -1,0 +1,47 @@
+"""The one record of a study's history. Each part is worked out when it is first asked for."""
+
+from dataclasses import asdict
+from functools import cached_property
+from typing import Any
+
+from raters.analysis.history.cases import CaseHistory, case_history
+from raters.analysis.history.comparison import ComparisonHistory, comparison_history
+from raters.analysis.history.missing import ReadCounts, read_counts
+from raters.analysis.history.reading import MadeRead, Reading, reading_of, reads_made
+from raters.analysis.history.washout import Washout, washout_of
+from raters.analysis.study import Analysis
+
+
+class History:
+    """Of the cases that pass the filters, and of the reads that the viewer may see. Counts are of reads."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis = analysis
+
+    @cached_property
+    def cases(self) -> CaseHistory:
+        return case_history(self.analysis)
+
+    @cached_property
+    def reading(self) -> Reading:
+        return reading_of(self.analysis, self._made)
+
+    @cached_property
+    def counts(self) -> ReadCounts:
+        return read_counts(self.analysis, self._made)
+
+    @cached_property
+    def washout(self) -> Washout:
+        return washout_of(self.analysis)
+
+    @cached_property
+    def comparison(self) -> ComparisonHistory:
+        return comparison_history(self.analysis.study)
+
+    @cached_property
+    def _made(self) -> list[MadeRead]:
+        return reads_made(self.analysis)
+
+    def as_json(self) -> dict[str, Any]:
+        parts = ("cases", "reading", "counts", "washout", "comparison")
+        return {name: asdict(getattr(self, name)) for name in parts}
