@@ -1,12 +1,18 @@
 import re
+from datetime import timedelta
 
 import pytest
 from django.contrib.sessions.models import Session
+from django.db.models import Max, Min
 from django.urls import reverse
+from django.utils import timezone
+from django.utils.formats import date_format
 from playwright.sync_api import expect
 
 from oralsite.projects.roles import Role
-from raters.models import Assignment, Read, Study
+from raters.models import Assignment, LateAnswer, Read, Study, StudyRater
+from raters.services.closing.close import close_study
+from raters.services.design.enrolment import withdraw_rater
 from tests.browser.reading import answer, save_step, start_reading
 from tests.classifier.cohort import add_cohort, train
 from tests.factories import PASSWORD, add_member
@@ -82,7 +88,7 @@ def test_three_raters_two_rounds_an_aided_read_and_an_adjudication(
     )
     leading.goto(reverse("adjudication", args=[study.pk]))
     leading.get_by_role("link", name="Adjudicate the next").click()
-    leading.locator("#viewer[data-drawn]").wait_for()
+    leading.locator("#submit:enabled").wait_for()
     assert "Rater " not in leading.content()
     with leading.expect_navigation():
         leading.keyboard.press("1")
@@ -122,6 +128,78 @@ def test_answers_given_offline_survive_a_closed_tab(reading):
     page.goto(address)
     expect(page.get_by_text("3 of 4")).to_be_visible()
     eventually(lambda: list(Read.objects.order_by("pk").values_list("grade", flat=True)) == [S, H])
+
+
+@pytest.mark.parametrize("returns_to", ["/", "the case", "/account/"])
+def test_answers_given_offline_are_kept_as_late_once_the_study_has_closed(reading, lead, page_as, returns_to):
+    page = reading()
+    context, address, study = page.context, page.url, Study.objects.get()
+    context.route("**/reads/", lambda route: route.abort())
+    answer(page, "2")
+    expect(page.get_by_text("2 of 4")).to_be_visible()
+    answer(page, "1")
+    expect(page.get_by_text("Not sent yet")).to_be_visible()
+    page.close()
+    close_study(study=study, actor=lead)
+    context.unroute("**/reads/")
+    page = context.new_page()
+    page.goto(address if returns_to == "the case" else returns_to)
+    expect(page.get_by_text("was closed before all your answers had arrived")).to_be_visible()
+    eventually(lambda: page.evaluate("localStorage.length") == 0)
+    if returns_to != "/account/":
+        expect(page.get_by_text("2 of your answers arrived too late")).to_be_visible()
+    assert (list(LateAnswer.objects.values_list("grade", flat=True)), Read.objects.count()) == ([S, H], 0)
+    leading = page_as(lead)
+    leading.goto(reverse("study", args=[study.pk]))
+    leading.get_by_role("link", name="See the late answers").click()
+    expect(leading.get_by_text("The study had closed")).to_have_count(2)
+
+
+def test_a_rater_who_is_withdrawn_while_reading_is_told_why(reading, lead):
+    page = reading()
+    withdraw_rater(rater=StudyRater.objects.get(), actor=lead)
+    answer(page, "2")
+    expect(page.get_by_text("You have been withdrawn from “First look”")).to_be_visible()
+    expect(page.get_by_text("Late answers are kept")).to_be_visible()
+    expect(page.get_by_role("button", name="Submit")).to_be_hidden()
+    expect(page.get_by_text("did not load")).to_be_hidden()
+    page.get_by_role("link", name="Back to your list").click()
+    expect(page.get_by_text("1 of your answers arrived too late")).to_be_visible()
+
+
+def test_the_second_round_opens_when_the_washout_has_passed(reading, clock):
+    page = reading(unaided_rounds=2, washout_days=3)
+    for number in range(1, 5):
+        expect(page.get_by_text(f"Round 1 · {number} of 4")).to_be_visible()
+        answer(page, "2")
+        eventually(lambda number=number: Read.objects.count() == number)
+        # The first case leaves its washout an hour before the others.
+        clock.advance(hours=number == 1)
+    expect(page.get_by_text("Resting")).to_be_visible()
+    opens = Read.objects.earliest("pk").submitted_at + timedelta(days=3)
+    day = date_format(timezone.localtime(opens), "j M Y, H:i")
+    expect(page.get_by_text(f"The next case opens on {day}")).to_be_visible()
+
+    clock.advance(seconds=(opens - timezone.now()).total_seconds() - 600)
+    page.goto(reverse("read", args=[Assignment.objects.filter(round__number=2).first().pk]))
+    expect(page.get_by_text("Resting")).to_be_visible()
+    clock.advance(seconds=601)
+    page.reload()
+    page.get_by_role("link", name="Continue reading").click()
+    expect(page.get_by_text("Round 2 · 1 of 4")).to_be_visible()
+    answer(page, "1")
+    expect(page.get_by_text("Resting")).to_be_visible()
+    clock.advance(hours=2)
+    page.reload()
+    page.get_by_role("link", name="Continue reading").click()
+    for number in range(2, 5):
+        expect(page.get_by_text(f"Round 2 · {number} of 4")).to_be_visible()
+        answer(page, "1")
+    expect(page.get_by_text("Finished")).to_be_visible()
+    times = Read.objects.values("assignment__study_case").annotate(Min("submitted_at"), Max("submitted_at"))
+    assert [one["submitted_at__max"] - one["submitted_at__min"] >= timedelta(days=3) for one in times] == [
+        True
+    ] * 4
 
 
 def test_an_expired_login_keeps_the_answer(reading):

@@ -81,6 +81,8 @@ def test_only_a_corrected_grade_makes_a_reference_anothers_work(project, first, 
 
 def test_another_panels_consensus_takes_its_place(project, first, rater, judge, lead):
     second = closed_study(project, {judge: ALL[:2]})
+    second.name = "Second look"
+    second.save()
     adopt_consensus(consensus=form_consensus(study=second, method="majority", actor=lead), actor=lead)
     assert own_in(closed_study(project, {rater: ALL, judge: ALL})) == {"Rater A": 1, "Rater C": 2}
 

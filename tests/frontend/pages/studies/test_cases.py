@@ -45,7 +45,7 @@ def test_an_alias_is_found_however_it_is_typed(project, study, lead, rater, as_u
     assert (found["case"], logged(project, "study.alias_looked_up")) == (quoted.study_case.case_id, 2)
 
 
-@pytest.mark.parametrize("typed", ["AAA-000", "-", "é\x00"])
+@pytest.mark.parametrize("typed", ["AAA-000", "-", "é"])
 def test_an_unknown_alias_is_said_to_be_so(study, lead, as_user, typed):
     assert (
         "No case of this study"

@@ -38,7 +38,9 @@ def test_a_late_practice_answer_shows_no_reference(project, lead, rater, as_user
     study = add_study(project, rater, practice=1)
     assignment = next_assignment(study, rater)
     as_user(lead).post(reverse("study-close", args=[study.pk]))
-    reply = as_user(rater).post(reverse("api-reading-read", args=[assignment.pk]), {"grade": S})
+    reply = as_user(rater).post(
+        reverse("api-reading-read", args=[assignment.pk]), {"grade": S}, "application/json"
+    )
     assert reply.json().keys() == {"detail", "late"}
     finish_round(later := add_study(project, rater), rater)
     assert flags_in(later, rater) == {}

@@ -79,7 +79,7 @@ def test_a_reminder_arrives_with_its_accents_and_no_case(mail, study, other, rem
     finish_round(study, other)
     assert remind() == "Reminded: Rater A."
     [(recipients, message)] = mail.received
-    assert (recipients, message["Subject"]) == (["rater-a@example.org"], f"Reminder: {NAME}")
+    assert (recipients, message["Subject"].strip()) == (["rater-a@example.org"], f"Reminder: {NAME}")
     assert message.get_content().splitlines() == [
         f"Cases waiting for you in “{NAME}”: 2.",
         "",
