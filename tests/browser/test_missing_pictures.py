@@ -69,7 +69,11 @@ def test_a_tile_that_hangs_is_reported(project, begin):
     expect(page.get_by_text("Loading the picture")).to_be_visible()
     eventually(lambda: page.clock.fast_forward(16_000) or page.get_by_text(FAILED).is_visible())
     try_to_answer(page)
-    mend_and_answer(page)
+    # The first requests go on hanging, so the retry must not wait for them.
+    page.route("**/tiles/**", lambda route: route.continue_())
+    page.get_by_role("button", name="Try again").click()
+    answer(page, "2")
+    assert eventually(Read.objects.first).grade == S
 
 
 def test_a_picture_that_was_not_turned_to_counts_too(project, begin):
@@ -117,7 +121,8 @@ def test_a_retry_says_so_if_the_login_has_expired_or_the_case_was_excluded(proje
     broken, following = Assignment.objects.all()
     expect(page.get_by_text(FAILED)).to_be_visible()
     exclude_case(entry=broken.study_case, reason="Damaged file", actor=lead)
-    page.get_by_role("button", name="Try again").dispatch_event("click")
+    # The page may have learnt it already, when it first asked why the picture failed.
+    page.evaluate("document.querySelector('#picture-failed:not([hidden]) #retry')?.click()")
     expect(page.get_by_text("That case is no longer on your list")).to_be_visible()
     expect(page.get_by_role("heading", name=following.alias)).to_be_visible()
     page.route("**/tiles/**", FAULTS["no connection"])

@@ -95,7 +95,7 @@ def test_three_raters_two_rounds_an_aided_read_and_an_adjudication(
         leading.keyboard.press("Enter")
     leading.get_by_role("link", name="Disagreements").click()
     leading.get_by_role("button", name="Form a new version").click()
-    for sentence in ("grades 4 of 4 cases", "ruled on 1 case.", "after seeing the results"):
+    for sentence in ("grades 4 of 4 cases", "1 case was ruled on.", "after seeing the results"):
         expect(leading.get_by_text(sentence)).to_be_visible()
     assert sorted(study.consensuses.get().grades.values_list("grade", flat=True)) == [H, S, S, S]
 

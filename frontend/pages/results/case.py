@@ -101,6 +101,10 @@ def _read_labels(read: Read) -> list[str]:
         labels.append(_("Had seen the reference"))
     elif read.exposure == Exposure.ANNOTATED:
         labels.append(_("Had annotated the case"))
+    elif read.exposure == Exposure.PATIENT:
+        labels.append(_("Had practised on another case of the patient"))
+    if read.aid_positive is not None:
+        labels.append(labelled(_("Call shown"), _("Positive") if read.aid_positive else _("Negative")))
     if read.imported_from:
         labels.append(labelled(_("Imported"), read.imported_from))
     return labels

@@ -59,6 +59,7 @@ def study(request: HttpRequest, study_id: int) -> HttpResponse:
         "can": can,
         "progress": progress,
         "outstanding": sum(one.outstanding for one in progress),
+        "missing": sum(one.missing for one in progress),
         "any_flagged": any(one.unblinded or one.exposed for one in progress),
         "counts": shown.cases.scored().aggregate(cases=Count("pk"), unknown=Count("pk", Q(reference=""))),
         "facts": design_facts(shown),

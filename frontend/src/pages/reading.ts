@@ -4,7 +4,7 @@ import type { SaveState } from "../outbox";
 import { ActiveTime } from "../reading/active-time";
 import { CaseViewer } from "../reading/case-viewer";
 import { AnswerForm } from "../reading/form";
-import { asideKey, openReadOutbox, type Reply } from "../reading/reads";
+import { asideKey, openReadOutbox, type Reply, TIMEOUT_MS } from "../reading/reads";
 import { showCaseDetails, keyOf, type QueuedCase } from "../reading/queued-case";
 
 interface Config {
@@ -74,7 +74,6 @@ function end(reason?: string): void {
   [current, queue] = [undefined, []];
   if (reason) say("#stopped", reason);
   document.body.classList.add("reading-ended");
-  form.element.hidden = element("#feedback").hidden = true;
   element("#leave").hidden = false;
 }
 
@@ -113,7 +112,7 @@ async function askWhy(id: string): Promise<boolean> {
   if (!config.urls) return true;
   const asked = current;
   try {
-    const reply = await api<Reply>("GET", fill(config.urls.queue, { id }));
+    const reply = await api<Reply>("GET", fill(config.urls.queue, { id }), undefined, AbortSignal.timeout(TIMEOUT_MS));
     element("#picture-sign-in").hidden = true;
     if (reply.stopped) return (end(reply.stopped), false);
     if (asked !== current || outbox.keys.length) return true;

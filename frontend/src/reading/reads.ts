@@ -22,7 +22,7 @@ export interface ReadEvents {
   refused(key: string, reason: string): void;
 }
 
-const TIMEOUT_MS = 15_000;
+export const TIMEOUT_MS = 15_000;
 
 /** Word of a picture that did not load waits among the answers. */
 export const asideKey = (id: string) => `${id}.aside`;
