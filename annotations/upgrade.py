@@ -9,6 +9,6 @@ def compare_pairs() -> None:
         pk__in=DuplicatePair.objects.filter(is_copy=None).values("project")
     ):
         # Here, so that a command with nothing to compare starts without the imaging libraries.
-        from annotations.services.records.shared_pictures import compare_stored_pairs
+        from annotations.services.records.finding_copies import compare_stored_pairs
 
         compare_stored_pairs(project)

@@ -1,19 +1,25 @@
 """Find the copies among many pictures: fingerprints name the candidates, and the pictures decide."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+import pyvips
+from openslide import OpenSlideError
 
 from annotations.imaging.copies import Overview, is_copy
-from annotations.imaging.fingerprint import coarse_similarities, look_alikes
+from annotations.imaging.fingerprint import BLANK, coarse_similarities, look_alikes
 from annotations.imaging.picture import Picture
+from oralsite.refusal import Refusal
 
 # With more look-alikes than this, a picture's fingerprint says little: it may be a small biopsy on glass.
 FEW = 3
 TISSUE_ALIKE = 0.6
 OVERVIEWS_KEPT = 64
+# One damaged file must not stop every later import.
+UNREADABLE = (pyvips.Error, OpenSlideError, OSError, Refusal)
 
 
 @dataclass(frozen=True)
@@ -21,7 +27,7 @@ class Match:
     earlier: int
     later: int
     similarity: float
-    is_copy: bool
+    is_copy: bool | None
 
 
 class CopySearch:
@@ -36,11 +42,15 @@ class CopySearch:
         for later, alike in look_alikes(fingerprints, first_new):
             few = len(alike) <= FEW
             for earlier in alike if few else self._likeliest(later, list(alike)):
-                if (confirmed := self.confirms(earlier, later)) or few:
+                if (confirmed := self.confirms(earlier, later)) is not False or few:
                     yield Match(earlier, later, alike[earlier], confirmed)
 
-    def confirms(self, one: int, other: int) -> bool:
-        return is_copy(self._overview(one), self._overview(other))
+    def confirms(self, one: int, other: int) -> bool | None:
+        """None where a picture cannot be read."""
+        try:
+            return is_copy(self._overview(one), self._overview(other))
+        except UNREADABLE:
+            return None
 
     def _likeliest(self, later: int, alike: list[int]) -> list[int]:
         """The most alike as a whole, and those whose tissue is most alike."""
@@ -53,5 +63,6 @@ class CopySearch:
 
     def _tissue(self, place: int) -> bytes:
         if place not in self.tissues:
-            self.tissues[place] = self._overview(place).tissue_fingerprint()
-        return self.tissues[place]
+            with suppress(*UNREADABLE):
+                self.tissues[place] = self._overview(place).tissue_fingerprint()
+        return self.tissues.get(place, BLANK)

@@ -17,13 +17,14 @@ SIDE, FREQUENCIES = 64, 16
 ALIKE = 0.85
 BLOCK = 32
 FAINTEST = 0.5
+BLANK = bytes(FREQUENCIES**2)
 GREY = np.array([0.299, 0.587, 0.114])
 
 
 def fingerprint(picture: Picture) -> bytes:
     grey = picture.read(0, 0, picture.width, picture.height, (SIDE, SIDE)) @ GREY
     if grey.std() < FAINTEST:
-        return bytes(FREQUENCIES**2)
+        return BLANK
     # Weighted by frequency, or else the lighting, which most photographs share, would decide.
     weights = np.hypot(*np.indices((FREQUENCIES, FREQUENCIES)))
     waves = dctn(grey, norm="ortho")[:FREQUENCIES, :FREQUENCIES] * weights

@@ -21,7 +21,8 @@ from annotations.services.importing.entry import Entry
 from annotations.services.importing.plan import ImportPlan, Remark
 from annotations.services.importing.rows import case_for, update_image
 from annotations.services.importing.staging import Content, Decoded, Stage, stage_for
-from annotations.services.records.duplicates import find_pairs, open_pairs
+from annotations.services.records.duplicates import open_pairs
+from annotations.services.records.finding_copies import find_pairs
 from annotations.services.records.validation import usable_header
 from annotations.services.records.writing import add_record
 from oralsite.faults import is_disk_full

@@ -1,20 +1,13 @@
-"""Find pictures that a project holds twice, and settle those that would leak or contradict in training."""
-
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+"""Settle the pictures that a project holds under two patients or two diagnoses."""
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext as _
 
-from annotations.imaging.copy_search import FEW, CopySearch, Match
-from annotations.imaging.fingerprint import fingerprint
-from annotations.models import Case, DuplicatePair, Fingerprint, Image
+from annotations.models import Case, DuplicatePair, Image
+from annotations.services.records.finding_copies import copies_changed
 from annotations.services.records.merging import merge_patients
-from annotations.services.records.shared_pictures import copies_changed
 from annotations.services.records.writing import change_records
-from annotations.storage import picture_of
 from oralsite.projects import audit
 from oralsite.projects.models import Project, User
 from oralsite.refusal import Refusal
@@ -38,53 +31,6 @@ def open_pairs(project: Project, user: User | None) -> QuerySet[DuplicatePair]:
         first__case__exclusion_reason="",
         second__case__exclusion_reason="",
     )
-
-
-def find_pairs(project: Project, at_hand: Mapping[int, bytes]) -> None:
-    """Compare each image that has not been compared yet. `at_hand` has fingerprints by image id."""
-    new = [
-        Fingerprint(image=image, waves=at_hand.get(image.pk) or fingerprint(picture_of(image)))
-        for image in project.images.filter(fingerprint=None)
-    ]
-    if not new:
-        return
-    stored = Fingerprint.objects.filter(image__project=project).order_by("pk")
-    old = list(stored.values_list("pk", "image__sha256", "waves", "tissue"))
-    ids, hashes, waves, tissues = zip(
-        *old, *((one.pk, one.image.sha256, one.waves, None) for one in new), strict=True
-    )
-    known = {place: tissue for place, tissue in enumerate(tissues) if tissue}
-    search = CopySearch(lambda place: picture_of(Image.objects.get(pk=ids[place])), dict(known))
-    found = chain(search.matches(waves, len(old)), _identical(hashes, len(old)))
-    pairs = [
-        DuplicatePair(
-            project=project,
-            first_id=ids[match.earlier],
-            second_id=ids[match.later],
-            similarity=match.similarity,
-            is_copy=match.is_copy,
-        )
-        for match in {(one.earlier, one.later): one for one in found}.values()
-    ]
-    made = [
-        Fingerprint(pk=ids[at], tissue=tissue) for at, tissue in search.tissues.items() if at not in known
-    ]
-    with transaction.atomic():
-        Fingerprint.objects.bulk_create(new, batch_size=1000)
-        Fingerprint.objects.bulk_update(made, ["tissue"], batch_size=200)
-        DuplicatePair.objects.bulk_create(pairs, batch_size=1000)
-        # A dataset may have been frozen while the import ran.
-        if any(pair.is_copy for pair in pairs):
-            copies_changed(project)
-
-
-def _identical(hashes: Sequence[str], first_new: int) -> Iterator[Match]:
-    """A blank picture has no fingerprint to match, but its copies are copies all the same."""
-    places: dict[str, list[int]] = defaultdict(list)
-    for place, sha256 in enumerate(hashes):
-        if place >= first_new:
-            yield from (Match(earlier, place, 1.0, is_copy=True) for earlier in places[sha256][:FEW])
-        places[sha256].append(place)
 
 
 def resolve_pair(*, pair: DuplicatePair, choice: str, actor: User) -> str:

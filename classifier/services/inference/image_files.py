@@ -7,7 +7,7 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 
 from annotations.imaging.sources import group_files, opened
-from annotations.services.records.shared_pictures import KnownPictures
+from annotations.services.records.finding_copies import KnownPictures
 from annotations.services.records.validation import usable_header
 from classifier.models import Predictor
 from classifier.models.runs import CAUTIONS

@@ -4,9 +4,10 @@ import pytest
 from django.core.management import call_command
 from django.urls import reverse
 
-from annotations.models import DuplicatePair
+from annotations.models import DuplicatePair, Fingerprint
 from annotations.services.records.duplicates import open_pairs, resolve_pair
 from annotations.services.records.shared_pictures import linked_patients
+from annotations.storage import local_copy
 from classifier.models import Experiment, Scope
 from classifier.plans.search_stages import Series, Stage
 from classifier.plans.trainings import trainings_of
@@ -183,6 +184,29 @@ def test_links_pass_through_a_patient_with_two_pictures_but_not_through_look_ali
         add_image(project, patient=patient, pixels=saved_again(slide, turn, quality=90))
     assert open_pairs(project, None).filter(is_copy=False).exists()
     assert [names(project, group) for group in linked_patients(project)] == [{"A", "B", "C"}]
+
+
+def test_an_upgrade_finds_the_copy_that_was_lost_among_look_alikes_and_links_no_other(project):
+    slides = [on_glass(scene(number) // 2, 60, 480, 360) for number in range(6)]
+    images = [
+        add_image(project, patient=f"P{number}", pixels=pixels)
+        for number, pixels in enumerate([*slides, slides[0][::-1]])
+    ]
+    DuplicatePair.objects.all().delete()
+    Fingerprint.objects.update(tissue=None)
+    for image in images[1:6]:
+        DuplicatePair.objects.create(project=project, first=image, second=images[6], similarity=0.99)
+    assert [names(project, group) for group in linked_patients(project)] == [{"P0", "P6"}]
+    assert project.duplicate_pairs.filter(is_copy=False).count() == 5
+
+
+def test_a_file_that_is_missing_stops_no_import_and_is_compared_once_it_is_back(project, tmp_path):
+    stored = local_copy(add_image(project, patient="A", pixels=picture(1)))
+    away = stored.rename(tmp_path / "away.tif")
+    add_image(project, patient="B", pixels=picture(1)[::-1])
+    assert not linked_patients(project)
+    away.rename(stored)
+    assert len(linked_patients(project)) == 1
 
 
 def test_scores_from_a_fit_that_saw_the_copy_are_taken_back_and_can_return(project, lead, as_user):
