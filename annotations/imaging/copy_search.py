@@ -41,7 +41,7 @@ class CopySearch:
         """A picture's few look-alikes, copies or not; where it has many, only copies."""
         for later, alike in look_alikes(fingerprints, first_new):
             few = len(alike) <= FEW
-            for earlier in alike if few else self._likeliest(later, list(alike)):
+            for earlier in alike if few else self._likeliest(later, alike):
                 if (confirmed := self.confirms(earlier, later)) is not False or few:
                     yield Match(earlier, later, alike[earlier], confirmed)
 
@@ -52,14 +52,15 @@ class CopySearch:
         except UNREADABLE:
             return None
 
-    def _likeliest(self, later: int, alike: list[int]) -> list[int]:
-        """The most alike as a whole, and those whose tissue is most alike."""
-        others = [self._tissue(one) for one in alike]
-        similarities = coarse_similarities(self._tissue(later), others)
+    def _likeliest(self, later: int, alike: dict[int, float]) -> list[int]:
+        """Those whose tissue is most alike, and the one that is most alike as a whole if it stands out."""
+        places = list(alike)
+        similarities = coarse_similarities(self._tissue(later), [self._tissue(one) for one in places])
         best = np.argsort(-similarities, kind="stable")[:FEW]
-        return list(
-            dict.fromkeys([alike[0], *(alike[one] for one in best if similarities[one] >= TISSUE_ALIKE)])
-        )
+        likeliest = {places[one] for one in best if similarities[one] >= TISSUE_ALIKE}
+        if 1 - alike[places[0]] <= (1 - alike[places[FEW]]) / 5:
+            likeliest.add(places[0])
+        return sorted(likeliest)
 
     def _tissue(self, place: int) -> bytes:
         if place not in self.tissues:
