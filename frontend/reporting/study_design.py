@@ -45,7 +45,11 @@ def how_chosen(study: Study) -> str:
         if selection.size
         else _("All that were eligible at the opening were chosen.")
     )
-    given_up = _("Those of the patients who served for practice (n = %(for_practice)d) were then left out.")
+    given_up = ngettext(
+        "Of these, %(for_practice)d was left out, as its patient served for practice.",
+        "Of these, %(for_practice)d were left out, as their patients served for practice.",
+        study.flow["for_practice"],
+    )
     practised = [given_up % study.flow] if study.flow["for_practice"] else []
     return " ".join([*_eligibility(study, selection), taken, *practised])
 

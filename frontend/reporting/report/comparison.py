@@ -21,6 +21,9 @@ def sentences(history: History) -> Iterator[str]:
         yield from _opening(fixings[0])
     for earlier, one in pairwise(fixings):
         yield from _amendment(earlier, one)
+    counted = any(not one.precedes_all_reading for one in fixings[_is_none(fixings[0]) :])
+    if counted and history.cases.cases < analysis.study.cases.filter(practice=False).count():
+        yield _("These counts include the reads of cases that are excluded, or outside the filters.")
     if why := headline(analysis).standing:
         yield why
     elif analysis.study.comparison != Comparison.NONE:
@@ -65,7 +68,7 @@ def _amendment(earlier: Fixing, one: Fixing) -> Iterator[str]:
         yield _("An amendment on %(day)s set a primary comparison.") % values
         yield from _described(one.fixed)
     else:
-        yield _("An amendment on %(day)s changed this. %(change)s") % values
+        yield _("An amendment on %(day)s made these changes. %(change)s") % values
     yield from [_("No reading had begun by then.")] if one.precedes_all_reading else _read_by(one)
     if one.after_answers:
         yield _("Answers could be seen by then.")

@@ -17,10 +17,10 @@ def sentences(history: History) -> Iterator[str]:
     study, reading = history.analysis.study, history.reading
     yield from _panel(study, reading)
     if reading.here.reads:
+        if reading.imported:
+            yield _("The imported reads are described below; those in oralsite were made as follows.")
         yield from _here(study, reading.here)
         yield from _blinding(reading.here)
-        if reading.imported:
-            yield _("None of that describes the imported reads.")
     if reading.exposed and history.analysis.filters.without_exposed:
         yield _("This report leaves out the reads of cases that the rater knew (n = %(count)d).") % {
             "count": reading.exposed
@@ -60,19 +60,19 @@ def _panel(study: Study, reading: Reading) -> Iterator[str]:
         ) % vars(reading)
     if reading.idle:
         yield ngettext(
-            "%(idle)d other rater gave no read of these cases.",
-            "%(idle)d other raters gave no read of these cases.",
+            "Another %(idle)d rater gave no read of these cases.",
+            "Another %(idle)d raters gave no read of these cases.",
             reading.idle,
         ) % vars(reading)
     if reading.joined_late:
         yield ngettext(
-            "%(joined_late)d rater was enrolled after the opening.",
-            "%(joined_late)d raters were enrolled after the opening.",
+            "Of the raters, %(joined_late)d was enrolled after the opening.",
+            "Of the raters, %(joined_late)d were enrolled after the opening.",
             reading.joined_late,
         ) % vars(reading)
     if reading.withdrew:
         yield ngettext(
-            "%(withdrew)d rater withdrew.", "%(withdrew)d raters withdrew.", reading.withdrew
+            "There was %(withdrew)d withdrawal.", "There were %(withdrew)d withdrawals.", reading.withdrew
         ) % vars(reading)
     if planned := study.raters_per_case:
         yield ngettext(
@@ -137,8 +137,10 @@ def _practice(practice: Practice) -> Iterator[str]:
     if practice.finished or practice.begun:
         yield _(
             "Practice cases (n = %(cases)d) came first in oralsite, with feedback, and are not analysed. Of "
-            "the raters, %(finished)d read all of theirs and %(begun)d only some."
+            "the raters, %(finished)d read all of theirs."
         ) % vars(practice)
+        if practice.begun:
+            yield _("Another %(begun)d read only some.") % vars(practice)
     elif practice.cases:
         yield _("Practice cases (n = %(cases)d) were planned, but none of these raters read any.") % vars(
             practice

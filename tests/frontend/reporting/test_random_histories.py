@@ -60,10 +60,10 @@ def reading(tally, report):
     assert ("No read was made" in text) == (not reads)
     assert number(text, "and # elsewhere") == len(reads) - len(here)
     assert number(text, ": # in oralsite") == len(here) * (here != reads)
-    assert number(text, "# other rater") == len(tally.enrolled) + len(tally.outsiders) - len(raters)
+    assert number(text, "Another # rater") == len(tally.enrolled) + len(tally.outsiders) - len(raters)
     assert number(text, "Raters (n = #) read") == len({one.rater for one in here})
-    assert number(text, "# rater withdrew") + number(text, "# raters withdrew") == len(tally.left)
-    assert number(text, "# rater was enrolled after") == len(tally.enrolled) - 2
+    assert number(text, "# withdrawal") == len(tally.left)
+    assert number(text, "# was enrolled after") == len(tally.enrolled) - 2
     assert number(text, "Some reads (n = #) were made after") == (after := tally.after_access())
     assert ("read independently in a browser" in text) == bool(here and not after)
     unblinded = [one for one in here if one.rater == str(tally.lead)]
