@@ -84,7 +84,7 @@ def primary_comparison(study: Study) -> str:
     if study.comparison == Comparison.NONE:
         return _("None")
     label = (
-        _("%(comparison)s (measure: %(measure)s; non-inferiority margin: %(points)g points)")
+        _("%(comparison)s (measure: %(measure)s; %(points)g-point non-inferiority margin)")
         if study.margin
         else _("%(comparison)s (measure: %(measure)s)")
     )

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+WIDENED = ("balanced_accuracy", "d", "auc", "f1", "advantage")
+
 
 def assert_holds(shown, stored, where="shown"):
     if isinstance(stored, dict):
@@ -17,6 +19,22 @@ def assert_holds(shown, stored, where="shown"):
             assert_holds(shown[place], value, f"{where}[{place}]")
     else:
         assert shown == (pytest.approx(stored, abs=1e-9) if isinstance(stored, float) else stored), where
+
+
+def assert_same_but_wider(shown, stored, name=""):
+    """An experiment's results of version 1 left the variance between fits out of the WIDENED intervals."""
+    if name in WIDENED and stored["ci95"]:
+        assert_holds(shown, picked(stored, "value n"))
+        assert shown["method"].endswith("with the variance between fits")
+        assert shown["ci95"][0] <= stored["ci95"][0] <= stored["ci95"][1] <= shown["ci95"][1]
+    elif isinstance(stored, dict):
+        for key in stored.keys() - {"version"}:
+            assert_same_but_wider(shown[key], stored[key], key)
+    elif isinstance(stored, list):
+        for ours, theirs in zip(shown, stored, strict=True):
+            assert_same_but_wider(ours, theirs)
+    else:
+        assert_holds(shown, stored)
 
 
 def assert_same_rows(shown, stored, by):

@@ -9,7 +9,9 @@ import pytest
 from django.utils.html import escape
 from PIL import Image
 
-from tests.releases.comparing import assert_holds, assert_same_rows, picked
+from annotations.models import Patient
+from classifier.models import DatasetCase
+from tests.releases.comparing import assert_holds, assert_same_but_wider, assert_same_rows, picked
 from tests.releases.installation import WHOLE_FORMS, Visitor, command
 from tests.releases.outcomes import assert_scores_new_images, assert_statistics_fit
 from tests.releases.stored import RECIPES, sheet_rows
@@ -103,11 +105,13 @@ def test_an_experiment_keeps_its_plan_results_and_curves(opened, release, recipe
     stored = release.experiments[recipe]
     route = f"experiments/{opened.id_of('experiments', stored)}"
     dataset = release.by_id("classifier.dataset")[stored["dataset_id"]]
-    expected = picked(stored, "name created_at plan results") | {
+    expected = picked(stored, "name created_at plan") | {
         "status": "done",
         "dataset": picked(dataset, "sha256 kind size unit scale positive left_out guided_unblinded"),
     }
-    assert_holds(opened.lead.api(f"{route}/"), expected)
+    assert_holds(experiment := opened.lead.api(f"{route}/"), expected)
+    assert experiment["results"]["version"] == 2
+    assert_same_but_wider(experiment["results"], stored["results"])
     measured = opened.lead.api(f"{route}/results/")["units"]["case"]["model"]["balanced_accuracy"]
     assert measured["value"] == release.answers["experiments"][recipe]["balanced_accuracy"]
     curves = release.rows("classifier.curve", experiment_id=stored["id"])
@@ -186,6 +190,22 @@ def test_the_closed_study_gives_the_same_ratings_and_results(opened, release):
     shown = sheet_rows(opened.lead.get(f"/api/{route}/ratings.csv"))
     assert_same_rows(shown, stored, by="case rater round condition repeat")
     assert_statistics_fit(opened.lead.api(f"{route}/statistics/"), release)
+
+
+def test_the_closed_study_is_frozen_as_it_stands_and_says_so(opened, release):
+    route = f"studies/{opened.id_of('studies', release.closed_study)}"
+    before = opened.lead.api(f"{route}/statistics/")
+    assert before["history"]["counts"]["total"] == {"due": 108, "made": 108, "imported": 0, "missing": 0}
+    assert before["headline"]["primary"]
+    assert any("were frozen on" in one for one in before["warnings"])
+    patients = release.by_id("annotations.patient")
+    ages = [patients[one["patient_id"]]["age"] for one in release.rows("annotations.case")]
+    Patient.objects.update(age=90)
+    subgroup = opened.lead.api(f"{route}/statistics/", subgroup="age:40-49")
+    assert subgroup["history"]["cases"]["cases"] == sum(age < 50 for age in ages) == 10
+    assert set(DatasetCase.objects.values_list("age", flat=True)) == set(ages)
+    aided = [one for one in opened.lead.listed(f"{route}/reads/") if one["aided"]]
+    assert {one["aid_threshold"] for one in aided} == {release.closed_study["threshold"]}
 
 
 def test_pages_show_what_was_stored(opened, release):

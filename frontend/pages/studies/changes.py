@@ -49,6 +49,13 @@ class AmendComparison(ComparisonStep):
 
     class Meta(ComparisonStep.Meta):
         fields = ["comparison", "model", "measure", "threshold", "margin"]
+        help_texts = ComparisonStep.Meta.help_texts | {
+            "comparison": _("The report keeps what was fixed first, and says when it changed."),
+            "threshold": _(
+                "The score from which the model calls positive, also in the calls that raters see from now "
+                "on. Leave empty for the model's own."
+            ),
+        }
 
     def __init__(self, request: HttpRequest, study: Study) -> None:
         super().__init__(request.POST or None, copy(study))

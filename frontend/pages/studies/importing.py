@@ -93,7 +93,8 @@ class ImportReads(forms.Form):
             self.fields["despite_design"].widget = forms.HiddenInput()
 
     def add_error(self, field: str | None, error: Any) -> None:
-        """The confirmation appears once there is something to confirm."""
+        """The confirmation appears once there is something to confirm. No browser keeps the chosen file."""
+        self.fields["sheet"].label = _("Sheet (choose it again)")
         if field == "despite_design":
             self.fields[field].widget = forms.CheckboxInput()
         super().add_error(field, error)

@@ -116,4 +116,4 @@ def _described(fixed: FixedComparison) -> Iterator[str]:
         Measure.AUC: _("Its measure was the AUC."),
     }[Measure(fixed.measure)]
     if fixed.margin:
-        yield _("Its non-inferiority margin was %(margin)g points.") % vars(fixed)
+        yield _("It had a %(margin)g-point non-inferiority margin.") % vars(fixed)

@@ -14,7 +14,7 @@ from raters.analysis.history.missing import ReadCount
 from raters.analysis.history.record import History
 from raters.analysis.study import Analysis
 from raters.analysis.subgroups import TRAITS, group_of, groups
-from raters.models import StudyUnit, StudyView
+from raters.models import Study, StudyUnit, StudyView
 from raters.stats import Standard
 from raters.stats.codes import DECLINED
 
@@ -54,7 +54,7 @@ def flow(analysis: Analysis) -> Table:
         for name, number, sign in steps
         if number or not sign
     ]
-    note = _("“Graded” is in the reads that the results use, and “cannot assess” is no grade.")
+    note = _("Only the reads that the results use count here. “Cannot assess” is not a grade.")
     return table("flow", _("The flow of cases"), [_("Stage"), _("Change"), _("Number")], rows, note)
 
 
@@ -141,6 +141,15 @@ def reads(dashboard: Dashboard, history: History) -> Table:
     return table("reads", _("The reads"), columns, rows, note)
 
 
+def amendments(study: Study) -> list[Table]:
+    rows: list[list[object]] = [
+        [long_date(one.at), one.change, one.reason, _("yes") if one.after_answers else _("no")]
+        for one in study.amendments.all()
+    ]
+    columns = [_("Date"), _("Change"), _("Reason"), _("Answers could be seen")]
+    return [table("amendments", _("The amendments"), columns, rows)] if rows else []
+
+
 def guidelines(history: History) -> Table:
     analysis, reading = history.analysis, history.reading
     study, shown = analysis.study, {entry.pk for entry in analysis.entries}
@@ -166,10 +175,7 @@ def guidelines(history: History) -> Table:
         _("Indeterminate reads"): _("%(cannot_assess)d of %(reads)d") % vars(reading),
         _("Missing reads"): _("%(missing)d of %(due)d") % vars(history.counts.total),
         _("Primary comparison, as it stands"): study_design.primary_comparison(study),
-        _("Amendments"): " ".join(
-            f"{long_date(one.at)}: {one.change} ({one.reason})" for one in study.amendments.all()
-        )
-        or _("none"),
+        _("Amendments"): str(history.comparison.amendments or _("none")),
         _("Interim looks"): "; ".join(f"{long_date(one.at)} ({one.reason})" for one in study.looks.all())
         or _("none"),
     }

@@ -66,7 +66,11 @@ def outline(dashboard: Dashboard) -> Outline:
         ]
     }
     parts |= {str(title): blocks_of(dashboard, name) for name, title in SECTIONS.items()}
-    parts[_("Reporting facts")] = [*models.tables(history), facts.guidelines(history)]
+    parts[_("Reporting facts")] = [
+        *models.tables(history),
+        facts.guidelines(history),
+        *facts.amendments(study),
+    ]
     synthetic = [_("Demo: all images, patients and raters here are synthetic. None of it is a finding.")]
     note, pictures = examples(analysis)
     return Outline(

@@ -285,3 +285,12 @@ def test_the_models_tried_are_counted_when_the_model_is_named(project, cases, ra
     assert models_tried_when_named(study) == 2
     amend(study, model=third)
     assert models_tried_when_named(study) == 3
+
+
+def test_a_comparison_whose_past_was_not_recorded(study, rater):
+    amend(study, comparison=Comparison.NONE)
+    study.amendments.update(before=None, after=None)
+    finish_round(study, rater)
+    report = closed(study)
+    assert_says(report.methods, ["opened with, on", "is not recorded"], ["fixed in advance", "fixed before"])
+    assert report.fact("Threshold") == "0.5; when it was fixed is not recorded"
