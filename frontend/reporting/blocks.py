@@ -40,8 +40,8 @@ def figure(found: Estimate, style: Style = "percent", link: str = "") -> Cell:
     )
 
 
-def count(number: int, link: str = "") -> Cell:
-    return Cell(f"{number:,}", link=link if number else "", value=number)
+def count(number: float, link: str = "") -> Cell:
+    return Cell(f"{number:,}".removesuffix(".0"), link=link if number else "", value=number)
 
 
 def p_value(p: float | None) -> Cell:

@@ -7,10 +7,12 @@ import numpy as np
 
 from classifier.metrics import Estimate, Performance
 from classifier.metrics.arrays import Floats, Indices
-from classifier.metrics.curves import Bin, brier_score, calibration_bins, roc_curve
+from classifier.metrics.calibration import Bin, calibration_bins
+from classifier.metrics.within_folds import held_out_roc
 from oralsite.projects.models import Site
 from raters.analysis.study import Analysis
 from raters.stats import Standard
+from raters.stats.agreement import with_reference
 from raters.stats.scoreboard import Scored, score, score_adjudicated, score_majority
 
 
@@ -23,12 +25,10 @@ class GroupCall(StrEnum):
 
 @dataclass(frozen=True)
 class ModelCurves:
-    """Unless there are both positive and negative cases, there is no `roc` and no `calibration`."""
+    """A model that was tested site against site has no `roc` unless some site has both classes."""
 
-    threshold: float
-    brier: Estimate
-    roc: Floats | None = None
-    calibration: list[Bin] | None = None
+    roc: Floats | None
+    calibration: list[Bin]
 
 
 @dataclass(frozen=True)
@@ -54,30 +54,32 @@ def prevalence(analysis: Analysis) -> float:
 
 
 def model_curves(analysis: Analysis) -> dict[int, ModelCurves]:
+    """Of the models that scored both positive and negative cases."""
     panel, truth, found = analysis.panel, analysis.panel.truth(), {}
     for row in analysis.models:
         both = (truth >= 0) & (panel.calls[row] >= 0)
-        positive, scores, clusters = truth[both] == 1, panel.scores[row][both], panel.clusters(both)
-        found[row] = ModelCurves(
-            analysis.ratings.thresholds[panel.names[row]], brier_score(positive, scores, clusters)
-        )
+        positive, scores = truth[both] == 1, panel.scores[row][both]
         if len(set(positive)) == 2:
-            bins = calibration_bins(positive, scores, clusters)
-            found[row] = replace(found[row], roc=roc_curve(positive, scores), calibration=bins)
+            found[row] = ModelCurves(
+                held_out_roc(positive, scores, panel.folds[row].among(both)),
+                calibration_bins(positive, scores, panel.clusters(both)),
+            )
     return found
 
 
+def weighted_kappas(analysis: Analysis) -> dict[int, Estimate]:
+    """Against the reference grade, of those who gave grades on its scale."""
+    found = {row: with_reference(analysis.panel, row) for row in analysis.rows}
+    return {row: one for row, one in found.items() if one.n}
+
+
 def confusions(analysis: Analysis) -> dict[int, Confusion]:
-    panel, table, found = analysis.panel, analysis.ratings.table, {}
-    graded = analysis.study.references_are_grades and panel.standard is Standard.REFERENCE
-    places = {grade: place for place, grade in enumerate(table.scale)}
-    references = np.array(
-        [places.get(str(unit.reference), -1) if unit.reference else -1 for unit in table.units]
-    )
+    panel, found = analysis.panel, {}
+    grades, graded = len(panel.positive), analysis.study.references_are_grades
     for row in analysis.rows:
-        by_grade = bool(graded and panel.human[row] and len(places) > 2)
-        truth = references if by_grade else panel.truth(row)
-        answers, size = (panel.grades[row], len(places)) if by_grade else (panel.answers(row, truth), 2)
+        by_grade = bool(graded and panel.standard is Standard.REFERENCE and panel.human[row] and grades > 2)
+        truth = panel.given_grades if by_grade else panel.truth(row)
+        answers, size = (panel.grades[row], grades) if by_grade else (panel.answers(row, truth), 2)
         both = (truth >= 0) & (answers >= 0)
         counts = np.bincount(truth[both] * size + answers[both], minlength=size**2)
         found[row] = Confusion(counts.reshape(size, size), by_grade)
@@ -96,7 +98,7 @@ def with_declined_as_wrong(analysis: Analysis) -> dict[int, Performance]:
 
 def by_site(analysis: Analysis) -> dict[Site, dict[int, Performance]]:
     """Empty where all cases are of one site."""
-    sites = [entry.case.patient.site for entry in analysis.entries]
+    sites = [entry.site for entry in analysis.entries]
     if len(distinct := set(sites)) < 2:
         return {}
     site_ids = np.array([site.pk for site in sites])

@@ -11,7 +11,7 @@ from raters.analysis.accuracy import GroupCall
 from raters.analysis.study import Analysis
 from raters.stats.agreement import feature_ticks
 from raters.stats.codes import DECLINED
-from raters.stats.consensus import majority
+from raters.stats.consensus import count_votes
 from raters.stats.disagreement import by_disagreement
 
 Caller = int | GroupCall  # a row of the panel, or the raters together
@@ -70,11 +70,13 @@ def matching_places(analysis: Analysis, wanted: CaseFilter) -> list[int]:
     if wanted.who is not None:
         truth, calls = _truth_and_calls(analysis, wanted.who)
         if wanted.outcome:
-            pairs = zip(truth.tolist(), np.maximum(calls, -1).tolist(), strict=True)
-            kept &= np.array([pair in TRUTHS_AND_CALLS[wanted.outcome] for pair in pairs], dtype=bool)
+            kept &= np.any(
+                [(truth == one) & (calls == call) for one, call in TRUTHS_AND_CALLS[wanted.outcome]],
+                axis=(0, 1),
+            )
         if wanted.versus is not None:
             others = _truth_and_calls(analysis, wanted.versus)[1]
-            kept &= (calls >= 0) & (others >= 0) & (calls != others)
+            kept &= ((calls >= 0) & (others >= 0) & (calls != others)).any(axis=0)
     if wanted.feature is not None:
         kept &= (feature_ticks(panel, wanted.feature) == 1).any(axis=0)
     return [int(place) for place in by_disagreement(panel) if kept[place]]
@@ -107,9 +109,11 @@ def _side_name(analysis: Analysis, call: int) -> str:
 
 
 def _truth_and_calls(analysis: Analysis, who: Caller) -> tuple[Indices, Indices]:
+    """The calls are rows, with -1 for none. The majority has two, which differ where it is tied."""
     panel = analysis.panel
     if who is GroupCall.MAJORITY:
-        return panel.given, majority(panel.calls[panel.humans], 2)
+        against, towards = count_votes(panel.calls[panel.humans], 2).T
+        return panel.given, np.where(against + towards > 0, [towards > against, towards >= against], -1)
     if who is GroupCall.ADJUDICATED:
-        return panel.given, panel.consensus
-    return panel.truth(who), panel.answers(who, panel.truth(who))
+        return panel.given, np.maximum([panel.consensus], -1)
+    return panel.truth(who), np.maximum([panel.answers(who, panel.truth(who))], -1)

@@ -6,9 +6,8 @@ from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from classifier.services.predictors.origins import provider_of
 from oralsite.projects.scales import Scale
-from raters.analysis import late_answers, own_references
+from raters.analysis import late_answers, model_caveats, own_references
 from raters.analysis.history.record import History
 from raters.analysis.study import Analysis
 from raters.stats import Standard
@@ -42,7 +41,7 @@ def caveats(analysis: Analysis) -> Iterator[str]:
             "milder": inversion[0],
             "worse": inversion[1],
         }
-    yield from _about_models(analysis)
+    yield from model_caveats.caveats(analysis)
 
 
 def _about_the_design(history: History) -> Iterator[str]:
@@ -96,27 +95,3 @@ def _about_the_reads(history: History) -> Iterator[str]:
         yield _("Some aided reads were made with calls at another threshold than the study has now.")
     if missing := history.counts.total.missing:
         yield _("Reads missing: %(count)d. Each figure uses the reads that there are.") % {"count": missing}
-
-
-def _about_models(analysis: Analysis) -> Iterator[str]:
-    study, called = analysis.study, {analysis.panel.names[row] for row in analysis.models}
-    positive = analysis.ratings.table.positive if study.references_are_grades else study.reference_positive
-    guided = []
-    for name, model in analysis.ratings.models.items():
-        values = {"name": name, "grades": ", ".join(model.positive)}
-        if name not in called:
-            yield _("“%(name)s” has no held-out prediction for these cases, and is left out.") % values
-            continue
-        datasets = provider_of(model).datasets()
-        if any(one.guided_unblinded for one in datasets):
-            guided.append(f"“{name}”")
-        if any(one.erased_patients for one in datasets):
-            yield _("“%(name)s” was trained before a patient was erased.") % values
-        if set(model.positive) != set(positive) & set(study.reference_scale):
-            yield _("“%(name)s” was trained to call other grades positive: %(grades)s.") % values
-    if guided:
-        yield ngettext(
-            "%(names)s was guided by unblinded annotation, which can flatter a model.",
-            "%(names)s were guided by unblinded annotation, which can flatter a model.",
-            len(guided),
-        ) % {"names": ", ".join(guided)}

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from classifier.metrics import Estimate
-from raters.analysis.study import Analysis
+from raters.analysis.study import Analysis, once_per_analysis
 from raters.stats import AIDED, Sitting, jackknife, pairs, variability
 from raters.stats.agreement import change_in_agreement
 from raters.stats.multi_reader import Contrast, between_conditions, model_against_panel
-from raters.stats.scoreboard import score
 
 MOST_FOR_ALL_PAIRS = 12
 
@@ -27,6 +26,7 @@ class AidEffect:
     kappa_on_grades: Change | None
 
 
+@once_per_analysis
 def models_against_panel(analysis: Analysis) -> dict[int, dict[str, Contrast]]:
     """By the model's row, and then by measure."""
     if not analysis.has_standard or not analysis.panel.humans:
@@ -49,12 +49,7 @@ def aid_effect(analysis: Analysis) -> AidEffect | None:
     by_measure, accuracy_sd = {}, None
     if analysis.has_standard:
         by_measure = {one: between_conditions(after, before, one) for one in jackknife.MEASURES}
-        both = [row for row in after.humans if row in before.humans]
-        aided, unaided = (
-            variability.spread([score(panel, row).performance for row in both], "accuracy").sd
-            for panel in (after, before)
-        )
-        accuracy_sd = aided, unaided
+        accuracy_sd = variability.spreads_on_shared_reads(after, before)
     return AidEffect(
         *sittings,
         by_measure=by_measure,

@@ -3,29 +3,26 @@
 from dataclasses import dataclass, replace
 
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, ngettext
+from django.utils.translation import ngettext
 
 from classifier.metrics import Estimate
 from raters.analysis.labels import SCORED_AGAINST, labelled
-from raters.analysis.main_difference import MainDifference, Standing, main_finding, standing_of
+from raters.analysis.main_difference import (
+    WHY_EXPLORATORY,
+    MainDifference,
+    Standing,
+    main_finding,
+    standing_of,
+)
+from raters.analysis.own_references import own_references
 from raters.analysis.study import Analysis
 from raters.models import Measure
 from raters.stats import Standard
 from raters.stats.agreement import among
 from raters.stats.multi_reader import Contrast, Verdict
+from raters.stats.scoreboard import regular_raters
 
 SMALLEST_GAP = 5e-4  # below it, a difference is 0.0 points
-WHY_EXPLORATORY = {
-    Standing.NOT_COMPUTABLE: gettext_lazy(
-        "The primary comparison cannot be computed from these reads and models, so all is exploratory."
-    ),
-    Standing.AMENDED_LATE: gettext_lazy(
-        "The study was amended after answers could be seen, so even this result is exploratory."
-    ),
-    Standing.NOT_AS_PLANNED: gettext_lazy(
-        "This is not the analysis that was fixed in advance, so it is exploratory."
-    ),
-}
 
 
 @dataclass(frozen=True)
@@ -60,11 +57,12 @@ def _compared(analysis: Analysis, finding: MainDifference) -> Headline:
     else:
         values["name"] = analysis.panel.names[finding.model]
         result = _model_against_raters(lead, percent, contrast.readers) % values
-    verdict = (
-        _("These cases cannot tell which is really better.")
-        if cannot_tell
-        else _("That is more than chance explains.")
-    )
+    if cannot_tell:
+        verdict = _("These cases cannot tell which is really better.")
+    elif contrast.verdict is Verdict.WORSE and own_references(analysis):
+        verdict = _("The raters' own reads helped to make the standard, so this cannot tell which is better.")
+    else:
+        verdict = _("That is more than chance explains.")
     return Headline(" ".join([labelled(measure.label, result), verdict]), _detail(analysis, finding, percent))
 
 
@@ -121,11 +119,20 @@ def _detail(analysis: Analysis, finding: MainDifference, percent: bool) -> str:
     ]
     if finding.was_planned and margin:
         sentence = (
-            _("Non-inferiority is shown at the margin of %(margin)g points.")
+            _("Non-inferiority is shown at the %(margin)g-point margin.")
             if contrast.is_non_inferior(margin / 100)
-            else _("Non-inferiority is not shown at the margin of %(margin)g points.")
+            else _("Non-inferiority is not shown at the %(margin)g-point margin.")
         )
         sentences.append(sentence % {"margin": margin})
+    if finding.model is not None and not percent:
+        sentences.append(_("The model's scores were cut into each rater's grades, so that the AUCs compare."))
+    if finding.model is not None and (tried := panel.tried[finding.model]) > 1:
+        sentences.append(
+            _("The interval allows for the %(count)d models that were tried.") % {"count": tried}
+        )
+    if contrast.left_out:
+        names = {"names": ", ".join(contrast.left_out)}
+        sentences.append(_("Left out, with too few such cases: %(names)s.") % names)
     if (panel.calls[panel.humans] < 0).any():
         sentences.append(_("Both sides are averaged over the raters, each on the cases that they assessed."))
     if not contrast.generalises:
@@ -175,9 +182,7 @@ def _raters_alone(analysis: Analysis) -> Headline:
     kappa = among(panel, panel.grades[panel.humans], len(panel.positive), ["fleiss_kappa"])["fleiss_kappa"]
     agreed = _("Among themselves, the raters reached a Fleiss’ kappa of %(kappa)s, n = %(n)d.")
     agreed = agreed % {"kappa": _quoted(kappa, percent=False), "n": kappa.n} if kappa.defined else ""
-    shares = sorted(
-        one for row in panel.humans if (one := analysis.scores[row].performance.accuracy.value) is not None
-    )
+    shares = sorted(analysis.scores[row].performance.accuracy.numbers[0] for row in regular_raters(panel))
     if not shares:
         if not (panel.grades[panel.humans] >= 0).any():
             return Headline(_("No rater gave a grade, so there is nothing to compare."))

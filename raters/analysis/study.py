@@ -1,23 +1,25 @@
 """A study under filters: what every result starts from."""
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property, partial, wraps
+from typing import Any, TypeVar
 
 import numpy as np
 from django.utils.translation import gettext as _
 
 from classifier.models import Predictor
-from classifier.plans.votes import threshold_for
+from classifier.services.evaluation.looks import record_threshold_look
 from oralsite.projects.models import User
 from oralsite.refusal import Refusal
 from raters.analysis.compared_models import available_models, default_models
 from raters.analysis.filters import Filters
-from raters.models import Assignment, Study, StudyCase
+from raters.models import Study, StudyCase
 from raters.services.closing.ratings import StudyRatings, study_ratings
 from raters.stats import Panel, Sitting
 from raters.stats.scoreboard import Scored, score
+
+Result = TypeVar("Result")
 
 
 class Analysis:
@@ -29,6 +31,7 @@ class Analysis:
         if set(filters.positive) == set(study.positive):
             filters = replace(filters, positive=())
         self.study, self.filters, self.viewer = study, filters, viewer
+        self.results: dict[Callable[..., Any], Any] = {}
         self.available_models = available_models(study)
         load: Callable[..., StudyRatings] = partial(
             study_ratings,
@@ -36,7 +39,7 @@ class Analysis:
             self._chosen_models(),
             viewer=viewer,
             positive=filters.positive,
-            threshold=filters.miss_cost and threshold_for(filters.miss_cost),
+            miss_cost=filters.miss_cost,
             without_exposed=filters.without_exposed,
             anonymous=anonymous,
         )
@@ -47,6 +50,9 @@ class Analysis:
             shared = {one for one, kept in zip(self.entries, rated, strict=True) if kept}
             self.ratings = load(among=shared.__contains__)
             self.panel = self.panel_for(filters.sitting)
+        patients = {entry.case.patient_id for entry in self.ratings.entries}
+        for name, model in self.ratings.models.items():
+            record_threshold_look(model, self.ratings.thresholds[name], patients, viewer)
 
     def panel_for(self, sitting: Sitting | None) -> Panel:
         return self.ratings.table.panel(
@@ -81,18 +87,21 @@ class Analysis:
     def unblinded(self) -> list[str]:
         return [name for name, rater in self.ratings.raters.items() if rater.unblinded]
 
-    @cached_property
-    def unread(self) -> Counter[int]:
-        """By a rater's id, how many of these cases they were given in the first round, and did not read."""
-        given = Assignment.objects.filter(
-            round__study=self.study, round__number=1, repeat=0, done=False, reads=None
-        ).order_by()
-        shown = {entry.pk for entry in self.ratings.entries}
-        return Counter(rater for rater, entry in given.values_list("rater", "study_case") if entry in shown)
-
     def _chosen_models(self) -> list[Predictor]:
         available, named = self.available_models, self.filters.models
         if set(named or ()) - {one.pk for one in available}:
             raise Refusal(_("Choose one of this project's finished models."))
         chosen = default_models(self.study, available) if named is None else named
         return [one for one in available if one.pk in chosen]
+
+
+def once_per_analysis(compute: Callable[[Analysis], Result]) -> Callable[[Analysis], Result]:
+    """For a costly result that several blocks, caveats and sentences rest on."""
+
+    @wraps(compute)
+    def remembered(analysis: Analysis) -> Result:
+        if compute not in analysis.results:
+            analysis.results[compute] = compute(analysis)
+        return analysis.results[compute]
+
+    return remembered

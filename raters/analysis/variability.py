@@ -9,6 +9,7 @@ from classifier.metrics.proportion import Proportion
 from raters.analysis.study import Analysis
 from raters.stats import Kind, agreement, variability
 from raters.stats.codes import MISSING
+from raters.stats.scoreboard import regular_raters
 from raters.stats.weights import Weights
 
 NOTHING_ASSESSED = gettext_noop("Nothing was assessed.")
@@ -60,7 +61,7 @@ def weights_for(analysis: Analysis) -> list[Weights]:
 def group_spreads(analysis: Analysis) -> dict[Kind, GroupSpread]:
     return {
         kind: GroupSpread(rows, {one: variability.spread(members, one) for one in variability.MEASURES})
-        for kind, rows in ((Kind.HUMAN, analysis.panel.humans), (Kind.MODEL, analysis.models))
+        for kind, rows in ((Kind.HUMAN, regular_raters(analysis.panel)), (Kind.MODEL, analysis.models))
         if (members := [analysis.scores[row].performance for row in rows])
     }
 

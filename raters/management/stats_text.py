@@ -11,6 +11,9 @@ MEASURES = {
     "accuracy": gettext_lazy("Accuracy"),
     "d": gettext_lazy("D"),
     "auc": gettext_lazy("AUC"),
+    "weighted_kappa": gettext_lazy("Weighted kappa"),
+    "calibration_slope": gettext_lazy("Calibration slope"),
+    "calibration_intercept": gettext_lazy("Calibration intercept"),
 }
 
 
@@ -28,8 +31,9 @@ def as_text(document: Document) -> str:
         *(_line(name, figure) for name, figure in document["agreement"].items()),
     ]
     for name, figures in document["raters"].items():
-        if any(figures[measure]["value"] is not None for measure in MEASURES):
-            lines += ["", name, *(_line(title, figures[measure]) for measure, title in MEASURES.items())]
+        shown = {title: figures[measure] for measure, title in MEASURES.items() if measure in figures}
+        if any(one["value"] is not None for one in shown.values()):
+            lines += ["", name, *(_line(title, one) for title, one in shown.items())]
     contrasts = {
         _("%(name)s less the raters") % {"name": name}: found
         for name, found in document["model_less_raters"].items()
@@ -42,7 +46,11 @@ def as_text(document: Document) -> str:
             *(_line(MEASURES[one], found[one]["difference"]) for one in MEASURES if one in found),
         ]
     return "\n".join(
-        [*lines, "", _("--json adds pairs, spreads, predictive values and each rater against themself.")]
+        [
+            *lines,
+            "",
+            _("--json adds pairs, spreads, predictive values, decision curves and repeated reads."),
+        ]
     )
 
 

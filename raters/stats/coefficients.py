@@ -88,19 +88,22 @@ def estimate(coefficient: Coefficient, votes: Floats, weights: Floats, clusters:
         return Estimate.undefined(why, n)
     found = coefficient(votes, weights, clusters)
     error = math.sqrt(found.clusters.variance_of_mean(found.terms))
-    half = t95(found.clusters.patients - 1) * error
-    return around(found, half, n, "Gwet", floor=0 if coefficient is raw_agreement else -1)
+    return around(found, error, n, "Gwet", floor=0 if coefficient is raw_agreement else -1)
 
 
-def around(found: Linearised, half: float, n: int, method: str, floor: float = -1) -> Estimate:
-    low, high = found.value - half, found.value + half
-    if found.observed.value == 1 or half < 1e-9:
+def around(found: Linearised, error: float, n: int, method: str, floor: int = -1) -> Estimate:
+    """Agreement cannot pass 1, so most of its doubt lies below it. Limits on Fisher's z lean that way."""
+    middle, radius = (1 + floor) / 2, (1 - floor) / 2
+    place, patients = (found.value - middle) / radius, found.clusters.patients
+    if abs(place) > 1 - 1e-12 or error < 1e-9:
         # Units that all agree alike show no spread, which is not certainty.
         low, high = ((limit - found.chance) / (1 - found.chance) for limit in found.observed.limits())
         method = "Wilson limits of the raw agreement"
-    elif found.clusters.patients < found.clusters.units:
-        method += ", clustered by patient"
-    return Estimate.around(found.value, max(low, floor), min(high, 1), n=n, method=method)
+    else:
+        half = t95(patients - 1) * error / radius / (1 - place**2)
+        low, high = (middle + radius * math.tanh(math.atanh(place) + step) for step in (-half, half))
+        method += ", on Fisher's z" + (", clustered by patient" if patients < found.clusters.units else "")
+    return Estimate.around(found.value, max(low, floor), min(high, 1), n=n, method=method, se=error)
 
 
 def _agreeing_pairs(votes: Floats, weights: Floats) -> Floats:

@@ -8,11 +8,7 @@ from classifier.metrics import Estimate
 from classifier.metrics.arrays import Floats, Indices
 from classifier.metrics.clusters import Clusters
 from classifier.metrics.proportion import Proportion
-from classifier.metrics.quantiles import Z95, t95
 from raters.stats.coefficients import NO_PAIRS, ONE_ANSWER, ONE_PATIENT, Linearised, around
-
-# With fewer, the large-sample interval misses too often.
-FEWEST_PATIENTS_FOR_WALD = 45
 
 
 def cohen_kappa(first: Indices, second: Indices, weights: Floats, patients: Indices) -> Estimate:
@@ -33,13 +29,6 @@ def cohen_kappa(first: Indices, second: Indices, weights: Floats, patients: Indi
     expected = (weights @ second_shares)[first] + (weights @ first_shares)[second]
     terms = (observed.hits - (1 - kappa) * expected) / (1 - chance)
     found = Linearised(kappa, terms, clusters, observed, chance)
-    if count == n >= FEWEST_PATIENTS_FOR_WALD:
-        half = Z95 * math.sqrt(terms.var() / n)
-    else:
-        half = t95(count - 1) * math.sqrt(clusters.variance_of_mean(terms))
-    wald = around(found, half, n, "Fleiss, Cohen and Everitt")
-    if count >= FEWEST_PATIENTS_FOR_WALD or (weights != np.eye(len(weights))).any():
-        return wald
-    score = around(found, 0, n, "")
-    low, high = min(wald.low or 0, score.low or 0), max(wald.high or 0, score.high or 0)
-    return Estimate.around(kappa, low, high, n=n, method=f"{wald.method}, widened to Wilson's")
+    # With one unit for each patient, Fleiss, Cohen and Everitt divide by n.
+    variance = terms.var() / n if count == n else clusters.variance_of_mean(terms)
+    return around(found, math.sqrt(variance), n, "Fleiss, Cohen and Everitt")

@@ -1,5 +1,7 @@
 """A reader's figure, and what it would be without each patient in turn."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +11,7 @@ from classifier.metrics.clusters import Clusters
 from classifier.metrics.delong import placements
 
 MEASURES = ("accuracy", "balanced_accuracy", "sensitivity", "specificity", "auc")
+PROPORTIONS = ("sensitivity", "specificity", "accuracy")
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,12 @@ def jackknife(measure: str, truth: Flags, answers: Floats, clusters: Clusters) -
     return Jackknifed(
         float(np.mean([one.value for one in shares])), np.mean([one.without for one in shares], axis=0)
     )
+
+
+def pulls_of(figures: Sequence[Jackknifed], patients: Flags) -> Floats:
+    """`pulls[reader, patient]`, scaled so that a reader's squares sum to the jackknife's variance."""
+    without = np.array([one.without[patients] for one in figures])
+    return (without.mean(axis=1, keepdims=True) - without) * math.sqrt(1 - 1 / without.shape[1])
 
 
 def _share(hits: Flags, clusters: Clusters) -> Jackknifed:

@@ -1,25 +1,25 @@
 """The panel as a whole against a model, or against itself under another condition."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from math import isclose
 
 import numpy as np
 
 from classifier.metrics import Estimate
-from classifier.metrics.arrays import Flags
-from classifier.metrics.clusters import Clusters
-from classifier.metrics.wilson import wilson
+from classifier.metrics.arrays import Flags, Floats
 from oralsite.translation import gettext_noop
-from raters.stats.jackknife import Jackknifed, counted, jackknife
-from raters.stats.mcnemar import mean_gain
+from raters.stats.fixed_raters import for_these_raters
+from raters.stats.jackknife import PROPORTIONS, counted
 from raters.stats.obuchowski_rockette import Analysis, TStatistic
-from raters.stats.panel import Panel
+from raters.stats.panel import Panel, read_enough
+from raters.stats.resolution import comparable_ranks
+from raters.stats.score_limits import Meeting, Reach
 from raters.stats.scoreboard import score
+from raters.stats.widening import DIFFERENCES, SHARES, Bounds, allowing_for_models, holding, p_after_widening
 
 FEWEST_READERS = 5
-FEWEST_PATIENTS, FEWEST_DISAGREEING = 20, 3
 METHOD = "Obuchowski-Rockette, jackknife by patient"
 TOO_LITTLE = gettext_noop("No rater has enough cases with a reference that were assessed both ways.")
 
@@ -37,6 +37,7 @@ class Contrast:
     """The first side less the second, each the mean over `readers` on the cases that both sides assessed.
 
     Without `generalises`, the interval is about these readers alone: there was one, or they did not vary.
+    `left_out` names the raters who share too few cases between the sides to count in a mean.
     """
 
     first: Estimate
@@ -46,6 +47,7 @@ class Contrast:
     p: float | None = None
     df: float | None = None
     generalises: bool = False
+    left_out: tuple[str, ...] = ()
 
     @property
     def verdict(self) -> Verdict:
@@ -58,12 +60,21 @@ class Contrast:
         return self.difference.low is not None and self.difference.low > -margin
 
 
+@dataclass(frozen=True)
+class Meetings:
+    """Of the raters who count, the units behind them, and the names of those who read too little."""
+
+    each: list[Meeting]
+    behind: Flags
+    left_out: tuple[str, ...]
+
+
 def model_against_panel(panel: Panel, model: int, measure: str) -> Contrast:
     """The model is repeated once for each reader, on that reader's cases and against their standard."""
     found = _contrast([(panel, model), (panel, None)], measure)
     # On the same cases, the model has one interval wherever it is shown.
     own: Estimate = getattr(score(panel, model).performance, measure)
-    same = own.n == found.first.n and own.defined and isclose(own.value or 0, found.first.value or 0)
+    same = own.n == found.first.n and own.defined and math.isclose(own.value or 0, found.first.value or 0)
     return replace(found, first=own) if same else found
 
 
@@ -71,77 +82,80 @@ def between_conditions(first: Panel, second: Panel, measure: str) -> Contrast:
     return _contrast([(first, None), (second, None)], measure)
 
 
-def analyse(sides: Sequence[Side], measure: str) -> tuple[Analysis | None, list[list[Jackknifed]], Flags]:
-    """Also each side's figures by reader, and the units behind them. The last side gives the standard."""
-    base = sides[-1][0]
-    figures: list[list[Jackknifed]] = [[] for _ in sides]
-    behind = np.zeros(len(base.patients), dtype=bool)
+def analyse(sides: Sequence[Side], measure: str) -> Analysis | None:
+    """It takes two readers. The last side gives the standard."""
+    return _analysis(_meetings(sides, measure), sides[-1][0], measure)
+
+
+def _meetings(sides: Sequence[Side], measure: str) -> Meetings:
+    base, found = sides[-1][0], {}
     for reader in base.humans:
         truth = base.truth(reader)
-        rows = [(panel, reader if model is None else model) for panel, model in sides]
-        if measure == "auc":
-            answers = np.array([panel.ranks(row, truth) for panel, row in rows])
-        else:
-            answers = np.array([panel.answers(row, truth) for panel, row in rows], dtype=float)
-            answers[answers < 0] = np.nan
+        answers = _answers(sides, reader, measure)
         shared = (truth >= 0) & np.isfinite(answers).all(axis=0)
-        found = [
-            jackknife(measure, truth[shared] == 1, one[shared], base.clusters(shared)) for one in answers
-        ]
-        if all(found):
-            for each, one in zip(figures, filter(None, found), strict=True):
-                each.append(one)
-            behind |= shared & counted(measure, truth)
-    return (
-        Analysis(figures, base.clusters(behind).sizes > 0) if len(figures[0]) > 1 else None,
-        figures,
-        behind,
+        meeting = Meeting(truth[shared] == 1, answers[:, shared], base.clusters(shared))
+        found[reader] = meeting, shared & counted(measure, truth)
+    enough = read_enough({reader: meeting.clusters.units for reader, (meeting, _) in found.items()})
+    kept = [reader for reader in enough if found[reader][0].figures(measure)]
+    return Meetings(
+        [found[reader][0] for reader in kept],
+        np.any([found[reader][1] for reader in kept], axis=0),
+        tuple(base.names[reader] for reader in found if reader not in kept),
     )
+
+
+def _answers(sides: Sequence[Side], reader: int, measure: str) -> Floats:
+    """By side, with NaN for no answer."""
+    (first, model), truth = sides[0], sides[-1][0].truth(reader)
+    if measure != "auc":
+        calls = np.array([panel.answers(reader if row is None else row, truth) for panel, row in sides])
+        return np.where(calls < 0, np.nan, calls)
+    if model is not None:
+        return comparable_ranks(first, model, reader, truth)
+    return np.array([panel.ranks(reader, truth) for panel, _ in sides])
+
+
+def _analysis(meetings: Meetings, panel: Panel, measure: str) -> Analysis | None:
+    if len(meetings.each) < 2:
+        return None
+    figures = list(zip(*(one.figures(measure) for one in meetings.each), strict=True))
+    return Analysis(figures, panel.clusters(meetings.behind).sizes > 0)
 
 
 def _contrast(sides: Sequence[Side], measure: str) -> Contrast:
-    analysis, figures, behind = analyse(sides, measure)
-    if not figures[0]:
+    meetings, (panel, model) = _meetings(sides, measure), sides[0]
+    if not meetings.each:
         nothing = Estimate.undefined(TOO_LITTLE)
         return Contrast(nothing, nothing, nothing)
-    clusters, readers = sides[-1][0].clusters(behind), len(figures[0])
-    first, second = (
-        _mean(analysis.mean(place) if analysis and sides[place][1] is None else None, each, clusters)
-        for place, each in enumerate(figures)
+    fixed = for_these_raters(meetings.each, measure, panel.clusters(meetings.behind))
+    first, second, difference = fixed.first, fixed.second, fixed.difference
+    analysis = _analysis(meetings, panel, measure)
+    gap = analysis and analysis.difference(0, 1)
+    if analysis and gap:
+        first = _in_general(first, analysis.mean(0), SHARES) if model is None else first
+        second = _in_general(second, analysis.mean(1), SHARES)
+        difference = _in_general(difference, gap, DIFFERENCES)
+    if model is not None:
+        difference = allowing_for_models(difference, panel, {model: Reach.of(first)}, meetings.behind)
+        first = first if measure in PROPORTIONS else panel.with_luck(model, first, meetings.behind)
+    generalises = bool(gap and gap.error)
+    found = Contrast(
+        first, second, difference, len(meetings.each), None, None, generalises, meetings.left_out
     )
-    own, disagreements = _for_these_readers(figures, clusters)
-    if not analysis or not (gap := analysis.difference(0, 1)).error:
-        return Contrast(first, second, own, readers)
-    low, high = np.clip(gap.limits, -1, 1)
-    if disagreements >= FEWEST_DISAGREEING and clusters.patients >= FEWEST_PATIENTS:
-        difference = Estimate.around(gap.value, low, high, n=clusters.units, method=METHOD)
-        return Contrast(first, second, difference, readers, gap.p, gap.df, generalises=True)
-    # A jackknife cannot find the spread of disagreements that it hardly saw, so its p is not given.
-    low, high = min(low, own.low or 0), max(high, own.high or 0)
-    widened = Estimate.around(
-        gap.value, low, high, n=clusters.units, method=f"{METHOD}, widened to Bonett and Price's"
-    )
-    return Contrast(first, second, widened, readers, generalises=True)
+    if not gap or not generalises or fixed.is_scant:
+        return found
+    usual = _usual(gap, difference.n, DIFFERENCES)
+    return replace(found, p=p_after_widening(gap.p, usual, difference, gap.df), df=gap.df)
 
 
-def _mean(found: TStatistic | None, figures: list[Jackknifed], clusters: Clusters) -> Estimate:
-    if found and found.error:
-        return Estimate.around(found.value, *np.clip(found.limits, 0, 1), n=clusters.units, method=METHOD)
-    value = float(np.mean([one.value for one in figures]))
-    pulls = np.mean([one.without for one in figures], axis=0)[clusters.sizes > 0]
-    variance = pulls.var() * (len(pulls) - 1)
-    n = min(value * (1 - value) / variance, clusters.units) if variance > 1e-18 else clusters.patients
-    return Estimate.around(value, *wilson(value, n), n=clusters.units, method="Wilson with an effective n")
+def _in_general(fixed: Estimate, found: TStatistic, bounds: Bounds) -> Estimate:
+    """Other raters can only add doubt, so the interval is never narrower than that for these raters."""
+    if not found.error:
+        return fixed
+    cautious = Reach(found.cautious_half, found.cautious_half)
+    general = holding(_usual(found, fixed.n, bounds), cautious, "Banerjee's limits", bounds)
+    return holding(general, Reach.of(fixed), "the interval for these raters", bounds)
 
 
-def _for_these_readers(figures: list[list[Jackknifed]], clusters: Clusters) -> tuple[Estimate, int]:
-    """From patients' pseudo-values, in a form that holds with no disagreement. Also how many disagree."""
-    value = float(np.mean([one.value - other.value for one, other in zip(*figures, strict=True)]))
-    without = np.mean([one.without - other.without for one, other in zip(*figures, strict=True)], axis=0)
-    without = without[clusters.sizes > 0]
-    gains = value + (len(without) - 1) * (without.mean() - without)
-    found = mean_gain(gains, Clusters.of(np.arange(len(gains))), if_empty=TOO_LITTLE)
-    method = "Bonett and Price on jackknife pseudo-values, for these raters only"
-    return Estimate.around(value, found.low or 0, found.high or 0, n=clusters.units, method=method), int(
-        np.sum(np.abs(gains) > 1e-9)
-    )
+def _usual(found: TStatistic, n: int, bounds: Bounds) -> Estimate:
+    return Estimate.around(found.value, *np.clip(found.limits, *bounds), n=n, method=METHOD, se=found.error)

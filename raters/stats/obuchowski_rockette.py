@@ -12,22 +12,45 @@ import numpy as np
 from scipy.special import fdtrc, stdtr
 
 from classifier.metrics.arrays import Flags, Floats
-from classifier.metrics.quantiles import t95
-from raters.stats.jackknife import Jackknifed
+from classifier.metrics.quantiles import Z95, t95
+from raters.stats.jackknife import Jackknifed, pulls_of
 
 UNLIMITED_DF = 1e9
+FEWEST_FOR_HILLIS = 4
 
 
 @dataclass(frozen=True)
 class TStatistic:
+    """Of the variance, `of_readers` is measured on the readers, with `readers_df`, and the rest on cases."""
+
     value: float
-    error: float
-    df: float
+    of_readers: float
+    of_cases: float
+    readers_df: int
+
+    @property
+    def error(self) -> float:
+        variance = self.of_readers + self.of_cases
+        return math.sqrt(variance) if variance > 1e-18 else 0.0
+
+    @property
+    def df(self) -> float:
+        return min(self.readers_df * (self.error**2 / max(self.of_readers, 1e-18)) ** 2, UNLIMITED_DF)
 
     @property
     def limits(self) -> tuple[float, float]:
         half = t95(self.df) * self.error
         return self.value - half, self.value + half
+
+    @property
+    def cautious_half(self) -> float:
+        """Two or three readers who happen to score alike get Hillis' degrees of freedom far too high.
+
+        For them, Banerjee's half-width gives each part of the variance its own quantile.
+        """
+        if self.readers_df + 1 >= FEWEST_FOR_HILLIS:
+            return 0
+        return math.sqrt(t95(self.readers_df) ** 2 * self.of_readers + Z95**2 * self.of_cases)
 
     @property
     def p(self) -> float:
@@ -39,41 +62,37 @@ class Analysis:
 
     def __init__(self, figures: Sequence[Sequence[Jackknifed]], patients: Flags) -> None:
         self.values = np.array([[one.value for one in each] for each in figures])
-        without = np.array([[one.without[patients] for one in each] for each in figures])
-        count = without.shape[-1]
-        self._pulls = (without - without.mean(axis=-1, keepdims=True)) * math.sqrt((count - 1) / count)
+        self._pulls = np.array([pulls_of(each, patients) for each in figures])
         self.conditions, self.readers = self.values.shape
 
     def mean(self, condition: int) -> TStatistic:
         values = self.values[condition]
         between = self._between_readers(self._pulls[condition])
-        variance, df = self._variance(values.var(ddof=1), between, self.readers - 1)
-        return TStatistic(values.mean(), math.sqrt(variance), df)
+        return self._statistic(values.mean(), values.var(ddof=1), between, self.readers - 1)
 
     def difference(self, first: int, second: int) -> TStatistic:
-        variance, df = self._error()
-        return TStatistic(self.values[first].mean() - self.values[second].mean(), math.sqrt(2 * variance), df)
+        interaction, shared, df = self._error()
+        gap = self.values[first].mean() - self.values[second].mean()
+        return self._statistic(gap, 2 * interaction, 2 * shared, df)
 
     def p_of_any_difference(self) -> float | None:
-        variance, df = self._error()
-        if not variance:
+        found = self._statistic(0, *self._error())
+        if not found.error:
             return None
-        return float(fdtrc(self.conditions - 1, df, self.values.mean(axis=1).var(ddof=1) / variance))
+        ratio = self.values.mean(axis=1).var(ddof=1) / found.error**2
+        return float(fdtrc(self.conditions - 1, found.df, ratio))
 
-    def _error(self) -> tuple[float, float]:
+    def _error(self) -> tuple[float, float, int]:
         centred = self.values - self.values.mean(axis=0)
         df = (self.conditions - 1) * (self.readers - 1)
         interaction = np.sum((centred - centred.mean(axis=1, keepdims=True)) ** 2) / df
         # Centring over conditions leaves Cov2 − Cov3.
         shared = sum(self._between_readers(pulls) for pulls in self._pulls - self._pulls.mean(axis=0))
-        return self._variance(interaction, shared / (self.conditions - 1), df)
+        return interaction, shared / (self.conditions - 1), df
 
     def _between_readers(self, pulls: Floats) -> float:
         """The mean covariance of two different readers."""
         return float(np.sum(pulls.sum(axis=0) ** 2) - np.sum(pulls**2)) / (self.readers * (self.readers - 1))
 
-    def _variance(self, mean_square: float, covariance: float, df: int) -> tuple[float, float]:
-        total = mean_square + self.readers * max(covariance, 0)
-        if total < 1e-18:
-            return 0.0, df
-        return total / self.readers, min(df * (total / max(mean_square, 1e-18)) ** 2, UNLIMITED_DF)
+    def _statistic(self, value: float, mean_square: float, covariance: float, df: int) -> TStatistic:
+        return TStatistic(float(value), float(mean_square) / self.readers, max(covariance, 0), df)

@@ -6,14 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from classifier.metrics import Estimate
-from classifier.metrics.arrays import Flags, Floats
-from classifier.metrics.delong import auc_difference
+from classifier.metrics.arrays import Floats, Indices
+from classifier.metrics.delong import auc, auc_difference
+from classifier.metrics.proportion import Proportion
 from oralsite.translation import gettext_noop
+from raters.stats.jackknife import PROPORTIONS, counted
 from raters.stats.mcnemar import mcnemar, mean_gain
 from raters.stats.panel import Panel
+from raters.stats.resolution import comparable_ranks
+from raters.stats.score_limits import Meeting, Reach, score_reaches
 from raters.stats.scoreboard import LeftOut, left_out
+from raters.stats.widening import allowing_for_models, holding, p_after_widening
 
-MEASURES = ("sensitivity", "specificity", "accuracy", "auc")
+MEASURES = (*PROPORTIONS, "auc")
 NOTHING_SHARED = gettext_noop("The two share no such case.")
 
 
@@ -56,15 +61,44 @@ def _compare(panel: Panel, first: int, second: int) -> Pair:
     both = (truth >= 0) & (one >= 0) & (other >= 0)
     gains = (one == truth).astype(float) - (other == truth)
 
-    def on(units: Flags) -> Difference:
+    def on(measure: str) -> Difference:
+        units = both & counted(measure, truth)
         clusters = panel.clusters(units)
         found = mean_gain(gains[units], clusters, if_empty=NOTHING_SHARED)
-        return Difference(found, mcnemar(gains[units], clusters) if found.defined else None)
+        if not found.defined:
+            return Difference(found)
+        own = {
+            row: Reach.of(Proportion((calls == truth)[units], clusters).estimate(if_empty=NOTHING_SHARED))
+            for row, calls in ((first, one), (second, other))
+            if not panel.human[row]
+        }
+        widened = allowing_for_models(found, panel, _as_they_move(own, second), units)
+        return Difference(widened, p_after_widening(mcnemar(gains[units], clusters), found, widened))
 
-    ranks = np.array([panel.ranks(first, truth), panel.ranks(second, truth)])
-    ranked = (truth >= 0) & np.isfinite(ranks).all(axis=0)
-    areas = auc_difference(truth[ranked] == 1, ranks[0, ranked], ranks[1, ranked], panel.clusters(ranked))
-    differences = (on(both & (truth == 1)), on(both & (truth == 0)), on(both), Difference(*areas))
+    differences = (*map(on, PROPORTIONS), _areas(panel, first, second, truth))
     return Pair(
         first, second, dict(zip(MEASURES, differences, strict=True)), left_out(panel, truth, first, second)
     )
+
+
+def _areas(panel: Panel, first: int, second: int, truth: Indices) -> Difference:
+    ranks = comparable_ranks(panel, first, second, truth)
+    units = (truth >= 0) & np.isfinite(ranks).all(axis=0)
+    positive, ranks, clusters = truth[units] == 1, ranks[:, units], panel.clusters(units)
+    usual, p = auc_difference(positive, ranks[0], ranks[1], clusters)
+    if p is None:
+        return Difference(usual)
+    mover = score_reaches([Meeting(positive, ranks, clusters)], "auc").difference
+    own = {
+        row: Reach.of(auc(positive, each, clusters))
+        for row, each in zip((first, second), ranks, strict=True)
+        if not panel.human[row]
+    }
+    widened = holding(usual, mover, "MOVER's limits")
+    widened = allowing_for_models(widened, panel, _as_they_move(own, second), units)
+    return Difference(widened, p_after_widening(p, usual, widened))
+
+
+def _as_they_move(own: dict[int, Reach], second: int) -> dict[int, Reach]:
+    """A difference falls as its second figure rises."""
+    return {row: Reach(one.above, one.below) if row == second else one for row, one in own.items()}

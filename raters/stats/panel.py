@@ -1,15 +1,30 @@
 """One sitting of the ratings table as arrays: a row for each rater and model, a column for each unit."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
 
+from classifier.metrics import Estimate, Folds
 from classifier.metrics.arrays import Flags, Floats, Indices
+from classifier.metrics.between_fits import with_variance_between_fits
 from classifier.metrics.clusters import Clusters
+from classifier.metrics.simultaneous import simultaneous
 from raters.stats.codes import DECLINED, MISSING
 from raters.stats.consensus import dawid_skene, majority
+
+FEWEST_READS = 20
+
+
+def read_enough(reads: Mapping[int, int]) -> list[int]:
+    """Each rater weighs the same in a mean or a spread, so one who read next to nothing must stay out.
+
+    It takes FEWEST_READS, or half as many as the busiest rater made.
+    """
+    least = min(FEWEST_READS, max(reads.values(), default=0) / 2)
+    return [row for row, count in reads.items() if count and count >= least]
 
 
 class Standard(StrEnum):
@@ -23,7 +38,10 @@ class Standard(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """`grades` index the scale. `calls`, `given` and `consensus` are 1 for positive and 0 for negative."""
+    """`grades` index the scale. `calls`, `given`, `consensus` and `rulings` are 1 for positive, or 0.
+
+    `tried` has, for each model's row, how many models it was chosen among.
+    """
 
     names: tuple[str, ...]
     human: Flags
@@ -34,7 +52,11 @@ class Panel:
     features: Indices
     patients: Indices
     given: Indices
+    given_grades: Indices
     consensus: Indices
+    rulings: Indices
+    folds: Mapping[int, Folds]
+    tried: Mapping[int, int]
     positive: Flags
     ordered: bool
     standard: Standard
@@ -55,22 +77,27 @@ class Panel:
         return self.humans + self.models
 
     def only(self, units: Flags) -> "Panel":
-        by_unit = ("grades", "calls", "scores", "seconds", "features", "patients", "given", "consensus")
-        return replace(self, **{name: getattr(self, name)[..., units] for name in by_unit})
+        by_unit = ("grades", "calls", "scores", "seconds", "features", "patients")
+        standards = ("given", "given_grades", "consensus", "rulings")
+        arrays = {name: getattr(self, name)[..., units] for name in by_unit + standards}
+        return replace(self, **arrays, folds={row: one.among(units) for row, one in self.folds.items()})
 
     def clusters(self, among: Flags) -> Clusters:
         return Clusters(self.patients[among], int(self.patients.max(initial=-1)) + 1)
 
     def truth(self, *scored: int) -> Indices:
-        """The standard for those rows. A consensus that held their own votes would flatter them."""
+        """The standard for those rows. A consensus that held their own votes would flatter them.
+
+        Where the others tie, an adjudicator's ruling decides.
+        """
         if self.standard in (Standard.REFERENCE, Standard.CONSENSUS):
             return self.given
         others = frozenset(self.humans).difference(scored)
         if others not in self._truths:
             calls = self.calls[sorted(others)]
-            self._truths[others] = (
-                majority(calls, 2) if self.standard is Standard.MAJORITY else dawid_skene(calls, 2).likeliest
-            )
+            by_majority = self.standard is Standard.MAJORITY
+            voted = majority(calls, 2) if by_majority else dawid_skene(calls, 2).likeliest
+            self._truths[others] = np.where(voted < 0, self.rulings, voted)
         return self._truths[others]
 
     def answers(self, row: int, truth: Indices) -> Indices:
@@ -84,7 +111,7 @@ class Panel:
         """What orders the row's units for an ROC curve: its scores, or else its grades. NaN for neither."""
         grades, calls = self.grades[row], self.calls[row]
         answered = (grades >= 0) | (calls >= 0)
-        if np.isfinite(self.scores[row][answered]).all():
+        if self.has_scores(row):
             ranks = np.where(answered, self.scores[row], np.nan)
         else:
             within_side = np.maximum(grades, 0) if self.ordered else 0
@@ -94,6 +121,24 @@ class Panel:
             worst = np.where(truth == 1, np.nanmin(ranks) - 1, np.nanmax(ranks) + 1)
             ranks = np.where(calls == DECLINED, worst, ranks)
         return ranks
+
+    def comparable_units(self, row: int) -> list[Flags]:
+        """The sets of units on which the row's scores can be ranked together."""
+        return self.folds[row].groups() if row in self.folds else [np.ones(len(self.patients), dtype=bool)]
+
+    def variance_factor(self, row: int, units: Flags) -> float:
+        """Above 1 where the row's scores come from the folds of a cross-validation."""
+        return self.folds[row].among(units).variance_factor(self.patients[units]) if row in self.folds else 1
+
+    def with_luck(
+        self, row: int, found: Estimate, units: Flags, bounds: tuple[float, float] = (0, 1)
+    ) -> Estimate:
+        """A figure of the row's, widened for the luck of a model's fits and of its being chosen."""
+        with_fits = with_variance_between_fits(found, self.variance_factor(row, units), bounds)
+        return simultaneous(with_fits, self.tried.get(row, 1), bounds)
+
+    def has_scores(self, row: int) -> bool:
+        return bool(np.isfinite(self.scores[row][(self.grades[row] >= 0) | (self.calls[row] >= 0)]).all())
 
     def has_probabilities(self, row: int) -> bool:
         scores = self.scores[row][self.calls[row] >= 0]

@@ -31,6 +31,7 @@ class Unit(NamedTuple):
     reference: str | Call | None = None
     reference_version: int | None = None
     consensus: str | None = None
+    ruling: str | None = None
 
 
 class Rating(NamedTuple):

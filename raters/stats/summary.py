@@ -4,10 +4,11 @@ from dataclasses import asdict
 from itertools import combinations
 from typing import Any
 
+import numpy as np
+
 from classifier.metrics import Estimate
-from classifier.metrics.curves import brier_score
 from oralsite.translation import gettext as _
-from raters.stats import agreement, jackknife, variability
+from raters.stats import agreement, jackknife, usefulness, variability
 from raters.stats.consensus import dawid_skene
 from raters.stats.multi_reader import (
     FEWEST_READERS,
@@ -17,8 +18,8 @@ from raters.stats.multi_reader import (
     model_against_panel,
 )
 from raters.stats.pairs import compare_pairs
-from raters.stats.panel import Panel
-from raters.stats.scoreboard import Scored, score, score_majority
+from raters.stats.panel import FEWEST_READS, Panel, Standard
+from raters.stats.scoreboard import Scored, regular_raters, score, score_majority
 from raters.stats.table import RatingsTable
 from raters.stats.weights import Weights
 
@@ -29,7 +30,7 @@ MOST_FOR_ALL_PAIRS = 40
 def summarise(table: RatingsTable, panel: Panel) -> Document:
     scores = {row: score(panel, row) for row in panel.everyone}
     voted = score_majority(panel)
-    groups = {"raters": panel.humans, "models": panel.models}
+    groups = {"raters": regular_raters(panel), "models": panel.models}
     return {
         "scale": list(table.scale),
         "positive": [grade for grade in table.scale if grade in table.positive],
@@ -40,7 +41,8 @@ def summarise(table: RatingsTable, panel: Panel) -> Document:
         "agreement": _each(agreement.on_grades(panel)),
         "agreement_on_calls": _each(agreement.on_calls(panel)),
         "raters": {panel.names[row]: _scored(one) | _own(panel, row) for row, one in scores.items()},
-        "majority": voted and _scored(voted),
+        "majority": voted and _scored(voted) | {"ties": voted.ties},
+        "decision_curve_of_all_positive": _curve(usefulness.calling_all_positive(panel)),
         "spread": {
             title: {
                 measure: _spread(variability.spread([scores[row].performance for row in rows], measure))
@@ -76,7 +78,40 @@ def warnings(panel: Panel) -> list[str]:
             _("With fewer than %(count)d raters, little can be said about raters in general.")
             % {"count": FEWEST_READERS}
         )
-    return found + unpaired(panel)
+    if (tried := max(panel.tried.values(), default=1)) > 1:
+        found.append(
+            _(
+                "Models tried on these cases: %(count)d. The best of several looks better than it is, so "
+                "the intervals of a model that was not named beforehand hold for all of them at once."
+            )
+            % {"count": tried}
+        )
+    return found + about_scoring(panel) + unpaired(panel)
+
+
+def about_scoring(panel: Panel) -> list[str]:
+    """Who is left out of the panel's means, and what became of ties."""
+    found, regular = [], regular_raters(panel)
+    if regular and (few := [panel.names[row] for row in panel.humans if row not in regular]):
+        found.append(
+            _(
+                "Left out of the raters' means and spreads, with fewer than %(least)d scored cases and under "
+                "half as many as another rater: %(names)s."
+            )
+            % {"least": FEWEST_READS, "names": ", ".join(few)}
+        )
+    if panel.standard in (Standard.MAJORITY, Standard.DAWID_SKENE):
+        answered = panel.calls[panel.humans] >= 0
+        undecided = np.array([panel.truth(row) < 0 for row in panel.humans], bool).reshape(answered.shape)
+        if tied := int((undecided & answered & (answered.sum(axis=0) > 1)).sum()):
+            found.append(
+                _(
+                    "Reads that are not scored, because the other raters were tied and nobody has ruled: "
+                    "%(count)d. Ties fall on hard cases, so the figures are too high until they are ruled on."
+                )
+                % {"count": tied}
+            )
+    return found
 
 
 def unpaired(panel: Panel) -> list[str]:
@@ -95,16 +130,17 @@ def _scored(scored: Scored) -> Document:
 
 
 def _own(panel: Panel, row: int) -> Document:
-    if panel.human[row]:
-        return {"kind": "human"} | _each(
-            {"leaning": variability.leaning(panel, row)} if panel.ordered else {}
-        )
-    if not panel.has_probabilities(row):
-        return {"kind": "model"}
-    truth = panel.truth(row)
-    both = (truth >= 0) & (panel.calls[row] >= 0)
-    brier = brier_score(truth[both] == 1, panel.scores[row][both], panel.clusters(both))
-    return {"kind": "model", "brier": brier.as_json()}
+    figures = {"weighted_kappa": agreement.with_reference(panel, row)}
+    if panel.human[row] and panel.ordered:
+        figures["leaning"] = variability.leaning(panel, row)
+    if panel.has_probabilities(row):
+        figures |= vars(usefulness.calibration(panel, row))
+    found = {"kind": "human"} if panel.human[row] else {"kind": "model", "models_tried": panel.tried[row]}
+    return found | _each(figures) | {"decision_curve": _curve(usefulness.decision_curve(panel, row))}
+
+
+def _curve(found: usefulness.DecisionCurve) -> list[Document]:
+    return [{"threshold": at, "net_benefit": one.as_json()} for at, one in found.items() if one.defined]
 
 
 def _spread(found: variability.Spread) -> Document:
@@ -148,7 +184,7 @@ def _conditions(table: RatingsTable, like: Panel) -> Document:
     ]
     together = {}
     for measure in jackknife.MEASURES if len(panels) > 1 else ():
-        analysis = analyse([*((after, None) for after, _ in panels), (panels[0][1], None)], measure)[0]
+        analysis = analyse([*((after, None) for after, _ in panels), (panels[0][1], None)], measure)
         together[measure] = analysis and analysis.p_of_any_difference()
     return {"conditions": contrasts, "p_of_any_difference_between_conditions": together}
 

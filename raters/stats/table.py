@@ -2,11 +2,12 @@
 
 import itertools
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
+from classifier.metrics import Folds
 from classifier.metrics.arrays import Flags, Floats, Indices
 from raters.stats.codes import DECLINED, MISSING
 from raters.stats.panel import Panel, Standard
@@ -33,6 +34,8 @@ class RatingsTable:
     """`scale` is whole, mildest first; `ordered` is false where that order is not known.
 
     Without `positive` grades there are no calls, and only agreement and AUC can be computed.
+    By a model's name, `folds` has the fit behind each unit's score, and `tried` how many models it was
+    chosen among: by default, those in the table.
     """
 
     units: Sequence[Unit]
@@ -42,6 +45,8 @@ class RatingsTable:
     positive: Collection[str] = ()
     checklist: Sequence[str] = ()
     ordered: bool = True
+    folds: Mapping[str, Folds] = field(default_factory=dict)
+    tried: Mapping[str, int] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if len(set(self.scale)) < len(self.scale) or not all(grade.strip() for grade in self.scale):
@@ -75,6 +80,8 @@ class RatingsTable:
             matrix.flat[cells] = column[taken[first]]
             return matrix
 
+        given = [unit.consensus if standard is Standard.CONSENSUS else unit.reference for unit in self.units]
+        models = {row: name for row, name in enumerate(self.raters) if not human[row]}
         return Panel(
             names=tuple(self.raters),
             human=human,
@@ -84,10 +91,12 @@ class RatingsTable:
             seconds=spread(columns.seconds, np.nan),
             features=spread(columns.features, MISSING),
             patients=np.unique([unit.patient for unit in self.units], return_inverse=True)[1],
-            given=self._sides(
-                [unit.consensus if standard is Standard.CONSENSUS else unit.reference for unit in self.units]
-            ),
+            given=self._sides(given),
+            given_grades=_places(given, self.scale),
             consensus=self._sides([unit.consensus for unit in self.units]),
+            rulings=self._sides([unit.ruling for unit in self.units]),
+            folds={row: self.folds[name] for row, name in models.items() if name in self.folds},
+            tried={row: self.tried.get(name, len(models)) for row, name in models.items()},
             positive=np.array([grade in self.positive for grade in self.scale], dtype=bool),
             ordered=self.ordered or len(self.scale) <= 2,
             standard=standard,
@@ -139,19 +148,14 @@ class RatingsTable:
         unit, rater, rating, score, number, condition, repeat, seconds, features = (
             zip(*self.rows, strict=True) if self.rows else [()] * len(Rating._fields)
         )
-
-        def places(values: Sequence[object], names: Collection[object]) -> Indices:
-            place = {name: index for index, name in enumerate(names)}
-            return np.fromiter(map(place.get, values, itertools.repeat(MISSING)), np.intp, len(values))
-
-        blank = places(rating, [None, NOT_READ])
+        blank = _places(rating, [None, NOT_READ])
         return _Columns(
-            rater=places(rater, self.raters),
-            unit=places(unit, [one.key for one in self.units]),
+            rater=_places(rater, self.raters),
+            unit=_places(unit, [one.key for one in self.units]),
             round=np.array(number, dtype=np.intp),
-            condition=places(condition, self.conditions),
+            condition=_places(condition, self.conditions),
             repeat=np.array(repeat, dtype=np.intp),
-            grade=np.where(blank == 0, DECLINED, places(rating, self.scale)),
+            grade=np.where(blank == 0, DECLINED, _places(rating, self.scale)),
             call=np.where(blank == 0, DECLINED, self._sides(rating)),
             score=np.array(score, dtype=float),
             seconds=np.array(seconds, dtype=float),
@@ -173,3 +177,8 @@ class RatingsTable:
         if len(twice := np.flatnonzero(~np.diff(keys[:, order]).any(axis=0))):
             row = self.rows[order[twice[0]]]
             raise ValueError(f"{row.rater} has two reads of {row.unit} in round {row.round}.")
+
+
+def _places(values: Sequence[object], names: Collection[object]) -> Indices:
+    place = {name: index for index, name in enumerate(names)}
+    return np.fromiter(map(place.get, values, itertools.repeat(MISSING)), np.intp, len(values))

@@ -10,7 +10,7 @@ from scipy.special import bdtr, chdtri
 from classifier.metrics import Estimate, Performance
 from classifier.metrics.mean import mean_of
 from oralsite.translation import gettext_noop
-from raters.stats.panel import Panel
+from raters.stats.panel import Panel, read_enough
 
 MEASURES = ("accuracy", "sensitivity", "specificity", "d")
 TOO_FEW = gettext_noop("A spread needs two or more.")
@@ -29,14 +29,30 @@ class Spread:
 
 
 def spread(group: Sequence[Performance], measure: str) -> Spread:
+    return _spread_of([figure.value for one in group if (figure := getattr(one, measure)).defined])
+
+
+def _spread_of(figures: Sequence[float]) -> Spread:
     """The sample SD, with the chi-squared interval that takes the figures to be normal."""
-    values = np.array([figure.value for one in group if (figure := getattr(one, measure)).defined])
+    values = np.array(figures)
     if len(values) < 2:
         return Spread(Estimate.undefined(TOO_FEW, len(values)))
     sd, df = values.std(ddof=1), len(values) - 1
     low, high = (sd * math.sqrt(df / chdtri(df, tail)) for tail in (0.025, 0.975))
     found = Estimate.around(sd, low, min(high, 1), n=len(values), method="chi-squared")
     return Spread(found, float(values.mean()), float(values.min()), float(values.max()))
+
+
+def spreads_on_shared_reads(first: Panel, second: Panel) -> tuple[Estimate, Estimate]:
+    """The SD of accuracy between raters in two sittings, each rater on the cases that they read in both."""
+    hits = {}
+    for row in second.humans:
+        truth = second.truth(row)
+        calls = np.array([first.answers(row, truth), second.answers(row, truth)])
+        hits[row] = (calls == truth)[:, (truth >= 0) & (calls >= 0).all(axis=0)]
+    rows = read_enough({row: one.shape[1] for row, one in hits.items()})
+    one, other = (_spread_of([hits[row][side].mean() for row in rows]).sd for side in (0, 1))
+    return one, other
 
 
 def leaning(panel: Panel, row: int) -> Estimate:

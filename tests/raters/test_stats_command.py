@@ -81,4 +81,4 @@ def test_the_text_names_the_conditions_and_their_difference():
     out = StringIO()
     call_command("stats", shared("ratings/vandyke.csv"), "--positive", "3,4,5", stdout=out)
     assert "Condition 2 less 1" in out.getvalue()
-    assert "0.044  (-0.000 to 0.088, n = 114)" in out.getvalue()
+    assert "0.044  (-0.000 to 0.090, n = 114)" in out.getvalue()

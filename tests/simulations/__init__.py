@@ -2,3 +2,5 @@
 
 Each module lists its `SITUATIONS`, and runs the product's own functions in them.
 """
+
+MODULES = ("verdicts", "figures", "cross_validation")

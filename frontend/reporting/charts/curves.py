@@ -1,12 +1,13 @@
-"""ROC curves and calibration."""
+"""ROC curves, calibration and decision curves."""
 
 from collections.abc import Mapping, Sequence
 
 import altair as alt
 from django.utils.translation import gettext as _
 
+from classifier.metrics import Estimate
 from classifier.metrics.arrays import Floats
-from classifier.metrics.curves import Bin
+from classifier.metrics.calibration import Bin
 from frontend.reporting.charts.intervals import Scored
 from frontend.reporting.charts.style import (
     MUTED,
@@ -77,6 +78,33 @@ def calibration(bins: Mapping[str, Sequence[Bin]], everyone: Sequence[Marker]) -
             width=SIDE, height=SIDE
         )
     )
+
+
+def decision_curves(curves: Sequence[tuple[Marker, Mapping[float, Estimate]]]) -> Spec | None:
+    points = [
+        {"name": marker.name, "x": at, "y": 100 * one.value, "text": described(one, "points"), "step": step}
+        for marker, curve in curves
+        for step, (at, one) in enumerate(curve.items())
+        if one.value is not None
+    ]
+    if not points:
+        return None
+    markers = [marker for marker, _curve in curves]
+    top = max(10, *(100 * (one.value or 0) for _marker, curve in curves for one in curve.values()))
+    title = _("Net benefit in 100 cases")
+    each = alt.Chart(rows(points)).encode(
+        x=alt.X("x:Q", scale=SHARE, axis=PERCENT, title=_("Threshold")),
+        y=alt.Y("y:Q", scale=alt.Scale(domain=[-top / 5, 1.05 * top], nice=False), title=title),
+        color=colour(markers, legend=True),
+    )
+    shown = each.transform_filter((alt.datum.step % 4 == 1) & (alt.datum.y >= -top / 5))
+    marks = draw_markers(shown, markers, legend=True).encode(
+        tooltip=[alt.Tooltip("name:N", title=_("Who")), alt.Tooltip("text:N", title=title)]
+    )
+    zero = alt.Chart(rows([{"y": 0}])).mark_rule(color=MUTED, strokeDash=[5, 4], aria=False)
+    lines = each.mark_line(strokeWidth=2, opacity=0.8, clip=True, aria=False)
+    layers = alt.layer(marks, zero.encode(y=alt.Y("y:Q", title=title)), lines, marks)
+    return styled(layers.properties(width=1.6 * SIDE, height=SIDE))
 
 
 def _square(x: str, y: str) -> alt.Chart:

@@ -1,4 +1,4 @@
-"""A closer look at accuracy: ROC curves, calibration, confusion, "cannot assess", and sites."""
+"""A closer look at accuracy: ROC curves, calibration, confusion, grades, "cannot assess", and sites."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,14 @@ from frontend.reporting.blocks import Block, Cell, Chart, column, count, figure,
 from frontend.reporting.charts.curves import calibration, roc
 from frontend.reporting.charts.matrices import confusion
 from frontend.reporting.results.dashboard import Dashboard
-from raters.analysis.accuracy import by_site, confusions, model_curves, with_declined_as_wrong
+from frontend.reporting.results.usefulness import calibration_blocks, decision_blocks
+from raters.analysis.accuracy import (
+    by_site,
+    confusions,
+    model_curves,
+    weighted_kappas,
+    with_declined_as_wrong,
+)
 from raters.analysis.cases import Outcome
 from raters.analysis.study import Analysis
 from raters.stats import Standard
@@ -20,7 +27,10 @@ MEASURES = ("sensitivity", "specificity", "accuracy")
 def blocks(dashboard: Dashboard) -> Iterator[Block]:
     if dashboard.analysis.has_standard and dashboard.analysis.rows:
         yield from _curves(dashboard)
+        yield from calibration_blocks(dashboard)
+        yield from decision_blocks(dashboard)
         yield _confusion(dashboard.analysis)
+        yield from _grades(dashboard)
         yield from _declined(dashboard)
         yield from _by_site(dashboard)
 
@@ -36,21 +46,21 @@ def _curves(dashboard: Dashboard) -> Iterator[Block]:
         notes.append(_("The models' markers follow the cost that was typed, and are exploratory."))
     spec = roc(curves, dashboard.performances(analysis.rows))
     yield Chart("roc", _("ROC curves, with raters as points"), spec, " ".join(notes), half=True)
-    if bins := {names[row]: one.calibration for row, one in found.items() if one.calibration is not None}:
+    if bins := {names[row]: one.calibration for row, one in found.items()}:
         note = _("A model on the diagonal means its scores as probabilities. Each line is a 95% interval.")
         yield Chart("calibration", _("Calibration"), calibration(bins, dashboard.markers), note, half=True)
+
+
+def _grades(dashboard: Dashboard) -> Iterator[Block]:
+    found = weighted_kappas(dashboard.analysis)
     rows = [
-        [
-            dashboard.who(row),
-            Cell(f"{one.threshold:.3g}", value=one.threshold),
-            figure(one.brier, "fine", dashboard.link(who=row, show=Outcome.SCORED)),
-        ]
+        [dashboard.who(row), figure(one, "decimal", dashboard.link(who=row, show=Outcome.SCORED))]
         for row, one in found.items()
     ]
     if rows:
-        yield table(
-            "brier", _("Thresholds and Brier scores"), [_("Model"), _("Threshold"), column("brier", "")], rows
-        )
+        columns = [_("Rater or model"), column("weighted_kappa", "")]
+        note = _("Cohen’s kappa with quadratic weights, over the whole scale.")
+        yield table("weighted-kappa", _("Grades against the reference grade"), columns, rows, note)
 
 
 def _confusion(analysis: Analysis) -> Chart:

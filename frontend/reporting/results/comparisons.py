@@ -11,7 +11,8 @@ from frontend.reporting.results.dashboard import Dashboard, why_left_out
 from raters.analysis.comparisons import aid_effect, models_against_panel, paired_differences
 from raters.models import Measure
 from raters.stats import AIDED
-from raters.stats.multi_reader import FEWEST_DISAGREEING, FEWEST_PATIENTS, Contrast
+from raters.stats.fixed_raters import FEWEST_DISAGREEING, FEWEST_PATIENTS
+from raters.stats.multi_reader import Contrast
 
 
 def blocks(dashboard: Dashboard) -> Iterator[Block]:
@@ -46,7 +47,10 @@ def _against_panel(dashboard: Dashboard) -> Iterator[Block]:
         "The model meets each rater on the cases that both assessed. These p-values are not corrected "
         "for their number."
     )
-    note = _with_why_no_p(note, (contrast for each in found.values() for contrast in each.values()))
+    cut = _("For the AUC, its scores are cut into that rater's grades, since few grades give a lower AUC.")
+    note = _with_why_no_p(
+        f"{note} {cut}", (contrast for each in found.values() for contrast in each.values())
+    )
     yield table("panel", _("Models against the panel, in figures"), columns, rows, note)
 
 
@@ -105,7 +109,9 @@ def _pairs(dashboard: Dashboard) -> Iterator[Block]:
         holm = Column(_("Holm’s p"), "holm")
         columns = [_("First"), _("Second"), difference, test, holm, _("Left out"), _("Why")]
         title = _("Pair by pair: %(measure)s") % {"measure": Measure(measure).label}
-        yield table(f"pairs-{measure}", title, columns, rows, note, folded=measure != "accuracy")
+        cut = _("Against a rater, a model's scores are cut into that rater's grades.")
+        notes = " ".join([note, *[cut] * (measure == "auc" and bool(dashboard.analysis.models))])
+        yield table(f"pairs-{measure}", title, columns, rows, notes, folded=measure != "accuracy")
 
 
 def _contrast(measure: str, found: Contrast, link: str) -> list[object]:

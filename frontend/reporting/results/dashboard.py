@@ -15,6 +15,7 @@ from raters import clinical
 from raters.analysis.accuracy import GroupCall
 from raters.analysis.cases import Caller, Outcome
 from raters.analysis.labels import STANDARDS, labelled
+from raters.analysis.own_references import own_references
 from raters.analysis.study import Analysis
 from raters.analysis.subgroups import groups
 from raters.filter_queries import ROUNDS, FilterForm, as_query
@@ -51,6 +52,10 @@ class Dashboard:
         raters = [rater_marker(name, place) for place, name in enumerate(ratings.raters)]
         return raters + [model_marker(name, available.index(one)) for name, one in ratings.models.items()]
 
+    @cached_property
+    def _own_references(self) -> dict[str, int]:
+        return own_references(self.analysis)
+
     def performances(self, rows: list[int]) -> list[tuple[Marker, Performance]]:
         return [(self.markers[row], self.analysis.scores[row].performance) for row in rows]
 
@@ -63,6 +68,7 @@ class Dashboard:
         training = training_of(model) if model else None
         marks = {
             _("unblinded"): rater and rater.unblinded,
+            _("helped to make the standard"): name in self._own_references,
             _("imported"): rater and not rater.user_id,
             _("ensemble"): training and training.plan.realisations > 1 and training.split.fold_count,
         }

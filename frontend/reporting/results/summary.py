@@ -9,6 +9,7 @@ from frontend.reporting.blocks import Block, Chart, Column, column, count, figur
 from frontend.reporting.charts.intervals import forest
 from frontend.reporting.charts.plane import plane
 from frontend.reporting.results.dashboard import Dashboard, why_left_out
+from frontend.reporting.results.usefulness import baseline_blocks
 from raters.analysis.accuracy import group_scores, prevalence
 from raters.analysis.cases import Caller, Outcome
 from raters.analysis.labels import sides_in_words
@@ -29,6 +30,7 @@ def blocks(dashboard: Dashboard) -> Iterator[Block]:
         yield from _charts(dashboard)
         yield _performance(dashboard, everyone)
         yield _counts(dashboard, everyone)
+        yield from baseline_blocks(dashboard)
 
 
 def _charts(dashboard: Dashboard) -> Iterator[Block]:
@@ -73,7 +75,8 @@ def _how_to_read(analysis: Analysis) -> Iterator[str]:
     yield sides_in_words(analysis.ratings.table)
     yield _(
         "Predictive values hold at this study's prevalence of %(prevalence).1f%%. A rater's AUC comes from "
-        "their grades. Guessing scores a D of 0.71 to 0.75."
+        "their grades, so it is lower than an equally able model's: see the comparisons. Guessing "
+        "scores a D of 0.71 to 0.75."
     ) % {"prevalence": 100 * prevalence(analysis)}
     if len({one.performance.counts.n for one in analysis.scores.values()}) > 1:
         yield _("The rows rest on different cases, so compare them through the paired comparisons.")
@@ -94,7 +97,12 @@ def _counts(dashboard: Dashboard, everyone: Everyone) -> Block:
         for caller, one in everyone
     ]
     columns = [_("Rater or model"), *outcomes.values(), _("Left out"), Column(_("Why"))]
-    note = _("A model is scored only on patients that it never saw in training or tuning.")
-    return table(
-        "counts", _("The counts behind them"), columns, rows, note if dashboard.analysis.models else ""
-    )
+    notes = [
+        _("A tie counts as half a positive and half a negative call of the majority: %(count)d in all.")
+        % {"count": one.ties}
+        for _caller, one in everyone
+        if one.ties
+    ]
+    if dashboard.analysis.models:
+        notes.append(_("A model is scored only on patients that it never saw in training or tuning."))
+    return table("counts", _("The counts behind them"), columns, rows, " ".join(notes))

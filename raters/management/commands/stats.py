@@ -1,15 +1,17 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandParser
 from django.utils.translation import gettext as _
 
+from annotations.sheets.text import folded
 from oralsite.management.base import OralsiteCommand, Output
 from oralsite.projects.scales import split_names
 from oralsite.refusal import Refusal
 from raters.management.stats_text import as_text
 from raters.sheets.table import read_ratings
-from raters.stats import RatingsTable, Sitting, Standard
+from raters.stats import Kind, RatingsTable, Sitting, Standard
 from raters.stats.summary import summarise
 
 
@@ -22,6 +24,10 @@ class Command(OralsiteCommand):
         parser.add_argument("--scale", default="", help="every grade, mildest first, with commas between")
         parser.add_argument("--positive", default="", help="the grades that count as positive")
         parser.add_argument("--models", default="", help="the raters that are models")
+        parser.add_argument("--primary", help="the model that was named before any was tried on these cases")
+        parser.add_argument(
+            "--tried", type=int, default=1, help="how many models were tried, if more than the sheet has"
+        )
         parser.add_argument("--round", type=int, help="by default, each rater's earliest read of each case")
         parser.add_argument("--condition", help="by default unaided, or else the first in the sheet")
         parser.add_argument(
@@ -40,6 +46,7 @@ class Command(OralsiteCommand):
             raise Refusal(
                 _("Cannot read %(path)s: %(why)s.") % {"path": path, "why": error.strerror}
             ) from error
+        table = replace(table, tried=_tried(table, options["tried"], options["primary"]))
         sitting = _sitting(table, options["round"], options["condition"])
         if len(table.sittings) > 1:
             note = (
@@ -53,6 +60,15 @@ class Command(OralsiteCommand):
         )
         document = summarise(table, panel) | {"notes": notes}
         return Output(as_text(document), document)
+
+
+def _tried(table: RatingsTable, tried: int, primary: str | None) -> dict[str, int]:
+    models = {folded(name): name for name, kind in table.raters.items() if kind == Kind.MODEL}
+    if primary and folded(primary) not in models:
+        raise Refusal(_("The sheet has no model “%(name)s”. Name it in --models too.") % {"name": primary})
+    return {
+        name: 1 if key == folded(primary or "") else max(tried, len(models)) for key, name in models.items()
+    }
 
 
 def _sitting(table: RatingsTable, number: int | None, condition: str | None) -> Sitting:

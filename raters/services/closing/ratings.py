@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
+from classifier.metrics import Folds
 from classifier.models import Predictor
 from classifier.plans.votes import is_positive
 from classifier.services.predictors.origins import provider_of
 from oralsite.projects.models import User
-from raters.models import Study, StudyCase, StudyRater
+from raters.models import Ruling, Study, StudyCase, StudyRater
 from raters.services.closing.visibility import visible_reads
+from raters.services.design.comparison import count_models_tried, models_tried_when_named
 from raters.stats import AIDED, UNAIDED, Call, Kind, Rating, RatingsTable, Unit
 
 CALLS = (Call.NEGATIVE, Call.POSITIVE)
@@ -39,15 +41,15 @@ def study_ratings(
     viewer: User | None = None,
     among: Callable[[StudyCase], bool] | None = None,
     positive: Sequence[str] = (),
-    threshold: float | None = None,
+    miss_cost: float | None = None,
     without_exposed: bool = False,
     anonymous: bool = False,
 ) -> StudyRatings:
-    """`positive` and `threshold` replace the frozen ones. Practice and excluded cases are never in it."""
+    """`positive` and `miss_cost` replace what was frozen. Practice and excluded cases are never in it."""
     reads = visible_reads(study, viewer)
     if without_exposed:
         reads = reads.filter(exposure="")
-    entries = list(filter(among, study.cases.scored().select_related("image", "case__patient__site")))
+    entries = list(filter(among, study.cases.scored().select_related("image", "site", "case__patient")))
     keys = {entry.pk: str(entry.pk) for entry in entries}
     raters = list(study.raters.select_related("user"))
     if anonymous:
@@ -61,7 +63,10 @@ def study_ratings(
     names = _distinct(people + [model.name for model in models])
     name_of = {rater.pk: name for rater, name in zip(raters, names, strict=False)}
     model_named = dict(zip(names[len(raters) :], models, strict=True))
-    thresholds = {name: threshold or threshold_in(study, model) for name, model in model_named.items()}
+    thresholds = {
+        name: provider_of(model).threshold_at(miss_cost) if miss_cost else threshold_in(study, model)
+        for name, model in model_named.items()
+    }
 
     number_of = dict(study.rounds.values_list("pk", "number"))
     columns = [f"assignment__{name}" for name in ("study_case", "rater", "round", "repeat")]
@@ -82,8 +87,10 @@ def study_ratings(
         if entry in keys
     ]
     unit_ids = [(keys[entry.pk], entry.unit_id) for entry in entries]
+    folds = {}
     for name, model in model_named.items():
-        scores = provider_of(model).scores(study.unit)
+        scores, fits = provider_of(model).scores(study.unit), provider_of(model).folds(study.unit)
+        folds[name] = Folds.of(fits.get(unit) for _key, unit in unit_ids)
         rows += [
             Rating(key, name, CALLS[is_positive(score, thresholds[name])], score)
             for key, unit in unit_ids
@@ -91,28 +98,47 @@ def study_ratings(
         ]
     kinds = dict.fromkeys(name_of.values(), Kind.HUMAN) | dict.fromkeys(model_named, Kind.MODEL)
     table = RatingsTable(
-        _units(study, entries), kinds, rows, study.scale, positive or study.positive, study.checklist
+        _units(study, entries),
+        kinds,
+        rows,
+        study.scale,
+        positive or study.positive,
+        study.checklist,
+        folds=folds,
+        tried=_tried(study, model_named),
     )
     return StudyRatings(table, entries, dict(zip(names, raters, strict=False)), model_named, thresholds)
+
+
+def _tried(study: Study, models: Mapping[str, Predictor]) -> dict[str, int]:
+    """The study's own model was chosen among those there were when it was named, and any other among all."""
+    others = any(model.pk != study.model_id for model in models.values())
+    now = count_models_tried(study) if others else 1
+    return {
+        name: models_tried_when_named(study) if one.pk == study.model_id else now
+        for name, one in models.items()
+    }
 
 
 def _units(study: Study, entries: list[StudyCase]) -> list[Unit]:
     latest = study.consensuses.first()
     consensus = dict(latest.grades.values_list("study_case", "grade")) if latest else {}
+    rulings = dict(Ruling.objects.filter(study_case__study=study).values_list("study_case", "grade"))
     references: dict[str, str | Call] = {
         grade: grade if study.references_are_grades else Call(grade in study.reference_positive)
         for grade in study.reference_scale
     }
-    # Ids, not codes: two sites may use the same pseudonym for different patients.
+    # Numbers, not codes: two sites may use the same pseudonym for different patients.
     return [
         Unit(
             key=str(entry.pk),
             case=str(entry.case_id),
-            patient=str(entry.case.patient_id),
-            site=entry.case.patient.site.name,
+            patient=str(entry.patient_number),
+            site=entry.site.name,
             reference=references.get(entry.reference),
             reference_version=entry.reference_version or None,
             consensus=consensus.get(entry.pk),
+            ruling=rulings.get(entry.pk) or None,
         )
         for entry in entries
     ]

@@ -1,11 +1,15 @@
 import pytest
+from django.utils import timezone
 
+from oralsite.jobs.models import Job
 from raters.analysis.comparisons import aid_effect
 from raters.analysis.filters import Filters
 from raters.analysis.headline import headline
 from raters.analysis.main_difference import Standing, main_finding, standing_of
 from raters.analysis.study import Analysis
 from raters.models import Aid, Comparison, Measure
+from raters.services.closing.adjudication import form_consensus
+from raters.services.closing.adoption import adopt_consensus
 from raters.services.closing.close import close_study
 from raters.services.design.amendments import exclude_case
 from raters.services.reading.reads import Answers, submit_read
@@ -62,3 +66,35 @@ def test_without_models_the_sentence_says_what_the_raters_matched(study):
     voted = headline(Analysis(study, Filters(models=(), standard=Standard.MAJORITY)))
     assert voted.sentence == "Each of the 2 raters matched the consensus in 60.0% of cases."
     assert voted.detail.startswith("Calls were scored against the majority of the other raters.")
+
+
+def test_raters_who_made_the_reference_are_not_declared_better_than_a_model(project, rater):
+    cases = add_cases(project, *OPPOSITE)
+    add_model(project, {case: float(case.reference == S) for case in cases})
+    first = closed_study(project, {rater: TRUTH})
+    adopt_consensus(consensus=form_consensus(study=first, method="majority", actor=None), actor=None)
+    assert headline(Analysis(closed_study(project, {rater: TRUTH}), Filters())).sentence == (
+        "Accuracy: “Probe” scored 100.0 points below the rater. "
+        "The raters' own reads helped to make the standard, so this cannot tell which is better."
+    )
+
+
+def add_tried_model(project, scores, name):
+    model = add_model(project, scores, name=name)
+    for case in project.cases.all():
+        model.split.places.create(patient=case.patient, fold=1 if case in scores else None)
+    Job.objects.filter(pk=model.job_id).update(finished_at=timezone.now())
+    return model
+
+
+def test_a_named_model_allows_for_those_tried_before_it_and_any_other_for_all(project, rater):
+    scores = dict.fromkeys(add_cases(project, *TRUTH, *TRUTH)[:12], 0.7)
+    add_tried_model(project, scores, "First")
+    named = add_tried_model(project, scores, "Second")
+    study = closed_study(project, {rater: TRUTH}, model=named, comparison=Comparison.MODEL)
+    before = headline(Analysis(study, Filters()))
+    add_tried_model(project, scores, "Third")
+    analysis = Analysis(study, Filters())
+    assert [analysis.panel.tried[row] for row in analysis.models] == [3, 2, 3]
+    assert headline(analysis) == before
+    assert "The interval allows for the 2 models that were tried." in before.detail

@@ -8,6 +8,7 @@ from raters.analysis.study import Analysis
 from raters.services.closing.close import close_study
 from raters.services.reading.reads import Answers, submit_read
 from raters.stats import Kind
+from raters.stats.usefulness import calibration
 from raters.stats.weights import Weights
 from tests.raters.studies import H, S, add_cases, add_study, assignments_of
 
@@ -24,8 +25,8 @@ def test_accuracy_by_side_by_site_and_with_declined_reads(analysis):
         "South": 0,
     }
     assert {row: one.counts.fn for row, one in accuracy.with_declined_as_wrong(analysis).items()} == {0: 1}
-    assert accuracy.model_curves(analysis)[2].brier.value == pytest.approx(0.55 / 6)
-    assert accuracy.group_scores(analysis)[GroupCall.MAJORITY].left_out.no_consensus == 2
+    assert calibration(analysis.panel, 2).brier.value == pytest.approx(0.55 / 6)
+    assert accuracy.group_scores(analysis)[GroupCall.MAJORITY].ties == 2
 
 
 def test_the_raters_spread_and_agreement(analysis):
@@ -64,7 +65,9 @@ def test_too_many_pairs_are_cut_to_those_with_one_row(analysis, monkeypatch):
         (CaseFilter(0, Outcome.FALSE_ALARM), [1]),
         (CaseFilter(0, Outcome.LEFT_OUT), [5]),
         (CaseFilter(2, versus=0), [1, 4]),
-        (CaseFilter(GroupCall.MAJORITY, Outcome.LEFT_OUT), [1, 2]),
+        (CaseFilter(GroupCall.MAJORITY, Outcome.LEFT_OUT), []),
+        (CaseFilter(GroupCall.MAJORITY, Outcome.MISSED), [2]),
+        (CaseFilter(GroupCall.MAJORITY, Outcome.TRUE_POSITIVE), [2, 4, 5]),
     ],
 )
 def test_the_cases_behind_a_number(analysis, wanted, places):

@@ -11,12 +11,12 @@ from raters.stats import Sitting, agreement
 from raters.stats.cohen import cohen_kappa
 from raters.stats.consensus import dawid_skene
 from raters.stats.mcnemar import mcnemar
-from raters.stats.multi_reader import analyse, between_conditions, model_against_panel
+from raters.stats.multi_reader import Verdict, analyse, between_conditions, model_against_panel
 from raters.stats.pairs import compare_pairs
 from raters.stats.scoreboard import score
 from raters.stats.variability import spread
 from raters.stats.weights import Weights
-from tests.classifier.metrics.published import assert_holds, assert_meets, expected, sheet
+from tests.classifier.metrics.published import assert_holds, assert_meets, assert_same_error, expected, sheet
 from tests.raters.stats.tables import published
 
 PANELS = [
@@ -43,8 +43,8 @@ def assert_coefficients(found, answers):
     assert len(held) >= 4
     for name in held:
         assert found[name].value == close(answers[name]["value"]), name
-        if limits := answers[name].get("ci95") or answers[name].get("ci95_irrCAC"):
-            assert [found[name].low, found[name].high] == close(limits), name
+        if error := answers[name].get("se") or answers[name].get("se_irrCAC"):
+            assert found[name].se == close(error), name
 
 
 @pytest.mark.parametrize("name", PANELS)
@@ -56,7 +56,7 @@ def test_coefficients_on_positive_against_negative():
     panel, answers = published("holmquist", "345").panel(), expected("holmquist_binary_ge3")
     assert_coefficients(agreement.on_calls(panel), answers)
     for pair, answer in answers["cohen_kappa_unweighted"].items():
-        assert_meets(agreement.pairs_on_calls(panel)[rows_of(panel, pair)], answer)
+        assert_same_error(agreement.pairs_on_calls(panel)[rows_of(panel, pair)], answer)
 
 
 @pytest.mark.parametrize("weights", Weights)
@@ -64,13 +64,13 @@ def test_cohens_kappa_for_each_pair_and_for_a_rater_with_themself(weights):
     panel = published("holmquist").panel()
     found = agreement.pairs_on_grades(panel, weights)
     for pair, answer in expected("holmquist")[f"cohen_kappa_{weights}"].items():
-        assert_meets(found[rows_of(panel, pair)], answer)
+        assert_same_error(found[rows_of(panel, pair)], answer)
 
     again = list(agreement.with_themselves(published("anaesthetists")))
     answers = expected("anaesthetists")["intra_rater_1"][f"cohen_kappa_{weights}"]
     assert [f"{one.first.condition}-{one.second.condition}" for one in again] == list(answers)
     for one, answer in zip(again, answers.values(), strict=True):
-        assert_meets(one.kappa[weights], answer)
+        assert_same_error(one.kappa[weights], answer)
 
 
 @pytest.mark.parametrize("weights", [Weights.LINEAR, Weights.QUADRATIC])
@@ -78,7 +78,7 @@ def test_a_grade_that_nobody_gave_keeps_its_place_in_the_weights(weights):
     grades = published("holmquist").panel().grades[:2]
     first, second = grades[:, (grades != 3).all(axis=0)]
     answer = expected("holmquist")["cohen_A_B_without_slides_either_graded_4"][weights]
-    assert_meets(cohen_kappa(first, second, weights.matrix(5), np.arange(len(first))), answer)
+    assert_same_error(cohen_kappa(first, second, weights.matrix(5), np.arange(len(first))), answer)
 
 
 def test_dawid_skene():
@@ -130,18 +130,19 @@ def test_delong_alone_and_paired(name):
 def test_obuchowski_rockette_between_two_conditions(name, measure, statistic):
     table, answer = published(name, "345"), expected(name)[statistic]
     found = between_conditions(*(table.panel(Sitting(condition=one)) for one in "12"), measure)
-    assert_meets(found.difference, answer | {"value": answer["difference"]})
-    assert (found.p, found.df) == close((answer["p"], answer["df2"]))
-    for side, mean, limits in zip(
-        (found.first, found.second), answer["modality_means"], answer["modality_ci95"], strict=True
-    ):
-        assert_meets(side, {"value": mean, "ci95": np.clip(limits, 0, 1)})
+    assert_holds(found.difference, answer | {"value": answer["difference"]})
+    usual = analyse([(table.panel(Sitting(condition=one)), None) for one in "12"], measure).difference(0, 1)
+    assert (usual.p, found.df, *usual.limits) == close((answer["p"], answer["df2"], *answer["ci95"]))
+    assert (found.p < 0.05) == (found.verdict is not Verdict.CANNOT_TELL)
+    for place, side in enumerate((found.first, found.second)):
+        mean, error, limits = (answer[f"modality_{part}"][place] for part in ("means", "se", "ci95"))
+        assert_holds(side, {"value": mean, "se": error, "ci95": limits})
 
 
 def test_obuchowski_rockette_among_five_conditions():
     table, answer = published("mitotic_figures"), expected("mitotic_figures")["or_jackknife_5_modalities"]
     conditions = sorted(table.conditions)
-    analysis = analyse([(table.panel(Sitting(condition=one)), None) for one in conditions], "auc")[0]
+    analysis = analyse([(table.panel(Sitting(condition=one)), None) for one in conditions], "auc")
     assert analysis.p_of_any_difference() == close(answer["p"])
     for pair, limits in zip(answer["comparison"], answer["ci95"], strict=True):
         assert analysis.difference(*map(conditions.index, pair.split(" - "))).limits == close(tuple(limits))

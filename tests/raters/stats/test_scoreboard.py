@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -36,12 +37,26 @@ def test_a_raters_own_vote_is_no_part_of_their_standard():
     found = table(ana="sssn", ben="snsn", cy="nnsn").panel(standard=Standard.MAJORITY)
     # With her own vote, the first case would be a hit. Without it the others tie.
     assert score(found, 0).performance.counts == Counts(tp=1, fn=0, tn=1, fp=1)
-    assert score(found, 0).left_out == LeftOut(no_reference=1)
+    assert score(found, 0).left_out == LeftOut(no_consensus=1)
 
 
-def test_a_tied_majority_gives_no_call():
-    voted = score_majority(panel("ssnn", ana="ssnn", ben="snnn"))
-    assert (voted.performance.counts, voted.left_out) == (Counts(1, 0, 2, 0), LeftOut(no_consensus=1))
+def test_a_ruling_settles_a_tie_among_the_others_and_the_rest_are_counted():
+    ratings = table(ana="sssn", ben="snsn", cy="nnsn")
+    assert (
+        "nobody has ruled: 4."
+        in summarise(ratings, ratings.panel(standard=Standard.MAJORITY))["warnings"][-1]
+    )
+    ruled = replace(ratings, units=[unit._replace(ruling="none") for unit in ratings.units])
+    assert score(ruled.panel(standard=Standard.MAJORITY), 0).performance.counts == Counts(
+        tp=1, fn=0, tn=1, fp=2
+    )
+
+
+def test_a_tied_majority_is_half_right():
+    voted = score_majority(panel("ssnnn", ana="ssnn?", ben="snnn."))
+    assert (voted.performance.counts, voted.ties) == (Counts(1.5, 0.5, 2, 0), 1)
+    assert (voted.performance.accuracy.value, voted.performance.accuracy.n) == (3.5 / 4, 4)
+    assert (voted.performance.auc.n, voted.left_out) == (4, LeftOut(no_consensus=1))
 
 
 def test_three_readers_and_one_missing_read_give_intervals_and_warnings():

@@ -1,5 +1,6 @@
 import csv
 import json
+import math
 import re
 from io import StringIO
 
@@ -55,7 +56,7 @@ def test_raters_stand_beside_the_model_and_the_majority(study, results):
         ["Rater A", "2", "0", "2", "1", "1", "1 “cannot assess”"],
         ["Rater B", "2", "1", "3", "0", "0", ""],
         ["Probe", "2", "1", "3", "0", "0", ""],
-        ["Raters' majority", "2", "0", "2", "0", "2", "2 without a consensus"],
+        ["Raters' majority", "2.5", "0.5", "2.5", "0.5", "0", ""],
     ]
     assert page.context["headline"].primary
     assert "cannot tell" in page.context["headline"].sentence
@@ -69,7 +70,9 @@ def test_every_chart_is_valid_and_every_number_opens_its_cases(study, results, c
     page = results(study)
     for row in page.blocks["counts"].rows:
         for cell in (one for one in row[1:6] if one.link):
-            assert client.get(cell.link).context["page"].paginator.count == cell.value
+            assert client.get(cell.link).context["page"].paginator.count == math.ceil(
+                cell.value
+            )  # a tie is half
     for cell in page.blocks["performance"].rows[0][1:6]:
         assert client.get(cell.link).context["page"].paginator.count == cell.value.n
 
@@ -211,5 +214,5 @@ def test_the_methods_tell_what_was_done_not_what_was_planned(project, rater, oth
     study = closed_study(project, {rater: [H, S, H], other: []}, **plan)
     page = client.get(reverse("results-report", args=[study.pk, "html"])).getvalue().decode()
     told = ("Raters (n = 1)", "gave no read", "rounds, 1 had reads", "none took place", "cannot be computed")
-    assert [text for text in (*told, "Reads missing: 5") if text not in page] == []
+    assert [text for text in (*told, "Reads missing: 21") if text not in page] == []
     assert "washout" not in page

@@ -1,0 +1,89 @@
+"""What a reader must know about the models beside a study's raters, and about how all were scored."""
+
+from collections.abc import Iterator
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from classifier.models import Learner
+from classifier.services.predictors.origins import provider_of
+from raters.analysis.baselines import baselines
+from raters.analysis.study import Analysis
+from raters.stats.summary import about_scoring
+
+
+def caveats(analysis: Analysis) -> Iterator[str]:
+    yield from about_scoring(analysis.panel)
+    yield from _about_training(analysis)
+    yield from models_tried(analysis)
+    yield from _short_cuts(analysis)
+
+
+def models_tried(analysis: Analysis) -> Iterator[str]:
+    panel, study = analysis.panel, analysis.study
+    others = set()
+    for row in analysis.models:
+        if analysis.model_in(row).pk != study.model_id:
+            others.add(panel.tried[row])
+        elif panel.tried[row] > 1:
+            yield _(
+                "Models that had been tried on these patients when “%(name)s” was named: %(count)d. The best "
+                "of several looks better than it is, so its intervals hold for all of them at once."
+            ) % {"name": panel.names[row], "count": panel.tried[row]}
+    if (count := max(others, default=1)) > 1:
+        yield _(
+            "Models tried on these patients: %(count)d. The intervals of a model that the study did not name "
+            "hold for all of them at once."
+        ) % {"count": count}
+
+
+def _about_training(analysis: Analysis) -> Iterator[str]:
+    study, called = analysis.study, {analysis.panel.names[row] for row in analysis.models}
+    positive = analysis.ratings.table.positive if study.references_are_grades else study.reference_positive
+    guided = []
+    for name, model in analysis.ratings.models.items():
+        values = {"name": name, "grades": ", ".join(model.positive)}
+        if name not in called:
+            yield _("“%(name)s” has no held-out prediction for these cases, and is left out.") % values
+            continue
+        datasets = provider_of(model).datasets()
+        if any(one.guided_unblinded for one in datasets):
+            guided.append(f"“{name}”")
+        if any(one.erased_patients for one in datasets):
+            yield _("“%(name)s” was trained before a patient was erased.") % values
+        if set(model.positive) != set(positive) & set(study.reference_scale):
+            yield _("“%(name)s” was trained to call other grades positive: %(grades)s.") % values
+    if guided:
+        yield ngettext(
+            "%(names)s was guided by unblinded annotation, which can flatter a model.",
+            "%(names)s were guided by unblinded annotation, which can flatter a model.",
+            len(guided),
+        ) % {"names": ", ".join(guided)}
+
+
+def _short_cuts(analysis: Analysis) -> Iterator[str]:
+    """Only a site or a count that tells something of the diagnosis is a short cut."""
+    warnings = {
+        Learner.COLOUR: _(
+            "Not shown to beat colour alone on these cases: %(names)s. Such a model may have learnt the "
+            "stain or the camera."
+        ),
+        Learner.SITE: _(
+            "Not shown to beat knowing the site alone on these cases: %(names)s. Such a model may have "
+            "learnt where an image came from."
+        ),
+        Learner.COUNT: _(
+            "Not shown to beat counting the regions or samples on these cases: %(names)s. Such a model may "
+            "owe its score to how much was drawn."
+        ),
+    }
+    for learner, warning in warnings.items():
+        names = [
+            f"“{analysis.panel.names[row]}”"
+            for row, each in baselines(analysis).items()
+            for own, one in each.items()
+            if own == learner and one.advantage.defined
+            if (not one.is_beaten if own == Learner.COLOUR else one.is_short_cut)
+        ]
+        if names:
+            yield warning % {"names": ", ".join(names)}

@@ -1,0 +1,54 @@
+"""Whether a model's scores are probabilities, and what acting on anyone's calls would gain."""
+
+import math
+from dataclasses import dataclass
+
+from classifier.metrics import Estimate
+from classifier.metrics.calibration import brier_score, calibration_intercept, calibration_slope
+from classifier.metrics.net_benefit import THRESHOLDS, net_benefit
+from raters.stats.panel import Panel
+
+UNBOUNDED = (-math.inf, math.inf)
+
+DecisionCurve = dict[float, Estimate]  # net benefit by threshold
+
+
+@dataclass(frozen=True)
+class Calibration:
+    brier: Estimate
+    calibration_slope: Estimate
+    calibration_intercept: Estimate
+
+
+def calibration(panel: Panel, row: int) -> Calibration:
+    """Of a row that `has_probabilities`."""
+    truth = panel.truth(row)
+    units = (truth >= 0) & (panel.calls[row] >= 0)
+    columns = truth[units] == 1, panel.scores[row][units], panel.clusters(units)
+    return Calibration(
+        panel.with_luck(row, brier_score(*columns), units),
+        panel.with_luck(row, calibration_slope(*columns), units, UNBOUNDED),
+        panel.with_luck(row, calibration_intercept(*columns), units, UNBOUNDED),
+    )
+
+
+def decision_curve(panel: Panel, row: int) -> DecisionCurve:
+    """A model calls positive from each threshold on. A rater's calls stay as they are."""
+    truth = panel.truth(row)
+    calls = panel.answers(row, truth)
+    units, by_score = (truth >= 0) & (calls >= 0), panel.has_probabilities(row)
+    clusters = panel.clusters(units)
+    return {
+        threshold: panel.with_luck(
+            row, net_benefit(truth[units] == 1, called[units], threshold, clusters), units, (-math.inf, 1)
+        )
+        for threshold in THRESHOLDS
+        for called in [panel.scores[row] >= threshold if by_score else calls == 1]
+    }
+
+
+def calling_all_positive(panel: Panel) -> DecisionCurve:
+    """What a useful caller must beat, beside the 0 of calling all negative."""
+    truth = panel.truth()
+    known, clusters = truth[truth >= 0], panel.clusters(truth >= 0)
+    return {threshold: net_benefit(known == 1, known >= 0, threshold, clusters) for threshold in THRESHOLDS}
