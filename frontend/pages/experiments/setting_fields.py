@@ -32,7 +32,8 @@ HINTS = {
     "per_class": _("In one epoch. The paper took 6,000 to 7,000."),
     "jitter": _("Random changes of colour, so that the model leans less on one lab's stain or camera."),
     "seed": _("The same seed puts the same patients into the same folds."),
-    "miss_cost": _("In false alarms. At 2, a missed positive counts twice, and a score of 0.33 is positive."),
+    "miss_cost": _("In false alarms. At 2, a missed positive counts twice, so the threshold is lower."),
+    "calibrated": _("Scores become probabilities at your data's prevalence. The threshold moves with them."),
 }
 DECIDERS = ("recipe", "samples", "augmentation", "calibrated")
 
