@@ -3,14 +3,16 @@
 from collections import Counter
 
 from annotations.sheets.writer import Cell
+from classifier.metrics.between_fits import REFIT
 from raters.analysis.study import Analysis
 from raters.models import StudyCase
 from raters.services.closing.visibility import visible_reads
-from raters.stats import AIDED, UNAIDED, Call
+from raters.sheets.provenance import SITE_FOLD
+from raters.stats import AIDED, UNAIDED, Call, RatingsTable
 
 COLUMNS = (
     "unit case patient site rater kind round condition repeat rating score reference reference_version "
-    "consensus seconds features confidence exposure imported_from"
+    "consensus seconds features confidence exposure imported_from fold trained_on models_tried"
 )
 
 
@@ -25,6 +27,7 @@ def long_form(analysis: Analysis) -> list[list[Cell]]:
         (str(entry), rater, number, repeat, AIDED if aided else UNAIDED): rest
         for entry, rater, number, repeat, aided, *rest in reads
     }
+    places = {key: place for place, key in enumerate(units)}
     patients = _pseudonyms(analysis.entries)
     rows: list[list[Cell]] = [[*COLUMNS.split()]]
     for row in table.rows:
@@ -44,9 +47,17 @@ def long_form(analysis: Analysis) -> list[list[Cell]]:
                 ),
                 *(unit.consensus, row.seconds, ticked),
                 *(more[row.unit, rater.pk, row.round, row.repeat, row.condition] if rater else [None] * 3),
+                *([None] * 3 if rater else _provenance(table, row.rater, places[row.unit])),
             ]
         )
     return rows
+
+
+def _provenance(table: RatingsTable, model: str, place: int) -> list[Cell]:
+    folds, tried = table.folds[model], table.tried[model]
+    if (number := int(folds.numbers[place])) == REFIT:
+        return [None, None, tried]
+    return [number if folds.comparable else f"{SITE_FOLD} {number}", int(folds.trained_on[place]), tried]
 
 
 def _pseudonyms(entries: list[StudyCase]) -> dict[int, str]:

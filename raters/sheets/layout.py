@@ -30,6 +30,9 @@ SPELLINGS = {
     "condition": "condition modality",
     "repeat": "repeat",
     "kind": "kind",
+    "fold": "fold",
+    "trained_on": "trainedon",
+    "models_tried": "modelstried",
     "confidence": "confidence",
     "comment": "comment comments note notes remarks",
 }

@@ -13,6 +13,7 @@ from oralsite.translation import gettext as _
 from oralsite.translation import gettext_noop, ngettext
 from raters.sheets.grades import SIDES, Grades, inferred_grades, number_in, spelling, stated_grades
 from raters.sheets.layout import Line, read_lines
+from raters.sheets.provenance import folds_of, models_tried
 from raters.stats import AIDED, NOT_READ, UNAIDED, Call, Kind, Rating, RatingsTable, Unit
 
 MOST_RATERS = 200
@@ -73,13 +74,19 @@ def read_ratings(
             _("Some scores are missing, so the AUC comes from the ratings of: %(raters)s.")
             % {"raters": ", ".join(sorted(partly))}
         )
+    kept = [unit for key, unit in units.items() if key in read]
+    of_models: dict[str, dict[str, Line]] = {name: {} for name, kind in raters.items() if kind == Kind.MODEL}
+    for line in (one for one in lines if one.rater in of_models):
+        of_models[line.rater].setdefault(_key(line), line)
     table = RatingsTable(
-        [unit for key, unit in units.items() if key in read],
+        kept,
         raters,
         rows,
         grades.scale,
         grades.positive(positive),
         ordered=grades.ordered,
+        folds={name: folds_of(own, kept) for name, own in of_models.items()},
+        tried={name: models_tried(own) or len(of_models) for name, own in of_models.items()},
     )
     if len(table.sittings) > MOST_SITTINGS:
         raise Refusal(

@@ -82,3 +82,22 @@ def test_the_text_names_the_conditions_and_their_difference():
     call_command("stats", shared("ratings/vandyke.csv"), "--positive", "3,4,5", stdout=out)
     assert "Condition 2 less 1" in out.getvalue()
     assert "0.044  (-0.000 to 0.090, n = 114)" in out.getvalue()
+
+
+def test_a_sheet_can_say_how_its_models_were_chosen_and_tested(stats):
+    def method(*options, fold=""):
+        rows = [
+            f"{n},{who},{(n + (n % every == 0)) % 2},{n % 2},{fold and fold.format(n % 3)}"
+            for n in range(30)
+            for who, every in (("Rater A", 4), ("M1", 7), ("M2", 9))
+        ]
+        found = stats("\n".join(["case,rater,rating,truth,Fold", *rows]), "--models", "M1,M2", *options)
+        return found["model_less_raters"]["M1"]["accuracy"]["difference"]["method"]
+
+    assert method().endswith("simultaneous for 2 models")
+    assert method("--tried", "10").endswith("simultaneous for 10 models")
+    assert "simultaneous" not in method("--primary", "m1")
+    assert "between fits" not in method()
+    assert "between fits" in method(fold="fold {}")
+    with pytest.raises(Refusal, match="no model “Rater A”"):
+        method("--primary", "Rater A")

@@ -11,7 +11,7 @@ from oralsite.projects.scales import split_names
 from oralsite.refusal import Refusal
 from raters.management.stats_text import as_text
 from raters.sheets.table import read_ratings
-from raters.stats import Kind, RatingsTable, Sitting, Standard
+from raters.stats import RatingsTable, Sitting, Standard
 from raters.stats.summary import summarise
 
 
@@ -63,12 +63,10 @@ class Command(OralsiteCommand):
 
 
 def _tried(table: RatingsTable, tried: int, primary: str | None) -> dict[str, int]:
-    models = {folded(name): name for name, kind in table.raters.items() if kind == Kind.MODEL}
-    if primary and folded(primary) not in models:
+    named = [name for name in table.tried if folded(name) == folded(primary or "")]
+    if primary and not named:
         raise Refusal(_("The sheet has no model “%(name)s”. Name it in --models too.") % {"name": primary})
-    return {
-        name: 1 if key == folded(primary or "") else max(tried, len(models)) for key, name in models.items()
-    }
+    return {name: 1 if name in named else max(tried, count) for name, count in table.tried.items()}
 
 
 def _sitting(table: RatingsTable, number: int | None, condition: str | None) -> Sitting:

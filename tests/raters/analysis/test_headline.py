@@ -1,10 +1,12 @@
 import pytest
 from django.utils import timezone
 
+from annotations.sheets.writer import write_csv
 from oralsite.jobs.models import Job
 from raters.analysis.comparisons import aid_effect
 from raters.analysis.filters import Filters
 from raters.analysis.headline import headline
+from raters.analysis.long_form import long_form
 from raters.analysis.main_difference import Standing, main_finding, standing_of
 from raters.analysis.study import Analysis
 from raters.models import Aid, Comparison, Measure
@@ -13,7 +15,9 @@ from raters.services.closing.adoption import adopt_consensus
 from raters.services.closing.close import close_study
 from raters.services.design.amendments import exclude_case
 from raters.services.reading.reads import Answers, submit_read
+from raters.sheets.table import read_ratings
 from raters.stats import Standard
+from raters.stats.multi_reader import model_against_panel
 from tests.raters.studies import H, S, add_cases, add_model, add_study, assignments_of, closed_study
 
 TRUTH, OPPOSITE = [H, S] * 6, [S, H] * 6
@@ -98,3 +102,14 @@ def test_a_named_model_allows_for_those_tried_before_it_and_any_other_for_all(pr
     assert [analysis.panel.tried[row] for row in analysis.models] == [3, 2, 3]
     assert headline(analysis) == before
     assert "The interval allows for the 2 models that were tried." in before.detail
+
+
+def test_the_exported_table_gives_the_same_comparison_as_the_study(project, rater, tmp_path):
+    scores = dict(zip(add_cases(project, *TRUTH, *TRUTH), [0.2, 0.9, 0.6, 0.7] * 3, strict=False))
+    models = [add_tried_model(project, scores, name) for name in ("First", "Second")]
+    analysis = Analysis(closed_study(project, {rater: TRUTH}), Filters(models=(models[1].pk,)))
+    (tmp_path / "ratings.csv").write_bytes(write_csv(long_form(analysis)))
+    panel = read_ratings(tmp_path / "ratings.csv", project.scale, project.positive)[0].panel()
+    found = model_against_panel(panel, panel.models[0], "accuracy")
+    assert found == main_finding(analysis).contrast
+    assert found.difference.method.endswith("with the variance between fits, simultaneous for 2 models")

@@ -1,0 +1,51 @@
+"""What a sheet says of where its models' scores came from: their folds, and how many models were tried."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from annotations.sheets.text import folded
+from annotations.sheets.values import is_missing
+from classifier.metrics import FoldFit, Folds
+from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
+from raters.sheets.layout import Line
+from raters.stats import Unit
+
+SITE_FOLD = "site"  # begins the name of a fold whose scores cannot be ranked with the others'
+
+
+def folds_of(lines: Mapping[str, Line], units: Sequence[Unit]) -> Folds:
+    """`lines` are one model's, by unit. Unless stated, a fit learnt from the patients of the other folds."""
+    named = {
+        unit: folded(cell)
+        for unit in units
+        if unit.key in lines and not is_missing(cell := lines[unit.key].cells.get("fold", ""))
+    }
+    tested = defaultdict(set)
+    for unit, fold in named.items():
+        tested[fold].add(unit.patient)
+    everyone = len({unit.patient for unit in named})
+    numbers = {fold: number for number, fold in enumerate(tested, start=1)}
+
+    def fit(unit: Unit) -> FoldFit | None:
+        if not (fold := named.get(unit)):
+            return None
+        trained_on = _count(lines[unit.key], "trained_on") or everyone - len(tested[fold])
+        return FoldFit(numbers[fold], trained_on, not fold.startswith(SITE_FOLD)) if trained_on else None
+
+    return Folds.of(map(fit, units))
+
+
+def models_tried(lines: Mapping[str, Line]) -> int:
+    """0 where it is not stated."""
+    return max((_count(line, "models_tried") for line in lines.values()), default=0)
+
+
+def _count(line: Line, field: str) -> int:
+    if is_missing(cell := line.cells.get(field, "")):
+        return 0
+    if not (match := re.fullmatch(r"(\d{1,7})([.,]0+)?", cell)):
+        values = {"row": line.row, "column": field, "cell": cell}
+        raise Refusal(_("Row %(row)d: “%(cell)s” under %(column)s is not a whole number.") % values)
+    return int(match[1])
