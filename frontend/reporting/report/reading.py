@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from raters import clinical
-from raters.analysis.history.reading import Practice, Reading, ReadsHere
+from raters.analysis.history.reading import Practice, RatersPerCase, Reading, ReadsHere
 from raters.analysis.history.record import History
 from raters.analysis.history.washout import Washout
 from raters.analysis.labels import sides_in_words
@@ -15,7 +15,7 @@ from raters.models import Aid, Shown, Study, StudyUnit
 
 def sentences(history: History) -> Iterator[str]:
     study, reading = history.analysis.study, history.reading
-    yield from _panel(study, reading)
+    yield from _panel(study, reading, history.raters_per_case)
     if reading.here.reads:
         if reading.imported:
             yield _("The imported reads are described below; those in oralsite were made as follows.")
@@ -41,7 +41,7 @@ def missing_reads(history: History) -> Iterator[str]:
         yield _("Of those missing, %(missing)d fell to raters who withdrew.") % vars(counts.of_withdrawn)
 
 
-def _panel(study: Study, reading: Reading) -> Iterator[str]:
+def _panel(study: Study, reading: Reading, each: RatersPerCase) -> Iterator[str]:
     if not reading.reads:
         yield _("No read was made.")
     elif reading.imported:
@@ -80,14 +80,12 @@ def _panel(study: Study, reading: Reading) -> Iterator[str]:
             "A balanced split was to give each case to %(count)d raters.",
             planned,
         ) % {"count": planned}
-    if reading.fewest_raters != reading.most_raters:
-        yield _("Each case was read by %(fewest_raters)d to %(most_raters)d of the raters.") % vars(reading)
+    if each.fewest != each.most:
+        yield _("Each case was read by %(fewest)d to %(most)d of the raters.") % vars(each)
     elif reading.reads:
         yield ngettext(
-            "Each case was read by %(most_raters)d rater.",
-            "Each case was read by %(most_raters)d raters.",
-            reading.most_raters,
-        ) % vars(reading)
+            "Each case was read by %(most)d rater.", "Each case was read by %(most)d raters.", each.most
+        ) % vars(each)
 
 
 def _here(study: Study, here: ReadsHere) -> Iterator[str]:

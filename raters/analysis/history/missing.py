@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from raters.analysis.history.reading import MadeRead
+from raters.analysis.history.reading import Alike, of_analysed_cases
 from raters.analysis.study import Analysis
-from raters.services.reading.due import reads_due
+from raters.models import Read
+from raters.services.reading.due import count_reads, missing_reads
 
 
 @dataclass(frozen=True)
@@ -29,16 +30,23 @@ class ReadCounts:
     by_rater: dict[str, ReadCount]
 
 
-def read_counts(analysis: Analysis, made: Sequence[MadeRead]) -> ReadCounts:
+def read_counts(analysis: Analysis, made: Sequence[Alike]) -> ReadCounts:
     study, raters = analysis.study, analysis.ratings.raters
     shown: set[int | None] = {entry.pk for entry in analysis.ratings.entries}
     if len(shown) == study.cases.scored().count():
         shown.add(None)  # hidden repeats that were never drawn belong to no subgroup
-    due = Counter(
-        (one.rater, one.round) for one in reads_due(study, list(raters.values())) if one.entry in shown
+    read: Counter[tuple[int, int]] = Counter()
+    imported: Counter[tuple[int, int]] = Counter()
+    for one in made:
+        read[one.rater, one.round] += one.reads
+        imported[one.rater, one.round] += one.reads * bool(one.read_import)
+    due = Counter(one[:2] for one in missing_reads(study, list(raters.values())) if one.entry in shown)
+    # In an interim look, what was read since is due too, and still missing.
+    due += (
+        count_reads(Read.objects.filter(of_analysed_cases(analysis), assignment__round__study=study))
+        if study.is_open
+        else read
     )
-    read = Counter((one.rater, one.round) for one in made)
-    imported = Counter((one.rater, one.round) for one in made if one.read_import)
 
     def count(wanted: Callable[[tuple[int, int]], bool]) -> ReadCount:
         owed, given, taken = (

@@ -1,27 +1,31 @@
 """Under what conditions each read was made."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import NamedTuple
 
+from django.db.models import Count, Q, QuerySet
+
 from raters.analysis.study import Analysis
-from raters.models import ReadImport
+from raters.models import Read, ReadImport
 from raters.models.panel import PRACTICE_ROUND
 from raters.services.closing.visibility import visible_reads
 
 
-class MadeRead(NamedTuple):
+class Alike(NamedTuple):
+    """So many `reads` that one rater made under the same conditions."""
+
     rater: int
     round: int
-    entry: int
     repeat: int
     aided: bool
     grade: str
     exposure: str
     threshold: float | None
     read_import: int | None
+    reads: int
 
 
 @dataclass(frozen=True)
@@ -84,9 +88,13 @@ class Reading:
     exposed: int
     cannot_assess: int
     unaided_rounds: int
-    fewest_raters: int
-    most_raters: int
     practice: Practice
+
+
+@dataclass(frozen=True)
+class RatersPerCase:
+    fewest: int
+    most: int
 
 
 DESCRIPTION = (
@@ -95,81 +103,95 @@ DESCRIPTION = (
 )
 
 
-def reads_made(analysis: Analysis) -> list[MadeRead]:
-    shown = {entry.pk for entry in analysis.ratings.entries}
-    keys = [f"assignment__{name}" for name in ("rater", "round__number", "study_case", "repeat")]
-    rows = visible_reads(analysis.study, analysis.viewer).values_list(
+def of_analysed_cases(analysis: Analysis) -> Q:
+    """A filter for reads."""
+    entries, scored = analysis.ratings.entries, analysis.study.cases.scored()
+    if len(entries) == scored.count():
+        return Q(assignment__study_case__practice=False, assignment__study_case__exclusion_reason="")
+    return Q(assignment__study_case__in=[entry.pk for entry in entries])
+
+
+def analysed_reads(analysis: Analysis) -> QuerySet[Read]:
+    return visible_reads(analysis.study, analysis.viewer).filter(of_analysed_cases(analysis))
+
+
+def reads_made(analysis: Analysis) -> list[Alike]:
+    keys = [f"assignment__{name}" for name in ("rater", "round__number", "repeat")]
+    rows = analysed_reads(analysis).values_list(
         *keys, "aided", "grade", "exposure", "aid_threshold", "read_import"
     )
-    return [MadeRead._make(row) for row in rows if row[2] in shown]
+    return [Alike._make(row) for row in rows.annotate(reads=Count("pk"))]
 
 
-def reading_of(analysis: Analysis, made: Sequence[MadeRead]) -> Reading:
+def _total(made: Iterable[Alike]) -> int:
+    return sum(one.reads for one in made)
+
+
+def reading_of(analysis: Analysis, made: Sequence[Alike]) -> Reading:
     study, raters = analysis.study, analysis.ratings.raters.values()
     active, unblinded = {one.rater for one in made}, {one.pk for one in raters if one.unblinded}
     by_import = defaultdict(list)
     for one in made:
         by_import[one.read_import].append(one)
     imports = list(study.imports.all())
-    readers = Counter(entry for _rater, entry in {(one.rater, one.entry) for one in made})
-    each = [readers[entry.pk] for entry in analysis.ratings.entries]
     return Reading(
-        reads=len(made),
+        reads=_total(made),
         raters=len(active),
         idle=len(raters) - len(active),
         joined_late=sum(bool(one.joined_at) for one in raters),
         withdrew=sum(bool(one.withdrawn_at) for one in raters),
         here=_here(analysis, by_import[None], unblinded, imports),
         imported=_imported([one for one in imports if by_import[one.pk]], by_import, unblinded),
-        exposed=sum(bool(one.exposure) for one in made),
-        cannot_assess=sum(not one.grade for one in made),
+        exposed=_total(one for one in made if one.exposure),
+        cannot_assess=_total(one for one in made if not one.grade),
         unaided_rounds=len(
             {one.round for one in made if not one.aided and one.round <= study.unaided_rounds}
         ),
-        fewest_raters=min(each, default=0),
-        most_raters=max(each, default=0),
         practice=_practice(analysis, active),
     )
 
 
-def _here(
-    analysis: Analysis, made: list[MadeRead], unblinded: set[int], imports: list[ReadImport]
-) -> ReadsHere:
+def raters_per_case(analysis: Analysis) -> RatersPerCase:
+    rows = analysed_reads(analysis).values_list("assignment__study_case")
+    readers = dict(rows.annotate(count=Count("assignment__rater", distinct=True)))
+    each = [readers.get(entry.pk, 0) for entry in analysis.ratings.entries]
+    return RatersPerCase(min(each, default=0), max(each, default=0))
+
+
+def _here(analysis: Analysis, made: list[Alike], unblinded: set[int], imports: list[ReadImport]) -> ReadsHere:
     of_blinded = [one for one in made if one.rater not in unblinded]
-    knew = sum(bool(one.exposure) for one in of_blinded)
-    aided = Counter(one.threshold for one in made if one.aided)
+    knew = _total(one for one in of_blinded if one.exposure)
+    aided: Counter[float | None] = Counter()
+    for one in made:
+        aided[one.threshold] += one.reads * one.aided
     return ReadsHere(
-        reads=len(made),
+        reads=_total(made),
         raters=len({one.rater for one in made}),
-        blind=len(of_blinded) - knew,
-        by_unblinded=len(made) - len(of_blinded),
+        blind=_total(of_blinded) - knew,
+        by_unblinded=_total(made) - _total(of_blinded),
         knew=knew,
         after_access=_after_access(analysis, imports),
-        repeats=sum(one.repeat > 0 for one in made),
-        aided_by_threshold=sorted(aided.items(), key=lambda pair: pair[0] or 0),
+        repeats=_total(one for one in made if one.repeat),
+        aided_by_threshold=sorted((+aided).items(), key=lambda pair: pair[0] or 0),
     )
 
 
 def _after_access(analysis: Analysis, imports: list[ReadImport]) -> int:
     """Through an interim look of their own, or a sheet that they imported."""
-    study, shown = analysis.study, {entry.pk for entry in analysis.ratings.entries}
+    study = analysis.study
     access = [
         *study.looks.values_list("at", "user"),
         *((one.at, one.author_id) for one in imports if one.counts_as_seen),
     ]
     first = {user: at for at, user in sorted(access, key=lambda one: one[0], reverse=True) if user}
-    here = visible_reads(study, analysis.viewer).filter(read_import=None)
+    here = analysed_reads(analysis).filter(read_import=None)
     return sum(
-        entry in shown
-        for user, at in first.items()
-        for entry in here.filter(assignment__rater__user=user, submitted_at__gt=at).values_list(
-            "assignment__study_case", flat=True
-        )
+        here.filter(assignment__rater__user=user, submitted_at__gt=at).count() for user, at in first.items()
     )
 
 
 def _imported(
-    imports: list[ReadImport], by_import: dict[int | None, list[MadeRead]], unblinded: set[int]
+    imports: list[ReadImport], by_import: dict[int | None, list[Alike]], unblinded: set[int]
 ) -> list[ImportedReads]:
     alike = defaultdict(list)
     for one in imports:
@@ -178,11 +200,11 @@ def _imported(
         ImportedReads(
             **dict(zip(DESCRIPTION, description, strict=True)),
             imported_at=[sheet.at for sheet in sheets],
-            reads=len(made),
+            reads=_total(made),
             raters=len({one.rater for one in made}),
-            by_unblinded=sum(one.rater in unblinded for one in made),
-            repeats=sum(one.repeat > 0 for one in made),
-            aided=sum(one.aided for one in made),
+            by_unblinded=_total(one for one in made if one.rater in unblinded),
+            repeats=_total(one for one in made if one.repeat),
+            aided=_total(one for one in made if one.aided),
         )
         for description, sheets in alike.items()
         for made in [[one for sheet in sheets for one in by_import[sheet.pk]]]

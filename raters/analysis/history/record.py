@@ -7,7 +7,14 @@ from typing import Any
 from raters.analysis.history.cases import CaseHistory, case_history
 from raters.analysis.history.comparison import ComparisonHistory, comparison_history
 from raters.analysis.history.missing import ReadCounts, read_counts
-from raters.analysis.history.reading import MadeRead, Reading, reading_of, reads_made
+from raters.analysis.history.reading import (
+    Alike,
+    RatersPerCase,
+    Reading,
+    raters_per_case,
+    reading_of,
+    reads_made,
+)
 from raters.analysis.history.washout import Washout, washout_of
 from raters.analysis.study import Analysis
 
@@ -27,6 +34,10 @@ class History:
         return reading_of(self.analysis, self._made)
 
     @cached_property
+    def raters_per_case(self) -> RatersPerCase:
+        return raters_per_case(self.analysis)
+
+    @cached_property
     def counts(self) -> ReadCounts:
         return read_counts(self.analysis, self._made)
 
@@ -39,9 +50,9 @@ class History:
         return comparison_history(self.analysis.study)
 
     @cached_property
-    def _made(self) -> list[MadeRead]:
+    def _made(self) -> list[Alike]:
         return reads_made(self.analysis)
 
     def as_json(self) -> dict[str, Any]:
-        parts = ("cases", "reading", "counts", "washout", "comparison")
+        parts = ("cases", "reading", "raters_per_case", "counts", "washout", "comparison")
         return {name: asdict(getattr(self, name)) for name in parts}

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from django.utils.timezone import localdate
 
+from raters.analysis.history.reading import analysed_reads
 from raters.analysis.study import Analysis
 from raters.models import ReadImport
-from raters.services.closing.visibility import visible_reads
 
 
 @dataclass(frozen=True)
@@ -45,17 +45,16 @@ def washout_of(analysis: Analysis) -> Washout:
 
 
 def _pairs(analysis: Analysis) -> list[tuple[list[_Stamp], list[_Stamp]]]:
-    study, shown = analysis.study, {entry.pk for entry in analysis.ratings.entries}
+    study = analysis.study
     if not study.rounds.filter(number__gt=1).exists():
         return []
     sheets = {one.pk: one for one in study.imports.all()}
     keys = [f"assignment__{name}" for name in ("rater", "study_case", "round__number")]
     stamps: dict[tuple[int, int], dict[int, list[_Stamp]]] = defaultdict(lambda: defaultdict(list))
-    for rater, entry, number, at, sheet in visible_reads(study, analysis.viewer).values_list(
+    for rater, entry, number, at, sheet in analysed_reads(analysis).values_list(
         *keys, "submitted_at", "read_import"
     ):
-        if entry in shown:
-            stamps[rater, entry][number].append(_Stamp(at, sheets.get(sheet)))
+        stamps[rater, entry][number].append(_Stamp(at, sheets.get(sheet)))
     return [pair for rounds in stamps.values() for pair in pairwise(rounds[one] for one in sorted(rounds))]
 
 

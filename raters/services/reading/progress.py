@@ -8,10 +8,10 @@ from datetime import datetime
 from django.db.models import Count, Min, Q
 from django.utils import timezone
 
-from raters.models import Assignment, Round, Study, StudyRater
+from raters.models import Assignment, Read, Round, Study, StudyRater
 from raters.services.design.blinding import exposed_cases, unblinded_members
 from raters.services.design.enrolment import possible_raters
-from raters.services.reading.due import reads_due
+from raters.services.reading.due import count_reads, missing_reads
 
 
 @dataclass(frozen=True)
@@ -83,15 +83,18 @@ def rounds_of(study: Study, raters: Sequence[StudyRater]) -> dict[int, list[Roun
     assigned = {
         (row["rater"], row["round__number"]): (row["total"], row["finished"], row["opens"]) for row in counted
     }
-    reads = reads_due(study, raters)
-    cases = Counter(key[:2] for key in {one[:4] for one in reads})
-    due, made = Counter(one[:2] for one in reads), Counter(one[:2] for one in reads if one.made)
+    missing, scored = missing_reads(study, raters), Q(assignment__study_case__in=study.cases.scored())
+    lacking = Counter(one[:2] for one in missing)
+    to_read = Counter(key[:2] for key in {one[:4] for one in missing if one.offered})
+    made = count_reads(Read.objects.filter(scored, assignment__rater__in=raters))
     progress, planned = defaultdict(list), list(study.rounds.all())
     for rater in raters:
         for one in planned:
             key = rater.pk, one.number
             given, done, opens = assigned.get(key, (0, 0, None))
             waits = opens if opens and opens > timezone.now() else None
-            total = given if one.is_practice else cases[key]
-            progress[rater.pk].append(RoundProgress(one, done, total, due[key], made[key], waits))
+            total = given if one.is_practice else done + to_read[key]
+            progress[rater.pk].append(
+                RoundProgress(one, done, total, made[key] + lacking[key], made[key], waits)
+            )
     return progress

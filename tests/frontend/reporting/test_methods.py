@@ -294,3 +294,13 @@ def test_a_comparison_whose_past_was_not_recorded(study, rater):
     report = closed(study)
     assert_says(report.methods, ["opened with, on", "is not recorded"], ["fixed in advance", "fixed before"])
     assert report.fact("Threshold") == "0.5; when it was fixed is not recorded"
+
+
+def test_counts_follow_the_filters_and_an_interim_look(project, cases, rater, other, lead, south):
+    add_cases(project, H, S, site="South")
+    finish_round(study := add_study(project, rater, other), rater)
+    take_interim_look(study=study, reason="Safety", actor=lead)
+    finish_round(study, other)
+    assert Report(study, lead).fact("Missing reads") == "8 of 16"
+    assert Report(study, lead, site=south.pk).fact("Missing reads") == "2 of 4"
+    assert "made 4 reads, all in oralsite" in closed(study, site=south.pk).methods

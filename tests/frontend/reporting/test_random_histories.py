@@ -71,6 +71,9 @@ def reading(tally, report):
     assert number(text, "the reads (n = #) of raters who had access") == len(unblinded)
     assert number(text, "the reads (n = #) in which an otherwise blinded") == len(knew)
     assert ("neither the reference nor" in text) == bool(here and not unblinded and not knew)
+    each = [len({one.rater for one in reads if one.case == case}) for case in tally.cases]
+    span = f"{min(each)} to {max(each)} of the raters" if min(each) < max(each) else f"{max(each)} rater"
+    assert (f"Each case was read by {span}" in text) == bool(reads)
     assert number(text, "Hidden repeats (n = # read") == sum(one.repeat for one in here)
     assert number(text, "# read all of theirs") == len(tally.practised & raters)
     assert ("came first in oralsite" in text) == bool(tally.practised & raters)
