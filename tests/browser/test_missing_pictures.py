@@ -158,3 +158,28 @@ def test_an_adjudicator_cannot_rule_on_a_missing_picture_but_can_go_on(project, 
     answer(page, "2")
     expect(page.get_by_text("Disagreements: 1 of 2 ruled")).to_be_visible()
     assert not passed_over.endswith(f"/{Ruling.objects.get().study_case_id}/")
+
+
+def test_cases_that_were_loaded_ahead_can_be_read_offline(project, rater, page_as):
+    for case in "AAB":
+        add_image(project, patient=case, case=case, pixels=noise(1100, 900))
+    add_cases(project, H, S, H)
+    add_study(project, rater).raters.update(training="other")
+    page = page_as(rater)
+    page.goto(reverse("read", args=[Assignment.objects.first().pk]))
+    page.locator("#submit:enabled").wait_for()
+    fourth = f"/{Assignment.objects.all()[3].pk}/images/"
+    page.wait_for_function(
+        "(path) => performance.getEntries().some((one) => one.name.includes(path))", arg=fourth
+    )
+    page.context.set_offline(True)
+    for number in range(1, 4):
+        expect(page.get_by_text(f"{number} of 5")).to_be_visible()
+        answer(page, "1")
+    expect(page.get_by_text("Not sent yet")).to_be_visible()
+    page.context.set_offline(False)
+    for number in (4, 5):
+        expect(page.get_by_text(f"{number} of 5")).to_be_visible()
+        answer(page, "2")
+    expect(page.get_by_text("Finished")).to_be_visible()
+    assert list(Read.objects.order_by("pk").values_list("grade", flat=True)) == [H, H, H, S, S]
