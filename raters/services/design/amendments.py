@@ -10,7 +10,9 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotations.models import Case
+from annotations.services.records.shared_pictures import linked_patients
 from annotations.sheets.text import folded
+from oralsite.linking import with_linked
 from oralsite.projects import audit
 from oralsite.projects.models import User
 from oralsite.refusal import Refusal
@@ -76,7 +78,10 @@ def add_cases(*, study: Study, codes: Collection[str], reason: str, actor: User 
     require_open(study)
     wanted = cases_named(study.project.cases.all(), codes)
     inside = {entry.unit_id for entry in study.cases.all()}
-    practised = set(study.cases.filter(practice=True).values_list("case__patient", flat=True))
+    practised = with_linked(
+        study.cases.filter(practice=True).values_list("case__patient", flat=True),
+        linked_patients(study.project) if study.practice else [],
+    )
     new = [
         one
         for one in candidates(study)
@@ -86,7 +91,10 @@ def add_cases(*, study: Study, codes: Collection[str], reason: str, actor: User 
     ]
     if missing := wanted.keys() - {one.case for one in new}:
         raise Refusal(
-            _("“%(code)s” cannot be added: it is excluded, has nothing to show, or is in the study.")
+            _(
+                "“%(code)s” cannot be added: it is excluded, has nothing to show, is in the study, or "
+                "its patient served for practice."
+            )
             % {"code": wanted[min(missing)]}
         )
     add_entries(study, new)

@@ -11,7 +11,9 @@ from django.utils.translation import ngettext
 
 from annotations.models import Image, Region, RegionKind
 from annotations.models.regions import Vote
+from annotations.services.records.shared_pictures import linked_patients
 from classifier.models import Sample
+from oralsite.linking import with_linked
 from oralsite.refusal import Refusal
 from raters.models import Shown, Study, StudyUnit
 from raters.services.design.sampling import stratified_sample
@@ -94,9 +96,12 @@ def choose(study: Study) -> ChosenCases:
             % {"most": len(passing)}
         )
     scored = passing if selection.size is None else _sample(passing, selection.size, selection.seed)
-    practice = _practice(study, possible, scored, selection.seed)
-    # The feedback gives a patient's diagnosis away, so none of their tissue is scored.
-    practised = {one.patient for one in practice}
+    linked = linked_patients(study.project) if study.practice else []
+    practice = _practice(
+        study, possible, with_linked({one.patient for one in scored}, linked), selection.seed
+    )
+    # The feedback gives a patient's diagnosis away, so none of their tissue is scored, under any pseudonym.
+    practised = with_linked({one.patient for one in practice}, linked)
     kept = [one for one in scored if one.patient not in practised]
     if not kept:
         raise Refusal(_("Nothing is left to read. Loosen the filters, or add images or regions first."))
@@ -146,11 +151,11 @@ def _sample(among: list[Candidate], size: int, seed: int) -> list[Candidate]:
     return [among[place] for place in stratified_sample(strata, size, seed)]
 
 
-def _practice(study: Study, possible: list[Candidate], scored: list[Candidate], seed: int) -> list[Candidate]:
+def _practice(study: Study, possible: list[Candidate], inside: frozenset[int], seed: int) -> list[Candidate]:
     """From patients outside the study where there are enough."""
     if not study.practice:
         return []
-    known, inside = [one for one in possible if one.reference], {one.patient for one in scored}
+    known = [one for one in possible if one.reference]
     outside = [one for one in known if one.patient not in inside]
     among = outside if len(outside) >= study.practice else known
     if len(among) < study.practice:

@@ -73,7 +73,7 @@ class RandomStudy:
         model = add_model(project, {case: draw.random() for case in cases[1:]})
         self.aid, self.rounds = draw.choice(["none", "after", "alongside"]), draw.choice([1, 2, 2, 3])
         self.comparison = self.first_comparison = draw.choice(["none", "model", "model", "model"])
-        self.split, self.threshold = draw.choice([None, None, 1, 2]), 0.5
+        self.split, self.threshold = draw.choice([None, None, 1, 1, 2]), 0.5
         self.study = add_study(
             project,
             *self.users[:2],
@@ -95,7 +95,8 @@ class RandomStudy:
 
     def run(self):
         events = [*["read"] * 7, *["wait"] * 3, *["import_sheet"] * self.draw.choice([0, 2, 4])]
-        events += ["withdraw", "join", "exclude", "add_case", "see_reference"]
+        events += ["withdraw"] * (3 if self.split else 1)
+        events += ["join", "exclude", "add_case", "see_reference"]
         events += ["amend", "amend", "look"] * self.draw.choice([0, 1])
         for name in self.draw.choices(events, k=self.draw.randint(3, 16)):
             getattr(self, name)()
@@ -256,7 +257,7 @@ class RandomStudy:
             self._drop_what_others_took_over()
             self.study.raters.update(withdrawn_at=None)
             for user in self.enrolled:
-                for _each in range(2 * self.rounds + 2):
+                for _each in range(self.rounds + 2):
                     read = self._work(user, 999)
                     counts[str(user)] += sum((one.rater, one.case) not in self.taken_over for one in read)
                     self.clock.advance(days=WASHOUT)

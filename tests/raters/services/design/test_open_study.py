@@ -11,6 +11,7 @@ from raters.services.design.amendments import add_cases as amend_with
 from raters.services.design.drafts import draft_study
 from raters.services.design.opening import open_study
 from raters.services.reading.progress import progress_of
+from tests.classifier.services.datasets.test_shared_pictures import add_pairs
 from tests.factories import add_image, add_member
 from tests.raters.studies import H, S, add_cases, add_study, assignments_of
 
@@ -108,3 +109,10 @@ def test_a_role_held_briefly_unblinds_unless_the_study_had_closed(project, rater
     close_study(study=study, actor=None)
     peek("after")
     assert progress_of(study)[0].unblinded is study.raters.get().unblinded is unblinded
+
+
+def test_a_copy_of_a_practice_case_is_not_scored(project, rater):
+    add_pairs(project, 3)
+    study = add_study(project, rater, practice=1)
+    pictures = [one.case.patient.pseudonym[1:] for one in study.cases.order_by("-practice")]
+    assert (len(pictures), pictures.count(pictures[0])) == (5, 1)
