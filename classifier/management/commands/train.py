@@ -33,8 +33,8 @@ class Command(OralsiteCommand):
         if pairs := open_pairs(project, None).count():
             self.stderr.write(
                 _(
-                    "Warning: look-alike pictures under different patients or diagnoses can distort the "
-                    "results. Pairs to resolve on the project's Duplicates page: %(pairs)d."
+                    "Warning: some pictures look alike. Patients who share a picture count as one, but a "
+                    "diagnosis may be wrong. Pairs to resolve on the project's Duplicates page: %(pairs)d."
                 )
                 % {"pairs": pairs}
             )
