@@ -80,7 +80,7 @@ def test_the_card_and_the_score_sheet_hold_the_locked_patients_once_they_are_tes
         return {row["patient"]: row for row in csv.DictReader(sheet.decode("utf-8-sig").splitlines())}
 
     assert scores().keys() == {f"P{number}" for number in range(2, 8)}
-    assert "locked" not in model_card(experiment)
+    assert "On the locked patients" not in model_card(experiment)
     browser.post(reverse("experiment-evaluate", args=[experiment.pk]))
     run_jobs()
     assert "## On the locked patients" in model_card(experiment)

@@ -81,7 +81,7 @@ def test_calibration_and_its_patients_stay_clear_of_the_tested(project):
         )
         assert (len(tested), len(tested | tuned | trained), len(tuned) + len(trained)) == (6, 12, 6)
         assert tuned
-        assert fit.calibration["slope"] != 1
+        assert fit.calibration["slopes"] != [1, 1]
 
 
 def test_heat_falls_in_the_planted_lesion_and_two_models_stand_side_by_side(project, browser):
