@@ -9,6 +9,7 @@ from classifier.models import Learner
 from classifier.services.predictors.origins import provider_of
 from raters.analysis.baselines import baselines
 from raters.analysis.study import Analysis
+from raters.services.design.comparison import count_models_tried
 from raters.stats.summary import about_scoring
 
 
@@ -20,21 +21,23 @@ def caveats(analysis: Analysis) -> Iterator[str]:
 
 
 def models_tried(analysis: Analysis) -> Iterator[str]:
-    panel, study = analysis.panel, analysis.study
-    others = set()
-    for row in analysis.models:
-        if analysis.model_in(row).pk != study.model_id:
-            others.add(panel.tried[row])
-        elif panel.tried[row] > 1:
-            yield _(
-                "Models that had been tried on these patients when “%(name)s” was named: %(count)d. The best "
-                "of several looks better than it is, so its intervals hold for all of them at once."
-            ) % {"name": panel.names[row], "count": panel.tried[row]}
-    if (count := max(others, default=1)) > 1:
-        yield _(
-            "Models tried on these patients: %(count)d. The intervals of a model that the study did not name "
-            "hold for all of them at once."
-        ) % {"count": count}
+    tried = {analysis.model_in(row).pk: analysis.panel.tried[row] for row in analysis.models}
+    if not tried or (most := max(count_models_tried(analysis.study), *tried.values())) == 1:
+        return
+    counts = {"count": most, "own": tried.get(analysis.study.model_id or 0, most)}
+    sentences = [_("Models tried on these patients: %(count)d.") % counts]
+    if max(tried.values()) > 1:
+        sentences.append(
+            _(
+                "The best of several looks better than it is, so the intervals of comparisons, AUC and D are "
+                "widened to hold for all of them at once."
+            )
+        )
+    if counts["own"] < most:
+        sentences.append(
+            _("For the study's own model, only those tried when it was named count: %(own)d.") % counts
+        )
+    yield " ".join(sentences)
 
 
 def _about_training(analysis: Analysis) -> Iterator[str]:

@@ -82,7 +82,8 @@ def warnings(panel: Panel) -> list[str]:
         found.append(
             _(
                 "Models tried on these cases: %(count)d. The best of several looks better than it is, so "
-                "the intervals of a model that was not named beforehand hold for all of them at once."
+                "the intervals of comparisons, AUC and D are widened to hold for all of them at once, except "
+                "for a model that was named beforehand."
             )
             % {"count": tried}
         )
