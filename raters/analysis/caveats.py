@@ -11,7 +11,7 @@ from raters.analysis import late_answers, model_caveats, own_references
 from raters.analysis.history.record import History
 from raters.analysis.study import Analysis
 from raters.stats import Standard
-from raters.stats.multi_reader import FEWEST_READERS
+from raters.stats.obuchowski_rockette import FEWEST_READERS
 
 
 def caveats(analysis: Analysis) -> Iterator[str]:

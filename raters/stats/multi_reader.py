@@ -19,7 +19,6 @@ from raters.stats.score_limits import Meeting, Reach
 from raters.stats.scoreboard import score
 from raters.stats.widening import DIFFERENCES, SHARES, Bounds, allowing_for_models, holding, p_after_widening
 
-FEWEST_READERS = 5
 METHOD = "Obuchowski-Rockette, jackknife by patient"
 TOO_LITTLE = gettext_noop("No rater has enough cases with a reference that were assessed both ways.")
 

@@ -16,7 +16,7 @@ from classifier.metrics.quantiles import Z95, t95
 from raters.stats.jackknife import Jackknifed, pulls_of
 
 UNLIMITED_DF = 1e9
-FEWEST_FOR_HILLIS = 4
+FEWEST_READERS = 5
 
 
 @dataclass(frozen=True)
@@ -44,11 +44,11 @@ class TStatistic:
 
     @property
     def cautious_half(self) -> float:
-        """Two or three readers who happen to score alike get Hillis' degrees of freedom far too high.
+        """A few readers who happen to score alike get Hillis' degrees of freedom far too high.
 
         For them, Banerjee's half-width gives each part of the variance its own quantile.
         """
-        if self.readers_df + 1 >= FEWEST_FOR_HILLIS:
+        if self.readers_df + 1 >= FEWEST_READERS:
             return 0
         return math.sqrt(t95(self.readers_df) ** 2 * self.of_readers + Z95**2 * self.of_cases)
 

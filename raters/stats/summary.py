@@ -11,12 +11,12 @@ from oralsite.translation import gettext as _
 from raters.stats import agreement, jackknife, usefulness, variability
 from raters.stats.consensus import dawid_skene
 from raters.stats.multi_reader import (
-    FEWEST_READERS,
     Contrast,
     analyse,
     between_conditions,
     model_against_panel,
 )
+from raters.stats.obuchowski_rockette import FEWEST_READERS
 from raters.stats.pairs import compare_pairs
 from raters.stats.panel import FEWEST_READS, Panel, Standard
 from raters.stats.scoreboard import Scored, regular_raters, score, score_majority
