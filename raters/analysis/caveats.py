@@ -54,6 +54,10 @@ def _about_the_design(history: History) -> Iterator[str]:
         yield _(
             "Amendments: %(amendments)d, of which %(late_amendments)d after answers could be seen."
         ) % vars(comparison)
+    if doubtful := len(comparison.doubtful_amendments):
+        yield _(
+            "Other amendments that may have followed the imported answers, which are undated: %(count)d."
+        ) % {"count": doubtful}
     if cases.traits_frozen_at:
         yield _(
             "Subgroups, sites and patients were frozen on %(day)s, when this study was upgraded from an "

@@ -37,7 +37,7 @@ def sentences(history: History) -> Iterator[str]:
     yield study_design.how_chosen(study)
     for one in cases.additions:
         yield _(
-            "On %(day)s, others (n = %(cases)d) were added by amendment: picked by name, outside that "
+            "On %(day)s, others (n = %(cases)d) were added by amendment: picked by name, and not by that "
             "selection."
         ) % {"day": long_date(one.day), "cases": one.cases}
     if cases.excluded:

@@ -72,7 +72,7 @@ def _amendment(earlier: Fixing, one: Fixing) -> Iterator[str]:
     yield from [_("No reading had begun by then.")] if one.precedes_all_reading else _read_by(one)
     if one.after_answers:
         yield _("Answers could be seen by then.")
-    elif one.reads_before:
+    elif one.reads_before and not (one.imported_earlier or one.imported_undated):
         yield _("Their answers were still hidden from whoever amended it.")
 
 

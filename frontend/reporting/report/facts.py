@@ -14,7 +14,7 @@ from raters.analysis.history.missing import ReadCount
 from raters.analysis.history.record import History
 from raters.analysis.study import Analysis
 from raters.analysis.subgroups import TRAITS, group_of, groups
-from raters.models import Study, StudyUnit, StudyView
+from raters.models import StudyUnit, StudyView
 from raters.stats import Standard
 from raters.stats.codes import DECLINED
 
@@ -141,10 +141,16 @@ def reads(dashboard: Dashboard, history: History) -> Table:
     return table("reads", _("The reads"), columns, rows, note)
 
 
-def amendments(study: Study) -> list[Table]:
+def amendments(history: History) -> list[Table]:
+    unclear = dict.fromkeys(history.comparison.doubtful_amendments, _("not recorded"))
     rows: list[list[object]] = [
-        [long_date(one.at), one.change, one.reason, _("yes") if one.after_answers else _("no")]
-        for one in study.amendments.all()
+        [
+            long_date(one.at),
+            one.change,
+            one.reason,
+            _("yes") if one.after_answers else unclear.get(one.pk, _("no")),
+        ]
+        for one in history.analysis.study.amendments.all()
     ]
     columns = [_("Date"), _("Change"), _("Reason"), _("Answers could be seen")]
     return [table("amendments", _("The amendments"), columns, rows)] if rows else []

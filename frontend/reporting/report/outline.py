@@ -69,7 +69,7 @@ def outline(dashboard: Dashboard) -> Outline:
     parts[_("Reporting facts")] = [
         *models.tables(history),
         facts.guidelines(history),
-        *facts.amendments(study),
+        *facts.amendments(history),
     ]
     synthetic = [_("Demo: all images, patients and raters here are synthetic. None of it is a finding.")]
     note, pictures = examples(analysis)

@@ -33,11 +33,15 @@ class Fixing:
 
 @dataclass(frozen=True)
 class ComparisonHistory:
-    """`fixings` start with the opening. The counts are of amendments of every kind."""
+    """`fixings` start with the opening. The counts are of amendments of every kind.
+
+    `doubtful_amendments` are the ids of those that undated answers, imported later, may have preceded.
+    """
 
     fixings: list[Fixing]
     amendments: int
     late_amendments: int
+    doubtful_amendments: list[int]
     interim_looks: int
     seen_before_opening: bool
     seen_at_unknown_time: bool
@@ -94,6 +98,12 @@ def comparison_history(study: Study) -> ComparisonHistory:
         ],
         amendments=len(amendments),
         late_amendments=sum(one.after_answers for one in amendments),
+        doubtful_amendments=[
+            one.pk
+            for one in amendments
+            if not one.after_answers
+            and any(sheet.counts_as_seen and sheet.begun_by(localdate(one.at)) is None for sheet in imports)
+        ],
         interim_looks=study.looks.count(),
         seen_before_opening=True in seen,
         seen_at_unknown_time=None in seen,

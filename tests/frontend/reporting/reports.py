@@ -19,7 +19,7 @@ class Report:
         self.methods = " ".join(text for _title, text in self.paragraphs)
         self.caveats, self.headline = " ".join(caveats(analysis)), headline(analysis)
         tables = [facts.flow(analysis), facts.cohort(history), facts.reads(dashboard, history)]
-        tables += [facts.guidelines(history), *models.tables(history)]
+        tables += [facts.guidelines(history), *facts.amendments(history), *models.tables(history)]
         self.tables = {one.key: [[cell.text for cell in row] for row in one.rows] for one in tables}
 
     def fact(self, name):

@@ -304,3 +304,27 @@ def test_counts_follow_the_filters_and_an_interim_look(project, cases, rater, ot
     assert Report(study, lead).fact("Missing reads") == "8 of 16"
     assert Report(study, lead, site=south.pk).fact("Missing reads") == "2 of 4"
     assert "made 4 reads, all in oralsite" in closed(study, site=south.pk).methods
+
+
+@pytest.mark.parametrize(
+    ("last_day", "told"), [(None, "For 5 of them, the planned"), (date(2020, 1, 6), "enforced")]
+)
+def test_an_earlier_read_that_is_imported_afterwards_needs_its_date(
+    study, rater, clock, tmp_path, last_day, told
+):
+    for _round in (1, 2):
+        next_assignment(study, rater)
+        clock.advance(days=14)
+        finish_round(study, rater)
+    (path := tmp_path / "reads.csv").write_text("case,repeat,Rater A\nC000,1,severe")
+    import_reads(study=study, path=path, source="paper", new_raters=False, actor=None, read_until=last_day)
+    assert told in closed(study).methods
+
+
+@pytest.mark.parametrize(("seen", "told"), [(None, "not recorded"), (False, "no")])
+def test_an_amendment_before_an_undated_import(study, upload, seen, told):
+    amend(study, margin=5)
+    upload(study, answers_seen=seen)
+    report = closed(study)
+    assert report.tables["amendments"][0][1:] == ["Margin: none → 5.0.", "Protocol", told]
+    assert ("may have followed" in report.caveats, report.headline.primary) == (seen is None, seen is False)
