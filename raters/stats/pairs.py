@@ -24,10 +24,14 @@ NOTHING_SHARED = gettext_noop("The two share no such case.")
 
 @dataclass(frozen=True)
 class Difference:
-    """The first less the second. `holm` is `p` corrected for all the pairs compared on this measure."""
+    """The first less the second. `p` is the test's own, and `widened_p` agrees with the interval.
+
+    `holm` is `widened_p` corrected for all the pairs compared on this measure.
+    """
 
     estimate: Estimate
     p: float | None = None
+    widened_p: float | None = None
     holm: float | None = None
 
 
@@ -43,7 +47,7 @@ def compare_pairs(panel: Panel, chosen: Sequence[tuple[int, int]]) -> list[Pair]
     pairs = [_compare(panel, *two) for two in chosen]
     for measure in MEASURES:
         tested = [pair.differences for pair in pairs if pair.differences[measure].p is not None]
-        corrected = holm(np.array([one[measure].p for one in tested], dtype=float))
+        corrected = holm(np.array([one[measure].widened_p for one in tested], dtype=float))
         for one, p in zip(tested, corrected, strict=True):
             one[measure] = replace(one[measure], holm=float(p))
     return pairs
@@ -73,7 +77,8 @@ def _compare(panel: Panel, first: int, second: int) -> Pair:
             if not panel.human[row]
         }
         widened = allowing_for_models(found, panel, _as_they_move(own, second), units)
-        return Difference(widened, p_after_widening(mcnemar(gains[units], clusters), found, widened))
+        p = mcnemar(gains[units], clusters)
+        return Difference(widened, p, p_after_widening(p, found, widened))
 
     differences = (*map(on, PROPORTIONS), _areas(panel, first, second, truth))
     return Pair(
@@ -96,7 +101,7 @@ def _areas(panel: Panel, first: int, second: int, truth: Indices) -> Difference:
     }
     widened = holding(usual, mover, "MOVER's limits")
     widened = allowing_for_models(widened, panel, _as_they_move(own, second), units)
-    return Difference(widened, p_after_widening(p, usual, widened))
+    return Difference(widened, p, p_after_widening(p, usual, widened))
 
 
 def _as_they_move(own: dict[int, Reach], second: int) -> dict[int, Reach]:

@@ -82,6 +82,8 @@ def _comparisons(analysis: Analysis) -> Iterator[str]:
                 "jackknife's, MOVER's and Bonett and Price's."
             )
         )
+    if len(analysis.rows) > 1 or aided_sittings(analysis):
+        yield _("Where an interval was widened, the panel's p-value or Holm's was raised in step with it.")
     if contrasts:
         yield _(
             "To compare AUCs, a model's scores were cut into each rater's grades, in the shares in which "

@@ -82,7 +82,7 @@ def _pairs(dashboard: Dashboard) -> Iterator[Block]:
         return
     note = _(
         "The first less the second, on the cases that both rated. Holm’s p is corrected for the pairs in "
-        "this table."
+        "this table. Like the interval, it also allows for a model's fits and for the models tried."
     )
     for measure in ("accuracy", "sensitivity", "specificity", "auc"):
         rows = [

@@ -19,6 +19,7 @@ from raters.analysis.own_references import own_references
 from raters.analysis.study import Analysis
 from raters.analysis.subgroups import groups
 from raters.filter_queries import ROUNDS, FilterForm, as_query
+from raters.models import Read
 from raters.stats import Standard
 from raters.stats.scoreboard import LeftOut
 
@@ -56,6 +57,11 @@ class Dashboard:
     def _own_references(self) -> dict[str, int]:
         return own_references(self.analysis)
 
+    @cached_property
+    def _with_imported_reads(self) -> set[int]:
+        imported = Read.objects.filter(read_import__study=self.analysis.study)
+        return set(imported.values_list("assignment__rater", flat=True).distinct())
+
     def performances(self, rows: list[int]) -> list[tuple[Marker, Performance]]:
         return [(self.markers[row], self.analysis.scores[row].performance) for row in rows]
 
@@ -69,7 +75,7 @@ class Dashboard:
         marks = {
             _("unblinded"): rater and rater.unblinded,
             _("helped to make the standard"): name in self._own_references,
-            _("imported"): rater and not rater.user_id,
+            _("imported"): rater and rater.pk in self._with_imported_reads,
             _("ensemble"): training and training.plan.realisations > 1 and training.split.fold_count,
         }
         return Cell(

@@ -96,7 +96,8 @@ def test_being_chosen_or_cross_validated_widens_every_comparison_and_its_p(luck)
         assert width(after.difference) > 1.15 * width(before.difference)
         assert (after.p > before.p, after.p < 0.05) == (True, after.verdict is Verdict.BETTER)
         before, after = (compare_pairs(one, [(1, 0)])[0].differences[measure] for one in (plain, lucky))
-        assert (width(after.estimate) > width(before.estimate), after.p > before.p) == (True, True)
+        assert (width(after.estimate) > width(before.estimate), after.holm > before.holm) == (True, True)
+        assert after.p == before.p
     before, after = (score(one, 0).performance for one in (plain, lucky))
     assert (after.sensitivity, width(after.auc) > width(before.auc)) == (before.sensitivity, True)
 
