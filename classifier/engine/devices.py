@@ -12,7 +12,7 @@ def choose_device() -> torch.device:
 def describe_device(device: torch.device) -> str:
     if device.type == "cuda":
         return f"CUDA, {torch.cuda.get_device_name(device)}"
-    return f"CPU, {platform.machine()}, {torch.get_num_threads()} threads"
+    return f"CPU, {platform.machine()}, threads: {torch.get_num_threads()}"
 
 
 def has_bfloat16(device: torch.device) -> bool:

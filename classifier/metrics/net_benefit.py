@@ -1,7 +1,5 @@
 """Vickers and Elkin's net benefit: true positives for each case, less false ones at the threshold's odds."""
 
-import math
-
 import numpy as np
 
 from classifier.metrics.arrays import Flags
@@ -11,23 +9,25 @@ from classifier.metrics.proportion import Proportion
 from oralsite.translation import gettext_noop
 
 THRESHOLDS = tuple(step / 20 for step in range(1, 20))
-TOO_FEW = gettext_noop("It needs two patients or more with a reference.")
+ONE_CLASS = gettext_noop("It needs positive and negative cases.")
 
 
-def net_benefit(truth: Flags, called: Flags, threshold: float, clusters: Clusters) -> Estimate:
-    """The interval joins the Wilson limits of the two shares, so it has a width without a false positive."""
-    if clusters.patients < 2:
-        return Estimate.undefined(TOO_FEW, clusters.units)
-    odds = threshold / (1 - threshold)
-    found, mistaken = Proportion(called & truth, clusters), Proportion(called & ~truth, clusters)
-    gain_below, gain_above = np.abs(np.subtract(found.limits(), found.value))
-    loss_below, loss_above = odds * np.abs(np.subtract(mistaken.limits(), mistaken.value))
-    gains, losses = (clusters.residuals(one.hits) for one in (found, mistaken))
-    correlation = float(gains @ losses) / max(float(np.linalg.norm(gains) * np.linalg.norm(losses)), 1e-18)
-
-    def joined(one: float, other: float) -> float:
-        return math.sqrt(max(one**2 + other**2 - 2 * correlation * one * other, 0))
-
-    value = found.value - odds * mistaken.value
-    low, high = value - joined(gain_below, loss_above), value + joined(gain_above, loss_below)
-    return Estimate.around(value, low, high, n=clusters.units, method="MOVER on Wilson limits")
+def net_benefit(
+    truth: Flags, called: Flags, threshold: float, clusters: Clusters, prevalence: Proportion
+) -> Estimate:
+    """At one `prevalence` for all, so that those who read different cases can be compared."""
+    if truth.all() or not truth.any():
+        return Estimate.undefined(ONE_CLASS, clusters.units)
+    found, mistaken = (Proportion(called[side], clusters.among(side)) for side in (truth, ~truth))
+    odds, share = threshold / (1 - threshold), prevalence.value
+    value = share * found.value - odds * (1 - share) * mistaken.value
+    slopes = (
+        (found, share),
+        (mistaken, -odds * (1 - share)),
+        (prevalence, found.value + odds * mistaken.value),
+    )
+    moves = np.sort([slope * np.subtract(one.limits(), one.value) for one, slope in slopes])
+    below, above = np.linalg.norm(moves, axis=0)
+    return Estimate.around(
+        value, value - below, value + above, n=clusters.units, method="MOVER on Wilson limits"
+    )

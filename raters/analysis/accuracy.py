@@ -47,12 +47,6 @@ def group_scores(analysis: Analysis) -> dict[GroupCall, Scored]:
     return {group: one for group, one in found.items() if one}
 
 
-def prevalence(analysis: Analysis) -> float:
-    """Among the cases that have a standard, of which there must be one."""
-    truth = analysis.panel.truth()
-    return float(truth[truth >= 0].mean())
-
-
 def model_curves(analysis: Analysis) -> dict[int, ModelCurves]:
     """Of the models that scored both positive and negative cases."""
     panel, truth, found = analysis.panel, analysis.panel.truth(), {}

@@ -34,7 +34,7 @@ class Baseline:
 
 @once_per_analysis
 def baselines(analysis: Analysis) -> dict[int, dict[Learner, Baseline]]:
-    """By the model's row. A baseline is called at its model's threshold."""
+    """By the model's row. A baseline is called at equal costs, whatever its model's threshold."""
     unit = analysis.study.unit
     return {
         row: {
@@ -49,7 +49,10 @@ def _baseline(analysis: Analysis, row: int, held_out: list[float | None]) -> Bas
     panel, scores = analysis.panel, np.array(held_out, dtype=float)
     units = (panel.truth(row) >= 0) & (panel.calls[row] >= 0) & np.isfinite(scores)
     truth, patients, folds = panel.truth(row)[units], panel.patients[units], panel.folds[row].among(units)
-    ours, theirs = panel.calls[row][units], scores[units] >= analysis.ratings.thresholds[panel.names[row]]
+    ours, theirs = (
+        panel.calls[row][units],
+        scores[units] >= provider_of(analysis.model_in(row)).threshold_at(1),
+    )
     advantage = paired_difference(truth, ours, theirs, patients, folds)
     return Baseline(
         score(panel.only(units), row).performance,

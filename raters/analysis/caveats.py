@@ -11,7 +11,6 @@ from raters.analysis import late_answers, model_caveats, own_references
 from raters.analysis.history.record import History
 from raters.analysis.study import Analysis
 from raters.stats import Standard
-from raters.stats.obuchowski_rockette import FEWEST_READERS
 
 
 def caveats(analysis: Analysis) -> Iterator[str]:
@@ -28,8 +27,6 @@ def caveats(analysis: Analysis) -> Iterator[str]:
     yield from _about_the_design(history)
     yield from _about_the_reads(history)
     yield from late_answers.caveats(analysis)
-    if 0 < len(panel.humans) < FEWEST_READERS:
-        yield _("With fewer than five raters, little can be said about raters in general.")
     if panel.standard is Standard.CONSENSUS:
         yield _("This consensus was made from the raters' own reads, which flatters them beside a model.")
     yield from own_references.caveats(analysis)

@@ -136,7 +136,13 @@ def _detail(analysis: Analysis, finding: MainDifference, percent: bool) -> str:
     if (panel.calls[panel.humans] < 0).any():
         sentences.append(_("Both sides are averaged over the raters, each on the cases that they assessed."))
     if not contrast.generalises:
-        sentences.append(_("The interval is about these raters only."))
+        sentences.append(
+            ngettext(
+                "The interval is about this rater only.",
+                "The interval is about these raters only.",
+                contrast.readers,
+            )
+        )
     return " ".join(sentences)
 
 
@@ -146,6 +152,12 @@ def _scores(finding: MainDifference, percent: bool) -> str:
         sentence = ngettext(
             "On %(n)d case, the raters scored %(first)s with help and %(second)s without.",
             "On %(n)d cases, the raters scored %(first)s with help and %(second)s without.",
+            cases,
+        )
+    elif contrast.readers == 1:
+        sentence = ngettext(
+            "On %(n)d case, the model scored %(first)s and the rater %(second)s.",
+            "On %(n)d cases, the model scored %(first)s and the rater %(second)s.",
             cases,
         )
     else:

@@ -1,6 +1,7 @@
 """The ratings table with a row for each read and each prediction. `oralsite stats` reads it back."""
 
 from collections import Counter
+from functools import cache
 
 from annotations.sheets.writer import Cell
 from classifier.metrics.between_fits import REFIT
@@ -23,9 +24,10 @@ def long_form(analysis: Analysis) -> list[list[Cell]]:
     reads = visible_reads(analysis.study, analysis.viewer).values_list(
         *keys, "aided", "confidence", "exposure", "read_import__source"
     )
+    quoted = cache(analysis.quoted)
     more = {
-        (str(entry), rater, number, repeat, AIDED if aided else UNAIDED): rest
-        for entry, rater, number, repeat, aided, *rest in reads
+        (str(entry), rater, number, repeat, AIDED if aided else UNAIDED): [*rest, source and quoted(source)]
+        for entry, rater, number, repeat, aided, *rest, source in reads
     }
     places = {key: place for place, key in enumerate(units)}
     patients = _pseudonyms(analysis.entries)

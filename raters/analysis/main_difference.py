@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy
 
 from raters.analysis.comparisons import aided_sittings
 from raters.analysis.history.comparison import comparison_history
+from raters.analysis.history.predictions import late_predictions
 from raters.analysis.study import Analysis
 from raters.models import Comparison
 from raters.stats.multi_reader import Contrast, between_conditions, model_against_panel
@@ -29,6 +30,7 @@ class Standing(Enum):
     DROPPED = auto()
     NOT_COMPUTABLE = auto()
     AMENDED_LATE = auto()
+    PREDICTED_LATE = auto()
     READ_EARLIER = auto()
     READ_AT_UNKNOWN_TIME = auto()
     NOT_AS_PLANNED = auto()
@@ -43,6 +45,9 @@ WHY_EXPLORATORY = {
     ),
     Standing.AMENDED_LATE: gettext_lazy(
         "The study was amended after answers could be seen, so even this result is exploratory."
+    ),
+    Standing.PREDICTED_LATE: gettext_lazy(
+        "Predictions were added after a first result could be seen, so even this result is exploratory."
     ),
     Standing.READ_EARLIER: gettext_lazy(
         "Imported answers date from the day on which the comparison was fixed, or earlier, and count as "
@@ -80,6 +85,8 @@ def standing_of(analysis: Analysis, finding: MainDifference | None) -> Standing:
         return Standing.NOT_COMPUTABLE
     if history.late_amendments:
         return Standing.AMENDED_LATE
+    if finding.model is not None and (late := late_predictions(analysis)) and late.earlier:
+        return Standing.PREDICTED_LATE
     if history.seen_before_opening:
         return Standing.READ_EARLIER
     if history.seen_at_unknown_time:

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 
+from django.utils.formats import date_format
+from django.utils.timezone import localdate
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from classifier.models import Learner
 from classifier.services.predictors.origins import provider_of
 from raters.analysis.baselines import baselines
+from raters.analysis.history.predictions import late_predictions
 from raters.analysis.study import Analysis
 from raters.services.design.comparison import count_models_tried
 from raters.stats.summary import about_scoring
@@ -16,8 +19,17 @@ from raters.stats.summary import about_scoring
 def caveats(analysis: Analysis) -> Iterator[str]:
     yield from about_scoring(analysis.panel)
     yield from _about_training(analysis)
+    yield from predicted_late(analysis)
     yield from models_tried(analysis)
     yield from _short_cuts(analysis)
+
+
+def predicted_late(analysis: Analysis) -> Iterator[str]:
+    if late := late_predictions(analysis):
+        yield _(
+            "The study's model was tested on the locked patients on %(day)s, after the raters' answers could "
+            "be seen. Predictions added then: %(cases)d; there before: %(earlier)d."
+        ) % (vars(late) | {"day": date_format(localdate(late.at), "j F Y")})
 
 
 def models_tried(analysis: Analysis) -> Iterator[str]:

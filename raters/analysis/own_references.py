@@ -40,7 +40,7 @@ def caveats(analysis: Analysis) -> Iterator[str]:
     elif own := own_references(analysis):
         yield _(
             "Some raters are scored against a reference that their own earlier reads or rulings helped to "
-            "make, which flatters them beside a model. Cases: %(raters)s."
+            "make, which flatters them beside a model: %(raters)s."
         ) % {"raters": _listed(own)}
 
 
@@ -56,8 +56,8 @@ def sentences(analysis: Analysis) -> Iterator[str]:
         ) % {"count": adopted}
         if own := own_references(analysis):
             yield _(
-                "It is not independent of this study's raters, whose reads or rulings helped to make it "
-                "(cases: %(raters)s)."
+                "It is not independent of this study's raters, whose reads or rulings helped to make it: "
+                "%(raters)s."
             ) % {"raters": _listed(own)}
 
 
@@ -82,4 +82,8 @@ def _names(person: User | str) -> set[str]:
 
 
 def _listed(own: dict[str, int]) -> str:
-    return "; ".join(f"{name}, {count}" for name, count in own.items())
+    return "; ".join(
+        ngettext("%(name)s (%(count)d case)", "%(name)s (%(count)d cases)", count)
+        % {"name": name, "count": count}
+        for name, count in own.items()
+    )

@@ -1,5 +1,6 @@
 """A study under filters: what every result starts from."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial, wraps
@@ -8,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from django.utils.translation import gettext as _
 
+from annotations.sheets.text import folded
 from classifier.models import Predictor
 from classifier.services.evaluation.looks import record_threshold_look
 from oralsite.projects.models import User
@@ -19,6 +21,7 @@ from raters.services.closing.ratings import StudyRatings, study_ratings
 from raters.stats import Panel, Sitting
 from raters.stats.scoreboard import Scored, score
 
+WORD = re.compile(r"\w{2,}")
 Result = TypeVar("Result")
 
 
@@ -30,7 +33,7 @@ class Analysis:
     ) -> None:
         if set(filters.positive) == set(study.positive):
             filters = replace(filters, positive=())
-        self.study, self.filters, self.viewer = study, filters, viewer
+        self.study, self.filters, self.viewer, self.anonymous = study, filters, viewer, anonymous
         self.results: dict[Callable[..., Any], Any] = {}
         self.available_models = available_models(study)
         load: Callable[..., StudyRatings] = partial(
@@ -86,6 +89,14 @@ class Analysis:
     @property
     def unblinded(self) -> list[str]:
         return [name for name, rater in self.ratings.raters.items() if rater.unblinded]
+
+    def quoted(self, text: str) -> str:
+        """Something that a user typed, without the raters' names if those are to be hidden."""
+        if not self.anonymous:
+            return text
+        names = [f"{one} {one.user.username if one.user else ''}" for one in self.ratings.raters.values()]
+        hidden = {folded(word) for name in names for word in WORD.findall(name)}
+        return WORD.sub(lambda word: _("[name]") if folded(word[0]) in hidden else word[0], text)
 
     def _chosen_models(self) -> list[Predictor]:
         available, named = self.available_models, self.filters.models

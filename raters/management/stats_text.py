@@ -45,6 +45,12 @@ def as_text(document: Document) -> str:
             title,
             *(_line(MEASURES[one], found[one]["difference"]) for one in MEASURES if one in found),
         ]
+    if document["model_less_raters"]:
+        cut = _(
+            "Against a rater with few grades, a model's scores are cut into those grades. So the difference "
+            "in AUC is not that of the AUCs above."
+        )
+        lines += ["", cut]
     return "\n".join(
         [
             *lines,

@@ -73,11 +73,6 @@ def warnings(panel: Panel) -> list[str]:
         found.append(
             _("Reads missing: %(count)d. Each figure uses the reads that there are.") % {"count": missing}
         )
-    if 0 < len(panel.humans) < FEWEST_READERS:
-        found.append(
-            _("With fewer than %(count)d raters, little can be said about raters in general.")
-            % {"count": FEWEST_READERS}
-        )
     if (tried := max(panel.tried.values(), default=1)) > 1:
         found.append(
             _(
@@ -91,8 +86,13 @@ def warnings(panel: Panel) -> list[str]:
 
 
 def about_scoring(panel: Panel) -> list[str]:
-    """Who is left out of the panel's means, and what became of ties."""
+    """How many raters count in the panel's means, who is left out, and what became of ties."""
     found, regular = [], regular_raters(panel)
+    if 0 < len(regular or panel.humans) < FEWEST_READERS:
+        found.append(
+            _("With fewer than %(count)d raters, little can be said about raters in general.")
+            % {"count": FEWEST_READERS}
+        )
     if regular and (few := [panel.names[row] for row in panel.humans if row not in regular]):
         found.append(
             _(

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from classifier.metrics import Estimate
 from classifier.metrics.calibration import brier_score, calibration_intercept, calibration_slope
-from classifier.metrics.net_benefit import THRESHOLDS, net_benefit
+from classifier.metrics.net_benefit import ONE_CLASS, THRESHOLDS, net_benefit
+from classifier.metrics.proportion import Proportion
 from raters.stats.panel import Panel
 
 UNBOUNDED = (-math.inf, math.inf)
@@ -36,11 +37,11 @@ def decision_curve(panel: Panel, row: int) -> DecisionCurve:
     """A model calls positive from each threshold on. A rater's calls stay as they are."""
     truth = panel.truth(row)
     calls = panel.answers(row, truth)
-    units, by_score = (truth >= 0) & (calls >= 0), panel.has_probabilities(row)
-    clusters = panel.clusters(units)
+    units, by_score = (truth >= 0) & (calls >= 0) & (panel.truth() >= 0), panel.has_probabilities(row)
+    positive, clusters, prevalence = truth[units] == 1, panel.clusters(units), _prevalence(panel)
     return {
         threshold: panel.with_luck(
-            row, net_benefit(truth[units] == 1, called[units], threshold, clusters), units, (-math.inf, 1)
+            row, net_benefit(positive, called[units], threshold, clusters, prevalence), units, (-math.inf, 1)
         )
         for threshold in THRESHOLDS
         for called in [panel.scores[row] >= threshold if by_score else calls == 1]
@@ -49,6 +50,17 @@ def decision_curve(panel: Panel, row: int) -> DecisionCurve:
 
 def calling_all_positive(panel: Panel) -> DecisionCurve:
     """What a useful caller must beat, beside the 0 of calling all negative."""
+    prevalence = _prevalence(panel)
+    if not (share := prevalence.estimate(if_empty=ONE_CLASS)).defined:
+        return dict.fromkeys(THRESHOLDS, share)
+    return {
+        threshold: Estimate.around(
+            *((one - threshold) / (1 - threshold) for one in share.numbers), n=share.n, method=share.method
+        )
+        for threshold in THRESHOLDS
+    }
+
+
+def _prevalence(panel: Panel) -> Proportion:
     truth = panel.truth()
-    known, clusters = truth[truth >= 0], panel.clusters(truth >= 0)
-    return {threshold: net_benefit(known == 1, known >= 0, threshold, clusters) for threshold in THRESHOLDS}
+    return Proportion(truth[truth >= 0] == 1, panel.clusters(truth >= 0))

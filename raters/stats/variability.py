@@ -39,7 +39,8 @@ def _spread_of(figures: Sequence[float]) -> Spread:
         return Spread(Estimate.undefined(TOO_FEW, len(values)))
     sd, df = values.std(ddof=1), len(values) - 1
     low, high = (sd * math.sqrt(df / chdtri(df, tail)) for tail in (0.025, 0.975))
-    found = Estimate.around(sd, low, min(high, 1), n=len(values), method="chi-squared")
+    # Equal figures are luck on few cases, and put no limit on the true spread.
+    found = Estimate.around(sd, low, min(high, 1) if sd > 1e-12 else 1, n=len(values), method="chi-squared")
     return Spread(found, float(values.mean()), float(values.min()), float(values.max()))
 
 

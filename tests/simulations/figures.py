@@ -10,6 +10,7 @@ from classifier.metrics import figure_of_merit, performance
 from classifier.metrics.calibration import calibration_intercept, calibration_slope
 from classifier.metrics.clusters import Clusters
 from classifier.metrics.net_benefit import net_benefit
+from classifier.metrics.proportion import Proportion
 from raters.stats import agreement
 from raters.stats.cohen import cohen_kappa
 from raters.stats.scoreboard import score_majority
@@ -104,7 +105,9 @@ def probabilities(cases, slope, rng):
     return {
         ("slope", Target.COVERS): covers(calibration_slope(truth, scores, clusters), slope),
         ("intercept", Target.COVERS): covers(calibration_intercept(truth, scores, clusters), 0),
-        ("net benefit", Target.COVERS): covers(net_benefit(truth, scores >= 0.3, 0.3, clusters), gain),
+        ("net benefit", Target.COVERS): covers(
+            net_benefit(truth, scores >= 0.3, 0.3, clusters, Proportion(truth, clusters)), gain
+        ),
     }
 
 

@@ -20,7 +20,11 @@ Calls = Mapping[str, Sequence[HeldOutCall]]  # by learner
 
 
 class Scores:
-    """The held-out scores of a model and its baselines. `threshold` replaces the model's own."""
+    """The held-out scores of a model and its baselines. `threshold` replaces the model's own.
+
+    A baseline is always called at equal costs. Its weak scores lie close together, so any other threshold
+    would make it give one answer to all, and any model would beat it.
+    """
 
     def __init__(self, experiment: Experiment, *, locked: bool, threshold: float | None = None) -> None:
         learners = set(experiment.fits.values_list("learner", flat=True))
@@ -29,12 +33,15 @@ class Scores:
         self.own = self.calls(experiment.unit)
 
     def calls(self, unit: str) -> Calls:
-        found = {learner: one.calls(unit, threshold=self.threshold) for learner, one in self.of.items()}
+        even = self.experiment.threshold_at(1)
+        found = {
+            learner: one.calls(unit, threshold=self.threshold if learner == Learner.MODEL else even)
+            for learner, one in self.of.items()
+        }
         if counted := count_scores(self.experiment, unit):
             scored = ((call, counted[unit_of(call.first_sample, unit)]) for call in found[Learner.MODEL])
             found[Learner.COUNT] = [
-                replace(call, score=score, called=is_positive(score, self.threshold))
-                for call, score in scored
+                replace(call, score=score, called=is_positive(score, even)) for call, score in scored
             ]
         return found
 

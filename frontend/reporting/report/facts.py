@@ -33,7 +33,10 @@ def flow(analysis: Analysis) -> Table:
     }
     steps = [
         (_("Cases in the project at opening"), counts["cases"], 0),
-        *((excluded_for % {"reason": reason}, number, -1) for reason, number in counts["excluded"].items()),
+        *(
+            (excluded_for % {"reason": analysis.quoted(reason)}, number, -1)
+            for reason, number in counts["excluded"].items()
+        ),
         (_("Nothing to show"), counts["nothing_to_show"], -1),
         (eligible[StudyUnit(study.unit)], counts["possible"], 0),
         (_("Outside the study's filters"), counts["filtered_out"], -1),
@@ -42,7 +45,10 @@ def flow(analysis: Analysis) -> Table:
         (_("In the study at opening"), counts["chosen"], 0),
         (_("Erased since"), counts["chosen"] + added - inside - excluded.total(), -1),
         (_("Added by amendment"), added, 1),
-        *((excluded_for % {"reason": reason}, number, -1) for reason, number in excluded.items()),
+        *(
+            (excluded_for % {"reason": analysis.quoted(reason)}, number, -1)
+            for reason, number in excluded.items()
+        ),
         (_("Outside this report's filters"), inside - len(panel.patients), -1),
         (_("Graded by no rater"), int((~graded).sum()), -1),
         (_("Graded by a rater"), int(graded.sum()), 0),
@@ -147,7 +153,7 @@ def amendments(history: History) -> list[Table]:
         [
             long_date(one.at),
             one.change,
-            one.reason,
+            history.analysis.quoted(one.reason),
             _("yes") if one.after_answers else unclear.get(one.pk, _("no")),
         ]
         for one in history.analysis.study.amendments.all()
@@ -182,7 +188,9 @@ def guidelines(history: History) -> Table:
         _("Missing reads"): _("%(missing)d of %(due)d") % vars(history.counts.total),
         _("Primary comparison, as it stands"): study_design.primary_comparison(study),
         _("Amendments"): str(history.comparison.amendments or _("none")),
-        _("Interim looks"): "; ".join(f"{long_date(one.at)} ({one.reason})" for one in study.looks.all())
+        _("Interim looks"): "; ".join(
+            f"{long_date(one.at)} ({history.analysis.quoted(one.reason)})" for one in study.looks.all()
+        )
         or _("none"),
     }
     note = _(

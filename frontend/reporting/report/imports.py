@@ -7,15 +7,16 @@ from django.utils.translation import gettext as _
 
 from frontend.reporting.numbers import long_date
 from raters.analysis.history.reading import ImportedReads
+from raters.analysis.study import Analysis
 from raters.models import Medium
 
 
-def sentences(sheets: ImportedReads) -> Iterator[str]:
+def sentences(analysis: Analysis, sheets: ImportedReads) -> Iterator[str]:
     days = dict.fromkeys(long_date(localdate(at)) for at in sheets.imported_at)
     yield _(
         "Reads (n = %(reads)d) by %(raters)d of the raters were imported on %(days)s, and described as "
         "“%(source)s”."
-    ) % (vars(sheets) | {"days": ", ".join(days)})
+    ) % (vars(sheets) | {"days": ", ".join(days), "source": analysis.quoted(sheets.source)})
     yield from _declared(sheets)
     if sheets.by_unblinded:
         yield _(

@@ -18,7 +18,7 @@ def paragraphs(dashboard: Dashboard, history: History) -> list[tuple[str, str]]:
             [*cases.sentences(history), *own_references.sentences(analysis), *_departures(dashboard)],
         ),
         (_("Reading"), [*reading.sentences(history), *late_answers.caveats(analysis)]),
-        *((_("Imported reads"), list(imports.sentences(one))) for one in history.reading.imported),
+        *((_("Imported reads"), list(imports.sentences(analysis, one))) for one in history.reading.imported),
         (_("Adjudication"), list(consensus.sentences(analysis))),
         (_("Models"), list(models.sentences(analysis))),
         (_("Primary comparison"), list(comparison.sentences(history))),

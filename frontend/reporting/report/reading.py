@@ -60,8 +60,8 @@ def _panel(study: Study, reading: Reading, each: RatersPerCase) -> Iterator[str]
         ) % vars(reading)
     if reading.idle:
         yield ngettext(
-            "Another %(idle)d rater gave no read of these cases.",
-            "Another %(idle)d raters gave no read of these cases.",
+            "%(idle)d further rater gave no read of these cases.",
+            "%(idle)d further raters gave no read of these cases.",
             reading.idle,
         ) % vars(reading)
     if reading.joined_late:
@@ -138,7 +138,7 @@ def _practice(practice: Practice) -> Iterator[str]:
             "the raters, %(finished)d read all of theirs."
         ) % vars(practice)
         if practice.begun:
-            yield _("Another %(begun)d read only some.") % vars(practice)
+            yield _("Raters who read only some: %(begun)d.") % vars(practice)
     elif practice.cases:
         yield _("Practice cases (n = %(cases)d) were planned, but none of these raters read any.") % vars(
             practice

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from raters.analysis.baselines import baselines
 from raters.analysis.comparisons import aided_sittings, models_against_panel
 from raters.analysis.labels import SCORED_AGAINST
-from raters.analysis.model_caveats import models_tried
+from raters.analysis.model_caveats import models_tried, predicted_late
 from raters.analysis.study import Analysis
 from raters.stats import UNAIDED, Standard
 from raters.stats.scoreboard import score_majority
@@ -102,9 +102,10 @@ def _models(analysis: Analysis) -> Iterator[str]:
         )
     if not all(panel.folds[row].comparable for row in analysis.models):
         yield _("Where sites were tested against each other, a model's AUC compares cases within a site.")
+    yield from predicted_late(analysis)
     yield from models_tried(analysis)
     if any(baselines(analysis).values()):
-        yield _("Baselines were fitted on the same patients as their model, and called at its threshold.")
+        yield _("Baselines were fitted on the same patients as their model, and called at equal costs.")
     yield _(
         "Calibration slope and intercept come from logistic regression on the logit of the score, and net "
         "benefit follows Vickers and Elkin."

@@ -10,7 +10,7 @@ from frontend.reporting.charts.intervals import forest
 from frontend.reporting.charts.plane import plane
 from frontend.reporting.results.dashboard import Dashboard, why_left_out
 from frontend.reporting.results.usefulness import baseline_blocks
-from raters.analysis.accuracy import group_scores, prevalence
+from raters.analysis.accuracy import group_scores
 from raters.analysis.cases import Caller, Outcome
 from raters.analysis.labels import sides_in_words
 from raters.analysis.study import Analysis
@@ -73,11 +73,17 @@ def _performance(dashboard: Dashboard, everyone: Everyone) -> Block:
 def _how_to_read(analysis: Analysis) -> Iterator[str]:
     yield _("Under each figure are its 95% interval and its number of cases.")
     yield sides_in_words(analysis.ratings.table)
+    counts = [one.performance.counts for one in analysis.scores.values() if one.performance.counts.n]
+    if len(shares := {round(one.positives / one.n, 3) for one in counts}) == 1:
+        yield _("Predictive values hold at a prevalence of %(share).1f%%.") % {"share": 100 * min(shares)}
+    elif shares:
+        yield _(
+            "Predictive values hold at each row's own prevalence, from %(least).1f%% to %(most).1f%%."
+        ) % {"least": 100 * min(shares), "most": 100 * max(shares)}
     yield _(
-        "Predictive values hold at this study's prevalence of %(prevalence).1f%%. A rater's AUC comes from "
-        "their grades, so it is lower than an equally able model's: see the comparisons. Guessing "
-        "scores a D of 0.71 to 0.75."
-    ) % {"prevalence": 100 * prevalence(analysis)}
+        "A rater's AUC comes from their grades, so it is lower than an equally able model's: see the "
+        "comparisons. Guessing scores a D of 0.71 to 0.75."
+    )
     if len({one.performance.counts.n for one in analysis.scores.values()}) > 1:
         yield _("The rows rest on different cases, so compare them through the paired comparisons.")
 

@@ -10,6 +10,7 @@ from frontend.reporting.markers import plain_marker
 from frontend.reporting.results.dashboard import Dashboard
 from raters.analysis.baselines import baselines
 from raters.analysis.cases import Outcome
+from raters.stats.scoreboard import regular_raters
 from raters.stats.usefulness import calibration, calling_all_positive, decision_curve
 
 TABLED_THRESHOLDS = (0.1, 0.2, 0.3, 0.5)
@@ -69,14 +70,16 @@ def calibration_blocks(dashboard: Dashboard) -> Iterator[Block]:
 
 def decision_blocks(dashboard: Dashboard) -> Iterator[Block]:
     analysis, everyone = dashboard.analysis, plain_marker(_("Call all positive"))
-    curves = {row: decision_curve(analysis.panel, row) for row in analysis.rows}
+    curves = {
+        row: decision_curve(analysis.panel, row) for row in regular_raters(analysis.panel) + analysis.models
+    }
     all_positive = calling_all_positive(analysis.panel)
     lines = [*((dashboard.markers[row], one) for row, one in curves.items()), (everyone, all_positive)]
     if not (spec := decision_curves(lines)):
         return
     note = _(
         "The threshold is the chance of disease from which you would act. The highest line there does most "
-        "good, and calling all negative scores 0. It holds for this study's share of positives."
+        "good, and calling all negative scores 0. All lines are for this study's share of positives."
     )
     yield Chart("decision", _("Decision curve"), spec, note)
     rows = [

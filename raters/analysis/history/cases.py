@@ -43,7 +43,9 @@ def case_history(analysis: Analysis) -> CaseHistory:
         ),
         with_reference_at_opening=sum(bool(one.reference) and not one.added_at for one in entries),
         without_reference=sum(not one.reference for one in entries),
-        sources=dict(Counter(one.reference_source for one in entries if one.reference).most_common()),
+        sources=dict(
+            Counter(analysis.quoted(one.reference_source) for one in entries if one.reference).most_common()
+        ),
         additions=[
             Addition(day, added[day, True] + added[day, False], added[day, True])
             for day in sorted({day for day, _known in added})

@@ -5,6 +5,7 @@ from scipy.special import expit, logit
 from classifier.metrics.calibration import calibration_intercept, calibration_slope
 from classifier.metrics.clusters import Clusters
 from classifier.metrics.net_benefit import net_benefit
+from classifier.metrics.proportion import Proportion
 
 # 2 of 10 are positive at a score of 0.1, and 7 of 10 at 0.9. With two scores the fit has a closed form.
 TRUTH, SCORES = np.repeat([True, False, True, False], [2, 8, 7, 3]), np.repeat([0.1, 0.9], 10)
@@ -35,6 +36,8 @@ def test_copies_of_a_patients_unit_add_no_certainty():
 
 
 def test_net_benefit_charges_false_positives_at_the_odds_of_the_threshold():
-    assert net_benefit(TRUTH, SCORES > 0.5, 0.2, APART).value == pytest.approx(7 / 20 - 3 / 20 / 4)
-    nobody = net_benefit(TRUTH, SCORES > 1, 0.2, APART)
+    assert net_benefit(TRUTH, SCORES > 0.5, 0.2, APART, Proportion(TRUTH, APART)).value == pytest.approx(
+        7 / 20 - 3 / 20 / 4
+    )
+    nobody = net_benefit(TRUTH, SCORES > 1, 0.2, APART, Proportion(TRUTH, APART))
     assert nobody.low < nobody.value == 0 < nobody.high

@@ -1,6 +1,8 @@
 from classifier.models import Learner
+from classifier.services.evaluation.performance import Scores, compare
 from frontend.reporting.report.outline import outline
 from frontend.reporting.results.dashboard import Dashboard
+from raters.analysis.baselines import baselines
 from raters.analysis.filters import Filters
 from raters.analysis.study import Analysis
 from tests.raters.studies import H, S, add_cases, add_model, closed_study
@@ -25,3 +27,16 @@ def test_the_report_sets_a_model_beside_its_baselines_and_warns(project, rater):
     ]
     [warning] = [one for one in report.caveats if one.startswith("Not shown to beat")]
     assert warning.startswith("Not shown to beat knowing the site alone on these cases: “Probe”.")
+
+
+def test_another_cost_does_not_handicap_the_baseline(project, rater):
+    cases = add_cases(project, *TRUTH)
+    model = add_model(project, {case: 0.1 + 0.8 * (case.reference == S) for case in cases})
+    fit = model.fits.create(learner=Learner.COLOUR, fold=1)
+    for sample in model.dataset.samples.all():
+        fit.predictions.create(sample=sample, score=0.4 + 0.2 * (sample.case.reference == S))
+    model.dataset.samples.update(reference=H)
+    model.dataset.samples.filter(case__reference=S).update(reference=S)
+    [found] = baselines(Analysis(closed_study(project, {rater: TRUTH}), Filters(miss_cost=4))).values()
+    assert found[Learner.COLOUR].advantage.value == 0
+    assert compare(Scores(model, locked=False, threshold=0.2).own).advantage.value == 0

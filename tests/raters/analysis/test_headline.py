@@ -3,6 +3,7 @@ from django.utils import timezone
 
 from annotations.sheets.writer import write_csv
 from oralsite.jobs.models import Job
+from raters.analysis.caveats import caveats
 from raters.analysis.comparisons import aid_effect
 from raters.analysis.filters import Filters
 from raters.analysis.headline import headline
@@ -113,3 +114,25 @@ def test_the_exported_table_gives_the_same_comparison_as_the_study(project, rate
     found = model_against_panel(panel, panel.models[0], "accuracy")
     assert found == main_finding(analysis).contrast
     assert found.difference.method.endswith("with the variance between fits, simultaneous for 2 models")
+
+
+@pytest.mark.parametrize(
+    ("locked", "tested_late", "standing"),
+    [(4, True, Standing.PREDICTED_LATE), (4, False, Standing.PRIMARY), (12, True, Standing.PRIMARY)],
+)
+def test_a_locked_test_that_changes_a_seen_result_makes_it_exploratory(
+    project, rater, locked, tested_late, standing
+):
+    cases = add_cases(project, *TRUTH)
+    model = add_model(project, dict.fromkeys(cases, 0.7))
+    model.dataset.samples.filter(case__in=cases[:locked]).update(locked=True)
+    for late in (False, True):
+        if late:
+            study = closed_study(project, {rater: TRUTH}, model=model, comparison=Comparison.MODEL)
+        if late == tested_late:
+            model.evaluations.create(patients=locked, results={})
+    analysis = Analysis(study, Filters())
+    assert standing_of(analysis, main_finding(analysis)) is standing
+    assert (
+        f"added then: {locked}; there before: {12 - locked}." in " ".join(caveats(analysis))
+    ) == tested_late

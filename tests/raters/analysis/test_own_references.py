@@ -48,10 +48,12 @@ def test_a_later_study_names_those_who_made_its_reference(project, first, rater,
     assert own_in(later) == {"Rater A": 3, "Rater B": 1, "Rater C": 1}
     analysis = Analysis(later, Filters())
     [caveat] = caveats(analysis)
-    assert caveat.endswith("flatters them beside a model. Cases: Rater A, 3; Rater B, 1; Rater C, 1.")
+    assert caveat.endswith(
+        "flatters them beside a model: Rater A (3 cases); Rater B (1 case); Rater C (1 case)."
+    )
     origin, makers = sentences(analysis)
     assert origin == "For 3 cases, the reference is the consensus of an earlier reader study."
-    assert "Rater A, 3" in makers
+    assert "Rater A (3 cases)" in makers
     assert own_in(later, standard=Standard.MAJORITY) == {}
 
     anonymous = Analysis(later, Filters(), anonymous=True)

@@ -118,3 +118,18 @@ def test_weighted_kappa_is_against_the_reference_grade():
     assert found["ana"]["weighted_kappa"]["value"] == pytest.approx(1 - (2 / 6) / (12 / 9))
     assert found["ben"]["weighted_kappa"]["value"] == 1
     assert "given a grade" in found["model"]["weighted_kappa"]["why"]
+
+
+def test_a_rater_who_met_more_positives_gains_no_more_than_the_study_holds():
+    ratings = table("sssnsnnn", ana="sssn....", ben="sssnsnnn")
+    found = summarise(ratings, ratings.panel())
+    for curve in (one["decision_curve"] for one in found["raters"].values()):
+        assert {point["net_benefit"]["value"] for point in curve} == {0.5}
+    assert found["decision_curve_of_all_positive"][3]["net_benefit"]["value"] == pytest.approx(0.5 - 0.5 / 4)
+
+
+def test_the_warning_on_few_raters_counts_those_who_count():
+    ratings = table("sn" * 20, e="snn", **dict.fromkeys("abcd", "sn" * 20))
+    found = summarise(ratings, ratings.panel())
+    assert "With fewer than 5 raters" in " ".join(found["warnings"])
+    assert found["spread"]["raters"]["accuracy"]["sd"]["ci95"] == [0, 1]
