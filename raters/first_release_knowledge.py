@@ -15,8 +15,8 @@ from oralsite.archiving import Row, Rows
 SOURCE = "Consensus {version} of “{study}”"
 
 
-class Practice:
-    """The references that raters were shown after practice cases."""
+class Showings:
+    """The references that raters were shown after practice cases, and the models' calls that they saw."""
 
     def __init__(self, rows: Rows) -> None:
         self._rows = rows
@@ -34,7 +34,10 @@ class Practice:
     def exposures(self) -> dict[int, str]:
         """The new flag of each read that came after such a showing, by its id."""
         patient_of = {row["id"]: row["patient"] for row in self._rows("annotations.case")}
-        met, flags = defaultdict(list), {}
+        met, helped, flags = defaultdict(list), defaultdict(list), {}
+        for read, user, entry in self._reads:
+            if read["aided"]:
+                helped[user, entry["case"]].append((entry["study"], _time(read["submitted_at"])))
         for (user, case), at in self.shown.items():
             met[user, patient_of[case]].append((case, at))
         for read, user, entry in self._reads:
@@ -44,14 +47,17 @@ class Practice:
                 flags[read["id"]] = "reference"
             elif earlier and not read["exposure"]:
                 flags[read["id"]] = "patient"
+            elif not read["exposure"] and any(
+                study != entry["study"] and at < _time(read["submitted_at"])
+                for study, at in helped[user, entry["case"]]
+            ):
+                flags[read["id"]] = "model"
         return flags
 
     @cached_property
     def _reads(self) -> list[tuple[Row, int, Row]]:
         """Those made here, each with its user and its study's case."""
         entries = {row["id"]: row for row in self._rows("raters.studycase")}
-        if not any(entry["practice"] for entry in entries.values()):
-            return []
         users = {row["id"]: row["user"] for row in self._rows("raters.studyrater")}
         tasks = {str(row["id"]): (row["rater"], row["study_case"]) for row in self._rows("raters.assignment")}
         return [
@@ -88,12 +94,12 @@ def upgrade_knowledge(old: Rows, label: str) -> Iterator[Row]:
         for number, (grade, revision) in enumerate(adoptions(old), start=1):
             yield {"id": number, "grade": grade, "revision": revision}
     elif label == "raters.read":
-        flags = Practice(old).exposures()
+        flags = Showings(old).exposures()
         yield from (row | {"exposure": flags.get(row["id"], row["exposure"])} for row in old(label))
     elif label == "annotations.sighting":
         stored = {(row["user"], row["case"]): row for row in old(label)}
         ids = count(max((row["id"] for row in stored.values()), default=0) + 1)
-        for (user, case), at in Practice(old).shown.items():
+        for (user, case), at in Showings(old).shown.items():
             row = stored.setdefault((user, case), {"id": next(ids), "user": user, "case": case, "at": at})
             row["at"] = min(at, _time(row["at"]))
         yield from stored.values()

@@ -75,8 +75,8 @@ def _about_the_reads(history: History) -> Iterator[str]:
         }
     if reading.exposed and not analysis.filters.without_exposed:
         yield _(
-            "Reads of a case that the rater had annotated, whose reference they had seen, or whose patient "
-            "they had met in practice: %(exposed)d."
+            "Reads of a case that the rater knew, from annotating it, its reference, a practice case of its "
+            "patient, or a model's call in another study: %(exposed)d."
         ) % vars(reading)
     if reading.here.after_access:
         yield _("Reads made after their rater had access to other raters' answers: %(after_access)d.") % vars(

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from classifier.metrics import Estimate
 from raters.analysis.study import Analysis, once_per_analysis
-from raters.stats import AIDED, Sitting, jackknife, pairs, variability
+from raters.stats import AIDED, Panel, Sitting, jackknife, pairs, variability
 from raters.stats.agreement import change_in_agreement
 from raters.stats.multi_reader import Contrast, between_conditions, model_against_panel
 
@@ -18,8 +18,7 @@ Change = tuple[Estimate, Estimate, Estimate]  # aided, unaided, and their differ
 class AidEffect:
     """`by_measure` and `accuracy_sd` need a standard, and `kappa_on_grades` more than two grades."""
 
-    aided: Sitting
-    unaided: Sitting
+    first_aided: Sitting
     by_measure: dict[str, Contrast]
     accuracy_sd: tuple[Estimate, Estimate] | None
     kappa_on_calls: Change
@@ -37,21 +36,25 @@ def models_against_panel(analysis: Analysis) -> dict[int, dict[str, Contrast]]:
     }
 
 
-def aided_sittings(analysis: Analysis) -> tuple[Sitting, Sitting] | None:
-    """The first with the model's help, and the one without that it is compared with."""
-    return next((two for two in analysis.ratings.table.contrasts() if two[0].condition == AIDED), None)
+@once_per_analysis
+def aided_panels(analysis: Analysis) -> tuple[Panel, Panel] | None:
+    """The reads with the model's help, and those without that they are compared with."""
+    table, filters = analysis.ratings.table, analysis.filters
+    if AIDED not in table.other_conditions:
+        return None
+    return table.with_and_without(AIDED, filters.standard, declined_is_wrong=filters.declined_is_wrong)
 
 
 def aid_effect(analysis: Analysis) -> AidEffect | None:
-    if not (sittings := aided_sittings(analysis)):
+    if not (panels := aided_panels(analysis)):
         return None
-    after, before = map(analysis.panel_for, sittings)
+    after, before = panels
     by_measure, accuracy_sd = {}, None
     if analysis.has_standard:
         by_measure = {one: between_conditions(after, before, one) for one in jackknife.MEASURES}
         accuracy_sd = variability.spreads_on_shared_reads(after, before)
     return AidEffect(
-        *sittings,
+        analysis.ratings.table.other_conditions[AIDED],
         by_measure=by_measure,
         accuracy_sd=accuracy_sd,
         kappa_on_calls=change_in_agreement(after, before, on_calls=True),

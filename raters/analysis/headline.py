@@ -202,6 +202,8 @@ def _raters_alone(analysis: Analysis) -> Headline:
             "No graded case has a reference, so nobody is scored. The filters can score against the other "
             "raters."
         )
+        if panel.standard is not Standard.REFERENCE:
+            unscored = _("No graded case has a consensus to be scored against, so nobody is scored.")
         return Headline(agreed, unscored) if agreed else Headline(unscored, _(kappa.why))
     reference = panel.standard is Standard.REFERENCE
     detail = [] if reference else [str(SCORED_AGAINST[panel.standard])]

@@ -8,7 +8,6 @@ from classifier.metrics.between_fits import REFIT
 from raters.analysis.study import Analysis
 from raters.models import StudyCase
 from raters.services.closing.visibility import visible_reads
-from raters.sheets.provenance import SITE_FOLD
 from raters.stats import AIDED, UNAIDED, Call, RatingsTable
 
 COLUMNS = (
@@ -59,7 +58,7 @@ def _provenance(table: RatingsTable, model: str, place: int) -> list[Cell]:
     folds, tried = table.folds[model], table.tried[model]
     if (number := int(folds.numbers[place])) == REFIT:
         return [None, None, tried]
-    return [number if folds.comparable else f"{SITE_FOLD} {number}", int(folds.trained_on[place]), tried]
+    return [number if folds.comparable else f"site {number}", int(folds.trained_on[place]), tried]
 
 
 def _pseudonyms(entries: list[StudyCase]) -> dict[int, str]:

@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from django.utils.translation import gettext_lazy
 
-from raters.analysis.comparisons import aided_sittings
+from raters.analysis.comparisons import aided_panels
 from raters.analysis.history.comparison import comparison_history
 from raters.analysis.history.predictions import late_predictions
 from raters.analysis.study import Analysis
@@ -65,10 +65,9 @@ WHY_EXPLORATORY = {
 
 def main_finding(analysis: Analysis) -> MainDifference | None:
     study = analysis.study
-    if study.comparison == Comparison.AID and (sittings := aided_sittings(analysis)):
-        after, before = map(analysis.panel_for, sittings)
-        if (found := between_conditions(after, before, study.measure)).difference.defined:
-            return MainDifference(found, None, was_planned=True)
+    panels = aided_panels(analysis) if study.comparison == Comparison.AID else None
+    if panels and (found := between_conditions(*panels, study.measure)).difference.defined:
+        return MainDifference(found, None, was_planned=True)
     # Failing the primary model, the earliest: picking the best afterwards would flatter it.
     for row in sorted(analysis.models, key=lambda row: analysis.model_in(row).pk != study.model_id):
         if (found := model_against_panel(analysis.panel, row, study.measure)).difference.defined:

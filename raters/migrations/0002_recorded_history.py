@@ -79,7 +79,7 @@ class Migration(migrations.Migration):
         migrations.AlterField(
             model_name='read',
             name='exposure',
-            field=models.CharField(blank=True, choices=[('reference', 'had seen the reference'), ('annotated', 'had annotated the case'), ('patient', 'had practised on another case of the patient')], max_length=20),
+            field=models.CharField(blank=True, choices=[('reference', 'had seen the reference'), ('annotated', 'had annotated the case'), ('patient', 'had practised on another case of the patient'), ('model', "had seen a model's call on the case in another study")], max_length=20),
         ),
         migrations.CreateModel(
             name='ReadImport',

@@ -2,7 +2,7 @@
 
 from django.db import migrations
 
-from raters.first_release_knowledge import Practice, adoptions
+from raters.first_release_knowledge import Showings, adoptions
 
 
 def recover(apps, schema_editor):
@@ -11,11 +11,11 @@ def recover(apps, schema_editor):
         names = [field.name for field in model._meta.concrete_fields]
         return iter(list(model.objects.order_by("pk").values(*names)))
 
-    practice, Sighting = Practice(rows), apps.get_model("annotations", "Sighting")
-    for (user, case), at in practice.shown.items():
+    showings, Sighting = Showings(rows), apps.get_model("annotations", "Sighting")
+    for (user, case), at in showings.shown.items():
         sighting, _ = Sighting.objects.get_or_create(user_id=user, case_id=case)
         Sighting.objects.filter(pk=sighting.pk, at__gt=at).update(at=at)
-    for pk, exposure in practice.exposures().items():
+    for pk, exposure in showings.exposures().items():
         apps.get_model("raters", "Read").objects.filter(pk=pk).update(exposure=exposure)
     Adoption = apps.get_model("raters", "Adoption")
     Adoption.objects.bulk_create(

@@ -88,6 +88,7 @@ class Exposure(models.TextChoices):
     REFERENCE = "reference", _("had seen the reference")
     ANNOTATED = "annotated", _("had annotated the case")
     PATIENT = "patient", _("had practised on another case of the patient")
+    MODEL = "model", _("had seen a model's call on the case in another study")
 
 
 class Reads(ProjectQuerySet["Read"]):

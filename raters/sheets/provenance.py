@@ -12,8 +12,6 @@ from oralsite.translation import gettext as _
 from raters.sheets.layout import Line
 from raters.stats import Unit
 
-SITE_FOLD = "site"  # begins the name of a fold whose scores cannot be ranked with the others'
-
 
 def folds_of(lines: Mapping[str, Line], units: Sequence[Unit]) -> Folds:
     """`lines` are one model's, by unit. Unless stated, a fit learnt from the patients of the other folds."""
@@ -28,11 +26,16 @@ def folds_of(lines: Mapping[str, Line], units: Sequence[Unit]) -> Folds:
     everyone = len({unit.patient for unit in named})
     numbers = {fold: number for number, fold in enumerate(tested, start=1)}
 
+    # Only plainly numbered folds are taken to be random. Sites shift scores, so theirs are ranked apart.
+    sites = {(fold, unit.site) for unit, fold in named.items()}
+    are_sites = len(sites) == len(tested) == len({site for _fold, site in sites if site})
+    comparable = not are_sites and all(re.fullmatch(r"(fold)?\W*_?\d+([.,]0+)?", fold) for fold in tested)
+
     def fit(unit: Unit) -> FoldFit | None:
         if not (fold := named.get(unit)):
             return None
         trained_on = _count(lines[unit.key], "trained_on") or everyone - len(tested[fold])
-        return FoldFit(numbers[fold], trained_on, not fold.startswith(SITE_FOLD)) if trained_on else None
+        return FoldFit(numbers[fold], trained_on, comparable) if trained_on else None
 
     return Folds.of(map(fit, units))
 

@@ -88,6 +88,13 @@ def read_ratings(
         folds={name: folds_of(own, kept) for name, own in of_models.items()},
         tried={name: models_tried(own) or len(of_models) for name, own in of_models.items()},
     )
+    for name, folds in ((name, one) for name, one in table.folds.items() if one.numbers.any()):
+        note = (
+            _("“%(name)s” was cross-validated, which widens its intervals.")
+            if folds.comparable
+            else _("“%(name)s” was tested site against site, so its AUC pairs only the cases of one fold.")
+        )
+        notes.append(note % {"name": name})
     if len(table.sittings) > MOST_SITTINGS:
         raise Refusal(
             _("The sheet has more than %(limit)d rounds and conditions.") % {"limit": MOST_SITTINGS}

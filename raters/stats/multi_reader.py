@@ -20,6 +20,7 @@ from raters.stats.scoreboard import score
 from raters.stats.widening import DIFFERENCES, SHARES, Bounds, allowing_for_models, holding, p_after_widening
 
 METHOD = "Obuchowski-Rockette, jackknife by patient"
+WEAK_TAIL = "the raters' limit on the logit"
 TOO_LITTLE = gettext_noop("No rater has enough cases with a reference that were assessed both ways.")
 
 Side = tuple[Panel, int | None]  # a panel, and the model that stands in for each of its readers, if any
@@ -134,6 +135,11 @@ def _contrast(sides: Sequence[Side], measure: str) -> Contrast:
         first = _in_general(first, analysis.mean(0), SHARES) if model is None else first
         second = _in_general(second, analysis.mean(1), SHARES)
         difference = _in_general(difference, gap, DIFFERENCES)
+        if model is not None and (tail := analysis.mean(1).weak_tail):
+            second = holding(second, Reach(below=math.hypot(Reach.of(second).below, tail)), WEAK_TAIL, SHARES)
+            difference = holding(
+                difference, Reach(above=math.hypot(Reach.of(difference).above, tail)), WEAK_TAIL
+            )
     if model is not None:
         difference = allowing_for_models(difference, panel, {model: Reach.of(first)}, meetings.behind)
         first = first if measure in PROPORTIONS else panel.with_luck(model, first, meetings.behind)

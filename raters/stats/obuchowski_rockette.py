@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import fdtrc, stdtr
+from scipy.special import expit, fdtrc, logit, stdtr
 
 from classifier.metrics.arrays import Flags, Floats
 from classifier.metrics.quantiles import Z95, t95
@@ -17,6 +17,7 @@ from raters.stats.jackknife import Jackknifed, pulls_of
 
 UNLIMITED_DF = 1e9
 FEWEST_READERS = 5
+SKEWED_FROM = 0.2  # the readers' half-width, as a share of the way from their mean to 100%
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,18 @@ class TStatistic:
         if self.readers_df + 1 >= FEWEST_READERS:
             return 0
         return math.sqrt(t95(self.readers_df) ** 2 * self.of_readers + Z95**2 * self.of_cases)
+
+    @property
+    def weak_tail(self) -> float:
+        """For a mean near 100%: the doubt, to be added in squares, that a few readers miss the weak ones.
+
+        Readers can lie far below such a mean but not far above, so their limit is taken on the logit.
+        """
+        half, room = t95(self.readers_df) * math.sqrt(self.of_readers), 1 - self.value
+        if self.value <= 0.5 or half <= SKEWED_FROM * room:
+            return 0
+        reach = self.value - float(expit(logit(self.value) - half / (self.value * room)))
+        return math.sqrt(max(reach**2 - half**2, 0))
 
     @property
     def p(self) -> float:

@@ -174,14 +174,14 @@ def _pairs(panel: Panel) -> list[Document]:
 
 def _conditions(table: RatingsTable, like: Panel) -> Document:
     panels = [
-        [table.panel(one, like.standard, declined_is_wrong=like.declined_is_wrong) for one in two]
-        for two in table.contrasts()
+        table.with_and_without(one, like.standard, declined_is_wrong=like.declined_is_wrong)
+        for one in table.other_conditions
     ]
     contrasts = [
-        {"first": other.condition, "second": baseline.condition}
+        {"first": condition, "second": table.baseline}
         | {one: _contrast(between_conditions(after, before, one)) for one in jackknife.MEASURES}
         | {"fleiss_kappa": agreement.change_in_agreement(after, before)[2].as_json()}
-        for (other, baseline), (after, before) in zip(table.contrasts(), panels, strict=True)
+        for condition, (after, before) in zip(table.other_conditions, panels, strict=True)
     ]
     together = {}
     for measure in jackknife.MEASURES if len(panels) > 1 else ():

@@ -64,13 +64,39 @@ class RatingsTable:
     ) -> Panel:
         """One read for each rater and unit. A model that took no part in the sitting gives its earliest."""
         sitting, columns = sitting or Sitting(condition=self.baseline), self._columns
-        human = np.array([kind == Kind.HUMAN for kind in self.raters.values()], dtype=bool)
-        wanted = self.conditions.index(sitting.condition) if sitting.condition in self.conditions else -1
-        inside = (columns.condition == wanted) & (columns.repeat == sitting.repeat)
+        inside = self._under(sitting.condition, sitting.repeat)
         if sitting.round is not None:
             inside &= columns.round == sitting.round
+        return self._panel(inside, columns.round, standard, declined_is_wrong)
+
+    def with_and_without(
+        self, condition: str, standard: Standard = Standard.REFERENCE, *, declined_is_wrong: bool = False
+    ) -> tuple[Panel, Panel]:
+        """Each rater's first read of each unit under the condition, and their latest baseline read by then.
+
+        They pair read by read, so that one rater's extra round moves nobody else's.
+        """
+        columns, under = self._columns, self._under(condition)
+        first = np.full((len(self.raters), len(self.units)), np.iinfo(np.int32).max)
+        np.minimum.at(first, (columns.rater[under], columns.unit[under]), columns.round[under])
+        by_then = columns.round <= first[columns.rater, columns.unit]
+        nearest = np.where(by_then, -columns.round, columns.round)
+        return (
+            self._panel(under, columns.round, standard, declined_is_wrong),
+            self._panel(self._under(self.baseline), nearest, standard, declined_is_wrong),
+        )
+
+    def _under(self, condition: str, repeat: int = 0) -> Flags:
+        columns = self._columns
+        wanted = self.conditions.index(condition) if condition in self.conditions else -1
+        return columns.read & (columns.condition == wanted) & (columns.repeat == repeat)
+
+    def _panel(self, inside: Flags, order: Indices, standard: Standard, declined_is_wrong: bool) -> Panel:
+        """Of several rows for one rater and unit, it takes the first in `order`."""
+        columns = self._columns
+        human = np.array([kind == Kind.HUMAN for kind in self.raters.values()], dtype=bool)
         taken = np.flatnonzero(columns.read & (inside | ~human[columns.rater]))
-        taken = taken[np.lexsort((columns.round[taken], ~inside[taken]))]
+        taken = taken[np.lexsort((order[taken], ~inside[taken]))]
         cells, first = np.unique(
             columns.rater[taken] * len(self.units) + columns.unit[taken], return_index=True
         )
@@ -125,16 +151,13 @@ class RatingsTable:
         read = [sitting.condition for sitting in self.sittings]
         return UNAIDED if UNAIDED in read or not read else read[0]
 
-    def contrasts(self) -> list[tuple[Sitting, Sitting]]:
-        """Each other condition's first sitting, and the latest baseline sitting up to then."""
-        plain = [one for one in self.sittings if not one.repeat]
-        baselines = [one for one in plain if one.condition == self.baseline]
-        firsts = {one.condition: one for one in reversed(plain) if one.condition != self.baseline}
-        return [
-            (other, ([one for one in baselines if (one.round or 0) <= (other.round or 0)] or baselines)[-1])
-            for other in reversed(firsts.values())
-            if baselines
-        ]
+    @property
+    def other_conditions(self) -> dict[str, Sitting]:
+        """Each that can be set against the baseline, with its first sitting."""
+        firsts: dict[str, Sitting] = {}
+        for one in (one for one in self.sittings if not one.repeat):
+            firsts.setdefault(one.condition, one)
+        return firsts if firsts.pop(self.baseline, None) else {}
 
     def _sides(self, answers: Sequence[str | Call | None]) -> Indices:
         sides: dict[object, int] = {grade: int(grade in self.positive) for grade in self.scale}

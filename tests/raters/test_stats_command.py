@@ -85,19 +85,23 @@ def test_the_text_names_the_conditions_and_their_difference():
 
 
 def test_a_sheet_can_say_how_its_models_were_chosen_and_tested(stats):
-    def method(*options, fold=""):
+    def found(*options, fold=""):
         rows = [
             f"{n},{who},{(n + (n % every == 0)) % 2},{n % 2},{fold and fold.format(n % 3)}"
             for n in range(30)
             for who, every in (("Rater A", 4), ("M1", 7), ("M2", 9))
         ]
-        found = stats("\n".join(["case,rater,rating,truth,Fold", *rows]), "--models", "M1,M2", *options)
-        return found["model_less_raters"]["M1"]["accuracy"]["difference"]["method"]
+        return stats("\n".join(["case,rater,rating,truth,Fold", *rows]), "--models", "M1,M2", *options)
+
+    def method(*options, **columns):
+        return found(*options, **columns)["model_less_raters"]["M1"]["accuracy"]["difference"]["method"]
 
     assert method().endswith("simultaneous for 2 models")
     assert method("--tried", "10").endswith("simultaneous for 10 models")
     assert "simultaneous" not in method("--primary", "m1")
     assert "between fits" not in method()
     assert "between fits" in method(fold="fold {}")
+    for fold, told in (("Fold {}", "was cross-validated"), ("Hospital {}", "site against site")):
+        assert told in found(fold=fold)["notes"][-1]
     with pytest.raises(Refusal, match="no model “Rater A”"):
         method("--primary", "Rater A")

@@ -24,6 +24,7 @@ class Design:
     raters: int = 5
     rater_sd: float = 0
     leaning_sd: float = 0
+    probit_sd: float = 0  # in place of rater_sd: a few raters far below the rest
     grades: int = 2
     prevalence: float = 0.5
     shared: float = 0.3  # of the variance in how a unit looks
@@ -53,6 +54,10 @@ class Design:
 
     def abilities(self, rng):
         """Cut off alike on both sides, which keeps their mean."""
+        if self.probit_sd:
+            return ndtr(
+                rng.normal(ndtri(self.rater) * np.hypot(1, self.probit_sd), self.probit_sd, self.raters)
+            )
         most = min(2.5 * self.rater_sd, 0.995 - self.rater)
         return self.rater + np.clip(rng.normal(0, self.rater_sd, self.raters), -most, most)
 

@@ -107,6 +107,9 @@ SITUATIONS = [
         "Five unequal raters, useless help",
         partial(aided, Design(80, 0.8, 0.8, rater_sd=0.08), 0, "accuracy"),
     ),
+    panel_of("Skewed raters, three around 0.93, 300 cases", Design(300, 0.93, 0.93, raters=3, probit_sd=0.5)),
+    panel_of("Skewed raters, five around 0.90, 120 cases", Design(120, 0.9, 0.9, probit_sd=0.5)),
+    panel_of("Skewed raters, five around 0.88, 400 cases", Design(400, 0.88, 0.88, probit_sd=0.4)),
     panel_of("One rater with 3 reads among 100", Design(100, 0.8, 0.8, reads=(3,))),
     Situation(
         "Against the consensus of the other raters, 100 cases",

@@ -27,7 +27,7 @@ def flow(analysis: Analysis) -> Table:
     unscored = _("Without a reference") if panel.standard is Standard.REFERENCE else _("Without a consensus")
     graded = (panel.grades[panel.humans] >= 0).any(axis=0)
     eligible = {
-        StudyUnit.CASE: _("Eligible cases"),
+        StudyUnit.CASE: _("Remaining cases"),
         StudyUnit.IMAGE: _("Images of the remaining cases, counted from here on"),
         StudyUnit.REGION: _("Regions of the remaining cases, counted from here on"),
     }

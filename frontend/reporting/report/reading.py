@@ -127,7 +127,7 @@ def _blinding(here: ReadsHere) -> Iterator[str]:
     if here.knew:
         yield _(
             "Not blind were the reads (n = %(knew)d) in which an otherwise blinded rater had annotated the "
-            "case, seen its reference, or met its patient in practice."
+            "case, seen its reference or a model's call in another study, or met its patient in practice."
         ) % vars(here)
 
 

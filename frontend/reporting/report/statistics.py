@@ -6,7 +6,7 @@ from importlib.metadata import version
 from django.utils.translation import gettext as _
 
 from raters.analysis.baselines import baselines
-from raters.analysis.comparisons import aided_sittings, models_against_panel
+from raters.analysis.comparisons import aided_panels, models_against_panel
 from raters.analysis.labels import SCORED_AGAINST
 from raters.analysis.model_caveats import models_tried, predicted_late
 from raters.analysis.study import Analysis
@@ -69,7 +69,7 @@ def _comparisons(analysis: Analysis) -> Iterator[str]:
             "and Price's intervals and Holm's correction."
         )
     contrasts = [one for each in models_against_panel(analysis).values() for one in each.values()]
-    if any(one.difference.defined for one in contrasts) or aided_sittings(analysis):
+    if any(one.difference.defined for one in contrasts) or aided_panels(analysis):
         yield (
             _(
                 "The panel was compared by the Obuchowski-Rockette method with jackknife covariances, with "
@@ -82,8 +82,10 @@ def _comparisons(analysis: Analysis) -> Iterator[str]:
                 "jackknife's, MOVER's and Bonett and Price's."
             )
         )
-    if len(analysis.rows) > 1 or aided_sittings(analysis):
+    if len(analysis.rows) > 1 or aided_panels(analysis):
         yield _("Where an interval was widened, the panel's p-value or Holm's was raised in step with it.")
+    if aided_panels(analysis):
+        yield _("Each rater's first aided read of a case was paired with their latest unaided read by then.")
     if contrasts:
         yield _(
             "To compare AUCs, a model's scores were cut into each rater's grades, in the shares in which "

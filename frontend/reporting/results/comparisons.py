@@ -57,7 +57,7 @@ def _against_panel(dashboard: Dashboard) -> Iterator[Block]:
 def _aided(dashboard: Dashboard) -> Iterator[Block]:
     if not (effect := aid_effect(dashboard.analysis)):
         return
-    link = dashboard.link(round=f"{effect.aided.round}-{AIDED}")
+    link = dashboard.link(round=f"{effect.first_aided.round}-{AIDED}")
     rows = [_contrast(name, contrast, link) for name, contrast in effect.by_measure.items()]
     if effect.accuracy_sd:
         spreads = [figure(one, link=link) for one in effect.accuracy_sd]
@@ -70,9 +70,12 @@ def _aided(dashboard: Dashboard) -> Iterator[Block]:
             rows.append([title, *(figure(one, "decimal", link) for one in kappas), "–"])
     columns = [_("Measure"), _("Aided"), _("Unaided"), Column(_("Difference"), "multi_reader"), "p"]
     note = _(
-        "Round %(aided)d with the model’s help, against round %(unaided)d without. If the model reduces "
-        "variability, kappa rises."
-    ) % {"aided": effect.aided.round, "unaided": effect.unaided.round}
+        "Each rater’s first read of a case with the model’s help, against their latest read of it without. "
+        "If the model reduces variability, kappa rises."
+    )
+    if left_out := dict.fromkeys(name for one in effect.by_measure.values() for name in one.left_out):
+        few = _("Left out of one measure or more, with too few such cases: %(names)s.")
+        note = " ".join([note, few % {"names": ", ".join(left_out)}])
     note = _with_why_no_p(note, effect.by_measure.values())
     yield table("aided", _("Does the model’s help change the raters?"), columns, rows, note)
 

@@ -22,10 +22,9 @@ def late_predictions(analysis: Analysis) -> LatePredictions | None:
     if row is None or not (training := training_of(analysis.model_in(row))):
         return None
     test = training.evaluations.exclude(results=None).order_by("pk").first()
-    seen = [
-        one.at for one in (*study.looks.all(), *(one for one in study.imports.all() if one.counts_as_seen))
-    ]
-    if not test or not any(at and at < test.created_at for at in (*seen, study.closed_at)):
+    seen = [study.closed_at, *(one.at for one in study.looks.all())]
+    seen += [one.at for one in study.imports.all() if one.counts_as_seen]
+    if not test or not any(at and at < test.created_at for at in seen):
         return None
     locked = set(training.dataset.samples.filter(locked=True).values_list(study.unit, flat=True))
     late = [

@@ -55,6 +55,10 @@ class Command(OralsiteCommand):
                 else _("The figures are for each rater's earliest read under the condition “%(condition)s”.")
             )
             notes.append(note % sitting._asdict())
+        if options["against"] != Standard.REFERENCE:
+            notes.append(
+                _("Each rater is scored against the consensus of the other raters, not the truth column.")
+            )
         panel = table.panel(
             sitting, Standard(options["against"]), declined_is_wrong=options["unassessed_wrong"]
         )

@@ -41,7 +41,10 @@ def exposure_of(assignment: Assignment) -> str:
     if RegionRevision.objects.filter(author=user, region__image__case=case).exists():
         return Exposure.ANNOTATED
     practised = _practised().filter(rater__user=user, study_case__case__patient__cases=case)
-    return Exposure.PATIENT if practised.exists() else ""
+    if practised.exists():
+        return Exposure.PATIENT
+    helped = _helped_elsewhere(assignment.rater.study).filter(rater__user=user, study_case__case=case)
+    return Exposure.MODEL if helped.exists() else ""
 
 
 def exposed_cases(study: Study) -> Counter[int]:
@@ -56,6 +59,9 @@ def exposed_cases(study: Study) -> Counter[int]:
         *seen,
         *drawn.values_list("author", "region__image__case").distinct(),
         *practised.values_list("rater__user", "study_case__case__patient__cases"),
+        *_helped_elsewhere(study)
+        .filter(rater__user__in=users)
+        .values_list("rater__user", "study_case__case"),
     }
     if known:
         waiting = own.pending().filter(rater__user__in={user for user, _ in known})
@@ -70,3 +76,8 @@ def exposed_cases(study: Study) -> Counter[int]:
 def _practised() -> QuerySet[Assignment]:
     """Practice cases whose reference was shown. It gives away the patient's other cases too."""
     return Assignment.objects.filter(study_case__practice=True, done=True).exclude(study_case__reference="")
+
+
+def _helped_elsewhere(study: Study) -> QuerySet[Assignment]:
+    aided = Assignment.objects.filter(rater__study__project=study.project_id, reads__aided=True)
+    return aided.exclude(rater__study=study).order_by()

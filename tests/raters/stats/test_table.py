@@ -37,4 +37,16 @@ def test_only_the_earliest_unaided_read_counts_unless_another_is_asked_for():
     assert ratings.panel().grades[0, 0] == 1
     aided = ratings.panel(Sitting(3, AIDED))
     assert (aided.grades[0, 0], aided.calls[1, 0]) == (2, 1)
-    assert ratings.contrasts() == [(Sitting(3, AIDED), Sitting(3))]
+    assert [one.grades[0, 0] for one in ratings.with_and_without(AIDED)] == [2, 0]
+
+
+def test_one_raters_extra_round_moves_nobody_elses_pairs():
+    more = [
+        Rating("0", "ana", "mild", round=2),
+        Rating("0", "ana", "severe", round=2, condition=AIDED),
+        Rating("0", "ben", "severe", round=2, condition=AIDED),
+        Rating("0", "cy", "severe", round=1, condition=AIDED),
+        Rating("0", "cy", "mild", round=2),
+    ]
+    after, before = table(ana="n", ben="n", cy="n", more=more).with_and_without(AIDED)
+    assert (after.grades[:, 0].tolist(), before.grades[:, 0].tolist()) == ([2, 2, 2], [1, 0, 0])

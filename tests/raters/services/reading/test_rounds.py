@@ -76,7 +76,8 @@ def test_an_aided_round_of_its_own_pairs_with_the_round_before(project, rater):
     assert next_assignment(study, rater).is_aided_now
     finish_round(study, rater, S)
     close_study(study=study, actor=None)
-    assert study_ratings(study).table.contrasts() == [(Sitting(2, AIDED), Sitting(1))]
+    after, before = study_ratings(study).table.with_and_without(AIDED)
+    assert (after.calls.tolist(), before.calls.tolist()) == ([[1, 1]], [[0, 0]])
 
 
 def test_a_model_without_predictions_cannot_help(project, rater):

@@ -1,4 +1,7 @@
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 
 from raters.models import Aid, Read
 from raters.services.closing.close import close_study
@@ -38,3 +41,17 @@ def test_an_amended_threshold_reaches_the_calls_and_each_read_keeps_its_own(stud
     report = Report(study)
     assert "In 1 of them, the call was made at a threshold of 0.3. In 2 of them" in report.methods
     assert "calls at another threshold" in report.caveats
+
+
+def test_a_call_seen_in_one_study_flags_the_case_in_the_next(project, rater):
+    first, _second = add_cases(project, H, S)
+    helped = add_study(project, rater, model=add_model(project, {first: 0.7}), aid=Aid.AFTER)
+    finish_round(helped, rater)
+    finish_round(later := add_study(project, rater), rater)
+    reads = Read.objects.order_by("assignment__study_case")
+    assert [one.exposure for one in reads.filter(assignment__round__study=later)] == ["model", ""]
+    assert not reads.filter(assignment__round__study=helped).exclude(exposure="")
+
+    Read.objects.update(exposure="")
+    import_module("raters.migrations.0006_recover_knowledge").recover(apps, None)
+    assert [one.assignment.round.study for one in Read.objects.filter(exposure="model")] == [later]
