@@ -172,8 +172,8 @@ class Cohort(Generic[Patient]):
         except PlanError as error:
             if not self.linked:
                 raise
-            note = _("Patients who share a picture count as one. The Duplicates page lists them.")
-            raise PlanError(f"{error} {note}") from None
+            text = _("%(why)s Patients who share a picture count as one. The Duplicates page lists them.")
+            raise PlanError(text % {"why": error}) from None
 
 
 def stream(purpose: str, seed: int) -> int:

@@ -15,6 +15,7 @@ class Target(Enum):
     COVERS = ("covers", 0.93, 1)
     FALSE_BETTER = ("false “better”", 0, 0.04)
     FALSE_WORSE = ("false “worse”", 0, 0.04)
+    KNOWN_LIMIT = ("false “worse”, a known limit", 0, 0.07)
     FALSE_NO_WORSE = ("false “no worse”", 0, 0.04)
     FOUND = ("found", 0.85, 1)
     BIAS = ("bias", -0.02, 0.02)

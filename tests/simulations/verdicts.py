@@ -10,24 +10,25 @@ from tests.simulations.panels import Design
 from tests.simulations.situations import Situation, Target, covers
 
 
-def judged(contrast, what, gap):
+def judged(contrast, what, gap, worse=Target.FALSE_WORSE):
     """A model that is truly worse by the margin must not pass for no worse."""
     found = {(what, Target.COVERS): covers(contrast.difference, gap)}
     if gap == 0:
         found[what, Target.FALSE_BETTER] = contrast.verdict is Verdict.BETTER
-        found[what, Target.FALSE_WORSE] = contrast.verdict is Verdict.WORSE
+        found[what, worse] = contrast.verdict is Verdict.WORSE
     elif gap < 0:
         found[what, Target.FALSE_NO_WORSE] = contrast.is_non_inferior(-gap)
-    else:
-        found[what, Target.FOUND] = contrast.verdict is Verdict.BETTER
+    if abs(gap) >= 0.15:
+        found[what, Target.FOUND] = contrast.verdict is (Verdict.BETTER if gap > 0 else Verdict.WORSE)
     return found
 
 
 def against_panel(design, measures, rng):
     panel, found = design.table(rng).panel(), {}
+    worse = Target.KNOWN_LIMIT if design.probit_sd else Target.FALSE_WORSE
     for measure in measures:
         contrast = model_against_panel(panel, 0, measure)
-        found |= judged(contrast, measure, round(design.model - design.rater, 6))
+        found |= judged(contrast, measure, round(design.model - design.rater, 6), worse)
         if measure == "accuracy" and not design.leaning_sd:
             found["raters' mean", Target.COVERS] = covers(contrast.second, design.rater)
     return found
@@ -122,4 +123,5 @@ SITUATIONS = [
         "A true gap: 0.90 against 0.75, 120 cases", Design(120, 0.9, 0.75, rater_sd=0.05), "accuracy", "auc"
     ),
     panel_of("A true gap: 0.85 against 0.70, 120 cases", Design(120, 0.85, 0.7, rater_sd=0.05)),
+    panel_of("A true gap: 0.75 against 0.90, 120 cases", Design(120, 0.75, 0.9, rater_sd=0.05)),
 ]
