@@ -21,6 +21,7 @@ from raters.stats.widening import DIFFERENCES, SHARES, Bounds, allowing_for_mode
 
 METHOD = "Obuchowski-Rockette, jackknife by patient"
 WEAK_TAIL = "the raters' limit on the logit"
+TAIL_SHARE = 0.6  # by simulation: with none, differences cover 91%; with all, true gaps are missed
 TOO_LITTLE = gettext_noop("No rater has enough cases with a reference that were assessed both ways.")
 
 Side = tuple[Panel, int | None]  # a panel, and the model that stands in for each of its readers, if any
@@ -132,14 +133,12 @@ def _contrast(sides: Sequence[Side], measure: str) -> Contrast:
     analysis = _analysis(meetings, panel, measure)
     gap = analysis and analysis.difference(0, 1)
     if analysis and gap:
-        first = _in_general(first, analysis.mean(0), SHARES) if model is None else first
-        second = _in_general(second, analysis.mean(1), SHARES)
+        first = _mean_in_general(first, analysis.mean(0)) if model is None else first
+        second = _mean_in_general(second, analysis.mean(1))
         difference = _in_general(difference, gap, DIFFERENCES)
-        if model is not None and (tail := analysis.mean(1).weak_tail):
-            second = holding(second, Reach(below=math.hypot(Reach.of(second).below, tail)), WEAK_TAIL, SHARES)
-            difference = holding(
-                difference, Reach(above=math.hypot(Reach.of(difference).above, tail)), WEAK_TAIL
-            )
+        if model is not None:
+            above = math.hypot(Reach.of(difference).above, TAIL_SHARE * analysis.mean(1).weak_tail)
+            difference = holding(difference, Reach(above=above), WEAK_TAIL)
     if model is not None:
         difference = allowing_for_models(difference, panel, {model: Reach.of(first)}, meetings.behind)
         first = first if measure in PROPORTIONS else panel.with_luck(model, first, meetings.behind)
@@ -151,6 +150,11 @@ def _contrast(sides: Sequence[Side], measure: str) -> Contrast:
         return found
     usual = _usual(gap, difference.n, DIFFERENCES)
     return replace(found, p=p_after_widening(gap.p, usual, difference, gap.df), df=gap.df)
+
+
+def _mean_in_general(fixed: Estimate, found: TStatistic) -> Estimate:
+    mean = _in_general(fixed, found, SHARES)
+    return holding(mean, Reach(below=math.hypot(Reach.of(mean).below, found.weak_tail)), WEAK_TAIL, SHARES)
 
 
 def _in_general(fixed: Estimate, found: TStatistic, bounds: Bounds) -> Estimate:

@@ -18,7 +18,6 @@ from raters.stats.jackknife import Jackknifed, pulls_of
 UNLIMITED_DF = 1e9
 FEWEST_READERS = 5
 SKEWED_FROM = 0.2  # the readers' half-width, as a share of the way from their mean to 100%
-TAIL_SHARE = 0.6  # by simulation: with none, skewed readers cover 91%; with all, true gaps are missed
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ class TStatistic:
         if self.value <= 0.5 or half <= SKEWED_FROM * room:
             return 0
         reach = self.value - float(expit(logit(self.value) - half / (self.value * room)))
-        return TAIL_SHARE * math.sqrt(max(reach**2 - half**2, 0))
+        return math.sqrt(max(reach**2 - half**2, 0))
 
     @property
     def p(self) -> float:

@@ -8,6 +8,8 @@ from multiprocessing import Pool
 from tests.simulations import MODULES
 from tests.simulations.situations import Target
 
+NAMES = {"auc": "AUC", "d": "D", "balanced_accuracy": "balanced accuracy"}
+
 
 def row(task):
     module, place, studies, seed = task
@@ -16,7 +18,7 @@ def row(task):
     cells = []
     for target in dict.fromkeys(target for _, target in means):
         figures = (
-            f"{what.replace('_', ' ')} {100 * mean:{'+.1f' if target is Target.BIAS else '.1f'}}"
+            f"{NAMES.get(what, what)} {100 * mean:{'+.1f' if target is Target.BIAS else '.1f'}}"
             + ("" if target.is_met(mean) else " **missed**")
             for (what, own), mean in means.items()
             if own is target
