@@ -45,7 +45,9 @@ def server():
 @contextmanager
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium-headless-shell") or shutil.which("chromium")
+        )
 
 
 def signed_in_page(chromium, origin, user):

@@ -147,7 +147,9 @@ def main():
     with oralsite("start", "--port", port) as server, sync_playwright() as playwright:
         server.stdout.readline()
         timings = {"tile_ms": list(tile_times(port, session, images[0], repeats))}
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium-headless-shell") or shutil.which("chromium")
+        )
         openings = [opening_times(new_page(browser, session), *plain) for _ in range(repeats)]
         timings |= zip(OPENING, zip(*openings, strict=True), strict=True)
         timings["pan_fps"] = list(pan_rates(new_page(browser, session), crowded, repeats))
