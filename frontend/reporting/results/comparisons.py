@@ -45,7 +45,7 @@ def _against_panel(dashboard: Dashboard) -> Iterator[Block]:
     ]
     note = _(
         "The model meets each rater on the cases that both assessed. These p-values are not corrected "
-        "for their number."
+        "for the number of measures."
     )
     cut = _("For the AUC, its scores are cut into that rater's grades, since few grades give a lower AUC.")
     note = _with_why_no_p(

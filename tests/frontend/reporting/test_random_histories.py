@@ -60,7 +60,7 @@ def reading(tally, report):
     assert ("No read was made" in text) == (not reads)
     assert number(text, "and # elsewhere") == len(reads) - len(here)
     assert number(text, ": # in oralsite") == len(here) * (here != reads)
-    assert number(text, "Another # rater") == len(tally.enrolled) + len(tally.outsiders) - len(raters)
+    assert number(text, "# further rater") == len(tally.enrolled) + len(tally.outsiders) - len(raters)
     assert number(text, "Raters (n = #) read") == len({one.rater for one in here})
     assert number(text, "# withdrawal") == len(tally.left)
     assert number(text, "# was enrolled after") == len(tally.enrolled) - 2
