@@ -1,9 +1,8 @@
 """Sort the files of an import into images, sheets and outlines."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -13,6 +12,7 @@ from annotations.formats.registry import UNREADABLE, recognise
 from annotations.imaging.sources import group_files
 from annotations.models import Image, ImageFile
 from annotations.services.importing.images import is_system_file
+from annotations.services.importing.staging import Content
 from annotations.sheets.file_names import same_file
 from annotations.sheets.reader import is_sheet
 from annotations.sheets.zips import expand, is_zip
@@ -28,12 +28,17 @@ LOCK_PREFIX = "~$"
 
 @dataclass(frozen=True)
 class Contents:
-    """`images` gives each one's id, if the project holds the same bytes."""
+    """`images` gives each one's id, if the project holds the same bytes, and `digests` its `Content.sha256`.
+
+    `refused` has the files that will not be imported, with the reason. They are not among `images`.
+    """
 
     images: dict[str, int | None]
     sheets: list[str]
     outlines: list[str]
     archives: list[str]
+    digests: dict[str, str] = field(default_factory=dict)
+    refused: dict[str, str] = field(default_factory=dict)
 
 
 def unzipped(files: Mapping[str, Path], scratch: Path) -> dict[str, Path]:
@@ -63,7 +68,6 @@ def unzipped(files: Mapping[str, Path], scratch: Path) -> dict[str, Path]:
 def sort_files(project: Project, files: Mapping[str, Path], progress: Progress) -> Contents:
     contents = Contents({}, [], [], [])
     originals = ImageFile.objects.filter(image__project=project)
-    sizes = set(originals.values_list("size", flat=True))
     copies: dict[str, dict[int, str]] = defaultdict(dict)
     for sha256, image_id, image_name in originals.values_list("sha256", "image_id", "image__name"):
         copies[sha256][image_id] = image_name
@@ -82,14 +86,14 @@ def sort_files(project: Project, files: Mapping[str, Path], progress: Progress) 
         elif outline_format:
             contents.outlines.append(name)
         else:
+            try:
+                content = Content.of({member: files[member] for member in members})
+            except Refusal as refusal:
+                contents.refused[name] = str(refusal)
+                continue
             # A slide's small files, such as its index, can be the same in another slide.
-            path = max((files[member] for member in members), key=lambda file: file.stat().st_size)
-            held = copies[_digest(path)] if path.stat().st_size in sizes else {}
+            held = copies[content.hashes[max(members, key=lambda member: files[member].stat().st_size)]]
             namesakes = [pk for pk in held if same_file(held[pk], name)]
             contents.images[name] = min(namesakes or held, default=None)
+            contents.digests[name] = content.sha256
     return contents
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()
