@@ -19,6 +19,7 @@ from annotations.services.importing.forecast import forecast
 from annotations.services.importing.known_records import KnownRecords
 from annotations.services.importing.mapping import SheetMapping
 from annotations.services.importing.plan import plan_import
+from annotations.services.importing.stored_sheets import encodings_of
 from annotations.sheets.columns import likely_patients, sizes_without_unit
 from oralsite.api.base import Resource
 from oralsite.jobs.models import Job
@@ -48,7 +49,10 @@ class ImportSerializer(serializers.ModelSerializer):
 
 
 class SheetSerializer(serializers.Serializer):
-    sheet = serializers.FileField()
+    sheet = serializers.FileField(required=False, help_text="Omit it to read the same in another encoding.")
+    encoding = serializers.CharField(
+        required=False, max_length=30, help_text="Such as cp1250. The preview shows each under `encodings`."
+    )
 
 
 class OfBatches(Resource):
@@ -92,6 +96,8 @@ class Preview(OfBatches):
                     name: {one.source: one.target for one in terms.values()}
                     for name, terms in mapping.terms.items()
                 },
+                "questions": [asdict(one) for one in mapping.questions],
+                "encodings": encodings_of(batch),
                 "likely_patient_columns": list(likely_patients(mapping.sheet, mapping.columns)),
                 "sizes_without_unit": sizes_without_unit(mapping.sheet, mapping.columns),
             }

@@ -7,10 +7,10 @@ from collections import Counter
 from itertools import zip_longest
 from pathlib import Path
 
-import charset_normalizer
 from openpyxl.utils import get_column_letter
 
 from annotations.sheets.columns import field_named
+from annotations.sheets.encodings import UnknownEncoding, decoded
 from annotations.sheets.table import MAX_ROWS, Line, Row, Sheet, filled_lines
 from annotations.sheets.workbook import workbook_lines
 from oralsite.refusal import Refusal
@@ -28,7 +28,7 @@ def is_sheet(name: str) -> bool:
     return name.lower().endswith(SUFFIXES + OTHER_SPREADSHEETS)
 
 
-def read_sheet(path: Path, most_rows: int = MAX_ROWS) -> Sheet:
+def read_sheet(path: Path, most_rows: int = MAX_ROWS, *, encoding: str = "") -> Sheet:
     suffix = path.suffix.lower()
     if suffix in OTHER_SPREADSHEETS:
         raise Refusal(
@@ -39,8 +39,11 @@ def read_sheet(path: Path, most_rows: int = MAX_ROWS) -> Sheet:
         raise Refusal(
             _("The sheet is larger than %(megabytes)d MB. Split it.") % {"megabytes": MAX_BYTES // 10**6}
         )
-    is_workbook = suffix in (".xlsx", ".xlsm")
-    lines, others = workbook_lines(path, most_rows) if is_workbook else (_text_lines(path, most_rows), [])
+    if suffix in (".xlsx", ".xlsm"):
+        (lines, others), encoding = workbook_lines(path, most_rows), ""
+    else:
+        text, encoding = decoded(path.read_bytes(), encoding)
+        lines, others = _text_lines(text, most_rows), []
     start = _header_index([cells for _, cells in lines[:HEADER_WITHIN]])
     if len(lines) < start + 2:
         raise Refusal(_("The sheet is empty: it needs a header, and rows below it."))
@@ -62,7 +65,7 @@ def read_sheet(path: Path, most_rows: int = MAX_ROWS) -> Sheet:
         if not all(a.casefold() == b.casefold() for a, b in zip_longest(cells, header, fillvalue=""))
     ]
     used = set(header).union(*(row.cells for row in rows))
-    return Sheet([column for column in columns if column in used], rows, others)
+    return Sheet([column for column in columns if column in used], rows, others, encoding)
 
 
 def _header_index(lines: list[list[str]]) -> int:
@@ -75,12 +78,9 @@ def _header_index(lines: list[list[str]]) -> int:
     return scores.index(max(scores)) if scores else 0
 
 
-def _text_lines(path: Path, most_rows: int) -> list[Line]:
-    decoded = charset_normalizer.from_path(
-        path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
-    ).best()
-    if decoded is None or "\0" in (text := str(decoded)):
-        raise Refusal(_("The sheet is not text in a known encoding. Save it as “CSV UTF-8” or as xlsx."))
+def _text_lines(text: str, most_rows: int) -> list[Line]:
+    if "\0" in text:
+        raise UnknownEncoding(_("The sheet is not text. Save it as “CSV UTF-8” or as xlsx."))
     if stated := re.match(r'\ufeff?"?sep=(.)"?[^\w\r\n]*(?=[\r\n])', text, re.IGNORECASE):
         text = text[stated.end() :]
     separator = stated[1] if stated else max(SEPARATORS, key=lambda mark: _separator_score(text, mark))

@@ -1,7 +1,7 @@
 """A sheet once it is read, and the limits on its size."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
 from annotations.sheets.text import tidy
@@ -26,10 +26,15 @@ class Sheet:
     columns: list[str]
     rows: list[Row]
     other_worksheets: list[str] = field(default_factory=list)
+    encoding: str = ""  # blank for a workbook, and for Unicode that nobody had to choose
+
+    def as_json(self) -> dict[str, Any]:
+        return vars(self) | {"rows": [vars(row) for row in self.rows]}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        return cls(stored["columns"], [Row(**row) for row in stored["rows"]], stored["other_worksheets"])
+        known = {one.name: stored[one.name] for one in fields(cls) if one.name in stored}
+        return cls(**known | {"rows": [Row(**row) for row in stored["rows"]]})
 
     def cells(self, column: str) -> list[str]:
         return [row.cells[column] for row in self.rows if column in row.cells]

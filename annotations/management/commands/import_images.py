@@ -8,6 +8,7 @@ from django.core.management import CommandParser
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from annotations.management.sheet_options import add_sheet_arguments, mapping_from, sheet_notes
 from annotations.management.totals import totals_in_words
 from annotations.models import ImageKind
 from annotations.services.importing.contents import Contents, sort_files, unzipped
@@ -17,13 +18,10 @@ from annotations.services.importing.known_records import KnownRecords
 from annotations.services.importing.mapping import SheetMapping
 from annotations.services.importing.plan import Remark, plan_import
 from annotations.services.importing.run import carry_out
-from annotations.sheets.columns import likely_patients, sizes_without_unit
-from annotations.sheets.reader import read_sheet
-from annotations.sheets.text import folded
+from annotations.sheets.columns import likely_patients
 from annotations.sheets.zips import is_zip
 from oralsite.management.base import OralsiteCommand, Output, progress_bar
 from oralsite.progress import part_of
-from oralsite.projects.models import Project
 from oralsite.projects.services.projects import project_named
 from oralsite.refusal import Refusal
 
@@ -37,23 +35,13 @@ class Command(OralsiteCommand):
             "folder", type=Path, nargs="?", help="a folder or a zip; omit it for a sheet alone"
         )
         parser.add_argument("--kind", choices=ImageKind.values, help="required with images")
-        parser.add_argument("--sheet", type=Path, help="a CSV, TSV or xlsx file")
-        parser.add_argument(
-            "--column", action="append", default=[], metavar="FIELD=COLUMN", help="for example patient=group"
-        )
-        parser.add_argument(
-            "--value",
-            action="append",
-            default=[],
-            metavar="FIELD:SOURCE=TARGET",
-            help="for example diagnosis:OSCC=carcinoma; an empty target means unknown",
-        )
+        add_sheet_arguments(parser)
         parser.add_argument("--dry-run", action="store_true", help="say what would happen, and write nothing")
 
     def run(self, **options: Any) -> Output:
         project, mapping = project_named(options["project"]), None
         if options["sheet"]:
-            mapping = _mapping(project, options["sheet"], options["column"], options["value"])
+            mapping = mapping_from(project, options)
         elif not options["folder"]:
             raise Refusal(_("Name a folder of images, a --sheet, or both."))
 
@@ -73,7 +61,7 @@ class Command(OralsiteCommand):
                 report = carry_out(plan, files, importer, part_of(progress, 0.05, 1))
 
         totals = {name: getattr(project, name).count() for name in ("patients", "cases", "images")}
-        notes = _notes(mapping, contents, expected)
+        notes = (sheet_notes(mapping, options) if mapping else []) + _notes(mapping, contents, expected)
         warnings = _assumed_patients(mapping, expected)
         lines = [
             *notes,
@@ -94,22 +82,6 @@ def _files(source: Path | None, sheet: Path | None) -> dict[str, Path]:
     return {name: path for name, path in files_under(source).items() if not (sheet and path.samefile(sheet))}
 
 
-def _mapping(project: Project, path: Path, columns: list[str], values: list[str]) -> SheetMapping:
-    if not path.is_file():
-        raise Refusal(_("The sheet %(file)s does not exist.") % {"file": path})
-    if malformed := [pair for pair in columns if "=" not in pair]:
-        raise Refusal(_("Write --column as FIELD=COLUMN, not “%(typed)s”.") % {"typed": malformed[0]})
-    chosen: dict[str, dict[str, str]] = {}
-    for rule in values:
-        field, _colon, pair = rule.partition(":")
-        source, equals, target = pair.rpartition("=")
-        if not equals:
-            raise Refusal(_("Write --value as FIELD:SOURCE=TARGET, not “%(typed)s”.") % {"typed": rule})
-        chosen.setdefault(folded(field), {})[source] = target
-    by_field = {folded(field): column for field, _equals, column in (pair.partition("=") for pair in columns)}
-    return SheetMapping(project, read_sheet(path), by_field, chosen)
-
-
 def _strays(contents: Contents, sheet: Path | None) -> list[Remark]:
     unused = [name for name in contents.sheets if not sheet or Path(name).name != sheet.name]
     return [
@@ -123,12 +95,6 @@ def _notes(mapping: SheetMapping | None, contents: Contents, expected: Forecast)
     notes = [outlines % {"file": name} for name in contents.outlines]
     if mapping is None:
         return notes
-    lists = [
-        (_("Columns: %(names)s"), [f"{name}={column}" for name, column in sorted(mapping.columns.items())]),
-        (_("Kept as extra fields: %(names)s"), mapping.other_columns),
-        (_("Worksheets not read: %(names)s"), mapping.sheet.other_worksheets),
-    ]
-    notes += [line % {"names": ", ".join(names)} for line, names in lists if names]
     if count := expected.files_without_row:
         text = ngettext(
             "%(count)d file has no row, so no diagnosis comes with it.",
@@ -136,17 +102,6 @@ def _notes(mapping: SheetMapping | None, contents: Contents, expected: Forecast)
             count,
         )
         notes.append(text % {"count": count})
-    unitless = _("“%(column)s” states no unit: add --column size_mm=%(column)s or size_cm=%(column)s.")
-    notes += [unitless % {"column": name} for name in sizes_without_unit(mapping.sheet, mapping.columns)]
-    for name, terms in mapping.terms.items():
-        for term in terms.values():
-            words = {"field": name, "source": term.source, "target": term.target}
-            if term.target is None:
-                notes.append(_('Not understood: add --value "%(field)s:%(source)s=VALUE".') % words)
-            elif not term.target:
-                notes.append(_("Read %(field)s “%(source)s” as unknown.") % words)
-            elif folded(term.target) != folded(term.source):
-                notes.append(_("Read %(field)s “%(source)s” as %(target)s.") % words)
     return notes
 
 

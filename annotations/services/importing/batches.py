@@ -1,6 +1,5 @@
 """Take a batch that has arrived through its survey, its preview and its import."""
 
-import json
 import shutil
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -10,7 +9,6 @@ from typing import Any
 from uuid import uuid4
 
 from django.core.files import File
-from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
@@ -24,8 +22,8 @@ from annotations.services.importing.known_records import KnownRecords
 from annotations.services.importing.mapping import SheetMapping
 from annotations.services.importing.plan import plan_import
 from annotations.services.importing.run import carry_out
-from annotations.sheets.reader import MAX_BYTES, is_sheet, read_sheet
-from annotations.sheets.table import Sheet
+from annotations.services.importing.stored_sheets import keep_sheet, original_sheet, sheet_of
+from annotations.sheets.reader import MAX_BYTES, is_sheet
 from annotations.sheets.zips import is_zip, scratch_name
 from oralsite.jobs.models import Job
 from oralsite.jobs.services import enqueue, resume
@@ -51,7 +49,7 @@ def run_survey(job: Job, progress: Progress) -> None:
             # A sheet that is named already has been read, or has replaced those among the files.
             sheets = [] if batch.sheet_name else contents.sheets
             if len(sheets) == 1:
-                _keep_sheet(batch, sheets[0], files[sheets[0]])
+                keep_sheet(batch, sheets[0], files[sheets[0]])
             elif sheets:
                 batch.sheet_problem = _("Several sheets came (%(files)s). Choose the one to use.") % {
                     "files": ", ".join(sheets[:5])
@@ -61,16 +59,22 @@ def run_survey(job: Job, progress: Progress) -> None:
             path = Path(scratch, Path(stored).name)
             with path.open("wb") as target:
                 shutil.copyfileobj(source, target)
-            _keep_sheet(batch, batch.sheet_name, path)
+            keep_sheet(batch, batch.sheet_name, path, job.payload.get("encoding", ""))
     batch.save(update_fields=["contents", "sheet_name", "sheet_problem"])
     if stored:
         default_storage.delete(stored)
 
 
-def replace_sheet(*, batch: Batch, sheet: "File[bytes]", actor: User) -> None:
-    """Use another sheet with the files that are here. After an import, this opens the batch again."""
-    name = str(sheet.name)
-    if not is_sheet(name):
+def replace_sheet(
+    *, batch: Batch, actor: User, sheet: "File[bytes] | None" = None, encoding: str = ""
+) -> None:
+    """Use another sheet with the files that are here, or read the same one in another encoding.
+
+    After an import, this opens the batch again.
+    """
+    if sheet is None and encoding:
+        sheet = original_sheet(batch)
+    if sheet is None or not is_sheet(name := str(sheet.name)):
         raise Refusal(_("Choose a CSV, TSV or xlsx file."))
     if sheet.size > MAX_BYTES:
         raise Refusal(_("The sheet is larger than %(most)d MB. Split it.") % {"most": MAX_BYTES // 10**6})
@@ -82,7 +86,7 @@ def replace_sheet(*, batch: Batch, sheet: "File[bytes]", actor: User) -> None:
         if batch.job:
             batch.job, batch.contents = None, None  # which pictures the project holds has changed
         batch.sheet_name, batch.active_at = name, timezone.now()
-        batch.survey = enqueue("survey", project=batch.project, actor=actor, sheet=stored)
+        batch.survey = enqueue("survey", project=batch.project, actor=actor, sheet=stored, encoding=encoding)
         batch.save()
 
 
@@ -101,15 +105,6 @@ def contents_of(batch: Batch) -> Contents:
     return Contents(**batch.contents) if batch.contents else Contents({}, [], [], [])
 
 
-def sheet_of(batch: Batch) -> Sheet | None:
-    if batch.sheet_problem:
-        raise Refusal(batch.sheet_problem)
-    if not batch.sheet_name:
-        return None
-    with default_storage.open(uploads.stored_sheet(batch)) as stored:
-        return Sheet.from_json(json.load(stored))
-
-
 def mapping_of(batch: Batch) -> SheetMapping | None:
     sheet = sheet_of(batch)
     return SheetMapping(batch.project, sheet, batch.columns, batch.values) if sheet else None
@@ -126,7 +121,9 @@ def choose(*, batch: Batch, columns: Mapping[str, str], values: Mapping[str, Map
 
 
 def start_import(*, batch: Batch, actor: User) -> None:
-    plan = plan_import(KnownRecords(batch.project, batch.site), contents_of(batch).images, mapping_of(batch))
+    if mapping := mapping_of(batch):
+        mapping.require_answers()
+    plan = plan_import(KnownRecords(batch.project, batch.site), contents_of(batch).images, mapping)
     if not plan.entries and not plan.records:
         raise Refusal(_("Nothing can be imported until the refused rows are corrected."))
     with transaction.atomic():
@@ -161,18 +158,3 @@ def require_idle(batch: Batch) -> None:
         raise Refusal(_("The files are still arriving, or being worked on. Wait for that to end."))
     if not batch.uploads.exists():
         raise Refusal(_("The files are no longer kept. Upload them again."))
-
-
-def _keep_sheet(batch: Batch, name: str, path: Path) -> None:
-    batch.sheet_name, batch.sheet_problem = name, ""
-    default_storage.delete(uploads.stored_sheet(batch))
-    try:
-        sheet = read_sheet(path)
-    except Refusal as refusal:
-        batch.sheet_problem = str(refusal)
-        return
-    default_storage.save(uploads.stored_sheet(batch), ContentFile(json.dumps(asdict(sheet)).encode()))
-    batch.columns = {
-        field: column for field, column in batch.columns.items() if column in ("", *sheet.columns)
-    }
-    batch.save(update_fields=["columns"])

@@ -16,6 +16,7 @@ from annotations.services.importing.entry import Entry
 from annotations.services.records.validation import problem_with
 from annotations.sheets.columns import propose_columns
 from annotations.sheets.numbers import QUANTITIES, read_number
+from annotations.sheets.questions import ColumnQuestion, OpenQuestion
 from annotations.sheets.table import Row, Sheet
 from annotations.sheets.text import folded, words
 from annotations.sheets.values import is_missing, propose_value
@@ -69,6 +70,7 @@ class SheetMapping:
     ) -> None:
         self.sheet = sheet
         self.columns = propose_columns(sheet, columns)
+        self.questions: list[ColumnQuestion] = []
         self.choices = choices_of(project)
         if unknown := sorted(values.keys() - self.choices.keys()):
             raise Refusal(
@@ -79,6 +81,10 @@ class SheetMapping:
             name: self._terms(name, values.get(name, {})) for name in self.choices if name in self.columns
         }
         self.other_columns = [column for column in sheet.columns if column not in self.columns.values()]
+
+    def require_answers(self) -> None:
+        if self.questions:
+            raise OpenQuestion(self.questions[0])
 
     def read(self, row: Row) -> Entry:
         """The row as it stands: names that it does not give are left blank."""

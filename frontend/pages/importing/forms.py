@@ -39,6 +39,7 @@ LABELS = {
 class ColumnRow:
     field: forms.BoundField
     examples: list[str]
+    question: str
 
 
 @dataclass(frozen=True)
@@ -56,11 +57,13 @@ class MappingForm(forms.Form):
         super().__init__(data)
         self.mapping = mapping
         held = {column: name for name, column in mapping.columns.items()}
+        self.questions = {question.column: question for question in mapping.questions}
         for column in mapping.sheet.columns:
+            asked = [(UNDECIDED, _("Choose…"))] if column in self.questions else []
             self.fields[_field_name("column", column)] = forms.ChoiceField(
                 label=column,
-                choices=[("", _("Keep as an extra field")), *LABELS.items()],
-                initial=held.get(column, ""),
+                choices=[*asked, ("", _("Keep as an extra field")), *LABELS.items()],
+                initial=UNDECIDED if asked else held.get(column, ""),
                 required=False,
             )
         for name, key, term in self._terms():
@@ -76,15 +79,18 @@ class MappingForm(forms.Form):
         taken: dict[str, str] = {}
         for column in self.mapping.sheet.columns:
             field = _field_name("column", column)
-            if (name := self.cleaned_data.get(field)) and taken.setdefault(name, column) != column:
+            name = self.cleaned_data.get(field, "")
+            if name in LABELS and taken.setdefault(name, column) != column:
                 self.add_error(field, _("“%(column)s” holds this already.") % {"column": taken[name]})
 
     def chosen_columns(self, batch: Batch) -> dict[str, str]:
         """A field that the user took away is kept as blank, so that it is not proposed again."""
         columns = dict.fromkeys([*batch.columns, *self.mapping.columns], "")
         for column in self.mapping.sheet.columns:
-            if name := self._answer(_field_name("column", column)):
+            if (name := self._answer(_field_name("column", column))) in LABELS:
                 columns[name] = column
+            if column in self.questions and name != UNDECIDED:
+                columns.setdefault(self.questions[column].field, "")
         return columns
 
     def chosen_values(self, batch: Batch) -> dict[str, dict[str, str]]:
@@ -97,7 +103,11 @@ class MappingForm(forms.Form):
     def column_rows(self) -> list[ColumnRow]:
         sheet = self.mapping.sheet
         return [
-            ColumnRow(self[_field_name("column", column)], list(dict.fromkeys(sheet.cells(column)))[:3])
+            ColumnRow(
+                self[_field_name("column", column)],
+                list(dict.fromkeys(sheet.cells(column)))[:3],
+                self.questions[column].text if column in self.questions else "",
+            )
             for column in sheet.columns
         ]
 

@@ -2,11 +2,11 @@ from django.core.paginator import Paginator
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotations.models import Batch, ImageKind
 from annotations.services.importing import batches, uploads
+from annotations.services.importing.stored_sheets import encodings_of
 from annotations.services.outlines import outline_jobs
 from frontend.pages.form_renderer import refusals_as_messages
 from frontend.pages.importing.preview import preview
@@ -14,7 +14,6 @@ from oralsite.jobs.models import Job, Status
 from oralsite.projects.access import signed_in
 from oralsite.projects.models import Project, Site
 from oralsite.projects.roles import CURATE
-from oralsite.refusal import Refusal
 
 PER_PAGE = 15
 
@@ -66,16 +65,15 @@ def batch(request: HttpRequest, batch_id: int) -> HttpResponse:
         return redirect("archive-batch", batch.pk)
     if contents.outlines and not contents.images and not contents.sheets:
         return redirect("outlines-batch", batch.pk)
-    return preview(request, batch, context)
+    return preview(request, batch, {**context, "encodings": encodings_of(batch)})
 
 
 @require_POST
 def replace_sheet(request: HttpRequest, batch_id: int) -> HttpResponse:
     batch = _batch(request, batch_id)
     with refusals_as_messages(request):
-        if (sheet := request.FILES.get("sheet")) is None:
-            raise Refusal(_("Choose a CSV, TSV or xlsx file."))
-        batches.replace_sheet(batch=batch, sheet=sheet, actor=signed_in(request))
+        sheet, encoding = request.FILES.get("sheet"), request.POST.get("encoding", "")
+        batches.replace_sheet(batch=batch, sheet=sheet, encoding=encoding, actor=signed_in(request))
     return redirect("batch", batch.pk)
 
 
