@@ -2,7 +2,7 @@
 
 import zipfile
 from collections.abc import Collection
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO
 
@@ -12,7 +12,6 @@ from django.utils.translation import gettext as _
 from annotations.formats.writers.aperio import write_aperio
 from annotations.formats.writers.coco import CocoWriter
 from annotations.formats.writers.drawing import UNLABELLED, Drawing, Mark
-from annotations.formats.writers.file_names import UniqueNames, safe_name, safe_path
 from annotations.formats.writers.masks import write_masks
 from annotations.formats.writers.qupath import write_qupath
 from annotations.geometry.repair import from_geojson
@@ -25,6 +24,8 @@ from annotations.services.exporting.tables import (
     patient_table,
     region_row,
 )
+from annotations.sheets import file_names
+from annotations.sheets.safe_names import UniqueNames, exported_stems, safe_name
 from annotations.sheets.writer import Cell, Rows, write_csv, write_xlsx
 from oralsite.progress import Progress
 from oralsite.projects.models import Project, Site
@@ -39,7 +40,8 @@ def write_bundle(
     cases = project.cases.filter(patient__in=patients).select_related("patient__site").order_by("pk")
     present = Prefetch("regions", Region.objects.present().select_related("label", "author"), "present")
     images = project.images.filter(case__patient__in=patients).select_related("case__patient__site")
-    total = images.count()
+    names = dict(images.values_list("pk", "name"))
+    stems, total = dict(zip(names, exported_stems([*names.values()]), strict=True)), len(names)
 
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as zipped:
         bundle = Bundle(zipped, parts, list(project.labels.values_list("name", flat=True)))
@@ -47,7 +49,9 @@ def write_bundle(
             counts = {"number": done + 1, "total": total}
             progress(0.9 * done / max(total, done + 1), _("Image %(number)d of %(total)d") % counts)
             # Taken off the image, so that the shapes of only a few images are in memory at once.
-            bundle.add(image, vars(image).pop("present"))
+            regions = vars(image).pop("present")
+            if image.pk in stems:  # or else it arrived after the export began
+                bundle.add(image, stems[image.pk], regions)
         progress(0.9, _("Writing the tables"))
         tables = {
             "images": image_table(bundle.images, bundle.files),
@@ -67,13 +71,12 @@ class Bundle:
         self.region_rows: list[list[Cell]] = []
         self._mask_rows: list[list[Cell]] = [["mask", "file", "label", "kind", "downsample"]]
         self._coco = CocoWriter(labels)
-        self._stems, self._label_names = UniqueNames(), UniqueNames()
+        self._label_names = UniqueNames()
         self._mask_folders: dict[str, str] = {}
 
-    def add(self, image: Image, regions: list[Region]) -> None:
+    def add(self, image: Image, stem: str, regions: list[Region]) -> None:
         with_picture = Part.IMAGES in self.parts
-        suffix = PurePosixPath(image.name).suffix
-        stem = self._stems.claim(safe_path(image.name.removesuffix(suffix)))
+        suffix = image.name.removeprefix(file_names.stem(image.name))
         file = stem + (picture_suffix(image) if with_picture else suffix)
         self.images.append(image)
         self.files[image.pk] = file

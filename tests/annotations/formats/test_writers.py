@@ -12,10 +12,10 @@ from annotations.formats.registry import read_outlines
 from annotations.formats.writers.aperio import write_aperio
 from annotations.formats.writers.coco import CocoWriter
 from annotations.formats.writers.drawing import Drawing, Mark
-from annotations.formats.writers.file_names import UniqueNames, safe_path
 from annotations.formats.writers.masks import write_masks
 from annotations.formats.writers.qupath import write_qupath
 from annotations.geometry.repair import repair
+from annotations.sheets.safe_names import UniqueNames, safe_path
 from annotations.sheets.writer import write_csv, write_xlsx
 
 SIDE = 400
