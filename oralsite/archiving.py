@@ -64,7 +64,7 @@ class Table:
         ]
 
     def rows(self, project: Project) -> QuerySet[Any]:
-        return self.model._default_manager.filter(**{self.path: project.pk}).order_by("pk")
+        return self.model._base_manager.filter(**{self.path: project.pk}).order_by("pk")
 
 
 _tables: dict[type[Model], Table] = {}

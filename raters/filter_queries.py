@@ -69,7 +69,7 @@ class FilterForm(forms.Form):
 
     def _choices(self) -> dict[str, Any]:
         study = self.study
-        sites = Site.objects.filter(pk__in=study.cases.values("site"))
+        sites = Site.with_retired.filter(pk__in=study.cases.values("site"))
         rounds = [
             (f"{one.number}-{condition}", ROUNDS[condition] % {"number": one.number})
             for one in study.rounds.filter(number__gt=0)

@@ -15,6 +15,8 @@ class DatasetCases(ProjectQuerySet["DatasetCase"]):
 class DatasetCase(models.Model):
     """A case's patient as a report describes them. Later edits and merges do not reach it; erasure does."""
 
+    keeps_its_site = True
+
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="cohort")
     case = models.ForeignKey(Case, models.CASCADE, related_name="+")
     patient_number = models.PositiveIntegerField(help_text="Within the dataset: a patient's cases share one.")

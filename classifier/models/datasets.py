@@ -1,11 +1,12 @@
 from django.db import models
+from django.utils.functional import cached_property
 from django.utils.translation import gettext_lazy as _
 
 from annotations.models import Case, Image, Region
 from classifier.models.targets import PredictionTarget
 from classifier.plans.windows import Window
 from oralsite.projects.access import ProjectQuerySet
-from oralsite.projects.models import Project
+from oralsite.projects.models import Project, Site
 from oralsite.projects.roles import SEE_RESULTS
 
 DATASET_VERSION = 1
@@ -52,6 +53,12 @@ class Dataset(PredictionTarget):
 
     objects = Datasets.as_manager()
 
+    @cached_property
+    def sites(self) -> dict[int, Site]:
+        """Each case's site at the time."""
+        sites = Site.with_retired.filter(project=self.project_id).in_bulk()
+        return {case: sites[site] for case, site in self.cohort.values_list("case", "site")}
+
     @property
     def omissions(self) -> list[tuple[str, int]]:
         return [(str(reason.label), self.left_out[reason]) for reason in LeftOut if reason in self.left_out]
@@ -86,6 +93,11 @@ class Sample(models.Model):
     @property
     def window(self) -> Window:
         return Window(self.x, self.y, self.width, self.height)
+
+    @property
+    def site(self) -> Site:
+        """Once it is frozen, neither a patient's move nor a merge of sites changes it."""
+        return (self.pk and self.dataset.sites.get(self.case_id)) or self.case.patient.site
 
     @property
     def person(self) -> int:

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 from django.db.models.functions import Lower
 from django.utils.translation import gettext_lazy as _
@@ -47,15 +49,35 @@ class Sites(ProjectQuerySet["Site"]):
     site_path = "pk"
 
 
+class CurrentSites(models.Manager["Site"]):
+    def get_queryset(self) -> Sites:
+        return Sites(self.model, using=self._db).filter(retired=False)
+
+    def visible_to(self, user: Any, roles: Roles | None = None) -> Sites:
+        return self.get_queryset().visible_to(user, roles)
+
+
 class Site(models.Model):
+    """One that was merged or removed is retired: only frozen results and old sheets still know it."""
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="sites")
     name = models.CharField(_("name"), max_length=120)
+    retired = models.BooleanField(default=False)
+    merged_into = models.CharField(max_length=120, blank=True, help_text="The name of the site that took it.")
+    renamed_patients = models.BooleanField(
+        default=False, help_text="The merge gave some of its patients a new pseudonym."
+    )
 
-    objects = Sites.as_manager()
+    objects = CurrentSites()
+    with_retired = Sites.as_manager()
 
     class Meta:
         ordering = ["name"]
-        constraints = [models.UniqueConstraint("project", Lower("name"), name="one_site_per_name")]
+        constraints = [
+            models.UniqueConstraint(
+                "project", Lower("name"), condition=models.Q(retired=False), name="one_site_per_name"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.name

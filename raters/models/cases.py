@@ -21,6 +21,8 @@ class StudyCases(ProjectQuerySet["StudyCase"]):
 class StudyCase(models.Model):
     """What gets one answer, as it stood on entering the study: a case, or one of its images or regions."""
 
+    keeps_its_site = True
+
     study = models.ForeignKey(Study, models.CASCADE, related_name="cases")
     case = models.ForeignKey(Case, models.CASCADE, related_name="+")
     image = models.ForeignKey(Image, models.CASCADE, null=True, related_name="+")

@@ -35,11 +35,11 @@ class SampleCounts:
 def count_samples(samples: Sequence[Sample], scale: Sequence[str]) -> SampleCounts:
     free = [one for one in samples if not one.locked]
     grades = {grade: [one for one in free if one.label == grade] for grade in scale}
-    sites = sorted({one.case.patient.site.name for one in free})
+    sites = sorted({one.site.name for one in free})
     return SampleCounts(
         Count.of(free),
         {grade: Count.of(some) for grade, some in grades.items() if some},
-        {site: Count.of([one for one in free if one.case.patient.site.name == site]) for site in sites},
+        {site: Count.of([one for one in free if one.site.name == site]) for site in sites},
         Count.of([one for one in samples if one.locked]),
         len({one.case.patient_id for one in samples if one.case.code == one.case.patient.pseudonym}),
         len({one.case.patient_id for one in samples if one.link is not None}),

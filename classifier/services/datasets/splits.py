@@ -14,7 +14,7 @@ def cohort_of(samples: Iterable[Sample], positive: Collection[str], *, graded: b
         LabelledSample(
             sample.case.patient_id,
             sample.label in positive,
-            sample.case.patient.site.name,
+            sample.site.name,
             sample.label if graded else "",
             sample.link,
         )

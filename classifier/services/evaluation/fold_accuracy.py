@@ -35,7 +35,7 @@ def fold_accuracies(experiment: Experiment) -> list[FoldAccuracy]:
     for fit in experiment.fits.filter(learner=Learner.MODEL, realisation=1, fold__in=list(tested)).order_by(
         "fold"
     ):
-        calls = tested[fit.fold]
+        calls, trained = tested[fit.fold], set(fit.training_patients.values_list("pk", flat=True))
         votes: dict[tuple[int, UnitId], list[bool]] = defaultdict(list)
         for sample, called in calls:
             if reference := reference_of(sample, dataset.unit):
@@ -44,8 +44,8 @@ def fold_accuracies(experiment: Experiment) -> list[FoldAccuracy]:
                 )
         found.append(
             FoldAccuracy(
-                sorted(set(fit.training_patients.values_list("site__name", flat=True))),
-                sorted({sample.case.patient.site.name for sample, _called in calls}),
+                sorted({one.site.name for one in scores.samples.values() if one.case.patient_id in trained}),
+                sorted({sample.site.name for sample, _called in calls}),
                 fit.training_accuracy,
                 fit.tuning_accuracy,
                 _share(

@@ -54,7 +54,7 @@ class Scores:
         return [side_by_side(folds[number]) for number in range(1, self.experiment.split.fold_count + 1)]
 
     def by_site(self) -> list[tuple[str, Comparison]]:
-        sites = _grouped(self.own, lambda call: call.first_sample.case.patient.site.name)
+        sites = _grouped(self.own, lambda call: call.first_sample.site.name)
         return [(name, side_by_side(sites[name])) for name in sorted(sites)]
 
     def by_realisation(self) -> list[Counts]:

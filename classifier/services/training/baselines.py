@@ -33,7 +33,7 @@ def fit_baselines(job: Job, experiment: Experiment, progress: Progress) -> None:
 
 
 def site_features(samples: list[Sample]) -> Features:
-    sites = np.array([sample.case.patient.site_id for sample in samples])
+    sites = np.array([sample.site.pk for sample in samples])
     return (sites[:, None] == np.unique(sites)).astype(np.float32)
 
 

@@ -84,7 +84,7 @@ def in_group(calls: Iterable[HeldOutCall], query: QueryDict) -> list[HeldOutCall
         call
         for call in calls
         if (not fold or str(call.fold) == fold)
-        and (not site or call.first_sample.case.patient.site.name == site)
+        and (not site or call.first_sample.site.name == site)
         and (not truth or call.truth is (truth == "positive"))
     ]
 

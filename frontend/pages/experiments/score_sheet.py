@@ -40,7 +40,7 @@ def _row(call: HeldOutCall, unit: Unit, threshold: float) -> list[Cell]:
         str(unit_of(call.first_sample, unit)),
         case.code,
         case.patient.pseudonym,
-        case.patient.site.name,
+        call.first_sample.site.name,
         call.fold or "locked",
         call.reference,
         None if call.truth is None else int(call.truth),

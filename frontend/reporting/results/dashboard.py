@@ -11,6 +11,7 @@ from classifier.metrics import Performance
 from classifier.services.predictors.origins import training_of
 from frontend.reporting.blocks import Cell
 from frontend.reporting.markers import Marker, model_marker, plain_marker, rater_marker
+from oralsite.projects.models import Site
 from raters import clinical
 from raters.analysis.accuracy import GroupCall
 from raters.analysis.cases import Caller, Outcome
@@ -98,7 +99,7 @@ class Dashboard:
         filters, found = self.analysis.filters, []
         label = {name: str(field.label) for name, field in FilterForm.base_fields.items()}
         if filters.site:
-            found.append(labelled(label["site"], self.analysis.study.project.sites.get(pk=filters.site).name))
+            found.append(labelled(label["site"], Site.with_retired.get(pk=filters.site).name))
         if filters.subgroup:
             trait, group = filters.subgroup
             found.append(labelled(clinical.label(trait), dict(groups(trait))[group]))

@@ -38,9 +38,7 @@ def case_history(analysis: Analysis) -> CaseHistory:
     return CaseHistory(
         cases=len(entries),
         patients=len({one.patient_number for one in entries}),
-        sites=sorted(
-            study.project.sites.filter(pk__in={one.site_id for one in entries}).values_list("name", flat=True)
-        ),
+        sites=sorted(site.name for site in {one.site for one in entries}),
         with_reference_at_opening=sum(bool(one.reference) and not one.added_at for one in entries),
         without_reference=sum(not one.reference for one in entries),
         sources=dict(
