@@ -23,6 +23,7 @@ class AnnotationsConfig(AppConfig):
         register_step("upgrade", "annotations.upgrade.compare_pairs")
         register_step("demo", "annotations.demo.add_demo_cases")
         register_step("demo", "annotations.demo_review.add_demo_review")
-        register_step("erase", "annotations.services.importing.uploads.erase_uploads")
+        register_step("erase", "annotations.services.removing.reports.erase_from_reports")
+        register_step("erase", "annotations.services.removing.waiting_uploads.erase_uploads")
         register_step("erase", "annotations.services.exporting.exports.erase_exports")
         register_step("verify", "annotations.storage.needed_files")

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from django.core.files import File
-from django.core.files.storage import FileSystemStorage, Storage
+from django.core.files.storage import FileSystemStorage, Storage, default_storage
+from django.db import connection
 
 from oralsite.faults import require_room
 from oralsite.files.models import StoredFile
@@ -55,3 +56,16 @@ class Folder(RecordedStorage, FileSystemStorage):
 
 def is_whole(name: str, size: int) -> bool:
     return StoredFile.objects.filter(name=name, size=size).exists()
+
+
+def names_under(folder: str) -> set[str]:
+    """`folder` ends with a slash. As a range, since SQLite would read the whole ledger for a LIKE."""
+    files = StoredFile.objects.filter(name__startswith=folder)
+    if connection.vendor == "sqlite":
+        files = files.filter(name__range=(folder, folder[:-1] + "0"))
+    return set(files.values_list("name", flat=True))
+
+
+def delete_stored(names: Iterable[str]) -> None:
+    for name in names:
+        default_storage.delete(name)

@@ -6,7 +6,6 @@ import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import timedelta
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import uuid4
@@ -18,10 +17,11 @@ from django.db.models import F, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotations.models import Batch, Patient, Upload
+from annotations.models import Batch, Upload
 from annotations.services.importing.contents import unzipped
 from annotations.services.importing.images import is_system_file
 from annotations.sheets.zips import scratch_name
+from oralsite.files.storage import delete_stored, names_under
 from oralsite.jobs.models import Job
 from oralsite.jobs.services import enqueue
 from oralsite.projects import audit
@@ -99,10 +99,9 @@ def discard(batch: Batch, only: Iterable[str] | None = None) -> None:
     going = [upload for upload in batch.uploads.all() if names is None or upload.name in names]
     for start in range(0, len(going), 500):
         Upload.objects.filter(pk__in=[upload.pk for upload in going[start : start + 500]]).delete()
-    for upload in going:
-        for chunk in upload.chunks:
-            default_storage.delete(chunk)
-    _forget_sheet(batch)
+    # All but the chunks that stay, so that its sheets go too, read or not.
+    staying = {chunk for chunks in batch.uploads.values_list("chunks", flat=True) for chunk in chunks}
+    delete_stored(names_under(f"uploads/{batch.pk}/") - staying)
     Batch.objects.filter(pk=batch.pk).update(fingerprint="", contents=None)
 
 
@@ -123,20 +122,6 @@ def discard_abandoned() -> None:
     idle = Batch.objects.filter(active_at__lt=timezone.now() - KEPT_FOR, uploads__isnull=False).distinct()
     for batch in idle.exclude(Q(job__status__in=Job.ACTIVE) | Q(survey__status__in=Job.ACTIVE)):
         abandon(batch=batch, actor=None)
-
-
-def erase_uploads(patient: Patient) -> None:
-    """Any sheet, zip or picture that was uploaded and never imported may hold the patient."""
-    batches = Batch.objects.filter(Q(site=None) | Q(site=patient.site_id), project=patient.project_id)
-    for batch in batches:
-        discard(batch)
-    batches.filter(job=None).delete()
-
-
-def _forget_sheet(batch: Batch) -> None:
-    unread = batch.survey.payload.get("sheet") if batch.survey else None
-    for name in filter(None, (stored_sheet(batch), unread)):
-        transaction.on_commit(partial(default_storage.delete, name))
 
 
 def _survey_when_complete(batch_id: int) -> None:

@@ -1,16 +1,13 @@
 """Erase a patient who has withdrawn consent: the one write that leaves no earlier version."""
 
-import re
 import time
 from collections.abc import Sequence
-from pathlib import PurePosixPath
-from typing import Any
 
 from django.db import connection, transaction
 from django.utils.translation import gettext as _
 
 from annotations import storage
-from annotations.models import Image, ImageFile, Patient
+from annotations.models import Image, Patient
 from oralsite.jobs.models import Job, Queue
 from oralsite.jobs.services import cancel
 from oralsite.projects import audit
@@ -38,7 +35,7 @@ def erase_patient(*, patient: Patient, typed: str, actor: User | None) -> None:
     try:
         _erase(patient, actor)
     except StillRunning as obstacle:
-        _stop(obstacle.jobs)
+        stop_jobs(obstacle.jobs)
         _erase(patient, actor)
 
 
@@ -56,16 +53,16 @@ def _erase(patient: Patient, actor: User | None) -> None:
     for step in reversed(steps_for("erase")):
         step(patient)
     images = list(Image.objects.filter(case__patient=patient))
-    _redact_reports(patient, images)
     counts = {"cases": patient.cases.count(), "images": len(images)}
     audit.record("patient.erased", project=patient.project, actor=actor, target=patient, **counts)
     # Files before rows: if this is cut short, the patient is still there to be erased again.
     storage.delete_files(images)
     patient.delete()
-    transaction.on_commit(_empty_journal)
+    transaction.on_commit(empty_journal)
 
 
-def _stop(jobs: Sequence[Job]) -> None:
+def stop_jobs(jobs: Sequence[Job]) -> None:
+    """Cancel them, and give them a moment to end."""
     for job in jobs:
         cancel(job)
     stopping = Job.objects.active().filter(pk__in=[job.pk for job in jobs])
@@ -74,34 +71,7 @@ def _stop(jobs: Sequence[Job]) -> None:
         time.sleep(0.1)
 
 
-def _redact_reports(patient: Patient, images: Sequence[Image]) -> None:
-    files = [image.name for image in images]
-    files += ImageFile.objects.filter(image__case__patient=patient).values_list("name", flat=True)
-    names = {patient.pseudonym, *patient.cases.values_list("code", flat=True)}
-    # Without the ending, since an outline's file is named after its image.
-    names |= {PurePosixPath(file).stem for file in files}
-    # Whole names only: P1 is in "P1_left.jpg", and not in "P10.jpg".
-    mention = re.compile(rf"(?<![^\W_])(?:{'|'.join(map(re.escape, names))})(?![^\W_])", re.IGNORECASE)
-    for job in patient.project.jobs.filter(queue=Queue.FILES):
-        texts = {"payload": job.payload, "result": job.result, "error": job.error}
-        if changed := {name: new for name, old in texts.items() if (new := _redacted(old, mention)) != old}:
-            Job.objects.filter(pk=job.pk).update(**changed)
-
-
-def _redacted(value: Any, mention: re.Pattern[str]) -> Any:
-    match value:
-        case str() if mention.search(value):
-            return _("(erased)")
-        case list():
-            return [_redacted(item, mention) for item in value]
-        case dict():
-            # A key with a dot is a file's name; the others are the report's own.
-            kept = (key for key in value if not ("." in key and mention.search(key)))
-            return {key: _redacted(value[key], mention) for key in kept}
-    return value
-
-
-def _empty_journal() -> None:
+def empty_journal() -> None:
     """SQLite overwrites deleted rows in its main file, but keeps old pages in the write-ahead log."""
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
