@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -9,16 +9,34 @@ from rest_framework.views import APIView
 
 from annotations.geometry.repair import to_geojson
 from annotations.models import Image
-from annotations.services.regions.agreement import LabelAgreement, adopt_majority, agreement_on
+from annotations.services.regions.agreement import (
+    LabelAgreement,
+    Pair,
+    adopt_majority,
+    agreement_on,
+    regardless_of_label,
+)
 from oralsite.projects.access import signed_in
 from oralsite.projects.roles import REVIEW
 
 
-class PairSerializer(serializers.Serializer):
-    first = serializers.IntegerField(source="first.pk")
-    second = serializers.IntegerField(source="second.pk")
+class OverlapSerializer(serializers.Serializer):
     dice = serializers.FloatField(source="overlap.dice", allow_null=True)
     iou = serializers.FloatField(source="overlap.iou", allow_null=True)
+
+
+class AnyLabelSerializer(OverlapSerializer):
+    differently_labelled = serializers.FloatField(allow_null=True, help_text="A share of what both outlined.")
+
+
+class PairSerializer(OverlapSerializer):
+    first = serializers.IntegerField(source="first.pk")
+    second = serializers.IntegerField(source="second.pk")
+    any_label = serializers.SerializerMethodField(help_text="All their polygons, whatever the label.")
+
+    @extend_schema_field(AnyLabelSerializer)
+    def get_any_label(self, pair: Pair) -> dict[str, Any]:
+        return AnyLabelSerializer(self.context["any_label"][pair.first, pair.second]).data
 
 
 class LabelAgreementSerializer(serializers.Serializer):
@@ -42,7 +60,9 @@ class Agreement(APIView):
     def get(self, request: Request, image_id: int) -> Response:
         """For each label: everyone's outline, Dice and IoU for each pair, and the majority outline."""
         image = get_object_or_404(Image.objects.visible_to(request.user), pk=image_id)
-        return Response(LabelAgreementSerializer(agreement_on(image, signed_in(request)), many=True).data)
+        labels = agreement_on(image, signed_in(request))
+        context = {"any_label": regardless_of_label(labels)}
+        return Response(LabelAgreementSerializer(labels, many=True, context=context).data)
 
     @extend_schema(request=None, responses=LabelAgreementSerializer(many=True))
     def post(self, request: Request, image_id: int) -> Response:

@@ -10,7 +10,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.api.review import TaskSerializer
-from annotations.models import Region, Task, TaskState
+from annotations.models import Region, Task
+from annotations.models.review import SHOWN_STATES
 from annotations.services.regions.review import approve_imported
 from annotations.services.regions.tasks import assign, reassign, withdraw
 from oralsite.api.base import Resource
@@ -22,12 +23,12 @@ from oralsite.projects.roles import REVIEW
 class TaskFilter(django_filters.FilterSet):
     annotator = django_filters.NumberFilter(min_value=0, max_value=2**31)
     site = django_filters.NumberFilter("image__case__patient__site", min_value=0, max_value=2**31)
-    state = django_filters.ChoiceFilter(choices=TaskState.choices)
+    state = django_filters.ChoiceFilter("shown_state", choices=SHOWN_STATES)
 
 
 class AssignSerializer(serializers.Serializer):
     annotators = ids(help_text="User ids.")
-    images = ids(required=False, help_text="Left out, those of every case that is not excluded.")
+    images = ids(required=False, help_text="Left out, all. Excluded cases get no tasks.")
     each_to = serializers.IntegerField(min_value=1, default=1, help_text="People for each image.")
 
 
@@ -57,16 +58,16 @@ class OfTasks(Resource):
 
 
 class Tasks(OfTasks, ListAPIView):
+    queryset = OfTasks.queryset.with_pause()
     filterset_class = TaskFilter
 
     @extend_schema(request=AssignSerializer, responses=SharedSerializer)
     def post(self, request: Request, project_id: int) -> Response:
         """Share images out. Those who already have an image count, so a repeat adds nothing."""
         project, sent = self.project, self.sent(AssignSerializer)
+        images = project.images.all()
         if "images" in sent:
-            images = each_or_404(project.images.all(), sent["images"])
-        else:
-            images = project.images.filter(case__in=project.cases.included())
+            images = each_or_404(images, sent["images"])
         shared = assign(
             project=project,
             images=images,

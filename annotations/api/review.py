@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotations.models import Image, Task
-from annotations.models.review import MAX_COMMENT_LENGTH
+from annotations.models.review import MAX_COMMENT_LENGTH, SHOWN_STATES, Pause
 from annotations.services.regions import review
 from oralsite.api.base import valid
 from oralsite.projects.access import signed_in
@@ -18,9 +18,14 @@ from oralsite.projects.roles import DRAW, REVIEW
 
 
 class TaskSerializer(serializers.ModelSerializer):
+    """Of a task that was read `with_pause`."""
+
+    state = serializers.ChoiceField(SHOWN_STATES, source="shown_state", read_only=True)
+    pause = serializers.ChoiceField(Pause.choices, allow_blank=True, read_only=True)
+
     class Meta:
         model = Task
-        fields = ["id", "image", "annotator", "number", "state", "note"]
+        fields = ["id", "image", "annotator", "number", "state", "pause", "note"]
 
 
 class SeenRegionSerializer(serializers.Serializer):
@@ -40,7 +45,7 @@ class ImageTasks(APIView):
     @extend_schema(responses=TaskSerializer(many=True))
     def get(self, request: Request, image_id: int) -> Response:
         image = get_object_or_404(Image.objects.visible_to(request.user), pk=image_id)
-        tasks = Task.objects.visible_to(request.user).filter(image=image)
+        tasks = Task.objects.visible_to(request.user).filter(image=image).with_pause()
         return Response(TaskSerializer(tasks, many=True).data)
 
 
@@ -49,7 +54,7 @@ class Submit(APIView):
     def post(self, request: Request, image_id: int) -> Response:
         """Hand in your work on this image."""
         image = get_object_or_404(Image.objects.visible_to(request.user, DRAW), pk=image_id)
-        return Response(TaskSerializer(review.submit(image=image, annotator=signed_in(request))).data)
+        return _shown(review.submit(image=image, annotator=signed_in(request)))
 
 
 class TakeBack(APIView):
@@ -59,7 +64,7 @@ class TakeBack(APIView):
         user = signed_in(request)
         task = get_object_or_404(Task.objects.visible_to(user, DRAW), pk=task_id, annotator=user)
         review.take_back(task=task)
-        return Response(TaskSerializer(task).data)
+        return _shown(task)
 
 
 class SendBack(APIView):
@@ -69,7 +74,7 @@ class SendBack(APIView):
         task = get_object_or_404(Task.objects.visible_to(request.user, REVIEW), pk=task_id)
         sent = valid(NoteSerializer(data=request.data))
         review.send_back(task=task, note=sent["note"], reviewer=signed_in(request))
-        return Response(TaskSerializer(task).data)
+        return _shown(task)
 
 
 class Approve(APIView):
@@ -78,7 +83,7 @@ class Approve(APIView):
         """Approve submitted work, with your corrections to it."""
         task = get_object_or_404(Task.objects.visible_to(request.user, REVIEW), pk=task_id)
         review.approve(task=task, seen=_seen(request), reviewer=signed_in(request))
-        return Response(TaskSerializer(task).data)
+        return _shown(task)
 
 
 class ApproveUnqueued(APIView):
@@ -88,6 +93,10 @@ class ApproveUnqueued(APIView):
         image = get_object_or_404(Image.objects.visible_to(request.user, REVIEW), pk=image_id)
         review.approve_unqueued(image=image, seen=_seen(request), reviewer=signed_in(request))
         return Response(SeenSerializer({"seen": image.regions.present().approved()}).data)
+
+
+def _shown(task: Task) -> Response:
+    return Response(TaskSerializer(Task.objects.with_pause().get(pk=task.pk)).data)
 
 
 def _seen(request: Request) -> dict[UUID, int]:

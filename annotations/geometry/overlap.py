@@ -27,6 +27,15 @@ def overlap(first: Outline, second: Outline) -> Overlap | None:
     return Overlap(dice=2 * shared / total, iou=shared / (total - shared))
 
 
+def differently_labelled(first: Sequence[Outline], second: Sequence[Outline]) -> float | None:
+    """The share of what both outlined on which they have no label in common. Each has an outline a label."""
+    both = shapely.union_all(first) & shapely.union_all(second)
+    if both.area < SLIVER_AREA:
+        return None
+    alike = shapely.union_all([ours & theirs for ours, theirs in zip(first, second, strict=True)])
+    return max(0.0, 1 - alike.area / both.area)
+
+
 def majority(outlines: Sequence[Outline]) -> list[Polygon]:
     """The parts that more than half of the outlines cover. An empty outline is a vote against."""
     edges = shapely.union_all([outline.boundary for outline in outlines if not outline.is_empty])

@@ -1,9 +1,9 @@
 """Who is to annotate which image, and what the reviewer said."""
 
-from typing import Self
+from typing import Any, Self
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Case, Exists, OuterRef, Q, Value, When
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -11,6 +11,7 @@ from annotations.models.images import Image
 from annotations.models.regions import Region, own_regions
 from oralsite.projects.access import ProjectQuerySet
 from oralsite.projects.models import Membership, User
+from oralsite.projects.roles import DRAW
 
 MAX_COMMENT_LENGTH = 2000
 
@@ -22,6 +23,37 @@ class TaskState(models.TextChoices):
     APPROVED = "approved", _("Approved")
 
 
+class Pause(models.TextChoices):
+    """Why nobody is to work on a task for now."""
+
+    EXCLUDED = "excluded", _("Its case is excluded")
+    OUT_OF_REACH = "out_of_reach", _("They can no longer draw on this image")
+
+
+# Shown in place of a state, and never stored: a task goes on where it was once the cause has passed.
+PAUSED = "paused"
+SHOWN_STATES = [*TaskState.choices, (PAUSED, _("Paused"))]
+UNFINISHED = (TaskState.ASSIGNED, TaskState.RETURNED)
+
+
+def _excluded() -> Q:
+    """Without review, submitted work is done, and waits for nobody."""
+    waiting = Q(state__in=UNFINISHED) | Q(state=TaskState.SUBMITTED, image__project__review_required=True)
+    return waiting & ~Q(image__case__exclusion_reason="")
+
+
+def _out_of_reach() -> Q:
+    able = Membership.objects.filter(
+        Q(site=None) | Q(site=OuterRef("image__case__patient__site")),
+        # SQLite cannot look into a JSON list.
+        Q(*(Q(roles__icontains=role) for role in sorted(DRAW)), _connector=Q.OR),
+        project=OuterRef("image__project"),
+        user=OuterRef("annotator"),
+        user__is_active=True,
+    )
+    return Q(~Exists(able), state__in=UNFINISHED)
+
+
 class Tasks(ProjectQuerySet["Task"]):
     project_path = "image__project"
     site_path = "image__case__patient__site"
@@ -30,14 +62,34 @@ class Tasks(ProjectQuerySet["Task"]):
     def share_of(self, member: Membership) -> Q:
         return Q(annotator=member.user_id) if member.works_alone else Q()
 
+    def unpaused(self) -> Self:
+        return self.exclude(_excluded() | _out_of_reach())
+
     def unfinished(self) -> Self:
-        return self.filter(state__in=Task.UNFINISHED)
+        """Those that wait for their annotator."""
+        return self.unsubmitted().unpaused()
+
+    def unsubmitted(self) -> Self:
+        return self.filter(state__in=UNFINISHED)
+
+    def staffed(self) -> Self:
+        """Those that count as one of their image's annotators."""
+        return self.exclude(_out_of_reach())
+
+    def with_pause(self) -> Any:
+        """Each with its `pause`, which is empty for most, and its `shown_state`."""
+        causes = (
+            When(_excluded(), then=Value(Pause.EXCLUDED.value)),
+            When(_out_of_reach(), then=Value(Pause.OUT_OF_REACH.value)),
+        )
+        return self.annotate(
+            pause=Case(*causes, default=Value("")),
+            shown_state=Case(When(pause="", then="state"), default=Value(PAUSED)),
+        )
 
 
 class Task(models.Model):
     """One image in one person's queue. Their work on it is the regions that they drew there."""
-
-    UNFINISHED = (TaskState.ASSIGNED, TaskState.RETURNED)
 
     image = models.ForeignKey(Image, models.CASCADE, related_name="tasks")
     annotator = models.ForeignKey(User, models.PROTECT, related_name="annotation_tasks")
@@ -48,6 +100,7 @@ class Task(models.Model):
     reviewer = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 
     objects = Tasks.as_manager()
+    pause: str
 
     class Meta:
         ordering = ["number"]
@@ -59,7 +112,12 @@ class Task(models.Model):
 
     @property
     def is_unfinished(self) -> bool:
-        return self.state in self.UNFINISHED
+        return self.state in UNFINISHED
+
+    @property
+    def why_paused(self) -> str:
+        """For a task that was read `with_pause`."""
+        return str(Pause(self.pause).label) if self.pause else ""
 
 
 class Approvals(ProjectQuerySet["Approval"]):

@@ -77,6 +77,12 @@ export class Outbox<Entry, Reply> {
     this.held.add(key);
   }
 
+  /** Send a held entry after all, in a new form. */
+  release(key: string, entry: Entry): void {
+    this.held.delete(key);
+    this.put(key, entry);
+  }
+
   isHeld(key: string): boolean {
     return this.held.has(key);
   }

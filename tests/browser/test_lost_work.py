@@ -142,3 +142,13 @@ def test_a_reviewer_compares_two_annotators_and_adopts_their_majority(page_as, p
     expect(bench.page.locator("#agreement tbody td")).to_have_text(["Annotator, Annotator B", "0.50", "0.33"])
     bench.page.get_by_role("button", name="Adopt the majority outline").click()
     eventually(lambda: bounds(image.regions.present()) == [(150, 100, 200, 200)])
+
+
+def test_one_lesion_under_two_labels_gets_its_overlap_and_a_hint(page_as, project, lead, annotator, image):
+    add_region(image, SQUARE, author=annotator)
+    add_region(image, SQUARE, author=lead, label=project.labels.get(name="severe"))
+    bench = Workspace(page_as(lead), image)
+    bench.press("o")
+    expect(bench.page.locator(".any-label td")).to_have_text(["Lead, Annotator", "1.00", "1.00"])
+    expect(bench.page.locator(".label-hint")).to_contain_text("different labels to 100% of the area")
+    expect(bench.page.get_by_text("counts as a label of its own")).to_be_visible()

@@ -1,9 +1,13 @@
+import json
+from uuid import uuid4
+
+import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
 from annotations.models import Comment, Region
 from annotations.services.records.sightings import drawn_unblinded
-from annotations.services.regions.review import submit
+from annotations.services.regions.review import approve, submit
 from oralsite.projects.roles import Role
 from tests.browser.workspace import Workspace
 from tests.factories import add_image, add_member, noise
@@ -91,6 +95,57 @@ def test_a_change_to_a_submitted_image_blocks_nothing_and_is_saved_once_it_is_ta
     press(page, "Take back to change")
     bench.ready()
     assert len(bench.saved()) == 1
+
+
+@pytest.mark.parametrize(
+    ("answer", "regions", "state"), [("Save them anyway", 1, "assigned"), ("Discard them", 0, "approved")]
+)
+def test_a_kept_change_asks_before_it_reopens_approved_work(
+    project, lead, annotator, page_as, answer, regions, state
+):
+    project.review_required = True
+    project.save()
+    first, second = (add_image(project, patient=patient, pixels=noise(600, 400)) for patient in "AB")
+    page = page_as(annotator)
+    bench = Workspace(page, first)
+    task = submit(image=first, annotator=annotator)
+    bench.polygon((100, 100), (300, 100), (300, 250))
+    expect(page.locator("#notice")).to_contain_text("Take it back")
+    approve(task=task, seen={}, reviewer=lead)
+
+    Workspace(page, second)
+    page.get_by_role("button", name="Later").click()
+    page.reload()
+    page.get_by_role("link", name="See them and decide").click()
+    expect(page.locator("#overtaken")).to_contain_text("Saving would reopen it")
+    expect(page.locator("#counts")).to_contain_text("Polygons: 1")
+    assert (first.regions.count(), first.tasks.get().state) == (0, "approved")
+    press(page, answer)
+    bench.ready()
+    assert (len(bench.saved()), first.tasks.get().state) == (regions, state)
+
+
+def test_a_change_that_the_first_release_kept_asks_only_where_review_has_moved_on(
+    project, lead, annotator, page_as
+):
+    project.review_required = True
+    project.save()
+    approved, untouched = (add_image(project, patient=patient) for patient in "AB")
+    approve(task=submit(image=approved, annotator=annotator), seen={}, reviewer=lead)
+    page = page_as(annotator)
+    bench = Workspace(page, untouched)
+    triangle = {"type": "Polygon", "coordinates": [[[4, 4], [24, 4], [24, 24], [4, 4]]]}
+    for order, image in enumerate((approved, untouched)):
+        region = {"id": str(uuid4()), "kind": "polygon", "geometry": triangle, "label": None}
+        change = {"id": str(uuid4()), "url": f"/api/images/{image.pk}/regions/", "page": "p", "order": order}
+        change["region"] = region | {"deleted": False, "version": 0}
+        stored = [f"oralsite.draft.{annotator.pk}.{change['id']}", json.dumps(change)]
+        page.evaluate("(stored) => localStorage.setItem(...stored)", stored)
+    page.reload()
+    bench.ready()
+    expect(page.locator("#save-state [data-state=held]")).to_be_visible()
+    expect(page.get_by_role("link", name="See them and decide")).to_be_visible()
+    assert (approved.regions.count(), untouched.regions.count()) == (0, 1)
 
 
 def test_an_open_polygon_is_dropped_only_with_consent(project, annotator, page_as):

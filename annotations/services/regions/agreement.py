@@ -1,6 +1,7 @@
 """Compare the polygons that several people drew on one image, and adopt what most of them enclosed."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from uuid import uuid4
@@ -12,10 +13,11 @@ from django.utils.translation import gettext as _
 from shapely import Polygon
 from shapely.geometry import shape
 
-from annotations.geometry.overlap import Overlap, majority, overlap
+from annotations.geometry.overlap import Overlap, differently_labelled, majority, overlap
 from annotations.geometry.repair import Outline, to_geojson
 from annotations.models import Image, Label, Region, RegionKind, RegionRevision, Task
 from annotations.models.regions import Vote
+from annotations.models.review import UNFINISHED
 from annotations.services.regions.locking import lock_regions_of
 from annotations.services.regions.review import approve_majority
 from annotations.services.regions.saving import RegionChange, save_region
@@ -49,6 +51,23 @@ class LabelAgreement:
         return majority(list(self.outlines.values()))
 
 
+@dataclass(frozen=True)
+class PairWithAnyLabel:
+    overlap: Overlap | None
+    differently_labelled: float | None
+
+
+def regardless_of_label(labels: Sequence[LabelAgreement]) -> dict[tuple[User, User], PairWithAnyLabel]:
+    """Two people can agree on where a lesion is, and differ on what to call it."""
+    people = labels[0].outlines if labels else ()
+    drawn = {person: [one.outlines[person] for one in labels] for person in people}
+    whole = {person: shapely.union_all(outlines) for person, outlines in drawn.items()}
+    return {
+        (a, b): PairWithAnyLabel(overlap(whole[a], whole[b]), differently_labelled(drawn[a], drawn[b]))
+        for a, b in combinations(drawn, 2)
+    }
+
+
 def agreement_on(image: Image, user: User) -> list[LabelAgreement]:
     """Empty unless the user can see the answers of at least two people."""
     drawn: dict[Label | None, dict[User, list[Outline]]] = defaultdict(lambda: defaultdict(list))
@@ -71,6 +90,10 @@ def adopt_majority(*, image: Image, reviewer: User) -> None:
     compared = agreement_on(image, reviewer)
     adopted = [(one.label, part) for one in compared for part in one.majority]
     if not adopted:
+        if any(pair.differently_labelled for pair in regardless_of_label(compared).values()):
+            raise Refusal(
+                _("The outlines overlap, but no part has the same label from a majority of the annotators.")
+            )
         raise Refusal(_("No part of the image was outlined by a majority."))
     with transaction.atomic():
         lock_regions_of(image)
@@ -113,6 +136,6 @@ def _votes(image: Image, user: User) -> list[RegionRevision]:
 
 def _found_nothing(image: Image, user: User) -> set[User]:
     """Those who submitted the image without a region. Leaving them out would flatter the agreement."""
-    tasks = Task.objects.visible_to(user).filter(image=image).exclude(state__in=Task.UNFINISHED)
+    tasks = Task.objects.visible_to(user).filter(image=image).exclude(state__in=UNFINISHED)
     drew = image.regions.present().filter(author__isnull=False).values("author")
     return {task.annotator for task in tasks.exclude(annotator__in=drew).select_related("annotator")}

@@ -41,10 +41,10 @@ def require_editable(image: Image, region: Region | None, user: User | None) -> 
         )
 
 
-def withdraw_approval(region: Region, user: User | None) -> None:
+def withdraw_approval(region: Region, user: User | None, actor: User | None) -> None:
     """A saved change withdraws the region's approval, and reopens the approved work that it is part of."""
     if region.version > 1 and Approval.objects.filter(region=region, version__lt=region.version).delete()[0]:
-        audit.record("approval.withdrawn", project=region.image.project, actor=user, target=region.image)
+        audit.record("approval.withdrawn", project=region.image.project, actor=actor, target=region.image)
     if region.author_id:
         by_annotator = user is not None and user.pk == region.author_id
         approved = Task.objects.filter(
@@ -61,7 +61,7 @@ def submit(*, image: Image, annotator: User) -> Task:
     )
     if (
         Task.objects.filter(pk=task.pk)
-        .unfinished()
+        .unsubmitted()
         .update(state=TaskState.SUBMITTED, submitted_at=timezone.now())
     ):
         audit.record("task.submitted", project=image.project, actor=annotator, target=task)
@@ -146,7 +146,7 @@ def work_of(task: Task) -> Regions:
 def waiting_for(project: Project, reviewer: User) -> Tasks:
     """The submitted work that this reviewer may approve, oldest first."""
     tasks = Task.objects.visible_to(reviewer, REVIEW).filter(image__project=project)
-    tasks = tasks.filter(state=TaskState.SUBMITTED).order_by("submitted_at", "pk")
+    tasks = tasks.filter(state=TaskState.SUBMITTED).unpaused().order_by("submitted_at", "pk")
     return tasks if _leads(reviewer, project) else tasks.exclude(annotator=reviewer)
 
 

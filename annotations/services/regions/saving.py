@@ -11,6 +11,7 @@ from annotations.models import Image, Label, Region, RegionKind, RegionRevision
 from annotations.models.regions import Vote
 from annotations.services.regions.locking import lock_regions_of
 from annotations.services.regions.review import require_editable, withdraw_approval
+from annotations.services.regions.stale_changes import Seen, require_current
 from oralsite.projects import audit
 from oralsite.projects.models import User
 from oralsite.refusal import Refusal
@@ -26,6 +27,7 @@ class RegionChange:
     geometry: Any
     label: Label | None = None
     deleted: bool = False
+    seen: Seen | None = None
 
 
 class Conflict(Exception):
@@ -35,8 +37,14 @@ class Conflict(Exception):
         self.region = region
 
 
-def save_region(*, image: Image, region_id: UUID, change: RegionChange, author: User | None) -> Region:
-    """Apply a change once, however often it is sent, and keep it as a revision."""
+def save_region(
+    *, image: Image, region_id: UUID, change: RegionChange, author: User | None, actor: User | None = None
+) -> Region:
+    """Apply a change once, however often it is sent, and keep it as a revision.
+
+    `actor` is logged in the author's place: whoever imports a region did not draw it.
+    """
+    actor = actor or author
     if change.label and change.label.project_id != image.project_id:
         raise Refusal(_("That label belongs to another project."))
     fit = as_cutout if change.kind == RegionKind.CUTOUT else repair
@@ -51,6 +59,8 @@ def save_region(*, image: Image, region_id: UUID, change: RegionChange, author: 
         if region and region.revisions.filter(change_id=change.change_id).exists():
             return region
         require_editable(image, region, author)
+        if author and change.seen:
+            require_current(image, region, author, change.seen)
         if region is None:
             region = Region(pk=region_id, image=image, kind=change.kind, author=author, version=0)
         elif region.version != change.base_version:
@@ -62,6 +72,6 @@ def save_region(*, image: Image, region_id: UUID, change: RegionChange, author: 
         revision = RegionRevision.objects.create(
             region=region, version=region.version, change_id=change.change_id, author=author, **state
         )
-        withdraw_approval(region, author)
-        audit.record("region.saved", project=image.project, actor=author, target=image, revision=revision.pk)
+        withdraw_approval(region, author, actor)
+        audit.record("region.saved", project=image.project, actor=actor, target=image, revision=revision.pk)
     return region

@@ -48,10 +48,10 @@ def assign(
             each_to,
         )
         raise Refusal(text % {"count": each_to})
-    holders = _holders(project)
-    sites = dict(images.filter(project=project).values_list("pk", "case__patient__site"))
-    wanted = {image: each_to - len(holders[image]) for image in sites}
-    given = _distribute(project, members, sites, wanted, holders)
+    staff = Counter(Task.objects.filter(image__project=project).staffed().values_list("image", flat=True))
+    sites = dict(images.filter(case__in=project.cases.included()).values_list("pk", "case__patient__site"))
+    wanted = {image: each_to - staff[image] for image in sites}
+    given = _distribute(project, members, sites, wanted, _holders(project))
     audit.record("tasks.assigned", project=project, actor=actor, target=project, count=given.total())
     return AssignedTasks(given.total(), sum(given[image] < count for image, count in wanted.items()))
 
@@ -60,9 +60,9 @@ def assign(
 def reassign(
     *, project: Project, tasks: QuerySet[Task], annotators: Sequence[User], actor: User
 ) -> AssignedTasks:
-    """Move unfinished tasks. One that none of `annotators` can take stays where it is."""
+    """Move unsubmitted tasks. One of an excluded case, or that none of `annotators` can take, stays."""
     members, holders = _members(project, annotators), _holders(project)
-    moving = tasks & Task.objects.filter(image__project=project).unfinished()
+    moving = Task.objects.filter(pk__in=tasks, image__case__in=project.cases.included()).unsubmitted()
     rows = list(moving.values_list("pk", "image", "image__case__patient__site"))
     sites = {image: site for _pk, image, site in rows}
     given = _distribute(project, members, sites, Counter(image for _pk, image, _site in rows), holders)
@@ -79,7 +79,7 @@ def reassign(
 @transaction.atomic
 def withdraw(*, project: Project, tasks: QuerySet[Task], actor: User) -> int:
     """Take unfinished tasks out of their queues. What was drawn stays on the images."""
-    count, _kinds = Task.objects.filter(pk__in=tasks, image__project=project).unfinished().delete()
+    count, _kinds = Task.objects.filter(pk__in=tasks, image__project=project).unsubmitted().delete()
     audit.record("tasks.withdrawn", project=project, actor=actor, target=project, count=count)
     return count
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from annotations.models import Batch, Image, Patient
+from annotations.models import Batch, Patient
 from annotations.services.removing.traces import Traces
 from oralsite.jobs.models import Job, Queue
 
@@ -31,11 +31,13 @@ def erase_from_reports(patient: Patient) -> None:
 
 class Redactor:
     def __init__(self, patient: Patient, site: int | None) -> None:
-        self._traces = Traces(patient, site)
-        self._ids = {
-            "image_id": set(Image.objects.filter(case__patient=patient).values_list("pk", flat=True)),
-            "case_id": set(patient.cases.values_list("pk", flat=True)),
-            "patient_id": {patient.pk},
+        self._patient, self._traces = patient.pk, Traces(patient, site)
+        project = patient.project
+        # For each kind of id, whose record it is.
+        self._owners = {
+            "image_id": dict(project.images.values_list("pk", "case__patient")),
+            "case_id": dict(project.cases.values_list("pk", "patient")),
+            "patient_id": {pk: pk for pk in project.patients.values_list("pk", flat=True)},
         }
 
     def changes(self, fields: dict[str, Any]) -> dict[str, Any]:
@@ -57,10 +59,10 @@ class Redactor:
 
     def _line(self, line: dict[str, Any]) -> dict[str, Any]:
         """A line about the patient keeps only its numbers. An id settles whom it is about; else a name."""
-        ids = [line[key] in own for key, own in self._ids.items() if line.get(key)]
+        ids = [of[line[key]] == self._patient for key, of in self._owners.items() if line.get(key) in of]
         subjects = {key: line[key] for key in (*FILES, *NAMES) if isinstance(line.get(key), str)}
         if any(ids or (self._tells(text, key) for key, text in subjects.items())):
-            return {key: None if key in self._ids else _blanked(value) for key, value in line.items()}
+            return {key: None if key in self._owners else _blanked(value) for key, value in line.items()}
         return {key: one if key in subjects else self._redacted(one, key) for key, one in line.items()}
 
     def _tells(self, text: str, key: str) -> bool:

@@ -71,7 +71,7 @@ def _review(project: Project, user: User, can: Abilities) -> Step:
     counts = {
         "approved": regions.approved().count(),
         "regions": regions.count(),
-        "waiting": tasks.filter(state=TaskState.SUBMITTED).count(),
+        "waiting": tasks.filter(state=TaskState.SUBMITTED).unpaused().count(),
         "left": tasks.unfinished().count(),
     }
     state = (

@@ -5,8 +5,8 @@ from django.db.models import Count, QuerySet
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from annotations.models import Image, ImageKind, Region, Task, TaskState
-from annotations.models.review import Tasks
+from annotations.models import Image, ImageKind, Region, Task
+from annotations.models.review import SHOWN_STATES, Tasks
 from annotations.services.regions.tasks import drawing_members
 from oralsite.projects.models import Membership, Project, Site, User
 from oralsite.projects.roles import REVIEW
@@ -86,9 +86,9 @@ class AssignForm(PeopleForm):
         if chosen["undrawn"]:
             images = images.exclude(pk__in=Region.objects.present().values("image"))
         if chosen["most"]:
-            # django-stubs loses an alias on a QuerySet subclass.
-            wanting = images.alias(held=Count("tasks")).filter(held__lt=chosen["each_to"])  # type: ignore[misc]
-            drawn = images.filter(pk__in=wanting.values("pk")).order_by("?")[: chosen["most"]]
+            staff = Task.objects.filter(image__project=self.project).staffed().order_by().values("image")
+            full = staff.annotate(held=Count("pk")).filter(held__gte=chosen["each_to"])
+            drawn = images.exclude(pk__in=full.values("image")).order_by("?")[: chosen["most"]]
             images = images.filter(pk__in=list(drawn.values_list("pk", flat=True)))
         return images
 
@@ -98,7 +98,7 @@ class TaskFilter(forms.Form):
         User.objects.none(), label=_("Person"), required=False, empty_label=_("Anyone")
     )
     site = forms.ModelChoiceField(Site.objects.none(), label=_("Site"), required=False, empty_label=_("Any"))
-    state = forms.ChoiceField(label=_("State"), required=False, choices=[("", _("Any")), *TaskState.choices])
+    state = forms.ChoiceField(label=_("State"), required=False, choices=[("", _("Any")), *SHOWN_STATES])
 
     def __init__(self, data: QueryDict, *, project: Project, user: Any) -> None:
         super().__init__(data)
@@ -112,8 +112,9 @@ class TaskFilter(forms.Form):
         """A filter that is not understood matches nothing: dropping it would widen a move."""
         if not self.is_valid():
             return self.visible.none()
-        paths = {"person": "annotator", "site": "image__case__patient__site", "state": "state"}
-        return self.visible.filter(**{paths[name]: one for name, one in self.cleaned_data.items() if one})
+        paths = {"person": "annotator", "site": "image__case__patient__site", "state": "shown_state"}
+        wanted = {paths[name]: one for name, one in self.cleaned_data.items() if one}
+        return self.visible.filter(pk__in=self.visible.with_pause().filter(**wanted).values("pk"))
 
 
 def _describe(member: Membership) -> str:

@@ -3,11 +3,12 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from annotations.models import Image, Task, TaskState
+from annotations.models.review import PAUSED, SHOWN_STATES, Tasks
 from frontend.pages.review.forms import MoveForm, TaskFilter
 from frontend.pages.review.queues import review_tab, task_page
 from oralsite.projects.models import Project, Site, User
@@ -28,11 +29,11 @@ class Row:
 
     @property
     def cells(self) -> list[tuple[str, int]]:
-        return [(state, self.states[state]) for state in TaskState.values]
+        return [(state, self.states[state]) for state, _label in SHOWN_STATES]
 
     @property
     def total(self) -> int:
-        return self.states.total()
+        return self.states.total() - self.states[PAUSED]
 
     @property
     def done(self) -> int:
@@ -44,10 +45,11 @@ def progress(request: HttpRequest, project_id: int) -> HttpResponse:
     visible = Task.objects.visible_to(request.user, REVIEW).filter(image__project=project)
     of_site, of_person = _states_by(visible, SITE), _states_by(visible, "annotator")
     images = Image.objects.visible_to(request.user, REVIEW).filter(case__in=project.cases.included())
-    unassigned = Counter(images.filter(tasks=None).values_list("case__patient__site", flat=True))
+    images = images.exclude(pk__in=visible.staffed().values("image"))
+    unassigned = Counter(images.values_list("case__patient__site", flat=True))
     reviewed = project.review_required
     context = review_tab(request, project, "progress") | {
-        "states": TaskState.labels,
+        "states": [label for _state, label in SHOWN_STATES],
         "sites": [
             Row(site.name, f"site={site.pk}", of_site[site.pk], reviewed, unassigned[site.pk])
             for site in Site.objects.visible_to(request.user, REVIEW).filter(project=project)
@@ -66,14 +68,15 @@ def tasks(request: HttpRequest, project_id: int) -> HttpResponse:
     context = review_tab(request, project, "tasks") | {
         "filter": chosen,
         "page": task_page(request, chosen.tasks.order_by("annotator__name", "annotator", "number")),
-        "movable": chosen.tasks.unfinished().count(),
+        "movable": chosen.tasks.unsubmitted().count(),
         "form": MoveForm(project=project),
     }
     return render(request, "review/tasks.html", context)
 
 
-def _states_by(visible: QuerySet[Task], field: str) -> defaultdict[int, Counter[str]]:
+def _states_by(visible: Tasks, field: str) -> defaultdict[int, Counter[str]]:
     counts: defaultdict[int, Counter[str]] = defaultdict(Counter)
-    for key, state, count in visible.order_by().values_list(field, "state").annotate(Count("pk")):
+    rows = visible.with_pause().order_by().values_list(field, "shown_state")
+    for key, state, count in rows.annotate(Count("pk")):
         counts[key][state] = count
     return counts

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 
 from annotations.models import Comment, Image, Region, Task, TaskState
 from annotations.models.regions import Vote
+from annotations.models.review import Tasks
 from annotations.services.regions.review import (
     approve_imported,
     imported_regions,
@@ -34,15 +35,19 @@ def review_tab(request: HttpRequest, project: Project, view: str) -> dict[str, A
     return {"project": project, "tab": "review", "view": view, "can": abilities(signed_in(request), project)}
 
 
-def task_page(request: HttpRequest, tasks: QuerySet[Task]) -> Page[Task]:
+def task_page(request: HttpRequest, tasks: Tasks) -> Page[Task]:
     work = {"image": OuterRef("image"), "author": OuterRef("annotator")}
     comments = Comment.objects.visible_to(request.user).filter(
         resolved=False, **{f"region__{name}": value for name, value in work.items()}
     )
-    cards: QuerySet[Task] = tasks.select_related("image", "annotator").annotate(
-        region_count=count_of(Region.objects.present().filter(**work)),
-        comment_count=count_of(comments),
-        merged=Exists(Region.objects.filter(vote=Vote.MERGED, **work)),
+    cards: QuerySet[Task] = (
+        tasks.with_pause()
+        .select_related("image", "annotator")
+        .annotate(
+            region_count=count_of(Region.objects.present().filter(**work)),
+            comment_count=count_of(comments),
+            merged=Exists(Region.objects.filter(vote=Vote.MERGED, **work)),
+        )
     )
     return Paginator(cards, PAGE_SIZE).get_page(request.GET.get("page"))
 
@@ -53,7 +58,7 @@ def own_queue(request: HttpRequest, project_id: int) -> HttpResponse:
     context = review_tab(request, project, "queue")
     if not context["can"].draw:
         raise Http404
-    tasks = Task.objects.visible_to(user).filter(image__project=project, annotator=user)
+    tasks = Task.objects.visible_to(user).filter(image__project=project, annotator=user).unpaused()
     urgency = Case(*(When(state=state, then=place) for place, state in enumerate(URGENCY)))
     tasks = tasks.order_by(urgency, "number")
     context |= {

@@ -19,7 +19,7 @@ def review_context(user: User, image: Image) -> dict[str, Any]:
     if can.see_cases:
         record_sightings(user, [image.case])
     visible = Task.objects.visible_to(user).filter(image__project=project).select_related("image")
-    tasks = list(visible.filter(image=image).select_related("annotator").order_by("pk"))
+    tasks = list(visible.filter(image=image).with_pause().select_related("annotator").order_by("pk"))
     own = next((task for task in tasks if task.annotator_id == user.pk), None)
     reviewing = can.review and project.review_required
     waiting = list(waiting_for(project, user).filter(image=image)) if reviewing else []
@@ -30,7 +30,8 @@ def review_context(user: User, image: Image) -> dict[str, Any]:
         "tasks": tasks,
         "waiting": waiting,
         "loose": unqueued_regions(project, user).filter(image=image).count() if reviewing else 0,
-        "may_submit": can.draw and (own.is_unfinished if own else project.review_required and not can.review),
+        "may_submit": can.draw
+        and (own.is_unfinished and not own.pause if own else project.review_required and not can.review),
         "may_take_back": can.draw and own and own.state == TaskState.SUBMITTED,
     }
     if waiting and not (own and own.is_unfinished):
@@ -40,7 +41,7 @@ def review_context(user: User, image: Image) -> dict[str, Any]:
         back = (reverse("review", args=[project.pk]), _("To review"))
         return context | _navigation(back, before.last(), after.first(), after.first() or others.first())
     if own and can.draw:
-        others = visible.filter(annotator=user).exclude(pk=own.pk)
+        others = visible.filter(annotator=user).unpaused().exclude(pk=own.pk)
         before, after = others.filter(number__lt=own.number), others.filter(number__gt=own.number)
         onward = after.unfinished().first() or others.unfinished().first()
         back = (reverse("queue", args=[project.pk]), _("My queue"))

@@ -7,6 +7,7 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from annotations.imaging.picture import TILE_SIZE, count_levels
 from annotations.models import Image, Label
 from annotations.services.records.viewer_source import viewer_source
+from annotations.services.regions.stale_changes import Seen
 from frontend.pages.abilities import abilities
 from frontend.pages.review.workspace import review_context
 from oralsite.projects import audit
@@ -27,7 +28,7 @@ def workspace(request: HttpRequest, image_id: int) -> HttpResponse:
     image = get_object_or_404(visible.select_related("project", "case__patient__site"), pk=image_id)
     project, neighbours = image.project, visible.filter(project=image.project)
     can = abilities(signed_in(request), project)
-    labels = project.labels.all()
+    labels, seen = project.labels.all(), Seen.now(image, signed_in(request))
     audit.record("image.viewed", project=project, actor=signed_in(request), target=image)
     context = {
         "project": project,
@@ -46,6 +47,7 @@ def workspace(request: HttpRequest, image_id: int) -> HttpResponse:
             "canDraw": can.draw,
             "projectId": project.pk,
             "userId": request.user.pk,
+            "seen": {"at": seen.at.isoformat(), "tasks": seen.tasks},
         },
     }
     context |= review_context(signed_in(request), image)

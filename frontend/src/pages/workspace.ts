@@ -5,6 +5,7 @@ import { connectReview } from "../review/panel";
 import type { ViewerSource } from "../viewer/source";
 import { Viewer } from "../viewer/viewer";
 import { connectAgreement } from "../workspace/agreement";
+import type { Seen } from "../workspace/changes";
 import { connectHighlight } from "../workspace/highlight";
 import { connectHistory } from "../workspace/history";
 import { connectKeyList } from "../workspace/key-list";
@@ -33,6 +34,7 @@ interface Config {
   labels: Label[];
   canDraw: boolean;
   userId: number;
+  seen: Seen;
 }
 
 const config = pageConfig<Config>();
@@ -46,7 +48,7 @@ connectKeyList();
 connectSteppers();
 connectAdjustments(viewer);
 
-const { store, isSaved } = await openStore(config.regionsUrl, config.userId);
+const { store, isSaved } = await openStore(config.regionsUrl, config.userId, config.seen);
 const regions = new RegionLayer(store, config.labels);
 viewer.map.addLayer(regions.layer);
 

@@ -5,19 +5,32 @@ import VectorLayer from "ol/layer/Vector";
 import VectorSource from "ol/source/Vector";
 import { Fill, Stroke, Style } from "ol/style";
 import { api } from "../api";
-import { batched, copyOf, element } from "../dom";
+import { batched, copyOf, element, fill } from "../dom";
 import { whenSaved } from "../review/requests";
 import { type Outline, toShape } from "../viewer/frame";
 import type { Region } from "./region";
 import type { Workspace } from "./tools/tool";
 
+interface Figures {
+  dice: number | null;
+  iou: number | null;
+}
+
+interface Pair extends Figures {
+  first: number;
+  second: number;
+  any_label: Figures & { differently_labelled: number | null };
+}
+
 interface LabelAgreement {
   label_name: string | null;
   outlines: { author: number; name: string; geometry: Outline | null }[];
-  pairs: { first: number; second: number; dice: number | null; iou: number | null }[];
+  pairs: Pair[];
   majority: Outline[];
 }
 
+// Less than this is the seam between two neighbouring labels.
+const WORTH_A_HINT = 0.1;
 const COLOURS = ["#f0e442", "#56b4e9", "#ff8a3d", "#00d9a0", "#ff9ee0", "#b8b8ff"];
 const colourOf = (index: number) => COLOURS[index % COLOURS.length]!;
 const casing = new Style({ stroke: new Stroke({ color: "#000b", width: 5 }), zIndex: 1 });
@@ -44,8 +57,33 @@ export function connectAgreement(workspace: Workspace): void {
   const overlay = new VectorSource();
   viewer.map.addLayer(new VectorLayer({ source: overlay, zIndex: 10 }));
 
-  function table({ label_name, outlines, pairs }: LabelAgreement): Node {
-    const nameOf = (id: number) => outlines.find(({ author }) => author === id)!.name;
+  const nameOf = (id: number) => labels[0]!.outlines.find(({ author }) => author === id)!.name;
+
+  function rowOf({ first, second }: Pair, { dice, iou }: Figures): Node {
+    const row = document.createElement("tr");
+    const figures = [dice, iou].map((value) => value?.toFixed(2) ?? texts.neither!);
+    for (const text of [`${nameOf(first)}, ${nameOf(second)}`, ...figures]) row.insertCell().textContent = text;
+    return row;
+  }
+
+  function hintOf({ first, second, any_label }: Pair): Node {
+    const share = Math.round(100 * any_label.differently_labelled!);
+    const textContent = fill(texts.differently!, { first: nameOf(first), second: nameOf(second), share });
+    return Object.assign(document.createElement("p"), { textContent });
+  }
+
+  /** With one label, its own table says the same. */
+  function showAnyLabel(): void {
+    const pairs = labels.length > 1 ? labels[0]!.pairs : [];
+    const differing = pairs.filter(({ any_label }) => (any_label.differently_labelled ?? 0) >= WORTH_A_HINT);
+    element(".any-label", panel).hidden = !pairs.length;
+    element(".any-label tbody", panel).replaceChildren(...pairs.map((pair) => rowOf(pair, pair.any_label)));
+    element(".label-hint", panel).hidden = !differing.length;
+    element(".label-hint div", panel).replaceChildren(...differing.map(hintOf));
+    element(".own-label", panel).hidden = labels.every(({ label_name }) => label_name !== null);
+  }
+
+  function table({ label_name, pairs }: LabelAgreement): Node {
     const view = copyOf("template.label", panel);
     element("caption span", view).textContent = label_name ?? texts.unlabelled!;
     const shown = element<HTMLInputElement>("input", view);
@@ -55,11 +93,7 @@ export function connectAgreement(workspace: Workspace): void {
       else hiddenLabels.add(label_name);
       draw();
     };
-    for (const { first, second, dice, iou } of pairs) {
-      const row = element<HTMLTableSectionElement>("tbody", view).insertRow();
-      const figures = [dice, iou].map((value) => value?.toFixed(2) ?? texts.neither!);
-      for (const text of [`${nameOf(first)}, ${nameOf(second)}`, ...figures]) row.insertCell().textContent = text;
-    }
+    element("tbody", view).append(...pairs.map((pair) => rowOf(pair, pair)));
     return view;
   }
 
@@ -90,6 +124,7 @@ export function connectAgreement(workspace: Workspace): void {
       element(".compared", panel).hidden = !labels.length;
       element(".people", panel).replaceChildren(...(labels[0]?.outlines ?? []).map(legendEntry));
       element(".tables", panel).replaceChildren(...labels.map(table));
+      showAnyLabel();
       draw();
     });
 

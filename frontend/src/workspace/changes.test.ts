@@ -11,7 +11,7 @@ const region = newRegion("polygon", { type: "Polygon", coordinates: [] }, null);
 const accept = async (change) => ({ ...change.region, version: change.region.version + 1 });
 
 function open(send, storage = memoryStorage()) {
-  const events = { state: vi.fn(), saved: vi.fn(), refused: vi.fn(), held: vi.fn(), conflict: vi.fn() };
+  const events = { state: vi.fn(), saved: vi.fn(), refused: vi.fn(), held: vi.fn(), overtaken: vi.fn(), conflict: vi.fn() };
   return { changes: new UnsentChanges(storage, 7, send, events), events, storage };
 }
 
@@ -97,4 +97,36 @@ test("a later edit of a held region waits with it, and discarding drops both", a
   expect([send.mock.calls.length, storage.length]).toEqual([1, 2]);
   changes.outbox.discardHeld();
   expect(storage.length).toBe(0);
+});
+
+test("a change that review has overtaken waits, page after page, until its author insists", async () => {
+  const [before, now] = ["assigned", "approved"].map((state) => ({ at: state, tasks: { 1: state } }));
+  const send = vi.fn(async (change) => {
+    if (change.seen.at !== now.at) throw new ApiError(412, { detail: "Approved.", image: 1, seen: now });
+    return accept(change);
+  });
+  const first = open(send);
+  first.changes.seen = before;
+  first.changes.add("/a/", region);
+  await vi.runAllTimersAsync();
+
+  const { changes, events, storage } = open(send, first.storage);
+  changes.seen = now;
+  await changes.outbox.flush();
+  changes.add("/a/", { ...region, version: 1 });
+  await vi.runAllTimersAsync();
+  expect([events.overtaken.mock.calls.length, events.saved.mock.calls.length]).toEqual([1, 0]);
+
+  changes.insist("/a/", events.overtaken.mock.calls[0][1].seen);
+  await vi.runAllTimersAsync();
+  expect([events.saved.mock.calls.map(([, saved]) => saved.version), storage.length]).toEqual([[1, 2], 0]);
+});
+
+test("the copy that a conflict makes is as old as its change", async () => {
+  const send = vi.fn(accept).mockRejectedValueOnce(new ApiError(409, { ...region, version: 2 }));
+  const { changes } = open(send);
+  const seen = { at: "then", tasks: {} };
+  changes.add("/a/", { ...region, version: 1 }, "kept", seen);
+  await vi.runAllTimersAsync();
+  expect(send.mock.calls.map(([change]) => change.seen)).toEqual([seen, seen]);
 });

@@ -3,9 +3,10 @@ import { api } from "../api";
 import { element } from "../dom";
 import type { SaveState } from "../outbox";
 import { pause } from "../waiting";
-import { type Change, UnsentChanges } from "./changes";
+import { type Change, NOTHING_SEEN, type Seen, UnsentChanges } from "./changes";
 import { guardLeaving } from "./leaving";
 import { notify } from "./notices";
+import { askAbout } from "./overtaken";
 import type { Region } from "./region";
 import { RegionStore } from "./store";
 
@@ -24,14 +25,14 @@ function showState(state: SaveState): void {
   }
 }
 
-export async function openStore(url: string, userId: number): Promise<{ store: RegionStore; isSaved(): boolean }> {
+export async function openStore(url: string, userId: number, review: Seen): Promise<{ store: RegionStore; isSaved(): boolean }> {
   const store = new RegionStore((region) => unsent.add(url, region));
   const isWaiting = (id: string) => outbox.waiting.some((change) => change.region.id === id);
   let cursor = 0;
 
-  function send({ id, url: regions, region }: Change): Promise<Region> {
+  function send({ id, url: regions, region, seen = NOTHING_SEEN }: Change): Promise<Region> {
     const { kind, geometry, label, deleted, version } = region;
-    const body = { change_id: id, base_version: version, made_by: userId, kind, geometry, label, deleted };
+    const body = { change_id: id, base_version: version, made_by: userId, kind, geometry, label, deleted, seen };
     return api("PUT", `${regions}${region.id}/`, body, timeout());
   }
 
@@ -76,6 +77,7 @@ export async function openStore(url: string, userId: number): Promise<{ store: R
       if (change.url === url) void revert(change.region.id);
     },
     held: (change, reason) => change.url === url && notify("held", { reason }),
+    overtaken: (change, question) => askAbout(change, question, unsent, url),
     conflict(change, theirs, copy) {
       notify(copy ? "conflict" : "kept");
       if (change.url !== url) return;
@@ -83,6 +85,7 @@ export async function openStore(url: string, userId: number): Promise<{ store: R
       if (copy) store.show({ ...copy, version: 1 });
     },
   });
+  unsent.seen = review;
   const { outbox } = unsent;
 
   const discard = element("#discard-held");

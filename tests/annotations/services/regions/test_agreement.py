@@ -40,3 +40,17 @@ def test_adopting_leaves_only_the_majority_and_keeps_the_figures(image, lead, as
 
 def test_an_annotator_cannot_adopt(image, annotator, as_user):
     assert as_user(annotator).post(reverse("api-agreement", args=[image.pk])).status_code == 404
+
+
+def test_one_lesion_under_two_labels_overlaps_regardless_of_label(project, annotator, lead, as_user):
+    image, colleague = add_image(project), add_member(project, "annotator-b", Role.ANNOTATOR)
+    add_region(image, (0, 0, 20, 20), label=project.labels.get(name="severe"), author=annotator)
+    add_region(image, (10, 0, 30, 20), author=colleague)
+    client, url = as_user(lead), reverse("api-agreement", args=[image.pk])
+    assert figures(client.get(url)) == {"severe": [0], None: [0]}
+    any_label = {"dice": 0.5, "iou": pytest.approx(1 / 3), "differently_labelled": 1}
+    assert [one["pairs"][0]["any_label"] for one in client.get(url).json()] == [any_label] * 2
+    assert "same label" in client.post(url).json()["detail"]
+
+    add_region(image, (15, 0, 20, 20), label=project.labels.get(name="severe"), author=colleague)
+    assert client.get(url).json()[0]["pairs"][0]["any_label"]["differently_labelled"] == 0.5
