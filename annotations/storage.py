@@ -1,5 +1,6 @@
 """Where a project's files lie in Django's storage, and the one way to read an image's pixels."""
 
+import re
 import shutil
 from collections.abc import Collection, Iterable
 from functools import lru_cache
@@ -18,6 +19,8 @@ from annotations.imaging.slides import Slide
 from annotations.models import Image, ImageFile
 from oralsite.files.storage import is_whole
 
+FIRST_RELEASED_PYRAMID = 2
+
 
 def original_name(project_id: int, sha256: str) -> str:
     return f"projects/{project_id}/originals/{sha256}"
@@ -25,6 +28,12 @@ def original_name(project_id: int, sha256: str) -> str:
 
 def pyramid_name(project_id: int, sha256: str) -> str:
     return f"projects/{project_id}/pyramids/{sha256}.v{PYRAMID_VERSION}.tif"
+
+
+def pyramid_version(image: Image) -> int:
+    """Caches of pixels go by it, since one file can give other pixels in a later version."""
+    stated = re.search(r"\.v(\d+)\.tif$", image.pyramid)
+    return int(stated[1]) if stated else FIRST_RELEASED_PYRAMID
 
 
 def store(name: str, path: Path) -> str:

@@ -1,15 +1,18 @@
 """Open a picture file as it is stored. Only the decoders named here ever see one, so SVG stays out."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pi_heif
 import pyvips
 from PIL import Image as Pillow
+from PIL.ExifTags import Base
 
 from annotations.imaging import limits
-from annotations.imaging.ome import OmeHeader, read_ome
+from annotations.imaging.stored import StoredPicture
+from annotations.imaging.tiff.reader import read_tiff
 from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
 
@@ -18,11 +21,11 @@ VIPS_LOADERS = {
     rb"\xff\xd8": "jpegload_source",
     rb"\x89PNG": "pngload_source",
     rb"RIFF....WEBP": "webpload_source",
-    TIFF: "tiffload_source",
 }
 PILLOW_FORMATS = {
     rb"BM....\x00\x00\x00\x00": "BMP",
     rb"\x00\x00\x00\x0cjP  |\xff\x4f\xff\x51": "JPEG2000",
+    rb"....ftyp(.{4}){0,12}?avi[fs]": "AVIF",
     rb"....ftyp(he[iv][cxms]|m[is]f1)": "HEIF",
 }
 # Set where the decoder has turned the picture itself.
@@ -36,27 +39,27 @@ pi_heif.register_heif_opener()
 
 def starts_as(path: Path, signature: bytes) -> bool:
     with path.open("rb") as file:
-        return re.match(signature, file.read(16), re.DOTALL) is not None
+        return re.match(signature, file.read(64), re.DOTALL) is not None
 
 
-def decode(path: Path) -> pyvips.Image:
-    """The first picture of the file. It may stream from top to bottom, so use its pixels only once."""
+def decode(path: Path, scratch: Path) -> StoredPicture:
+    """The first picture of the file. It may need files in `scratch`."""
+    if starts_as(path, TIFF):
+        return read_tiff(path, scratch)
     for signature, loader in VIPS_LOADERS.items():
         if starts_as(path, signature):
-            return _with_vips(path, loader)
+            return StoredPicture(partial(_with_vips, path, loader))
     for signature, name in PILLOW_FORMATS.items():
         if starts_as(path, signature):
-            return _with_pillow(path, name)
-    raise Refusal(_("It is not a JPEG, PNG, TIFF, BMP, WebP, HEIC or JPEG 2000 image, nor a whole slide."))
+            return StoredPicture(partial(_with_pillow, path, name))
+    raise Refusal(
+        _("It is not a JPEG, PNG, TIFF, BMP, WebP, HEIC, AVIF or JPEG 2000 image, nor a whole slide.")
+    )
 
 
 def orientation_of(image: pyvips.Image) -> int:
     field = next((name for name in (TURNED_BY, "orientation") if image.get_typeof(name)), None)
     return image.get(field) if field else 1
-
-
-def ome_header(image: pyvips.Image) -> OmeHeader:
-    return read_ome(image.get("image-description")) if image.get_typeof("image-description") else OmeHeader()
 
 
 def _with_vips(path: Path, loader: str) -> pyvips.Image:
@@ -69,17 +72,11 @@ def _with_vips(path: Path, loader: str) -> pyvips.Image:
     most = limits.MAX_PIXELS_IN_MEMORY if in_memory else limits.MAX_PIXELS
     limits.check_pixels(header.width, header.height, most)
     limits.check_expansion(header.width, header.height, path.stat().st_size)
-    streams = orientation_of(header) == 1 and not header.get_typeof("tile-width")
-    access = "sequential" if streams else "random"
-    image = load(access=access)
-    if image.bands == 1 and image.get_n_pages() >= 3 and ome_header(image).has_three_channels:
-        colour = image.bandjoin([load(access=access, page=page) for page in (1, 2)])
-        return colour.copy(interpretation="srgb")
-    return image
+    return load(access="sequential" if orientation_of(header) == 1 else "random")
 
 
 def _with_pillow(path: Path, name: str) -> pyvips.Image:
-    if name == "HEIF" and _is_cut_off(path):
+    if name in ("HEIF", "AVIF") and _is_cut_off(path):
         raise Refusal(_(limits.DAMAGED))
     try:
         with Pillow.open(path, formats=[name]) as opened:
@@ -98,7 +95,10 @@ def _with_pillow(path: Path, name: str) -> pyvips.Image:
     )
     if profile := opened.info.get("icc_profile"):
         image.set_type(pyvips.GValue.blob_type, "icc-profile-data", profile)
-    image.set_type(pyvips.GValue.gint_type, TURNED_BY, opened.info.get("original_orientation") or 1)
+    if name == "AVIF":
+        image.set_type(pyvips.GValue.gint_type, "orientation", opened.getexif().get(Base.Orientation, 1))
+    else:
+        image.set_type(pyvips.GValue.gint_type, TURNED_BY, opened.info.get("original_orientation") or 1)
     return image
 
 

@@ -18,6 +18,7 @@ from annotations.imaging.decoding import TIFF, starts_as
 from annotations.imaging.facts import PictureFacts, positive_number
 from annotations.imaging.normalise import save_pyramid
 from annotations.imaging.picture import Picture
+from annotations.imaging.tiff.reader import check_slide_tiles
 from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
 
@@ -38,6 +39,7 @@ class Slide(Picture):
         self._slide = OpenSlide(path)
         self.facts = _facts(self._slide)
         self.width, self.height = self.facts.width, self.facts.height
+        self.tiles_are_checked = False
         self._to_srgb = None
         if (profile := self._slide.color_profile) and profile.profile.xcolor_space == "RGB ":
             self._to_srgb = ImageCms.buildTransform(
@@ -52,9 +54,10 @@ class Slide(Picture):
 
     def probe(self) -> None:
         """Decode a grid over each level, out to its last tile, which is what a cut-off file lacks."""
+        most = 2 if self.tiles_are_checked else PROBES_PER_SIDE
         for level, shrink in enumerate(self._slide.level_downsamples):
             width, height = self._slide.level_dimensions[level]
-            for x, y in product(_probes(width), _probes(height)):
+            for x, y in product(_probes(width, most), _probes(height, most)):
                 self._slide.read_region((int(x * shrink), int(y * shrink)), level, (PROBE_SIZE, PROBE_SIZE))
 
     def write_pyramid(self, target: Path) -> None:
@@ -97,6 +100,9 @@ def checked_slide(path: Path, vendor: str) -> Iterator[Slide]:
         limits.check_pixels(slide.width, slide.height, limits.MAX_SLIDE_PIXELS)
         if vendor == "dicom":
             _check_one_series(path.parent)
+        elif vendor != "hamamatsu" and starts_as(path, TIFF):
+            check_slide_tiles(path)
+            slide.tiles_are_checked = True
         yield slide
     except (OpenSlideError, ImageCms.PyCMSError) as error:
         raise Refusal(_("The slide is damaged, or some of its files are missing.")) from error
@@ -130,6 +136,6 @@ def _facts(slide: OpenSlide) -> PictureFacts:
     )
 
 
-def _probes(length: int) -> list[float]:
-    count = min(PROBES_PER_SIDE, math.ceil(length / PROBE_SIZE))
+def _probes(length: int, most: int) -> list[float]:
+    count = min(most, math.ceil(length / PROBE_SIZE))
     return np.linspace(0, max(0, length - PROBE_SIZE), count).tolist()

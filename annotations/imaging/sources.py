@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import pyvips
 from openslide import OpenSlide
 
 from annotations.imaging import limits
 from annotations.imaging.bundles import DICOM, HAMAMATSU, group_files, lay_out
-from annotations.imaging.decoding import ome_header, orientation_of
 from annotations.imaging.facts import PictureFacts
 from annotations.imaging.normalise import write_pyramid
 from annotations.imaging.picture import Picture, Pyramid
+from annotations.imaging.previews import refuse_preview
 from annotations.imaging.slides import checked_slide
+from annotations.imaging.tiff.reader import suits_openslide
 from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
 
@@ -32,8 +32,9 @@ class Prepared:
 def prepare(files: Mapping[str, Path], scratch: Path) -> Prepared:
     """Decode one image of `group_files`, or refuse it. The result lives in the empty folder `scratch`."""
     path, target = lay_out(files, scratch / "source"), scratch / "pyramid.tif"
+    refuse_preview(path.name, path)
     vendor = OpenSlide.detect_format(path)
-    if vendor is None or (vendor == "generic-tiff" and not _is_plain_pyramid(path)):
+    if vendor is None or not suits_openslide(path, vendor):
         _refuse_broken_slide(path)
         return Prepared(write_pyramid(path, target), Pyramid(target), target)
     with checked_slide(path, vendor) as slide:
@@ -75,17 +76,6 @@ def _files_at(path: Path) -> dict[str, Path]:
         if names[0].lower().endswith(DICOM):
             return {name: files[name] for name in names}
     raise Refusal(_("The folder holds no DICOM slide. Name one file."))
-
-
-def _is_plain_pyramid(path: Path) -> bool:
-    """A tiled TIFF that has smaller levels, and nothing to settle that OpenSlide would miss."""
-    try:
-        header = pyvips.Image.tiffload_source(pyvips.Source.new_from_file(str(path)))
-    except pyvips.Error:
-        return False
-    plain = (header.format, header.bands, header.interpretation) == ("uchar", 3, "srgb")
-    upright = orientation_of(header) == 1
-    return plain and upright and header.get_n_pages() > 1 and not ome_header(header).microns_per_pixel
 
 
 def _refuse_broken_slide(path: Path) -> None:

@@ -2,6 +2,8 @@
 
 import lzma
 import shutil
+import struct
+import unicodedata
 import zlib
 from pathlib import Path, PurePosixPath
 from zipfile import BadZipFile, ZipFile, ZipInfo
@@ -14,7 +16,10 @@ MAX_EXPANDED_BYTES = 200 * 10**9
 MAX_RATIO = 200
 # Outlines and blank bitmaps shrink more than pictures do, so small zips are not held to the ratio.
 SMALL_BYTES = 200 * 10**6
-ENCRYPTED = 0x1
+ENCRYPTED, UTF_8_NAME = 0x1, 0x800
+UNICODE_PATH = 0x7075
+# MS-DOS, and Windows under its several numbers.
+MADE_ON_WINDOWS = (0, 10, 11, 14)
 
 
 def is_zip(name: str) -> bool:
@@ -38,7 +43,12 @@ def expand(path: Path, name: str, folder: Path) -> dict[str, Path]:
             _("%(name)s uses a compression that cannot be read. Unpack it, and add its folder.")
             % {"name": name}
         ) from error
-    except (BadZipFile, EOFError, UnicodeDecodeError, lzma.LZMAError, zlib.error) as error:
+    except UnicodeDecodeError as error:
+        raise Refusal(
+            _("The file names in %(name)s are in an unknown encoding. Unpack it, and add its folder.")
+            % {"name": name}
+        ) from error
+    except (BadZipFile, EOFError, struct.error, lzma.LZMAError, zlib.error) as error:
         raise Refusal(
             _("%(name)s is damaged, or is not a zip. Make it again, or add its folder.") % {"name": name}
         ) from error
@@ -48,6 +58,24 @@ def scratch_name(number: int, name: str) -> str:
     """A safe name that keeps the ending, by which some readers go."""
     suffix = PurePosixPath(name).suffix
     return f"{number}{suffix if suffix[1:].isalnum() and len(suffix) < 12 else ''}"
+
+
+def _name_of(member: ZipInfo) -> str:
+    """In the encoding that the zip states, or else in that of the system that it says it was made on."""
+    if member.flag_bits & UTF_8_NAME:
+        return member.orig_filename
+    written, at = member.orig_filename.encode("cp437"), 0
+    while at + 4 <= len(member.extra):
+        kind, length = struct.unpack_from("<HH", member.extra, at)
+        # Info-ZIP's field has the checksum of the name that it stands for.
+        if kind == UNICODE_PATH and struct.unpack_from("<BI", member.extra, at + 4) == (
+            1,
+            zlib.crc32(written),
+        ):
+            return (member.extra[at + 9 : at + 4 + length] or written).decode()
+        at += 4 + length
+    # Windows writes Portuguese and Spanish in code page 850, which has every accented letter of 437 too.
+    return written.decode("cp850" if member.create_system in MADE_ON_WINDOWS else "utf-8")
 
 
 def _checked_members(archive: ZipFile, name: str, packed: int, free: int) -> dict[str, ZipInfo]:
@@ -69,8 +97,10 @@ def _checked_members(archive: ZipFile, name: str, packed: int, free: int) -> dic
         raise Refusal(_("The server has too little free disk space to unpack %(name)s.") % {"name": name})
     members = {}
     for member in archive.infolist():
-        inside = PurePosixPath(member.filename.replace("\\", "/"))
-        if member.filename.endswith(("/", "\\")) or "__MACOSX" in inside.parts:
+        # macOS writes an accent apart from its letter.
+        written = unicodedata.normalize("NFC", _name_of(member)).replace("\\", "/").partition("\0")[0]
+        inside = PurePosixPath(written)
+        if written.endswith("/") or "__MACOSX" in inside.parts:
             continue
         if inside.is_absolute() or ".." in inside.parts:
             raise Refusal(

@@ -9,6 +9,8 @@ from tempfile import mkdtemp
 from django.utils.translation import gettext as _
 
 from annotations.formats.registry import UNREADABLE, recognise
+from annotations.imaging.masks import find_masks
+from annotations.imaging.previews import refuse_preview
 from annotations.imaging.sources import group_files
 from annotations.models import Image, ImageFile
 from annotations.services.importing.images import is_system_file
@@ -31,6 +33,7 @@ class Contents:
     """`images` gives each one's id, if the project holds the same bytes, and `digests` its `Content.sha256`.
 
     `refused` has the files that will not be imported, with the reason. They are not among `images`.
+    `masks` are those of them that can be imported all the same, so they have a digest.
     """
 
     images: dict[str, int | None]
@@ -39,6 +42,7 @@ class Contents:
     archives: list[str]
     digests: dict[str, str] = field(default_factory=dict)
     refused: dict[str, str] = field(default_factory=dict)
+    masks: list[str] = field(default_factory=list)
 
 
 def unzipped(files: Mapping[str, Path], scratch: Path) -> dict[str, Path]:
@@ -88,6 +92,7 @@ def sort_files(project: Project, files: Mapping[str, Path], progress: Progress) 
         else:
             try:
                 content = Content.of({member: files[member] for member in members})
+                refuse_preview(name, path)
             except Refusal as refusal:
                 contents.refused[name] = str(refusal)
                 continue
@@ -96,4 +101,13 @@ def sort_files(project: Project, files: Mapping[str, Path], progress: Progress) 
             namesakes = [pk for pk in held if same_file(held[pk], name)]
             contents.images[name] = min(namesakes or held, default=None)
             contents.digests[name] = content.sha256
+    _set_masks_aside(contents, files)
     return contents
+
+
+def _set_masks_aside(contents: Contents, files: Mapping[str, Path]) -> None:
+    for name in find_masks({name: files[name] for name in contents.images if name in files}):
+        if contents.images[name] is None:
+            del contents.images[name]
+            contents.masks.append(name)
+            contents.refused[name] = _("It is a mask, not a picture of a patient.")

@@ -5,8 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from annotations.imaging.normalise import PYRAMID_VERSION
-from annotations.storage import picture_of
+from annotations.storage import picture_of, pyramid_version
 from classifier.engine.arrays import Pixels
 from classifier.engine.training import Examples, Keep, Rows, Source, Task
 from classifier.models import Dataset, Sample, Split
@@ -52,7 +51,10 @@ class TrainingData:
 
 def source_of(sample: Sample, size: int) -> Source:
     box = f"{sample.x}-{sample.y}-{sample.width}x{sample.height}"
-    return Source(f"{sample.image.sha256}/{box}-at-{size}-p{PYRAMID_VERSION}", partial(_read, sample, size))
+    return Source(
+        f"{sample.image.sha256}/{box}-at-{size}-p{pyramid_version(sample.image)}",
+        partial(_read, sample, size),
+    )
 
 
 def _read(sample: Sample, size: int) -> Pixels:

@@ -14,6 +14,7 @@ from oralsite.refusal import Refusal
 from tests.annotations.imaging.pictures import (
     from_jpeg,
     pixels_of,
+    posed,
     scene,
     write_leica,
     write_svs,
@@ -86,7 +87,7 @@ def test_cmyk_red_is_red(suffix, tmp_path):
     assert red > 200 > 70 > max(green, blue)
 
 
-@pytest.mark.parametrize("suffix", ["png", "webp", "jp2", "tif"])
+@pytest.mark.parametrize("suffix", ["png", "webp", "jp2", "tif", "avif"])
 def test_transparency_turns_white(suffix, tmp_path):
     Pillow.new("RGBA", (16, 16), (0, 0, 0, 0)).save(tmp_path / f"a.{suffix}")
     assert pixels_of(tmp_path / f"a.{suffix}").min() == 255
@@ -142,7 +143,7 @@ def test_ome_channels_on_separate_pages_make_one_colour_picture(tmp_path):
     assert np.array_equal(pixels_of(path), scene(3))
 
 
-@pytest.mark.parametrize("suffix", ["jpg", "png", "tif", "bmp", "webp", "jp2", "svs", "heic", "dcm"])
+@pytest.mark.parametrize("suffix", ["jpg", "png", "tif", "bmp", "webp", "jp2", "avif", "svs", "heic", "dcm"])
 def test_a_truncated_file_is_refused(suffix, tmp_path):
     path = tmp_path / f"a.{suffix}"
     public = {"heic": "photos/iphone8-orientation6.heic", "dcm": "slides/dicom-single/sm_image.dcm"}
@@ -155,6 +156,17 @@ def test_a_truncated_file_is_refused(suffix, tmp_path):
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 4 // 5])
     with pytest.raises(Refusal, match="damaged"):
         inspect_image(path)
+
+
+@pytest.mark.parametrize("orientation", [1, 2, 6, 7])
+@pytest.mark.parametrize("brand", [b"avif", b"mif1"])
+def test_an_avif_is_read_upright(orientation, brand, tmp_path):
+    path, exif = tmp_path / "a.avif", Pillow.Exif()
+    exif[0x0112] = orientation
+    posed(scene(1), orientation).save(path, exif=exif, speed=10, subsampling="4:4:4")
+    path.write_bytes(path.read_bytes().replace(b"ftypavif", b"ftyp" + brand))
+    assert inspect_image(path).orientation == orientation
+    assert np.abs(pixels_of(path).astype(int) - scene(1)).mean() < 4
 
 
 def test_svg_is_refused_under_any_name(tmp_path):

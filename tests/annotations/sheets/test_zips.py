@@ -1,5 +1,8 @@
 import io
+import struct
+import unicodedata
 import zipfile
+import zlib
 
 import pytest
 
@@ -40,3 +43,39 @@ def test_a_bad_zip_is_refused_before_anything_is_unpacked(tmp_path, monkeypatch,
     with pytest.raises(Refusal, match=cause):
         zips.expand(tmp_path / "a.zip", "a.zip", tmp_path / "out")
     assert [path.name for path in tmp_path.rglob("*") if path.is_file()] == ["a.zip"]
+
+
+def names_in(tmp_path, written, system, extra=b""):
+    """Of a zip whose one name is these bytes, with no word on their encoding."""
+    member = zipfile.ZipInfo("x" * len(written))
+    member.create_system, member.extra = system, extra
+    (tmp_path / "a.zip").write_bytes(zipped({member: "1"}).replace(member.filename.encode(), written))
+    return list(zips.expand(tmp_path / "a.zip", "a.zip", tmp_path))
+
+
+def unicode_path(name, written):
+    return struct.pack("<HHBI", 0x7075, 5 + len(name.encode()), 1, zlib.crc32(written)) + name.encode()
+
+
+NAME = "LESÕES/língua_ñ_ã.jpg"
+
+
+@pytest.mark.parametrize(
+    ("written", "system", "extra"),
+    [
+        (unicodedata.normalize("NFD", NAME).encode(), 3, b""),
+        (NAME.encode(), 3, b""),
+        (NAME.encode("cp850"), 0, b""),
+        (NAME.encode("cp860"), 0, unicode_path(NAME, NAME.encode("cp860"))),
+        (NAME.encode("latin-1"), 3, b"UT\1\0\0" + unicode_path(NAME, NAME.encode("latin-1"))),
+        (NAME.encode(), 3, unicode_path("before it was renamed.jpg", b"other")),
+    ],
+    ids=["macOS", "Linux", "Windows", "WinRAR", "Info-ZIP", "stale field"],
+)
+def test_accented_names_are_read_as_each_system_writes_them(written, system, extra, tmp_path):
+    assert names_in(tmp_path, written, system, extra) == [NAME]
+
+
+def test_names_in_an_unknown_encoding_are_not_garbled(tmp_path):
+    with pytest.raises(Refusal, match="unknown encoding"):
+        names_in(tmp_path, NAME.encode("latin-1"), 3)
