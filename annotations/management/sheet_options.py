@@ -99,6 +99,11 @@ def sheet_notes(mapping: SheetMapping, options: Mapping[str, Any]) -> list[str]:
         (_("Worksheets not read: %(names)s"), mapping.sheet.other_worksheets),
     ]
     notes += [line % {"names": ", ".join(names)} for line, names in lists if names]
+    if count := mapping.lesions.without_lesion:
+        notes.append(
+            _("Patients with no lesion yet, and so no case to keep extra fields: %(count)d.")
+            % {"count": count}
+        )
     unitless = _("“%(column)s” states no unit: add --column size_mm=%(column)s or size_cm=%(column)s.")
     notes += [unitless % {"column": name} for name in sizes_without_unit(mapping.sheet, mapping.columns)]
     for name, terms in mapping.terms.items():

@@ -1,28 +1,35 @@
-"""Which of a sheet's columns holds which of our fields."""
+"""Which of a sheet's columns holds which of our fields, judged by its header and by its values."""
 
-from collections.abc import Mapping
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
+from annotations.sheets.places import is_in_mouth, is_institution
+from annotations.sheets.questions import ColumnQuestion
 from annotations.sheets.table import Sheet
-from annotations.sheets.text import folded, words
-from annotations.sheets.values import meaning
+from annotations.sheets.text import folded, letters, words
+from annotations.sheets.values import LESION_TYPE, YES_OR_NO, is_missing, is_summary, propose_value
 from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
 
 # Headers without their spaces and punctuation, likeliest first.
 SPELLINGS = {
     "file": "file filename imagefile image imagename path filepath photo picture slide arquivo imagem",
-    "patient": "patient patientid patientcode patientno patientnumber pseudonym subject subjectid paciente",
-    "case": "case caseid casecode caseno casenumber specimen specimenid accession lesionid lesion caso",
+    "patient": "patient patientid patientcode patientno patientnumber pseudonym subject subjectid paciente "
+    "idpaciente iddopaciente iddelpaciente codigopaciente codigodopaciente codigodelpaciente",
+    "case": "case caseid casecode caseno casenumber specimen specimenid accession lesionid lesion caso "
+    "idcaso iddocaso iddelcaso codigodocaso codigodelcaso numerodocaso numerodecaso lesao",
     "site": "site centre center hospital institution clinic studysite centro",
-    "age": "age ageyears ageinyears patientage ageatdiagnosis idade edad",
+    "age": "age ageyears ageinyears patientage ageatdiagnosis idade edad idadeanos edadanos",
     "sex": "sex gender sexo",
     "tobacco": "tobacco tobaccouse smoking smoker smokingstatus tabagismo",
     "alcohol": "alcohol alcoholuse alcoholconsumption drinking drinker etilismo",
     "diagnosis": "diagnosis referencediagnosis reference grade label class dx diagnostico",
     "reference_source": "referencesource sourceofthereference diagnosissource",
     "oral_site": "oralsite lesionsite anatomicalsite subsite localization localisation location localizacao",
-    "size_mm": "sizemm sizeinmm lesionsizemm largersizemm diametermm",
-    "size_cm": "sizecm sizeincm lesionsizecm largersizecm diametercm",
+    "size_mm": "sizemm sizeinmm lesionsizemm largersizemm diametermm tamanhomm tamanomm",
+    "size_cm": "sizecm sizeincm lesionsizecm largersizecm diametercm tamanhocm tamanocm",
     "colour": "colour color lesioncolour lesioncolor",
     "appearance": "appearance clinicalappearance morphology",
     "exclusion_reason": "exclusionreason reasonforexclusion",
@@ -31,42 +38,193 @@ SPELLINGS = {
     "microns_per_pixel": "micronsperpixel mpp umperpixel umpx μmpx μmperpixel",
     "device": "device camera scanner cameraorscanner",
 }
-FIELDS = {spelling: field for field, spellings in SPELLINGS.items() for spelling in spellings.split()}
+FIELDS = {spelling: name for name, spellings in SPELLINGS.items() for spelling in spellings.split()}
+# Headers that count only where the values bear them out.
+HINTS = {
+    "diagnosis": r"^(?!.*(clinic|provis|previ|hipotes))(.*(diagnos|histo|biops|d[iy]splas)|grau|grado)",
+    "oral_site": r"\b(site|sitio|local|localizac\w+|location|ubicacion|region|regiao|topogra\w+|zona|sede)\b",
+    "sex": r"^(genero|sexo|sex|gender)\b",
+    "tobacco": r"^(tabaco|tabaquismo|fumo|fumante|fumador|tobacco|smoking)\b",
+    "alcohol": r"^(alcool|etilista|alcohol)\b",
+}
+# Headers that name a case as often as they say what it is.
+CASE_OR_TYPE = ("lesion", "lesao", "specimen")
+MOST_JUDGED = 500
+
+
+@dataclass
+class Proposal:
+    """`columns` goes from field to column. `lesion_types` are headed like a case, but name none."""
+
+    columns: dict[str, str] = field(default_factory=dict)
+    questions: list[ColumnQuestion] = field(default_factory=list)
+    lesion_types: list[str] = field(default_factory=list)
 
 
 def field_named(column: str) -> str | None:
-    return FIELDS.get(_key(column))
+    return FIELDS.get(letters(column))
 
 
-def propose_columns(sheet: Sheet, chosen: Mapping[str, str]) -> dict[str, str]:
-    """Field to column: the user's choices first (blank for none), then the columns named like a field."""
-    mapping = {}
-    for field, column in chosen.items():
-        if field not in SPELLINGS:
+def column_named(sheet: Sheet, name: str) -> str:
+    for spelled in (folded, letters):
+        for column in sheet.columns:
+            if spelled(column) == spelled(name):
+                return column
+    raise Refusal(
+        _("The sheet has no column “%(name)s”. Its columns: %(columns)s.")
+        % {"name": name, "columns": ", ".join(sheet.columns)}
+    )
+
+
+def headed(sheet: Sheet, spellings: str) -> Iterator[list[str]]:
+    """The columns under each of these headers, likeliest first. Two rows of a header count together first."""
+    both, lower_only = defaultdict(list), defaultdict(list)
+    for column in sheet.columns:
+        upper, lower = map(letters, sheet.heading(column))
+        for key in {upper + lower, lower + upper}:
+            both[key].append(column)
+        if upper:
+            lower_only[lower].append(column)
+    return (found[one] for found in (both, lower_only) for one in spellings.split() if one in found)
+
+
+def which_twin(sheet: Sheet, name: str, twins: Sequence[str]) -> ColumnQuestion | None:
+    """Nothing is asked of columns that say the same."""
+    if all(len({folded(row.cells.get(one, "")) for one in twins}) == 1 for row in sheet.rows if twins[1:]):
+        return None
+    text = _("“%(first)s” and “%(second)s” are two columns for the same thing. Say which column to use.")
+    answers = tuple((name, one) for one in twins)
+    return ColumnQuestion(name, twins[0], text % {"first": twins[0], "second": twins[1]}, answers)
+
+
+def names_types(sheet: Sheet, column: str) -> bool:
+    """“Leukoplakia” says what a lesion is, and not which one it is."""
+    cells = Counter(cell for cell in map(folded, sheet.cells(column)) if not is_summary(cell))
+    if _share(cells, lambda cell: bool(LESION_TYPE.fullmatch(words(cell)))) > 0.5:
+        return True
+    is_wordy = _share(cells, lambda cell: not re.search(r"\d|\b\w$|^[ivx]+$", cell)) > 0.5
+    return is_wordy and letters(sheet.heading(column)[1]) in CASE_OR_TYPE
+
+
+def names_places(sheet: Sheet, column: str) -> bool:
+    return _share(sheet.cells(column), is_in_mouth) >= 0.5
+
+
+def propose_columns(
+    sheet: Sheet, chosen: Mapping[str, str], scale: Sequence[str] = (), sites: Collection[str] = ()
+) -> Proposal:
+    """The user's choices come first, blank for none. `sites` are the centres that the project has."""
+    proposer = _Proposer(sheet, chosen, scale, {folded(site) for site in sites})
+    for name, column in chosen.items():
+        if name not in SPELLINGS:
             raise Refusal(
                 _("“%(field)s” is not a field. Fields: %(fields)s.")
-                % {"field": field, "fields": ", ".join(SPELLINGS)}
+                % {"field": name, "fields": ", ".join(SPELLINGS)}
             )
         if column:
-            mapping[field] = _column(sheet, column)
-    for spelling, field in FIELDS.items():
-        for column in sheet.columns:
-            if _key(column) == spelling and column not in mapping.values():
-                meant = _by_content(field, sheet.cells(column))
-                if meant and meant not in chosen:
-                    mapping.setdefault(meant, column)
-    if {"size_mm", "size_cm"} <= mapping.keys():
+            proposer.found.columns[name] = column_named(sheet, column)
+    # Last, since “Site” is judged by the patients, and gives way to a column that is surely the oral site.
+    for name in sorted(SPELLINGS, key=lambda name: name == "site"):
+        if name not in chosen:
+            proposer.propose(name)
+    if {"size_mm", "size_cm"} <= proposer.found.columns.keys():
         raise Refusal(_("Choose the size either in mm or in cm, not both."))
-    return mapping
+    return proposer.found
+
+
+class _Proposer:
+    def __init__(
+        self, sheet: Sheet, chosen: Mapping[str, str], scale: Sequence[str], sites: set[str]
+    ) -> None:
+        self.sheet, self.chosen, self.scale, self.sites, self.found = sheet, chosen, scale, sites, Proposal()
+
+    def propose(self, name: str) -> None:
+        taken = {*self.found.columns.values(), *(one.column for one in self.found.questions)}
+        spellings = SPELLINGS[name] + (f" {SPELLINGS['site']}" if name == "oral_site" else "")
+        ranks = [
+            rank
+            for columns in headed(self.sheet, spellings)
+            if (rank := [one for one in columns if one not in taken and self._may_hold(name, one)])
+        ]
+        if name in HINTS:
+            hinted = [
+                one
+                for one in self.sheet.columns
+                if one not in taken
+                and field_named(one) is None
+                and re.search(HINTS[name], words(" ".join(self.sheet.heading(one))))
+            ]
+            fitting = [[one for one in rank if self._fits(name, one)] for rank in (*ranks, hinted)]
+            ranks = [rank for rank in fitting if rank] or ranks
+        if not ranks:
+            return
+        twins = [one for one in ranks[0] if self.sheet.cells(one)] or ranks[0]
+        if question := which_twin(self.sheet, name, twins) or self._centre_or_place(name, twins[0]):
+            self.found.questions.append(question)
+        else:
+            self.found.columns[name] = twins[0]
+
+    def _may_hold(self, name: str, column: str) -> bool:
+        is_site = field_named(self.sheet.heading(column)[1]) == "site"
+        if name == "site":
+            return not self._is_place(column)
+        if name == "oral_site" and is_site and not self.sheet.heading(column)[0]:
+            return self._is_place(column)
+        if name == "oral_site" and is_site:
+            return self._is_place(column) or field_named(" ".join(self.sheet.heading(column))) == name
+        if name in ("file", "patient", "case") and _share(self.sheet.cells(column), YES_OR_NO.fullmatch) == 1:
+            return False
+        if name == "case" and names_types(self.sheet, column):
+            self.found.lesion_types.append(column)
+            return False
+        return name != "kind" or self._fits(name, column)
+
+    def _is_place(self, column: str) -> bool:
+        is_known = _share(self.sheet.cells(column), lambda cell: folded(cell) in self.sites) == 1
+        return names_places(self.sheet, column) and not (is_known and "oral_site" in self.chosen)
+
+    def _fits(self, name: str, column: str) -> bool:
+        if name == "oral_site":
+            return names_places(self.sheet, column)
+        choices = self.scale if name == "diagnosis" else ()
+        return _share(self.sheet.cells(column), lambda cell: propose_value(name, cell, choices)) > 0.5
+
+    def _centre_or_place(self, name: str, column: str) -> ColumnQuestion | None:
+        cells = self.sheet.cells(column) if name in ("site", "oral_site") else []
+        if name == "oral_site":
+            is_open = _share(cells, lambda cell: is_institution(cell) or folded(cell) in self.sites) > 0.5
+        else:
+            is_open = (
+                letters(self.sheet.heading(column)[1]) == "site"
+                and "oral_site" not in self.found.columns
+                and not _share(cells, lambda cell: is_institution(cell) or folded(cell) in self.sites)
+                and bool(_share(cells, is_in_mouth) or self._splits_a_patient(column))
+            )
+        if not (cells and is_open):
+            return None
+        text = _("Does “%(column)s” (%(examples)s) hold the centre, or the place in the mouth?")
+        values = {"column": column, "examples": ", ".join(self.sheet.examples(column))}
+        return ColumnQuestion(
+            name, column, text % values, (("site", column), ("oral_site", column), (name, ""))
+        )
+
+    def _splits_a_patient(self, column: str) -> bool:
+        """Two centres may give out one pseudonym, but hardly always to people of the same age."""
+        patient, age = (self.found.columns.get(name, "") for name in ("patient", "age"))
+        seen = defaultdict(set)
+        for row in self.sheet.rows:
+            if {patient, age, column} <= row.cells.keys():
+                seen[folded(row.cells[patient])].add((folded(row.cells[column]), row.cells[age]))
+        split = [pairs for pairs in seen.values() if len(dict(pairs)) > 1]
+        return 2 * sum(len({age for _site, age in pairs}) == 1 for pairs in split) > len(split)
 
 
 def sizes_without_unit(sheet: Sheet, mapping: Mapping[str, str]) -> list[str]:
     """Columns that look like the lesion's size. Their unit is never guessed."""
     if mapping.keys() & {"size_mm", "size_cm"}:
         return []
-    return [
-        column for column in sheet.columns if {"size", "diameter", "tamanho"} & set(words(column).split())
-    ]
+    sizes = {"size", "diameter", "tamanho", "tamano"}
+    return [column for column in sheet.columns if sizes & set(words(column).split())]
 
 
 def likely_patients(sheet: Sheet, mapping: Mapping[str, str]) -> dict[str, int]:
@@ -81,33 +239,13 @@ def likely_patients(sheet: Sheet, mapping: Mapping[str, str]) -> dict[str, int]:
         cells = [folded(cell) for cell in sheet.cells(column)]
         groups = len(set(cells))
         is_filled = 2 * len(cells) > len(sheet.rows)
-        if column not in mapping.values() and is_filled and groups < len(cells) <= groups**2:
+        is_free = column not in mapping.values() and field_named(column) != "case"
+        if is_free and is_filled and groups < len(cells) <= groups**2:
             found[column] = groups
     return found
 
 
-def _by_content(field: str, cells: list[str]) -> str | None:
-    """To a clinician “site” is often the place in the mouth, and “kind” could be anything."""
-    if field == "site" and _mostly("oral_site", cells):
-        return "oral_site"
-    return None if field == "kind" and not _mostly("kind", cells) else field
-
-
-def _mostly(field: str, cells: list[str]) -> bool:
-    distinct = set(cells)
-    return 2 * sum(bool(meaning(field, cell)) for cell in distinct) > len(distinct)
-
-
-def _column(sheet: Sheet, name: str) -> str:
-    for spelled in (folded, _key):
-        for column in sheet.columns:
-            if spelled(column) == spelled(name):
-                return column
-    raise Refusal(
-        _("The sheet has no column “%(name)s”. Its columns: %(columns)s.")
-        % {"name": name, "columns": ", ".join(sheet.columns)}
-    )
-
-
-def _key(column: str) -> str:
-    return words(column).replace(" ", "")
+def _share(cells: Collection[str], holds: Callable[[str], object]) -> float:
+    """Among the different values that are not missing."""
+    distinct = [cell for cell in list(dict.fromkeys(cells))[:MOST_JUDGED] if not is_missing(cell)]
+    return sum(bool(holds(cell)) for cell in distinct) / len(distinct) if distinct else 0

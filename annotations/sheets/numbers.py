@@ -28,7 +28,9 @@ class Quantity:
 
 
 QUANTITIES = {
-    "age": Quantity(0, 120, OUTSIDE_YEARS, dict.fromkeys(("", "y", "yr", "yrs", "year", "years", "anos"), 1)),
+    "age": Quantity(
+        0, 120, OUTSIDE_YEARS, dict.fromkeys(("", "y", "yr", "yrs", "year", "years", "anos", "años", "a"), 1)
+    ),
     "size_mm": Quantity(0, 300, OUTSIDE_MM, {"": 1, "mm": 1, "cm": 10}),
     "size_cm": Quantity(0, 300, OUTSIDE_MM, {"": 10, "mm": 1, "cm": 10}),
     "magnification": Quantity(0.1, 2000, OUTSIDE_TIMES, {"": 1, "x": 1, "×": 1}),

@@ -1,50 +1,69 @@
 """What a clinician's word in a cell stands for. A word that could mean two things gets no proposal."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 
+from annotations.sheets.places import place_named
 from annotations.sheets.text import folded, words
 
 MISSING = re.compile(
-    r"|n ?a|n d|nan|null|missing|unknown|unspecified|nao informado"
+    r"|n ?a|n d|nan|null|missing|unknown|unspecified|nao informado|desconhecido|desconocido|ignorado"
+    r"|sem (dados?|informacao)|sin (datos?|informacion)|no (consta|informado)"
     r"|not (informed|known|recorded|reported|stated|available|applicable)"
 )
+NOT_CALCULATED = "#NOT CALCULATED"  # stands for a formula that was saved without its result
+# What a spreadsheet shows in place of a value, and a long code that it has rounded.
+ERROR = re.compile(rf"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!)|{NOT_CALCULATED}", re.IGNORECASE)
+SPOILED = re.compile(rf"{ERROR.pattern}|\d[.,]\d+E\+\d+", re.IGNORECASE)
+SUMMARY = re.compile(
+    r"(grand |sub ?|column |overall )?(total(s|es)?|totais)( [a-z ]+)?( n \d+)?"
+    r"|(sum|soma|somatorio|suma|sumatoria|mean|average|media|promedio|count|contagem|recuento)"
+    r"( (of|de|d[ao]s?) .+)?"
+    r"|avg|median|mediana|std ?dev|standard deviation|desvio padrao|desviacion (estandar|tipica)"
+)
+YES_OR_NO = re.compile("yes|no|true|false|sim|n[aã]o|s[ií]|checked|unchecked", re.IGNORECASE)
+LESION_TYPE = re.compile(
+    r"(?!.*\d\d).*\b(\w*(plakia|plasia|ceratose|keratosis|queratosis)|li(ch|qu)en\w*|ulcer\w*|carcinoma|"
+    r"(ch|qu)eiliti?[se]|fibro(sis|se|ma)|papill?oma|candid\w+|o?scc|olp|osm?f|pvl|opmd|"
+    r"(in|ex)c?isional)\b.*|cases?|casos?|control[es]?|benign[ao]?|malign(ant|[ao])"
+)
 HABITS = {
-    "never": "no|n|false|none|nao|(never|non) ?(smok|drink|us)(er|ed)|never",
-    "former": "(former|ex|past|previous) ?(smoker|drinker|user)?|quit|stopped",
-    "current": "yes|y|true|sim|current|(current )?(smoker|drinker|user)",
+    "never": "no|n|false|none|nao|nunca|(never|non) ?(smok|drink|us)(er|ed)|never"
+    "|(nao|no) (fumante|fumadora?)",
+    "former": "(former|ex|past|previous) ?(smoker|drinker|user|fumante|fumadora?|tabagista|etilista)?"
+    "|quit|stopped",
+    "current": "yes|y|true|sim|si|current|(current )?(smoker|drinker|user)"
+    "|fumante|fumadora?|tabagista|etilista",
 }
-SIDE = "(?:(?:left|right|upper|lower|lateral|ventral|dorsal|anterior|posterior|hard|soft) )*"
 MEANINGS = {
-    "sex": {"female": "f|female|woman|feminino|femenino", "male": "m|male|man|masculino", "other": "other"},
+    "sex": {
+        "female": "f|fem|female|woman|femin[ia]no|feminina|femenin[oa]|mulher|mujer|hembra|femea",
+        "male": "m|masc|male|man|masculino|homem|hombre|varon|macho",
+        "other": "other|outro|otro",
+    },
     "tobacco": HABITS,
     "alcohol": HABITS,
     "kind": {"histology": "histology|histopathology|h e|slide", "photograph": "(clinical )?photo(graph)?"},
-    "oral_site": {
-        "tongue": f"{SIDE}((border|dorsum|tip) of (the )?)?tongue|lingua",
-        "floor": f"{SIDE}floor( of (the )?mouth)?|mouth floor|fom|assoalho",
-        "buccal": f"{SIDE}(buccal|cheek)( mucosa)?|mucosa jugal",
-        "gingiva": f"{SIDE}(gingivae?|gums?|alveolus|(gingiva or )?alveolar ridge)|gengiva",
-        "palate": f"{SIDE}palate|palato",
-        "lip": f"{SIDE}(lips?|labial mucosa)|labio",
-        "retromolar": f"{SIDE}retromolar( area| trigone| pad)?",
-        "oropharynx": f"{SIDE}(oropharynx|tonsil)",
-        "other": "other",
-    },
 }
 LESION = "(?:(?:oral )?(?:leu[ck]oplakia|erythroplakia|hyperkeratosis) )?"
 DYSPLASIA = "(?:oral )?(?:epithelial )?dysplasia"
+DISPLASIA = "displasia(?: epitelial)?(?: oral)?"
+DEGREES = {"mild": "leve|ligeira", "moderate": "moderad[ao]", "severe": "sever[ao]|grave|intensa|acentuada"}
 # Each diagnosis, and the names that a scale may have for it, closest first.
 DIAGNOSES = {
-    f"{LESION}(no|without|negative for) {DYSPLASIA}|non ?dysplastic": (
+    f"{LESION}(no|without|negative for) {DYSPLASIA}|non ?dysplastic|(sem|sin|ausencia de) {DISPLASIA}": (
         "no dysplasia",
         "without dysplasia",
         "none",
     ),
-    f"{LESION}(with )?{DYSPLASIA}|dysplastic|oed": ("dysplasia", "with dysplasia"),
+    f"{LESION}(with )?{DYSPLASIA}|dysplastic|oed|(co[mn] )?{DISPLASIA}": ("dysplasia", "with dysplasia"),
     **{
-        f"{LESION}(with )?{grade}( {DYSPLASIA}| oed)?": (grade, f"{grade} dysplasia", "dysplasia")
-        for grade in ("mild", "moderate", "severe")
+        f"{LESION}(with )?{grade}( {DYSPLASIA}| oed)?|({DISPLASIA} )?({degree})": (
+            grade,
+            f"{grade} dysplasia",
+            "dysplasia",
+        )
+        for grade, degree in DEGREES.items()
     },
     "o?scc|((oral )?squamous cell )?carcinoma": ("oscc", "scc", "carcinoma", "malignant"),
     "normal|healthy": ("normal", "healthy"),
@@ -56,7 +75,33 @@ def is_missing(cell: str) -> bool:
     return bool(MISSING.fullmatch(words(cell))) and "+" not in cell
 
 
+def is_summary(cell: str) -> bool:
+    return bool(SUMMARY.fullmatch(words(cell)))
+
+
+def sex_initials(header: str, cells: Collection[str], chosen: Mapping[str, str]) -> dict[str, str | None]:
+    """What M, H and V stand for among these cells: M is male, but also mujer and mulher.
+
+    None where the user must say. `chosen` has what they have said, by the folded cell.
+    """
+    said = {words(cell): chosen.get(folded(cell), meaning("sex", cell)) for cell in cells}
+    # H is hombre or homem, but beside V (varón) it is hembra.
+    man = {"h": None} if {"h", "v"} <= said.keys() else {"h": "male"}
+    initials: dict[str, str | None] = {"v": "male", **man}
+    others = {word: sex or initials.get(word) for word, sex in said.items() if word != "m"}
+    men = {word for word, sex in others.items() if sex == "male"} & {"h", "v", "hombre", "homem", "varon"}
+    women = {word for word, sex in others.items() if sex == "female"} - {"mujer", "mulher"}
+    if men or women:
+        return initials | {"m": None if men and women else "female" if men else "male"}
+    is_english = (
+        not {"sexo", "genero"} & set(words(header).split()) and not {"mujer", "mulher", "h"} & said.keys()
+    )
+    return initials | {"m": "male" if is_english else None}
+
+
 def meaning(field: str, cell: str) -> str | None:
+    if field == "oral_site":
+        return place_named(cell)
     text = words(cell)
     return next((value for value, pattern in MEANINGS[field].items() if re.fullmatch(pattern, text)), None)
 

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from difflib import get_close_matches
 from functools import cached_property
 from unicodedata import normalize
 
 from annotations.sheets.text import folded, words
-from annotations.sheets.values import is_missing
+from annotations.sheets.values import ERROR, is_missing
 from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
 from raters.stats import NOT_READ, Call
@@ -20,11 +21,18 @@ CANNOT_ASSESS = re.compile(r"(cannot|can t|unable to) assess|not assessable|unas
 SIDES = dict.fromkeys(("1", "yes", "true", "positive", "pos", "+"), Call.POSITIVE)
 SIDES |= dict.fromkeys(("0", "no", "false", "negative", "neg", "-"), Call.NEGATIVE)
 # Words whose order is beyond doubt.
-ORDERS = (("none", "mild", "moderate", "severe", "carcinoma"), ("low", "medium", "high"))
+ORDERS = (
+    ("none", "mild", "moderate", "severe", "carcinoma"),
+    ("low", "medium", "high"),
+)
 
 
 def number_in(cell: str) -> float | None:
-    return float(cell.replace(",", ".")) if NUMBER.fullmatch(cell) else None
+    """35% is 0.35."""
+    digits = cell.removesuffix("%").rstrip()
+    if not NUMBER.fullmatch(digits):
+        return None
+    return float(Decimal(digits.replace(",", ".")).scaleb(-2 if cell.endswith("%") else 0))
 
 
 def spelling(cell: str) -> str:
@@ -90,7 +98,7 @@ def inferred_grades(cells: Iterable[str]) -> Grades:
     found: dict[str, str] = {}
     for cell in distinct:
         is_sign = cell == "-" and "+" in distinct
-        if is_sign or not (is_missing(cell) or CANNOT_ASSESS.fullmatch(words(cell))):
+        if is_sign or not (is_missing(cell) or ERROR.fullmatch(cell) or CANNOT_ASSESS.fullmatch(words(cell))):
             found.setdefault(spelling(cell), cell)
     if not found:
         raise Refusal(_("The sheet holds no rating."))

@@ -1,142 +1,153 @@
-"""Find each read in a sheet: one to a row (long form), or a column for each rater (wide form)."""
+"""Find a ratings sheet's form: a read to a row (long), a column for each rater (wide), or a row for each."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
-from annotations.sheets.columns import SPELLINGS as RECORD_SPELLINGS
-from annotations.sheets.columns import field_named
-from annotations.sheets.reader import read_sheet
-from annotations.sheets.table import Row, Sheet
-from annotations.sheets.text import folded, words
-from annotations.sheets.values import is_missing
+from annotations.sheets.columns import headed, names_places, names_types, which_twin
+from annotations.sheets.questions import OpenQuestion
+from annotations.sheets.reader import read_grid, sheet_from
+from annotations.sheets.text import folded
 from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
+from raters.sheets import headers, responses, wide
+from raters.sheets.choices import ONE_RATER, UNUSED, Choices, Layout
+from raters.sheets.headless import complete_header
+from raters.sheets.summary_rows import summary_rows
 
 MOST_ROWS = 500_000
-
-# Headers without their spaces and punctuation, likeliest first.
-SPELLINGS = {
-    "unit": "unit",
-    "case": f"{RECORD_SPELLINGS['case']} id slide slideid item sample image file",
-    "rater": "rater raterid ratername reader readerid observer pathologist evaluator examiner grader",
-    "rating": "rating grade answer call",
-    "truth": "truth reference referencestandard referencediagnosis groundtruth goldstandard",
-    "score": "score probability",
-    "patient": RECORD_SPELLINGS["patient"],
-    "site": RECORD_SPELLINGS["site"],
-    "round": "round session",
-    "condition": "condition modality",
-    "repeat": "repeat",
-    "kind": "kind",
-    "fold": "fold",
-    "trained_on": "trainedon",
-    "models_tried": "modelstried",
-    "confidence": "confidence",
-    "comment": "comment comments note notes remarks",
-}
+MOST_SUGGESTED = 4
+MOST_LISTED_ROWS = 10
 
 
-class Line(NamedTuple):
-    """One read as it was typed. `cells` holds its row's other fields, under our names."""
-
-    row: int
-    rater: str
-    rating: str
-    cells: Mapping[str, str]
+def open_sheet(path: Path, choices: Choices) -> Layout:
+    """No column has a role yet."""
+    grid = read_grid(path, MOST_ROWS, choices.encoding, headers.field_named)
+    complete_header(grid)
+    return Layout(sheet_from(grid, headers.field_named), choices)
 
 
-@dataclass(frozen=True)
-class Reads:
-    lines: list[Line]
-    notes: list[str]
-
-
-def read_lines(path: Path) -> Reads:
-    sheet = read_sheet(path, MOST_ROWS)
-    columns = _columns(sheet)
-    rest = [column for column in sheet.columns if column not in columns.values()]
-    if "rater" in columns:
-        lines = [
-            Line(row.number, cells.get("rater", ""), cells.get("rating", ""), cells)
-            for row, cells in _rows(sheet, columns)
-        ]
-        if nameless := next((line for line in lines if line.rating and not line.rater), None):
-            raise Refusal(_("Row %(row)d has a rating but no rater.") % {"row": nameless.row})
-    else:
-        raters = _rater_columns(sheet, rest)
-        rest = [column for column in rest if column not in raters]
-        lines = [
-            Line(row.number, rater, row.cells.get(rater, ""), cells)
-            for row, cells in _rows(sheet, columns)
-            for rater in raters
-        ]
-    notes = [_("Columns not used: %(columns)s.") % {"columns": ", ".join(rest)}] if rest else []
-    if "rating" in columns and columns["rating"] == columns.get("score"):
-        notes.append(_("There is no rating column, so the scores were taken as the ratings."))
-    if sheet.other_worksheets:
-        notes.append(
-            _("Worksheets not read: %(worksheets)s.") % {"worksheets": ", ".join(sheet.other_worksheets)}
-        )
-    return Reads([line for line in lines if line.rater], notes)
-
-
-def _columns(sheet: Sheet) -> dict[str, str]:
-    spelled = {words(column).replace(" ", ""): column for column in sheet.columns}
-    columns = {
-        field: found[0]
-        for field, spellings in SPELLINGS.items()
-        if (found := [spelled[one] for one in spellings.split() if one in spelled])
-    }
-    if "diagnosis" in spelled:
-        columns.setdefault(
-            "rating" if "rater" in columns and "rating" not in columns else "truth", spelled["diagnosis"]
-        )
-    if "rater" in columns and "score" in columns:
-        columns.setdefault("rating", columns["score"])
-    if stand_in := columns.get("unit") or columns.get("patient"):
-        columns.setdefault("case", stand_in)
-    listed = {"columns": ", ".join(sheet.columns)}
-    if "case" not in columns:
-        raise Refusal(_("The sheet needs a column named “case”. Its columns: %(columns)s.") % listed)
-    if ("rater" in columns) != ("rating" in columns):
+def lay_out(layout: Layout) -> None:
+    """Give each column its role, or raise the first question that the user must answer."""
+    if overflowing := next((row for row in layout.sheet.rows if row.overflows), None):
         raise Refusal(
-            _(
-                "The sheet needs columns named “rater” and “rating”, or else one for each rater. Its "
-                "columns: %(columns)s."
-            )
-            % listed
+            _("Row %(row)d has more cells than the header. Look for a stray separator.")
+            % {"row": overflowing.number}
         )
-    return columns
+    layout.take_choices()
+    _find_fields(layout)
+    if responses.has_raters_in_rows(layout):
+        _drop_summaries(layout, layout.column("rater") or layout.sheet.columns[0], names_people=True)
+        responses.find_cases(layout)
+        return
+    _drop_summaries(layout, case_column(layout) or layout.sheet.columns[0])
+    if _is_long(layout):
+        ratings = layout.answers(layout.column("rating") or layout.column("score"))
+        if not case_column(layout):
+            raise _which_case(layout)
+    else:
+        wide.find_raters(layout)
+        ratings = layout.answers(*layout.columns(ONE_RATER))
+        # One score cannot be that of several raters.
+        if len(layout.columns(ONE_RATER)) > 1 and "score" not in layout.settled:
+            layout.roles |= dict.fromkeys(layout.columns("score"), UNUSED)
+        if layout.choices.needs_names and not case_column(layout):
+            raise _which_case(layout)
+    wide.find_reference(layout, ratings)
+    layout.roles |= dict.fromkeys(layout.free, UNUSED)
 
 
-def _rows(sheet: Sheet, columns: Mapping[str, str]) -> Iterator[tuple[Row, dict[str, str]]]:
-    for row in sheet.rows:
-        if row.overflows:
-            raise Refusal(
-                _("Row %(row)d has more cells than the header. Look for a stray separator.")
-                % {"row": row.number}
-            )
-        cells = {field: row.cells[column] for field, column in columns.items() if column in row.cells}
-        if "case" not in cells:
-            raise Refusal(_("Row %(row)d has no case. Fill it in, or delete the row.") % {"row": row.number})
-        yield row, cells
+def case_column(layout: Layout) -> str:
+    return layout.column("case") or layout.column("unit") or layout.column("patient")
 
 
-def _rater_columns(sheet: Sheet, rest: list[str]) -> list[str]:
-    answers = {
-        column: {folded(cell) for cell in set(sheet.cells(column)) if not is_missing(cell)}
-        for column in rest
-        if not field_named(column)
-    }
-    if not answers:
-        raise Refusal(_("The sheet needs columns named “rater” and “rating”, or else one for each rater."))
-    for column, own in answers.items():
-        others = set().union(*(theirs for other, theirs in answers.items() if other != column))
-        if len(answers) > 2 and len(own - others) > max(len(others), 12):
-            raise Refusal(
-                _("“%(column)s” holds other things than the raters' columns do. Remove that column.")
-                % {"column": column}
-            )
-    return list(answers)
+def _find_fields(layout: Layout) -> None:
+    sheet = layout.sheet
+    for name, spellings in headers.SPELLINGS.items():
+        if name not in layout.settled:
+            _find_field(layout, name, spellings)
+    names_raters = layout.column("rater") and not _rates_too(layout)
+    role = "rating" if names_raters and not layout.column("rating") else "truth"
+    if role not in layout.settled and not layout.column(role):
+        _find_field(layout, role, headers.DIAGNOSIS)
+    # A place in the mouth would split a patient in two.
+    if (site := layout.column("site")) and "site" not in layout.settled and names_places(sheet, site):
+        layout.roles[site] = UNUSED
+
+
+def _find_field(layout: Layout, name: str, spellings: str) -> None:
+    sheet = layout.sheet
+    may_be_many = name in ("case", "rater", "rating", "score") or spellings == headers.DIAGNOSIS
+    for columns in headed(sheet, spellings):
+        twins = [one for one in columns if one in layout.free and not layout.is_known_rater(one)]
+        if not twins or (may_be_many and wide.is_one_of_many(layout, twins[0])):
+            continue
+        if name == "case" and names_types(sheet, twins[0]):
+            layout.roles |= dict.fromkeys(twins, UNUSED)
+            continue
+        if name not in ("comment", "confidence") and (question := which_twin(sheet, name, twins)):
+            raise OpenQuestion(question)
+        layout.roles |= dict.fromkeys(twins, UNUSED)
+        if name not in ("comment", "confidence") or len(twins) == 1:
+            layout.roles[twins[0]] = name
+        return
+
+
+def _rates_too(layout: Layout) -> bool:
+    """“Pathologist” beside “Resident” holds ratings, and not the raters' names."""
+    if "rater" in layout.settled or layout.column("rating") or layout.column("score"):
+        return False
+    own, case = layout.answers(layout.column("rater")), case_column(layout)
+    has_a_row_each = not case or 2 * len(layout.answers(case)) > len(layout.sheet.rows)
+    return has_a_row_each and 2 * len(own & layout.answers(*layout.free)) > len(own)
+
+
+def _is_long(layout: Layout) -> bool:
+    if layout.column("rater") and (_rates_too(layout) or layout.columns(ONE_RATER)):
+        del layout.roles[layout.column("rater")]
+    if layout.column("rating") and responses.is_form(layout):
+        responses.find_respondent(layout)
+    rater, rating, free = layout.column("rater"), layout.column("rating"), layout.free[:MOST_SUGGESTED]
+    if rater and (rating or layout.column("score")):
+        return True
+    if not (rater or rating or _repeats_cases(layout)):
+        return False
+    text = _(
+        "The sheet needs columns named “rater” and “rating”, or else one for each rater. Say which column "
+        "holds what. Its columns: %(columns)s."
+    )
+    answers = [("rating" if rater else "rater", one) for one in free]
+    if column := rater or rating:
+        answers += [(ONE_RATER, column), (UNUSED, column)]
+    raise layout.question(text, column or free[0], answers)
+
+
+def _repeats_cases(layout: Layout) -> bool:
+    """Each case has several rows, and two columns say different things: it is long, under other headers."""
+    case, free = case_column(layout), layout.free
+    if not case or len(free) < 2 or layout.columns(ONE_RATER):
+        return False
+    keys = [column for column, role in layout.roles.items() if role != UNUSED]
+    rows = {tuple(folded(row.cells.get(one, "")) for one in keys) for row in layout.sheet.rows}
+    return 3 * len(rows) <= 2 * len(layout.sheet.rows) and not layout.answers(free[0]) & layout.answers(
+        free[1]
+    )
+
+
+def _which_case(layout: Layout) -> Refusal:
+    text = _("The sheet needs a column named “case”. Say which column names it. Its columns: %(columns)s.")
+    likely = [one for one in layout.sheet.columns if layout.roles.get(one, UNUSED) == UNUSED][:MOST_SUGGESTED]
+    if not likely:
+        return Refusal(_("No column names the case. Add one, headed “case”."))
+    return layout.question(text, likely[0], [("case", one) for one in likely])
+
+
+def _drop_summaries(layout: Layout, label: str, names_people: bool = False) -> None:
+    sheet = layout.sheet
+    if numbers := {row.number for row in summary_rows(sheet, label, names_people=names_people)}:
+        layout.use(replace(sheet, rows=[row for row in sheet.rows if row.number not in numbers]))
+        listed = ", ".join(map(str, sorted(numbers)[:MOST_LISTED_ROWS])) + "…" * (
+            len(numbers) > MOST_LISTED_ROWS
+        )
+        layout.notes.append(_("Rows that sum up others are left out: %(rows)s.") % {"rows": listed})
+    if not layout.sheet.rows:
+        raise Refusal(_("The sheet holds no rating."))

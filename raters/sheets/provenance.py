@@ -9,7 +9,7 @@ from annotations.sheets.values import is_missing
 from classifier.metrics import FoldFit, Folds
 from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
-from raters.sheets.layout import Line
+from raters.sheets.lines import Line
 from raters.stats import Unit
 
 

@@ -11,8 +11,9 @@ from annotations.sheets.values import is_missing
 from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
 from oralsite.translation import gettext_noop, ngettext
+from raters.sheets.choices import Choices
 from raters.sheets.grades import SIDES, Grades, inferred_grades, number_in, spelling, stated_grades
-from raters.sheets.layout import Line, read_lines
+from raters.sheets.lines import Line, Reads, read_lines
 from raters.sheets.provenance import folds_of, models_tried
 from raters.stats import AIDED, NOT_READ, UNAIDED, Call, Kind, Rating, RatingsTable, Unit
 
@@ -47,7 +48,12 @@ def read_ratings(
     path: Path, scale: Sequence[str] = (), positive: Sequence[str] = (), models: Collection[str] = ()
 ) -> tuple[RatingsTable, list[str]]:
     """The table, and notes on whatever was assumed or passed over."""
-    reads = read_lines(path)
+    return ratings_in(read_lines(path, Choices(scale=scale, raters=models)), scale, positive, models)
+
+
+def ratings_in(
+    reads: Reads, scale: Sequence[str], positive: Sequence[str], models: Collection[str]
+) -> tuple[RatingsTable, list[str]]:
     lines, notes = _one_spelling_each(reads.lines), reads.notes
     raters = _raters(lines, models)
     truths = dict.fromkeys(line.cells.get("truth", "") for line in lines)
@@ -63,6 +69,7 @@ def read_ratings(
     if sides_only:
         notes.append(_("The truth column was read as 0 for negative and 1 for positive."))
 
+    _require_one_unit(lines)
     units, rows = _units(lines, grades, sides_only), _ratings(lines, raters, grades)
     if not (read := {row.unit for row in rows}):
         raise Refusal(_("The sheet holds no rating."))
@@ -223,6 +230,17 @@ def _ratings(lines: list[Line], raters: dict[str, Kind], grades: Grades) -> list
             )
         ratings.append(Rating(_key(line), line.rater, meanings[said], _score(line), *sitting))
     return ratings
+
+
+def _require_one_unit(lines: list[Line]) -> None:
+    """Beside 35%, a plain 40 could be 40% or 4,000%."""
+    in_percent = {line.rater for line in lines if line.cells.get("score", "").endswith("%")}
+    for line in (one for one in lines if one.rater in in_percent):
+        if not (cell := line.cells.get("score", "")).endswith("%") and (number_in(cell) or 0) >= 1:
+            raise Refusal(
+                _("Row %(row)d: the score “%(cell)s” has no percent sign, as this rater's others do. Add it.")
+                % {"row": line.row, "cell": cell}
+            )
 
 
 def _score(line: Line) -> float | None:

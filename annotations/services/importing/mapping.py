@@ -1,9 +1,8 @@
 """How a sheet's columns and words become our fields and values."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from django.db.models import Model
@@ -15,11 +14,13 @@ from annotations.models.records import CASE_FIELDS, PATIENT_FIELDS, Habit, OralS
 from annotations.services.importing.entry import Entry
 from annotations.services.records.validation import problem_with
 from annotations.sheets.columns import propose_columns
+from annotations.sheets.lesions import redcap_columns, sort_lesions
 from annotations.sheets.numbers import QUANTITIES, read_number
+from annotations.sheets.places import is_institution
 from annotations.sheets.questions import ColumnQuestion, OpenQuestion
 from annotations.sheets.table import Row, Sheet
 from annotations.sheets.text import folded, words
-from annotations.sheets.values import is_missing, propose_value
+from annotations.sheets.values import SPOILED, is_missing, is_summary, propose_value, sex_initials
 from oralsite.projects.models import Project, Site
 from oralsite.refusal import Refusal
 
@@ -35,8 +36,6 @@ STORED_IN: dict[str, tuple[type[Model], str]] = {
     **{name: (Image, name) for name in IMAGE_FIELDS},
 }
 Cell = TypeVar("Cell", str, float)
-SPOILED = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!)|\d[.,]\d+E\+\d+", re.IGNORECASE)
-SUMMARIES = ("total", "totals", "grand total", "subtotal", "sum", "mean", "average")
 NOT_EXCLUDED = ("no", "n", "false", "0", "none", "included")
 
 
@@ -68,9 +67,14 @@ class SheetMapping:
         columns: Mapping[str, str],
         values: Mapping[str, Mapping[str, str]],
     ) -> None:
-        self.sheet = sheet
-        self.columns = propose_columns(sheet, columns)
-        self.questions: list[ColumnQuestion] = []
+        sites = project.sites.values_list("name", flat=True)
+        proposal = propose_columns(sheet, columns, project.scale, list(sites))
+        record = redcap_columns(sheet).get("record")
+        if record and "patient" not in columns and record not in proposal.columns.values():
+            proposal.columns.setdefault("patient", record)
+        self.lesions = sort_lesions(sheet, proposal, columns)
+        self.sheet, self.columns = replace(sheet, rows=self.lesions.rows), proposal.columns
+        self.questions: list[ColumnQuestion] = proposal.questions or self.lesions.questions
         self.choices = choices_of(project)
         if unknown := sorted(values.keys() - self.choices.keys()):
             raise Refusal(
@@ -80,6 +84,7 @@ class SheetMapping:
         self.terms = {
             name: self._terms(name, values.get(name, {})) for name in self.choices if name in self.columns
         }
+        self._known: dict[tuple[str, str], str | float] = {}
         self.other_columns = [column for column in sheet.columns if column not in self.columns.values()]
 
     def require_answers(self) -> None:
@@ -90,24 +95,41 @@ class SheetMapping:
         """The row as it stands: names that it does not give are left blank."""
         if row.overflows:
             raise Refusal(_("The row has more cells than the header. Look for a stray separator."))
+        if problem := self.lesions.refused.get(row.number):
+            raise Refusal(problem)
         cells = {name: row.cells[column] for name, column in self.columns.items() if column in row.cells}
-        file, patient, case, site = (self._name(name, cells.pop(name, "")) for name in NAMES)
-        read = {name.replace("size_cm", "size_mm"): self._value(name, cell) for name, cell in cells.items()}
-        values = {name: value for name, value in read.items() if value != ""}
         extra = {column: row.cells[column] for column in self.other_columns if column in row.cells}
+        if case := self.lesions.cases.get(row.number):
+            cells["case"] = case
+        # A lesion may lie in two of our sites, or in none. The case then keeps the sheet's own words.
+        if "oral_site" in cells and self.terms["oral_site"][folded(cells["oral_site"])].target is None:
+            extra[self.columns["oral_site"]] = cells.pop("oral_site")
+        file, patient, case, site = (str(self._cell(name, cells.pop(name, ""))) for name in NAMES)
+        read = {name.replace("size_cm", "size_mm"): self._cell(name, cell) for name, cell in cells.items()}
+        values = {name: value for name, value in read.items() if value != ""}
         diagnosis, mapped = str(values.pop("diagnosis", "")), frozenset(row.cells.keys() - extra.keys())
         return Entry(file, patient, case, diagnosis, site, row.number, values, extra, mapped)
 
+    def _cell(self, name: str, cell: str) -> str | float:
+        if (name, cell) not in self._known:
+            self._known[name, cell] = self._name(name, cell) if name in NAMES else self._value(name, cell)
+        return self._known[name, cell]
+
     def _terms(self, name: str, chosen: Mapping[str, str]) -> dict[str, Term]:
         targets = {folded(source): self._target(name, target) for source, target in chosen.items()}
-        cells = self.sheet.cells(self.columns[name])
-        spellings = {folded(cell): cell for cell in reversed(cells)}
-        return {
-            key: Term(
-                spellings[key], rows, targets.get(key, propose_value(name, key, list(self.choices[name])))
-            )
-            for key, rows in Counter(map(folded, cells)).most_common()
-        }
+        cells = Counter(self.sheet.cells(self.columns[name]))
+        spellings: dict[str, str] = {}
+        rows: Counter[str] = Counter()
+        for cell, count in cells.items():
+            spellings.setdefault(folded(cell), cell)
+            rows[folded(cell)] += count
+        initials = sex_initials(self.columns[name], cells, targets) if name == "sex" else {}
+        terms = {}
+        for key, count in rows.most_common():
+            proposed = propose_value(name, key, list(self.choices[name]))
+            proposed = initials.get(key.rstrip("."), proposed)
+            terms[key] = Term(spellings[key], count, targets.get(key, proposed))
+        return terms
 
     def _target(self, name: str, typed: str) -> str:
         for value, label in {"": "", **self.choices[name]}.items():
@@ -134,7 +156,11 @@ class SheetMapping:
         return self._checked(name, cell)
 
     def _name(self, name: str, cell: str) -> str:
-        if words(cell) in SUMMARIES:
+        if (
+            is_summary(cell)
+            and not (name == "file" and "." in cell)
+            and not (name == "site" and is_institution(cell))
+        ):
             raise Refusal(_("“%(value)s” looks like a summary of other rows.") % {"value": cell})
         # Rows that all say “unknown” must not become one patient.
         if SPOILED.fullmatch(cell) or (name == "patient" and cell and cell != "NA" and is_missing(cell)):
@@ -150,6 +176,7 @@ class SheetMapping:
         """The writer would refuse it too, but the preview must say so first."""
         if name in STORED_IN and (problem := problem_with(*STORED_IN[name], value)):
             raise Refusal(
-                _("Column “%(column)s”: %(problem)s") % {"column": self.columns[name], "problem": problem}
+                _("Column “%(column)s”: %(problem)s")
+                % {"column": self.columns.get(name, name), "problem": problem}
             )
         return value

@@ -105,7 +105,7 @@ class MappingForm(forms.Form):
         return [
             ColumnRow(
                 self[_field_name("column", column)],
-                list(dict.fromkeys(sheet.cells(column)))[:3],
+                sheet.examples(column),
                 self.questions[column].text if column in self.questions else "",
             )
             for column in sheet.columns

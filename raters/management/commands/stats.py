@@ -5,12 +5,20 @@ from typing import Any
 from django.core.management import CommandParser
 from django.utils.translation import gettext as _
 
+from annotations.management.sheet_options import (
+    add_reading_arguments,
+    answered_by_flags,
+    chosen_columns,
+    encoding_notes,
+)
 from annotations.sheets.text import folded
 from oralsite.management.base import OralsiteCommand, Output
 from oralsite.projects.scales import split_names
 from oralsite.refusal import Refusal
 from raters.management.stats_text import as_text
-from raters.sheets.table import read_ratings
+from raters.sheets.choices import Choices
+from raters.sheets.lines import read_lines
+from raters.sheets.table import ratings_in
 from raters.stats import RatingsTable, Sitting, Standard
 from raters.stats.summary import summarise
 
@@ -21,6 +29,7 @@ class Command(OralsiteCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, help="a CSV or xlsx file: see docs/statistics.md")
+        add_reading_arguments(parser, "rater=reader")
         parser.add_argument("--scale", default="", help="every grade, mildest first, with commas between")
         parser.add_argument("--positive", default="", help="the grades that count as positive")
         parser.add_argument("--models", default="", help="the raters that are models")
@@ -39,13 +48,17 @@ class Command(OralsiteCommand):
         parser.add_argument("--unassessed-wrong", action="store_true", help="count “cannot assess” as wrong")
 
     def run(self, **options: Any) -> Output:
-        path, names = options["file"], [split_names(options[one]) for one in ("scale", "positive", "models")]
+        path, encoding = options["file"], options["encoding"]
+        scale, positive, models = (split_names(options[one]) for one in ("scale", "positive", "models"))
         try:
-            table, notes = read_ratings(path, *names)
+            with answered_by_flags(path):
+                reads = read_lines(path, Choices(chosen_columns(options["column"]), encoding, scale, models))
         except OSError as error:
             raise Refusal(
                 _("Cannot read %(path)s: %(why)s.") % {"path": path, "why": error.strerror}
             ) from error
+        table, notes = ratings_in(reads, scale, positive, models)
+        notes[:0] = encoding_notes(path, reads.encoding, encoding)
         table = replace(table, tried=_tried(table, options["tried"], options["primary"]))
         sitting = _sitting(table, options["round"], options["condition"])
         if len(table.sittings) > 1:

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from oralsite.refusal import Refusal
 from raters.models import Aid, Round, Study, StudyCase
 from raters.models.reads import steps_in
-from raters.sheets.layout import Line
+from raters.sheets.lines import Line
 from raters.stats import AIDED, UNAIDED
 
 

@@ -1,9 +1,9 @@
 """Reads that were made elsewhere, on glass or in a spreadsheet. All of a sheet is taken, or none of it."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -23,8 +23,9 @@ from raters.services.design.amendments import log_amendment
 from raters.services.design.locking import require_opened
 from raters.services.reading.circumstances import Circumstances, record_import
 from raters.services.reading.conditions import Conditions
+from raters.services.reading.sheet_preview import choices_for, on_disk
 from raters.sheets.grades import Grades, spelling
-from raters.sheets.layout import Line, read_lines
+from raters.sheets.lines import Line, read_lines
 from raters.sheets.table import MOST_RATERS, sitting_of
 from raters.stats import AIDED, NOT_READ, UNAIDED
 
@@ -48,13 +49,15 @@ def import_reads(
     actor: User | None,
     condition: str = "",
     despite_design: bool | None = None,
+    columns: Sequence[tuple[str, str]] = (),
+    encoding: str = "",
     **declared: Any,
 ) -> ImportedReads:
     """`source` says in words how they were made, and `declared` sets any of the `Circumstances`.
 
     A misspelt name would count twice, so new raters must be allowed. For the other options, see `Conditions`.
     """
-    sheet, circumstances = read_lines(path), Circumstances(**declared)
+    sheet, circumstances = read_lines(path, choices_for(study, columns, encoding)), Circumstances(**declared)
     with transaction.atomic():
         require_opened(study)
         importer = _Importer(study, Conditions(study, condition, despite_design))
@@ -83,10 +86,7 @@ def import_reads(
 
 
 def import_uploaded_reads(*, sheet: "File[bytes]", **options: Any) -> ImportedReads:
-    with TemporaryDirectory() as folder:
-        path = Path(folder, f"reads{Path(str(sheet.name)).suffix[:10]}")
-        with path.open("wb") as copied:
-            copied.writelines(sheet.chunks())
+    with on_disk(sheet) as path:
         return import_reads(path=path, **options)
 
 

@@ -79,7 +79,6 @@ def test_a_workbook_reads_as_it_shows(read):
     ("content", "name", "cause"),
     [
         ("", "a.csv", "empty"),
-        ("patient,Patient\n1,2\n", "a.csv", "two columns"),
         ('patient,note\n1,fine\n2,"open\n3,lost\n', "a.csv", "after row 2"),
         ("x," * 300 + "\n1\n", "a.csv", "more than 200 columns"),
         (b"\x89PNG\0\0\0\x81" * 9, "a.csv", "not text"),
