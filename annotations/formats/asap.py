@@ -4,7 +4,8 @@ import re
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from annotations.formats.outlines import NoArea, OutlineFile, number
+from annotations.formats.outlines import NoArea, OutlineFile
+from annotations.formats.xml_tree import corners_of
 from annotations.geometry.repair import Outline
 from annotations.geometry.shapes import closed_spline, polygon, rectangle
 
@@ -33,8 +34,7 @@ def _class(annotation: Element) -> str:
 
 def _outline(annotation: Element) -> Outline:
     kind = annotation.get("Type", "Polygon").strip()
-    corners = sorted(annotation.iter("Coordinate"), key=lambda corner: number(corner.get("Order", 0)))
-    points = [(number(corner.get("X")), number(corner.get("Y"))) for corner in corners]
+    points = corners_of(annotation)
     match kind.lower():
         case "spline":
             return closed_spline(points)

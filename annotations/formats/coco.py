@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 from shapely import MultiPolygon, affinity, union_all
 
-from annotations.formats.outlines import OutlineFile, number
-from annotations.formats.writers.drawing import UNLABELLED
-from annotations.geometry.masks import outline_of_runs
-from annotations.geometry.repair import Outline
+from annotations.formats.outlines import Drawing, OutlineFile, number, tidy
+from annotations.formats.writers.drawing import PICTURE_KEY, UNLABELLED
+from annotations.geometry.crossings import is_sound
+from annotations.geometry.masks import outline_of_runs, require_few_runs
+from annotations.geometry.repair import Outline, require_few_corners
 from annotations.geometry.shapes import polygon, rectangle
 from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
@@ -30,7 +31,13 @@ def read(document: dict[str, Any], found: OutlineFile) -> None:
                 % {"id": image["id"]}
             )
         name = image.get("file_name") or image.get("coco_url") or image.get("path")
-        drawings[str(image["id"])] = found.new_drawing(name, image.get("width"), image.get("height"))
+        drawing = drawings[str(image["id"])] = found.new_drawing(
+            name, image.get("width"), image.get("height")
+        )
+        drawing.picture_key = tidy(image.get(PICTURE_KEY))
+        # Roboflow keeps the name that the picture was uploaded with.
+        if isinstance(extra := image.get("extra"), dict) and extra.get("name"):
+            drawing.fuller_names = [tidy(extra["name"], 500)]
     strays = found.new_drawing()
     for annotation in document["annotations"]:
         drawing = (
@@ -45,20 +52,21 @@ def read(document: dict[str, Any], found: OutlineFile) -> None:
             extras = annotation | attributes if isinstance(attributes, dict) else annotation
             category = annotation.get("category_id")
             drawing.add(
-                _outline(annotation, number(extras.get("rotation") or 0)),
+                _outline(annotation, number(extras.get("rotation") or 0), drawing),
                 classes.get(str(category), category),
-                is_cutout=extras.get("oralsite_kind") == "cutout",
+                extras,
             )
     if not strays.count:
         found.drawings.pop()
 
 
-def _outline(annotation: dict[str, Any], box_angle: float) -> Outline:
+def _outline(annotation: dict[str, Any], box_angle: float, drawing: Drawing) -> Outline:
     segmentation = annotation.get("segmentation") or []
     if isinstance(segmentation, dict):
         return _mask(segmentation)
     if segmentation and not isinstance(segmentation[0], list):
         segmentation = [segmentation]
+    require_few_corners(sum(map(len, filter(None, segmentation))) // 2)
     rings = [np.asarray(ring, dtype=float).reshape(-1, 2) for ring in segmentation if ring]
     if not rings:
         x, y, width, height = map(number, annotation["bbox"])
@@ -68,7 +76,10 @@ def _outline(annotation: dict[str, Any], box_angle: float) -> Outline:
     if len(parts) == 1:
         return parts[0]
     # Parts that touch are how COCO writes a hole, and need no repair.
-    return union_all(parts) if all(part.is_valid for part in parts) else MultiPolygon(parts)
+    if not all(map(is_sound, parts)):
+        return MultiPolygon(parts)
+    drawing.totals.count_crossings(parts)
+    return union_all(parts)
 
 
 def _mask(encoded: dict[str, Any]) -> Outline:
@@ -93,4 +104,5 @@ def _unpack(text: str) -> list[int]:
             value -= (1 << shift) if bits & 0x10 else 0
             lengths.append(value + (lengths[-2] if len(lengths) > 2 else 0))
             value = shift = 0
+            require_few_runs(len(lengths))
     return lengths

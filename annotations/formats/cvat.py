@@ -7,15 +7,20 @@ from xml.etree.ElementTree import Element
 from shapely import affinity
 
 from annotations.formats.outlines import NoArea, OutlineFile, number
-from annotations.geometry.masks import outline_of_runs
-from annotations.geometry.repair import Outline
+from annotations.geometry.masks import outline_of_runs, require_few_runs
+from annotations.geometry.repair import Outline, require_few_corners
 from annotations.geometry.shapes import ellipse, polygon, rectangle
 from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
 
 
 def matches(document: Any) -> bool:
-    return isinstance(document, Element) and document.tag == "annotations"
+    # Hamamatsu's files, among others, have the same root.
+    return (
+        isinstance(document, Element)
+        and document.tag == "annotations"
+        and any(child.tag in ("version", "meta", "image", "track") for child in document)
+    )
 
 
 def read(root: Element, found: OutlineFile) -> None:
@@ -47,9 +52,11 @@ def _outline(shape: Element) -> Outline:
             x, y, radius_x, radius_y = numbers("cx cy rx ry")
             return ellipse(x, y, radius_x, radius_y, angle)
         case "polygon":
+            require_few_corners(shape.attrib["points"].count(","))
             return polygon([pair.split(",") for pair in shape.attrib["points"].split(";") if pair.strip()])
         case "mask":
             left, top, width, height = numbers("left top width height")
+            require_few_runs(shape.attrib["rle"].count(","))
             runs = [int(length) for length in shape.attrib["rle"].split(",")]
             # CVAT 2.3 stated both sides one pixel short.
             if sum(runs) == (width + 1) * (height + 1):

@@ -1,4 +1,4 @@
-"""Open an outline file as XML, JSON or a VIA table, within limits."""
+"""Open an outline file as XML, JSON, a VIA table, YOLO's lines or an ImageJ ROI, within limits."""
 
 import csv
 import gzip
@@ -9,17 +9,23 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import Element, ParseError
 
 from charset_normalizer import from_bytes
-from defusedxml import DefusedXmlException, ElementTree
 
+from annotations.formats.outlines import MAX_FILE_VERTICES, MAX_SHAPES, TooMuch
+from annotations.formats.xml_tree import TOO_DEEP, parse_xml
 from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
-from oralsite.translation import gettext_noop
 
 MAX_BYTES = 100 * 10**6
-MAX_XML_DEPTH = 50
+# A parser spends up to 200 bytes on each of these marks, so they are counted first.
+MAX_JSON_MARKS = {
+    "{": 20 * MAX_SHAPES,
+    "[": MAX_FILE_VERTICES + 5 * MAX_SHAPES,
+    ",": 4 * MAX_FILE_VERTICES,
+    '"': 150 * MAX_SHAPES,
+}
+MAX_LINES = 4 * MAX_SHAPES
 HEAD_BYTES = 4096
 GZIP = b"\x1f\x8b"
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
@@ -29,12 +35,25 @@ OPENING = re.compile(
     re.ASCII | re.IGNORECASE,
 )
 TABLE_HEADER = re.compile(r"^.*?([,;\t|])[ \"]*region_shape_attributes", re.IGNORECASE | re.MULTILINE)
-TOO_DEEP = gettext_noop("The file is nested far deeper than any drawing tool writes.")
+ROI = b"Iout"
+FIELD = r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?"
+FRACTION = r"[-+]?[01]?[.,]\d+(?:e[-+]?\d+)?"
+# A class and at least four numbers. A sheet starts with its header instead.
+YOLO_LINE = re.compile(
+    rf"[\ufeff\s]*+(?:#.*\s*+)*+(?:{FIELD}(?:[^\S\r\n]+{FIELD}){{4}}|[^\s\d]+(?:[^\S\r\n]+{FRACTION}){{4}})(?:\s|$)",
+    re.IGNORECASE,
+)
+NEVER_YOLO = (".csv", ".tsv")
 
 
 @dataclass(frozen=True)
 class Table:
     rows: list[dict[str, str]]
+
+
+@dataclass(frozen=True)
+class Lines:
+    text: str
 
 
 def syntax_of(path: Path) -> str | None:
@@ -45,24 +64,38 @@ def syntax_of(path: Path) -> str | None:
         head = _content(path, HEAD_BYTES)
     except Refusal:
         return None
+    if head.startswith(ROI + b"\0"):
+        return "roi"
     # The head may end inside a character.
-    opening = OPENING.match(head.decode(json.detect_encoding(head), "replace"))
-    return opening.lastgroup if opening else None
+    text = head.decode(json.detect_encoding(head), "replace")
+    if opening := OPENING.match(text):
+        return opening.lastgroup
+    return "lines" if YOLO_LINE.match(text) and path.suffix.lower() not in NEVER_YOLO else None
 
 
 def load(path: Path) -> Any:
-    """The parsed file, or None for a file that is not XML, JSON or a VIA table."""
+    """The parsed file, or None for a file of no such syntax. A ROI stays bytes."""
     if not (syntax := syntax_of(path)):
         return None
+    if syntax == "roi":
+        return _whole(path)
+    return {"xml": parse_xml, "json": _json, "table": _table, "lines": _lines}[syntax](text_of(path))
+
+
+def text_of(path: Path) -> str:
+    text = from_bytes(_whole(path), cp_isolation=ENCODINGS, threshold=1.0).best()
+    if text is None:
+        raise Refusal(_("The file's text is damaged. Export it again, as UTF-8."))
+    return str(text).lstrip("\ufeff \t\r\n")
+
+
+def _whole(path: Path) -> bytes:
     if len(content := _content(path, MAX_BYTES + 1)) > MAX_BYTES:
         raise Refusal(
             _("The file is larger than %(megabytes)d MB. Export it in parts.")
             % {"megabytes": MAX_BYTES // 10**6}
         )
-    text = from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0).best()
-    if text is None:
-        raise Refusal(_("The file's text is damaged. Export it again, as UTF-8."))
-    return {"xml": _xml, "json": _json, "table": _table}[syntax](str(text).lstrip("\ufeff \t\r\n"))
+    return content
 
 
 def _content(path: Path, most: int) -> bytes:
@@ -76,24 +109,18 @@ def _content(path: Path, most: int) -> bytes:
             raise Refusal(_("The compressed file is cut short or damaged. Export it again.")) from error
 
 
-def _xml(text: str) -> Element:
-    depth = 0
-    try:
-        for event, element in ElementTree.iterparse(io.StringIO(text), ("start", "end")):
-            depth += 1 if event == "start" else -1
-            if depth > MAX_XML_DEPTH:
-                raise Refusal(_(TOO_DEEP))
-            element.tag = element.tag.rpartition("}")[2]
-    except DefusedXmlException as error:
-        raise Refusal(_("The file declares XML entities, which are unsafe. Export it again.")) from error
-    except ParseError as error:
-        raise Refusal(
-            _("The XML is cut short or damaged (%(error)s). Export it again.") % {"error": error}
-        ) from error
-    return element
+def _require_at_most(text: str, limits: dict[str, int]) -> None:
+    if any(text.count(mark) > most for mark, most in limits.items()):
+        raise TooMuch
+
+
+def _lines(text: str) -> Lines:
+    _require_at_most(text, dict.fromkeys("\r\n", MAX_LINES))
+    return Lines(text)
 
 
 def _json(text: str) -> Any:
+    _require_at_most(text, MAX_JSON_MARKS)
     try:
         return json.loads(text)
     except RecursionError as error:
@@ -105,9 +132,12 @@ def _json(text: str) -> Any:
 
 
 def _table(text: str) -> Table | None:
+    # Its cells hold JSON.
+    _require_at_most(text, MAX_JSON_MARKS | dict.fromkeys("\r\n", MAX_LINES))
     text = io.StringIO(text, newline=None).read()
     if not (header := TABLE_HEADER.search(text)):
         return None
+    _require_at_most(text, {header[1]: MAX_JSON_MARKS[","]})
     # One cell holds a whole polygon.
     csv.field_size_limit(MAX_BYTES)
     lines = io.StringIO(text[header.start() :].rstrip())

@@ -3,19 +3,23 @@
 import base64
 import io
 import math
+from collections import defaultdict
 from typing import Any
 from xml.etree.ElementTree import Element
 
 import numpy as np
 from PIL import Image
-from shapely import affinity
+from shapely import STRtree, affinity, get_num_coordinates
 
-from annotations.formats.outlines import NoArea, OutlineFile, number
+from annotations.formats.outlines import Drawing, NoArea, Note, OutlineFile, number
 from annotations.geometry.masks import outline_of_mask, require_mask_size
 from annotations.geometry.repair import Outline
 from annotations.geometry.shapes import ellipse, polygon, rectangle
 from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
+
+# LabelMe has no holes. Shapes of these labels are painted over those before them.
+ERASERS = ("_background_", "__background__")
 
 
 def matches(document: Any) -> bool:
@@ -34,6 +38,22 @@ def read(document: dict[str, Any] | Element, found: OutlineFile) -> None:
     for shape in document["shapes"]:
         with drawing.next_shape():
             drawing.add(_outline(shape), shape.get("label"))
+    _erase(drawing)
+
+
+def _erase(drawing: Drawing) -> None:
+    kept = [shape for shape in drawing.shapes if shape.source_class.lower() not in ERASERS]
+    drawn, holes = STRtree([shape.outline for shape in kept]), defaultdict(list)
+    for eraser in (shape for shape in drawing.shapes if shape.source_class.lower() in ERASERS):
+        touched = [kept[i].number for i in drawn.query(eraser.outline, "intersects")]
+        drawing.totals.add(vertices=len(touched) * get_num_coordinates(eraser.outline))
+        under = [one for one in touched if one < eraser.number]
+        for one in under:
+            holes[one].append(eraser.outline)
+        if not under:
+            reason = _("“%(name)s” cuts a hole in the shapes before it, and none lies under this one.")
+            drawing.skipped.append(Note(eraser.number, reason % {"name": eraser.source_class}))
+    drawing.shapes = drawing.cut(kept, holes)
 
 
 def _read_xml(root: Element, found: OutlineFile) -> None:
@@ -49,6 +69,7 @@ def _read_xml(root: Element, found: OutlineFile) -> None:
             drawing.add(
                 rectangle(*points[0], *points[1]) if is_box else polygon(points), shape.findtext("name")
             )
+    _erase(drawing)
 
 
 def _outline(shape: dict[str, Any]) -> Outline:

@@ -14,7 +14,7 @@ from annotations.geometry.shapes import ellipse, polygon, rectangle
 from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
 
-PICTURE = re.compile(r"\.(jpe?g|png|tiff?|bmp|heic|jp2|webp)($|\?)", re.IGNORECASE)
+PICTURE = re.compile(r"\.(jpe?g|png|tiff?|bmp|heic|jp2|webp|avif)($|\?)", re.IGNORECASE)
 # An uploaded file is kept in its project's folder, behind eight random digits.
 UPLOAD_PREFIX = re.compile(r"^.*upload/(\d+/)?([0-9a-f]{8}-)?")
 # The name of the view that shows it, and its place in that view's gallery.

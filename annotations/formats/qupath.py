@@ -4,7 +4,8 @@ from typing import Any
 
 from shapely import MultiPolygon, Polygon
 
-from annotations.formats.outlines import Drawing, NoArea, OutlineFile
+from annotations.formats.outlines import Drawing, NoArea, OutlineFile, tidy
+from annotations.formats.writers.drawing import PICTURE_KEY, REGION_KEY
 from annotations.geometry.repair import Outline
 from annotations.geometry.shapes import polygon
 
@@ -20,7 +21,9 @@ def matches(document: Any) -> bool:
 
 
 def read(document: Any, found: OutlineFile) -> None:
-    _read_features(document, found.new_drawing())
+    drawing = found.new_drawing()
+    drawing.picture_key = tidy(document.get(PICTURE_KEY)) if isinstance(document, dict) else ""
+    _read_features(document, drawing)
 
 
 def _read_features(node: Any, drawing: Drawing) -> None:
@@ -32,9 +35,9 @@ def _read_features(node: Any, drawing: Drawing) -> None:
         with drawing.next_shape():
             properties = feature.get("properties") or {}
             children = properties.get("childObjects") or []
-            # QuPath itself keeps our mark only under `metadata`.
-            is_cutout = (properties | (properties.get("metadata") or {})).get("oralsite_kind") == "cutout"
-            drawing.add(_outline(feature.get("geometry", feature)), _class(properties), is_cutout=is_cutout)
+            # QuPath itself keeps our marks only under `metadata`.
+            attributes = {REGION_KEY: feature.get("id")} | properties | (properties.get("metadata") or {})
+            drawing.add(_outline(feature.get("geometry", feature)), _class(properties), attributes)
         _read_features(children, drawing)
 
 

@@ -1,11 +1,25 @@
 """The outline formats, told apart by what a file holds and never by its name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from annotations.formats import aperio, asap, coco, cvat, documents, labelme, labelstudio, qupath, via
+from annotations.formats import (
+    aperio,
+    asap,
+    coco,
+    cvat,
+    documents,
+    imagej,
+    labelme,
+    labelstudio,
+    ndpa,
+    qupath,
+    via,
+    voc,
+    yolo,
+)
 from annotations.formats.outlines import MALFORMED, OutlineFile
 from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
@@ -18,6 +32,8 @@ class Format:
     read: Callable[[Any, OutlineFile], None]
     # Some scanners pad the scanned area out to the whole glass. Most tools, like us, leave the padding out.
     counts_from_glass: bool = False
+    # The tool writes a file for each image, and gives it the image's name.
+    is_named_after_image: bool = False
 
 
 FORMATS = {
@@ -26,11 +42,19 @@ FORMATS = {
     "cvat": Format("CVAT for images", cvat.matches, cvat.read),
     "qupath": Format("QuPath GeoJSON", qupath.matches, qupath.read),
     "coco": Format("COCO", coco.matches, coco.read),
-    "labelme": Format("LabelMe", labelme.matches, labelme.read),
+    "labelme": Format("LabelMe", labelme.matches, labelme.read, is_named_after_image=True),
     "via": Format("VIA", via.matches, via.read),
     "labelstudio": Format("Label Studio", labelstudio.matches, labelstudio.read),
+    "voc": Format("Pascal VOC", voc.matches, voc.read, is_named_after_image=True),
+    "yolo": Format("YOLO", yolo.matches, yolo.read),
+    "imagej": Format("ImageJ ROI", imagej.matches, imagej.read),
+    "ndpa": Format("Hamamatsu NDPA", ndpa.matches, ndpa.read),
 }
 UNREADABLE = "unreadable"
+
+
+class NoOutlines(Refusal):
+    """The file is of another kind."""
 
 
 def recognise(path: Path) -> str | None:
@@ -41,16 +65,16 @@ def recognise(path: Path) -> str | None:
         return UNREADABLE
 
 
-def read_outlines(path: Path) -> OutlineFile:
+def read_outlines(path: Path, class_names: Mapping[str, str] | None = None) -> OutlineFile:
     if path.is_file() and not path.stat().st_size:
         raise Refusal(_("The file is empty."))
     document = documents.load(path)
     if not (name := _format_of(document)):
         titles = ", ".join(known.title for known in FORMATS.values())
-        raise Refusal(
+        raise NoOutlines(
             _("The file holds no outlines in a format that can be read: %(formats)s.") % {"formats": titles}
         )
-    found = OutlineFile(name)
+    found = OutlineFile(name, class_names or {})
     try:
         FORMATS[name].read(document, found)
     except MALFORMED as error:

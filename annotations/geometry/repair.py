@@ -1,5 +1,6 @@
 """Make a drawn shape valid and keep it inside its image."""
 
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,6 +10,7 @@ from shapely import MultiPolygon, Polygon
 from shapely.errors import ShapelyError
 from shapely.geometry import mapping, shape
 
+from annotations.geometry.crossings import count_crossings, is_sound
 from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
 
@@ -30,12 +32,16 @@ def from_geojson(geometry: Any) -> Outline:
     return outline
 
 
-def require_positions(points: NDArray[np.float64]) -> None:
-    if len(points) > MAX_VERTICES:
+def require_few_corners(count: int) -> None:
+    if count > MAX_VERTICES:
         raise Refusal(
             _("The shape has %(corners)s corners; the limit is %(limit)s.")
-            % {"corners": f"{len(points):,}", "limit": f"{MAX_VERTICES:,}"}
+            % {"corners": f"{count:,}", "limit": f"{MAX_VERTICES:,}"}
         )
+
+
+def require_positions(points: NDArray[np.float64]) -> None:
+    require_few_corners(len(points))
     if not (np.abs(points) < MAX_COORDINATE).all():
         raise Refusal(_("The shape has a corner that is not a position in pixels."))
 
@@ -44,8 +50,10 @@ def to_geojson(outline: Outline) -> dict[str, Any]:
     return dict(mapping(outline))
 
 
-def untangle(outline: Outline) -> Outline:
-    if not outline.is_valid:
+def untangle(outline: Outline, count: Callable[[Outline], int] = count_crossings) -> Outline:
+    """`count` refuses an outline with too many crossings."""
+    if not is_sound(outline):
+        count(outline)
         outline = shapely.make_valid(outline, method="structure", keep_collapsed=False)
     if outline.area == 0:
         raise Refusal(_("The shape encloses no area."))

@@ -7,7 +7,7 @@ import shapely
 from numpy.typing import NDArray
 from shapely import Polygon, affinity
 
-from annotations.geometry.repair import require_positions
+from annotations.geometry.repair import require_few_corners, require_positions
 from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
 
@@ -47,6 +47,7 @@ def closed_spline(points: Any) -> Polygon:
 
 
 def _corners(points: Any) -> NDArray[np.float64]:
+    require_few_corners(len(points))
     corners = np.asarray(points, dtype=float)
     if len(corners) < 3:
         raise Refusal(_("The shape has fewer than three corners."))

@@ -10,7 +10,7 @@ from shapely import LinearRing, Polygon
 from shapely.affinity import translate
 
 from annotations.formats.registry import FORMATS
-from annotations.formats.writers.drawing import Drawing, Mark
+from annotations.formats.writers.drawing import PICTURE_KEY, Drawing, Mark
 from annotations.sheets.writer import printable
 
 LAYER = {"ReadOnly": "0", "NameReadOnly": "0", "LineColorReadOnly": "0", "Incremental": "0", "Type": "4"}
@@ -22,7 +22,7 @@ def write_aperio(drawing: Drawing) -> bytes:
     root = Element("Annotations", MicronsPerPixel=f"{scale:.6f}")
     ids = count(1)
     for number, parts in enumerate(_layers(drawing), start=1):
-        regions = _add_layer(root, number, parts[0][0])
+        regions = _add_layer(root, number, parts[0][0], drawing.picture_key)
         for mark, part in parts:
             for index, ring in enumerate([part.exterior, *part.interiors]):
                 _add_region(regions, next(ids), mark, ring, scale, negative=index > 0)
@@ -44,7 +44,7 @@ def _layers(drawing: Drawing) -> Iterator[list[tuple[Mark, Polygon]]]:
     yield from solid.values()
 
 
-def _add_layer(root: Element, number: int, mark: Mark) -> Element:
+def _add_layer(root: Element, number: int, mark: Mark, picture_key: str) -> Element:
     red, green, blue = mark.rgb
     layer = SubElement(
         root,
@@ -56,7 +56,7 @@ def _add_layer(root: Element, number: int, mark: Mark) -> Element:
         MarkupImagePath="",
         MacroName="",
     )
-    SubElement(layer, "Attributes")
+    SubElement(SubElement(layer, "Attributes"), "Attribute", Name=PICTURE_KEY, Id="0", Value=picture_key)
     regions = SubElement(layer, "Regions")
     SubElement(regions, "RegionAttributeHeaders")
     SubElement(layer, "Plots")

@@ -7,7 +7,7 @@ from typing import Any
 import shapely
 from shapely import Polygon
 
-from annotations.formats.writers.drawing import UNLABELLED, Drawing
+from annotations.formats.writers.drawing import PICTURE_KEY, UNLABELLED, Drawing
 from annotations.geometry.repair import Outline
 
 
@@ -21,6 +21,7 @@ class CocoWriter:
     def add(self, drawing: Drawing) -> None:
         image_id = len(self._images) + 1
         image = {"id": image_id, "file_name": drawing.file, "width": drawing.width, "height": drawing.height}
+        image[PICTURE_KEY] = drawing.picture_key
         self._images.append(image | ({"openslide_origin": drawing.origin} if any(drawing.origin) else {}))
         for mark in drawing.marks:
             left, top, right, bottom = mark.outline.bounds

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from annotations.geometry.repair import Outline
 
 KIND_KEY = "oralsite_kind"
+REGION_KEY = "oralsite_region"
+PICTURE_KEY = "oralsite_picture"
 CUTOUT = "cutout"
 UNLABELLED = "unlabelled"
 
@@ -24,7 +26,7 @@ class Mark:
 
     @property
     def attributes(self) -> dict[str, str]:
-        return {KIND_KEY: CUTOUT} if self.cutout else {}
+        return {REGION_KEY: self.id} | ({KIND_KEY: CUTOUT} if self.cutout else {})
 
 
 @dataclass(frozen=True)
@@ -36,3 +38,4 @@ class Drawing:
     microns_per_pixel: float | None = None
     # Where the scanned area, from whose corner the marks count, starts in OpenSlide's level 0.
     origin: tuple[int, int] = (0, 0)
+    picture_key: str = ""

@@ -4,10 +4,11 @@ from collections import Counter
 import pytest
 import shapely
 
-from annotations.formats.registry import FORMATS, read_outlines, recognise
+from annotations.formats.registry import read_outlines, recognise
 from oralsite.refusal import Refusal
 from tests.shared_data import shared
 
+WITH_SAMPLES = ("aperio", "asap", "cvat", "qupath", "coco", "labelme", "via", "labelstudio")
 VIDEO = "annotations/cvat/video_tracks.xml"
 
 
@@ -20,7 +21,7 @@ def files_of(format_name):
     return [(shared(f"formats/{name}"), facts) for name, facts in files.items() if name != VIDEO]
 
 
-@pytest.mark.parametrize("format_name", FORMATS)
+@pytest.mark.parametrize("format_name", WITH_SAMPLES)
 def test_every_real_file_gives_its_known_answer(format_name):
     for path, facts in files_of(format_name):
         found = read_outlines(path)
@@ -39,7 +40,7 @@ def test_every_real_file_gives_its_known_answer(format_name):
             assert counts == {name: image["area_shapes"] for name, image in facts["by_image"].items()}
 
 
-@pytest.mark.parametrize("format_name", FORMATS)
+@pytest.mark.parametrize("format_name", WITH_SAMPLES)
 def test_the_name_and_the_encoding_make_no_difference(format_name, tmp_path):
     path, _ = min(files_of(format_name), key=lambda file: file[0].stat().st_size)
     for encoding in ("utf-8-sig", "utf-16"):
@@ -47,7 +48,7 @@ def test_the_name_and_the_encoding_make_no_difference(format_name, tmp_path):
         assert read_outlines(tmp_path / "copy.txt") == read_outlines(path)
 
 
-@pytest.mark.parametrize("format_name", FORMATS)
+@pytest.mark.parametrize("format_name", WITH_SAMPLES)
 def test_a_truncated_file_is_refused(format_name, tmp_path):
     for path, _ in files_of(format_name):
         (tmp_path / "cut").write_bytes(path.read_bytes().rstrip()[:-12])
