@@ -8,6 +8,7 @@ JOBS = [
     ("survey", _("Looking through the files"), "importing.batches.run_survey"),
     ("import", _("Importing images"), "importing.batches.run_import"),
     ("import-outlines", _("Importing outlines"), "outlines.outline_jobs.run_outline_import"),
+    ("undo-outlines", _("Undoing an import of outlines"), "outlines.undoing.run_undo"),
     ("import-archive", _("Importing the archive"), "archiving.uploaded.run_archive_import"),
     ("export", _("Exporting"), "exporting.exports.run_export"),
 ]

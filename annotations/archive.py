@@ -60,6 +60,8 @@ archive(
 )
 archive(Table(models.Region, check=_check_shape))
 archive(Table(models.RegionRevision, check=_check_shape))
+archive(Table(models.OutlineImport, fixed={"batch": None}))
+archive(Table(models.ImportedRegion))
 archive(Table(models.Task))
 archive(Table(models.Approval))
 archive(Table(models.Comment))

@@ -12,7 +12,8 @@ from typing import Any
 import yaml
 
 from annotations.formats.documents import syntax_of, text_of
-from annotations.formats.outlines import MALFORMED, tidy
+from annotations.formats.outlines import MALFORMED, OutlineFile, tidy
+from annotations.formats.registry import read_outlines
 from annotations.formats.roboflow import Preparation, read_readme
 from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
@@ -72,8 +73,9 @@ class Companions:
                 self._folders[folder][own] = path
         self._classes_in, self._preparation_in = cache(self._read_classes), cache(self._read_preparation)
 
-    def class_names(self, file: str) -> dict[str, str]:
-        return next(filter(None, map(self._classes_in, _folders_above(file))), {})
+    def read(self, file: str, path: Path) -> OutlineFile:
+        lists = map(self._classes_in, _folders_above(file)) if syntax_of(path) == "lines" else ()
+        return read_outlines(path, next(filter(None, lists), None))
 
     def preparation(self, file: str) -> Preparation | None:
         return next(filter(None, map(self._preparation_in, _folders_above(file))), None)

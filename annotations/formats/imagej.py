@@ -4,7 +4,9 @@ import re
 import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 import shapely
@@ -37,6 +39,14 @@ def read(content: bytes, found: OutlineFile) -> None:
     drawing = found.new_drawing()
     with drawing.next_shape():
         drawing.add(_outline(roi, drawing), name)
+
+
+def is_roi_set(path: Path) -> bool:
+    try:
+        with ZipFile(path) as archive:
+            return any(name.lower().endswith(".roi") for name in archive.namelist())
+    except (BadZipFile, NotImplementedError, OSError, ValueError):
+        return False
 
 
 def roi_set(members: Sequence[OutlineFile]) -> OutlineFile:

@@ -8,7 +8,7 @@ from urllib.parse import parse_qs, unquote, urlsplit
 from shapely import affinity
 
 from annotations.formats.brush import outline_of_brush
-from annotations.formats.outlines import Drawing, NoArea, OutlineFile, number
+from annotations.formats.outlines import Drawing, NoArea, OutlineFile, number, tidy
 from annotations.geometry.repair import Outline
 from annotations.geometry.shapes import ellipse, polygon, rectangle
 from oralsite.refusal import Refusal
@@ -41,8 +41,10 @@ def read(document: Any, found: OutlineFile) -> None:
         pictures = _by_picture(results)
         for (view, index), drawn in pictures.items():
             sized: dict[str, Any] = next(filter(_is_sized, drawn), {})
-            name = _image_name(task, view, index, is_only=len(pictures) == 1)
+            path = _image_path(task, view, index, is_only=len(pictures) == 1)
+            name = UPLOAD_PREFIX.sub("", path) or f"task {task.get('id', '')}"
             drawing = found.new_drawing(name, sized.get("original_width"), sized.get("original_height"))
+            drawing.fuller_names = [tidy(path, 500)] if path and path != name else []
             _read_results(drawn, drawing)
 
 
@@ -81,7 +83,7 @@ def _json_min_results(task: dict[str, Any]) -> list[dict[str, Any]]:
     return [{**value, "value": value} for value in values if _is_sized(value)]
 
 
-def _image_name(task: dict[str, Any], view: str, index: int, *, is_only: bool) -> str:
+def _image_path(task: dict[str, Any], view: str, index: int, *, is_only: bool) -> str:
     task = task["task"] if isinstance(task.get("task"), dict) else task
     data = task["data"] if isinstance(task.get("data"), dict) else task
     # The export does not say which column a view shows, but they usually share a name.
@@ -90,7 +92,7 @@ def _image_name(task: dict[str, Any], view: str, index: int, *, is_only: bool) -
     texts = [text for text in shown if isinstance(text, str)]
     address = urlsplit(next(filter(PICTURE.search, texts), str(data.get("image", "")) if is_only else ""))
     path = parse_qs(address.query).get("d", [unquote(address.path)])[0]
-    return UPLOAD_PREFIX.sub("", path).lstrip("/") or f"task {task.get('id', '')}"
+    return path.lstrip("/")
 
 
 def _read_results(results: list[Any], drawing: Drawing) -> None:

@@ -60,7 +60,9 @@ def _images_of_table(table: Table) -> list[tuple[str, list[Any]]]:
     regions: dict[str, list[Any]] = defaultdict(list)
     for line, row in enumerate(table.rows, start=1):
         # An image without regions has one row, with an empty shape.
-        if (shape := row.get("region_shape_attributes", "")) in ("", "{}", "region_shape_attributes"):
+        if (shape := row.get("region_shape_attributes", "")) == "{}":
+            regions.setdefault(row["filename"], [])
+        if shape in ("", "{}", "region_shape_attributes"):
             continue
         try:
             attributes = json.loads(row.get("region_attributes") or "{}")

@@ -3,6 +3,7 @@
 from annotations.models.duplicates import DuplicatePair, Fingerprint
 from annotations.models.exports import Export, Part
 from annotations.models.images import Image, ImageFile, ImageKind
+from annotations.models.outline_imports import ImportedRegion, OutlineImport
 from annotations.models.records import Case, Patient, ReferenceRevision
 from annotations.models.regions import Label, Region, RegionKind, RegionRevision
 from annotations.models.review import Approval, Comment, Task, TaskState
@@ -22,7 +23,9 @@ __all__ = [
     "Image",
     "ImageFile",
     "ImageKind",
+    "ImportedRegion",
     "Label",
+    "OutlineImport",
     "Part",
     "Patient",
     "Record",

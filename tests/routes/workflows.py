@@ -71,6 +71,9 @@ def import_an_image_and_its_outlines(api, world):
     api.get(BATCH + "outlines/")
     api.post(BATCH + "outlines/")
     run_jobs()
+    api.ids["outline_import_id"] = api.get(BATCH + "outlines/")["report"]["import_id"]
+    api.post("/api/outline-imports/{outline_import_id}/undo/")
+    run_jobs()
     api.ids["image_id"] = world.project.images.latest("pk").pk
     api.delete(IMAGE)
 

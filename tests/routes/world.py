@@ -131,6 +131,7 @@ def build_world(project, lead, rater, other, text="Planted"):
             project=project, first=image, second=second, defaults={"similarity": 1}
         )[0],
         "batch": batch,
+        "outline_import": project.outline_imports.create(created_by=lead),
         "upload": batch.uploads.get(),
         "export": Export.objects.get(),
         "job": preview,

@@ -1,22 +1,31 @@
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.core.management import CommandParser
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from annotations.formats.companions import companions_around
+from annotations.formats.imagej import is_roi_set
 from annotations.formats.outlines import NO_CLASS, tidy
+from annotations.formats.roboflow import Resizing
 from annotations.models import Region
+from annotations.services.importing.contents import unzipped
 from annotations.services.importing.images import files_under
-from annotations.services.outlines.importer import OutlineChoices, OutlineImporter, OutlineRemark
-from annotations.services.outlines.plan import OutlinePlan, outline_files, plan_outlines
+from annotations.services.outlines.importer import OutlineImporter
+from annotations.services.outlines.plan import OutlinePlan, plan_outlines
+from annotations.services.outlines.report import ChangeLine, Decision, OutlineChoices, OutlineRemark
+from annotations.sheets.zips import is_zip
 from oralsite.management.base import OralsiteCommand, Output, progress_bar
+from oralsite.projects.models import Project
 from oralsite.projects.services.projects import project_named
 from oralsite.refusal import Refusal
 
 
 class Command(OralsiteCommand):
-    help = "Import outlines drawn in another tool, from a file or a folder."
+    help = "Import outlines drawn in another tool, from a file, a folder or a zip."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("project")
@@ -29,24 +38,41 @@ class Command(OralsiteCommand):
             help="give a class or a colour such as #00FF00 this label; SOURCE= gives it none",
         )
         parser.add_argument("--skip", action="append", default=[], metavar="SOURCE", help="leave a class out")
-        parser.add_argument("--image", help="the image of a single file, where the names do not match")
+        parser.add_argument(
+            "--image",
+            action="append",
+            default=[],
+            metavar="[LISTED=]NAME",
+            help="the image of a single file, or of a file or a picture that is listed under another name",
+        )
         parser.add_argument(
             "--unrotated", action="store_true", help="the tool ignored the pictures' EXIF turn"
         )
+        parser.add_argument(
+            "--resized",
+            choices=[way.value for way in Resizing],
+            default="",
+            help="how the tool brought the pictures to other proportions: fit adds bars, and fill crops",
+        )
+        changes = parser.add_mutually_exclusive_group()
+        changes.add_argument("--accept", action="store_true", help="replace the regions that have changed")
+        changes.add_argument("--keep-both", action="store_true", help="add changed outlines beside the old")
 
     def run(self, **options: Any) -> Output:
         project, path = project_named(options["project"]), options["path"]
         if not path.exists():
             raise Refusal(_("%(path)s does not exist.") % {"path": path})
-        if options["image"] and path.is_dir():
-            raise Refusal(_("--image goes with a single file, not with a folder."))
-        files = outline_files(files_under(path)) if path.is_dir() else {path.name: path}
-        if not files:
-            raise Refusal(_("%(path)s holds no outline files.") % {"path": path})
-        plan = plan_outlines(files, project.images.all(), {path.name: options["image"]})
+        with TemporaryDirectory() as scratch:
+            plan = _plan(project, path, options["image"], Path(scratch))
         _require_something_to_import(plan)
+        decided = (
+            Decision.ACCEPT if options["accept"] else Decision.KEEP_BOTH if options["keep_both"] else None
+        )
         choices = OutlineChoices(
-            _labels(plan, options["label"], options["skip"]), unrotated=options["unrotated"]
+            _labels(plan, options["label"], options["skip"]),
+            unrotated=options["unrotated"],
+            resized=options["resized"],
+            otherwise=decided or Decision.HOLD,
         )
         with progress_bar() as progress:
             report = OutlineImporter(project, choices, actor=None).run(plan, progress)
@@ -56,14 +82,45 @@ class Command(OralsiteCommand):
             *(_("Skipped: %(place)s: %(reason)s") % _about(one) for one in report.skipped),
             *(_("Repaired: %(place)s: %(reason)s") % _about(one) for one in report.repaired),
             *(_("To check: %(place)s: %(reason)s") % _about(one) for one in report.to_check),
+            *(_("Changed: %(image)s: %(old)s → %(new)s") % _sides(one) for one in report.changes),
+            *(_("Held: %(image)s: %(old)s → %(new)s. %(reason)s") % _sides(one) for one in report.held),
             *(_("New label: %(name)s") % {"name": name} for name in report.new_labels),
             _("Regions added: %(added)d. Already there: %(known)d.")
             % {"added": report.added, "known": report.known},
             ngettext("%(project)s has %(count)d region.", "%(project)s has %(count)d regions.", total)
             % {"project": project, "count": total},
         ]
-        document = {"regions": report.added + report.known, "regions_in_project": total, **report.as_json()}
+        if report.held:
+            lines.append(_("To make the held changes, import again with --accept. Or use --keep-both."))
+        regions = report.added + report.known + report.replaced
+        document = {"regions": regions, "regions_in_project": total, **report.as_json()}
         return Output("\n".join(lines), document)
+
+
+def _plan(project: Project, path: Path, named: list[str], scratch: Path) -> OutlinePlan:
+    files = files_under(path) if path.is_dir() else {path.name: path}
+    is_many = path.is_dir() or is_zip(path.name)
+    # Any other zip in a folder may hold gigabytes of slides.
+    zips = {name: file for name, file in files.items() if is_zip(name) and (file == path or is_roi_set(file))}
+    files |= unzipped(zips, scratch)
+    around = {} if is_zip(path.name) else companions_around(path if path.is_dir() else path.parent)
+    planned = partial(plan_outlines, files, project.images.all(), among_others=is_many, around=around)
+    if not (plan := planned()).files:
+        raise Refusal(_("%(path)s holds no outline files.") % {"path": path})
+    return planned(dict(_chosen(plan, typed) for typed in named)) if named else plan
+
+
+def _chosen(plan: OutlinePlan, typed: str) -> tuple[str, str]:
+    listed, _equals, name = typed.partition("=")
+    if keys := [one.key for one in plan.matches if name and listed in (one.key, one.name, one.path)]:
+        return (keys[0] if len(keys) == 1 else listed), name
+    if len(plan.files) > 1 or (plan.files[0].format and not plan.files[0].takes_one_image):
+        raise Refusal(_("These outlines are of several pictures. Write --image as LISTED=NAME."))
+    return plan.files[0].name, typed
+
+
+def _sides(line: ChangeLine) -> dict[str, str]:
+    return {"image": line.image, "old": line.old or "–", "new": line.new or "–", "reason": line.reason}
 
 
 def _require_something_to_import(plan: OutlinePlan) -> None:

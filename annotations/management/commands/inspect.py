@@ -1,17 +1,21 @@
 from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.core.management import CommandParser
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from annotations.formats.companions import Companions, companion_files, companions_around
 from annotations.formats.documents import syntax_of
-from annotations.formats.outlines import NO_CLASS, OutlineFile
-from annotations.formats.registry import FORMATS, read_outlines
+from annotations.formats.imagej import roi_set
+from annotations.formats.outlines import NO_CLASS, OutlineFile, Unit
+from annotations.formats.registry import FORMATS, recognise
 from annotations.imaging.sources import inspect_image
 from annotations.services.records.validation import usable_header
+from annotations.sheets.zips import expand, is_zip
 from oralsite.management.base import OralsiteCommand, Output
 from oralsite.refusal import Refusal
 
@@ -26,10 +30,27 @@ class Command(OralsiteCommand):
     def run(self, **options: Any) -> Output:
         path = options["file"]
         try:
-            return _outlines(read_outlines(path)) if syntax_of(path) else _image(path)
+            if is_zip(path.name):
+                return _outlines(_zipped(path))
+            if not syntax_of(path):
+                return _image(path)
+            return _outlines(Companions(companions_around(path.parent)).read(path.name, path))
         except OSError as error:
             text = _("Cannot read %(file)s: %(cause)s.")
             raise Refusal(text % {"file": path, "cause": error.strerror}) from error
+
+
+def _zipped(path: Path) -> OutlineFile:
+    """All its outlines, if they are of one format."""
+    with TemporaryDirectory() as scratch:
+        files = expand(path, path.name, Path(scratch))
+        companions, beside = Companions(files), companion_files(files)
+        found = [companions.read(n, file) for n, file in files.items() if n not in beside and recognise(file)]
+    if len({one.format for one in found}) != 1:
+        raise Refusal(_("%(file)s does not hold outlines of one format. Unpack it.") % {"file": path.name})
+    if found[0].format == "imagej":
+        return roi_set(found)
+    return OutlineFile(found[0].format, drawings=[drawing for one in found for drawing in one.drawings])
 
 
 def _image(path: Path) -> Output:
@@ -50,13 +71,19 @@ def _outlines(found: OutlineFile) -> Output:
         "%(format)s: %(count)s regions, %(area)s px² in all.",
         len(found.shapes),
     )
+    # The area of other units depends on the image.
+    in_pixels = all(drawing.unit is Unit.PIXELS for drawing in found.drawings)
+    if not in_pixels:
+        summary = ngettext(
+            "%(format)s: %(count)s region.", "%(format)s: %(count)s regions.", len(found.shapes)
+        )
     figures = {"count": f"{len(found.shapes):,}", "area": f"{found.area:,.0f}"}
     lines = [summary % {"format": FORMATS[found.format].title, **figures}]
     lines += [f"  {count:>6,}  {name}" for name, count in classes.most_common()]
     document = {
         "format": found.format,
         "regions": len(found.shapes),
-        "area_px": found.area,
+        "area_px": found.area if in_pixels else None,
         "microns_per_pixel": found.microns_per_pixel,
         "classes": dict(classes),
         "images": [drawing.image_name for drawing in found.drawings if drawing.image_name],

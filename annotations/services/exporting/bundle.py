@@ -24,6 +24,7 @@ from annotations.services.exporting.tables import (
     patient_table,
     region_row,
 )
+from annotations.services.outlines.picture_keys import picture_key
 from annotations.sheets import file_names
 from annotations.sheets.safe_names import UniqueNames, exported_stems, safe_name
 from annotations.sheets.writer import Cell, Rows, write_csv, write_xlsx
@@ -87,9 +88,8 @@ class Bundle:
         # An exported picture is the scanned area alone, so beside it no tool sees an offset.
         origin = (0, 0) if with_picture else (image.origin_x, image.origin_y)
         marks = list(map(_mark, regions))
-        self._add_outlines(
-            Drawing(file, image.width, image.height, marks, image.microns_per_pixel, origin), stem
-        )
+        size, key = (image.width, image.height), picture_key(image)
+        self._add_outlines(Drawing(file, *size, marks, image.microns_per_pixel, origin, key), stem)
 
     def finish(self, tables: dict[str, Rows]) -> None:
         if Part.COCO in self.parts:

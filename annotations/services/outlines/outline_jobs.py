@@ -11,8 +11,9 @@ from django.utils.translation import gettext as _
 
 from annotations.models import Batch, Image
 from annotations.services.importing import batches, uploads
-from annotations.services.outlines.importer import OutlineChoices, OutlineImporter
-from annotations.services.outlines.plan import OutlinePlan, outline_files, plan_outlines
+from annotations.services.outlines.importer import OutlineImporter
+from annotations.services.outlines.plan import OutlinePlan, plan_outlines
+from annotations.services.outlines.report import OutlineChoices
 from oralsite.jobs.models import Job, Status
 from oralsite.jobs.services import enqueue
 from oralsite.progress import Progress
@@ -26,7 +27,7 @@ KIND = "import-outlines"
 def plan_of(batch: Batch, user: User, chosen: Mapping[str, str] | None = None) -> OutlinePlan:
     images = Image.objects.visible_to(user, CURATE).filter(project=batch.project)
     with uploads.staged(batch) as files:
-        return plan_outlines(outline_files(files), images, chosen)
+        return plan_outlines(files, images, chosen, among_others=True)
 
 
 def is_ready(batch: Batch) -> bool:
@@ -62,6 +63,7 @@ def run_outline_import(job: Job, progress: Progress) -> dict[str, Any]:
     if actor is None or batch is None:
         raise Refusal(_("The upload is gone, or you may no longer import into this project."))
     progress(0, _("Reading the files"))
-    report = OutlineImporter(job.project, choices, actor).run(plan_of(batch, actor, choices.images), progress)
+    plan = plan_of(batch, actor, choices.images)
+    report = OutlineImporter(job.project, choices, actor, batch).run(plan, progress)
     uploads.discard(batch)
     return report.as_json()

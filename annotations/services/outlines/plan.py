@@ -1,37 +1,28 @@
 """Read outline files and find each drawing's image, before anything is written."""
 
 import posixpath
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
-from annotations.formats.outlines import Drawing
-from annotations.formats.registry import FORMATS, Format, read_outlines, recognise
+from annotations.formats.companions import Companions, companion_files, is_empty_label
+from annotations.formats.documents import syntax_of
+from annotations.formats.imagej import roi_set
+from annotations.formats.outlines import OutlineFile
+from annotations.formats.registry import FORMATS, Format, NoOutlines
 from annotations.models import Image
-from annotations.sheets.file_names import FileIndex, stem
+from annotations.services.outlines.finding import ImageFinder
+from annotations.services.outlines.match import ADDED_TO_NAME, Match
+from annotations.sheets.file_names import stem
+from annotations.sheets.text import folded
 from oralsite.refusal import Refusal
 
-# Roboflow renames 12.jpg to 12_jpg.rf.<hash>.jpg.
-ROBOFLOW_NAME = re.compile(r"_([A-Za-z]{3,4})\.rf\.\w+\.\w+$")
-# What export scripts and people add to the image's name.
-ADDED_TO_NAME = re.compile(r"([ ._-]+(annotations?|outlines?|regions?|rois?|(geo)?json|xml)){1,2}$", re.I)
-# Label Studio's COCO export keeps the eight random digits that it puts before an upload's name.
-UPLOADED_NAME = re.compile(r"^(.*/)?[0-9a-f]{8}(-|__)")
-
-
-@dataclass
-class Match:
-    """A drawing with its image, or with the reason why it has none."""
-
-    drawing: Drawing
-    image: Image | None = None
-    problem: str = ""
+# Roboflow adds changed copies only to the pictures for training.
+NOT_AUGMENTED = {"valid", "test"}
 
 
 @dataclass
@@ -43,6 +34,8 @@ class PlannedFile:
     matches: list[Match] = field(default_factory=list)
     problem: str = ""
     takes_one_image: bool = False
+    # The images that it lists without any shape. It may have brought some before.
+    emptied: list[Match] = field(default_factory=list)
 
     @property
     def placed(self) -> list[Match]:
@@ -62,6 +55,10 @@ class OutlinePlan:
     files: list[PlannedFile]
 
     @property
+    def matches(self) -> list[Match]:
+        return [match for file in self.files for match in file.matches + file.emptied]
+
+    @property
     def classes(self) -> Counter[str]:
         """How many shapes each class has."""
         return Counter(
@@ -72,89 +69,90 @@ class OutlinePlan:
         )
 
     def require_any_placed(self) -> None:
-        if not any(file.placed for file in self.files):
+        if not any(match.image for match in self.matches):
             raise Refusal(_("None of these outlines has an image yet, so there is nothing to import."))
 
 
-def outline_files(files: Mapping[str, Path]) -> dict[str, Path]:
-    return {name: path for name, path in files.items() if recognise(path)}
-
-
 def plan_outlines(
-    files: Mapping[str, Path], images: QuerySet[Image], chosen: Mapping[str, str] | None = None
+    files: Mapping[str, Path],
+    images: QuerySet[Image],
+    chosen: Mapping[str, str] | None = None,
+    *,
+    among_others: bool = False,
+    around: Mapping[str, Path] | None = None,
 ) -> OutlinePlan:
-    """`images` are those within the user's reach. `chosen` names the image of a file that has one drawing."""
-    finder = _ImageFinder(images)
-    return OutlinePlan([_plan(name, files[name], finder, (chosen or {}).get(name)) for name in sorted(files)])
+    """`images` are those within the user's reach, and `chosen` those that the user named.
+
+    `among_others` passes over the files of other kinds, as in a folder. `around` may list their classes.
+    """
+    companions, finder = Companions({**(around or {}), **files}), ImageFinder(images, files)
+    found, planned = _read(files, companions, among_others)
+    for name, content in _with_roi_sets(found, finder).items():
+        is_alone, preparation = len(content.drawings) == 1, companions.preparation(name)
+        matches = [Match(one, name, content.format, is_alone, preparation) for one in content.drawings]
+        drawn, emptied = ([one for one in matches if bool(one.drawing.count) is has] for has in (True, False))
+        planned.append(PlannedFile(name, FORMATS[content.format], drawn, "", is_alone, emptied))
+    plan = OutlinePlan(sorted(planned, key=lambda file: file.name))
+    finder.place(plan.matches, chosen or {})
+    for match in plan.matches:
+        _refuse_changed_copy(match, files.get(match.file, Path()))
+        _unname_roi(match)
+    return plan
 
 
-class _ImageFinder:
-    def __init__(self, images: QuerySet[Image]) -> None:
-        self._named: dict[str, list[Image]] = defaultdict(list)
-        for image in images:
-            self._named[image.name].append(image)
-        self._index = FileIndex(self._named)
+def _read(
+    files: Mapping[str, Path], companions: Companions, among_others: bool
+) -> tuple[dict[str, OutlineFile], list[PlannedFile]]:
+    """The files that could be read, and those that could not."""
+    found, unread, beside = {}, [], companion_files(files)
+    for name, path in sorted(files.items()):
+        if name in beside and is_empty_label(name, path):
+            found[name] = OutlineFile("yolo")
+            found[name].new_drawing()
+        if name in beside or (among_others and not syntax_of(path)):
+            continue
+        try:
+            found[name] = companions.read(name, path)
+        except Refusal as refusal:
+            if not (among_others and isinstance(refusal, NoOutlines)):
+                unread.append(PlannedFile(name, problem=str(refusal)))
+    return found, unread
 
-    def match(self, drawing: Drawing, names: list[str]) -> Match:
-        for name in names:
-            found = [image for known in self._index.matches(name) for image in self._named[known]]
-            if len(found) == 1:
-                return Match(drawing, found[0])
-            if found:
-                message = ngettext(
-                    "%(count)d image could be “%(name)s”, such as %(first)s and %(second)s.",
-                    "%(count)d images could be “%(name)s”, such as %(first)s and %(second)s.",
-                    len(found),
-                )
-                details = {"count": len(found), "name": name, "first": found[0], "second": found[1]}
-                return Match(drawing, problem=message % details)
-        message = _("No image is called “%(name)s”. Import the image first.")
-        return Match(
-            drawing,
-            problem=message % {"name": names[0] if len(names) == 1 else drawing.image_name or names[0]},
+
+def _with_roi_sets(found: dict[str, OutlineFile], finder: ImageFinder) -> dict[str, OutlineFile]:
+    """A folder of ImageJ's files, such as a RoiSet.zip, is one image's, unless each names its own."""
+    folders = defaultdict(list)
+    for name, content in found.items():
+        if content.format == "imagej" and "/" in name:
+            folders[posixpath.dirname(name)].append(name)
+
+    def names_an_image(name: str) -> bool:
+        return bool(finder.named(ADDED_TO_NAME.sub("", stem(posixpath.basename(name)))))
+
+    for folder, members in folders.items():
+        is_set = "roiset" in posixpath.basename(folder).lower() or names_an_image(folder)
+        if is_set or not any(map(names_an_image, members)):
+            found[folder] = roi_set([found.pop(name) for name in members])
+    return found
+
+
+def _unname_roi(match: Match) -> None:
+    """ImageJ gives a ROI the name that it is saved under, which is no class if it is the image's."""
+    if match.format == "imagej" and match.image:
+        own = folded(stem(match.image.short_name))
+        match.drawing.shapes = [
+            replace(shape, source_class="") if folded(stem(shape.source_class)) == own else shape
+            for shape in match.drawing.shapes
+        ]
+
+
+def _refuse_changed_copy(match: Match, path: Path) -> None:
+    if not (match.preparation and match.is_from_roboflow and (match.image or match.has_namesakes)):
+        return
+    is_augmented = not NOT_AUGMENTED & {*match.file.split("/"), *path.absolute().parts[-3:]}
+    if step := match.preparation.step_on_all or (is_augmented and match.preparation.step_on_training):
+        message = _(
+            "Roboflow changed its copy of this picture (%(step)s), so the outlines do not fit the original. "
+            "Export a version without that step."
         )
-
-
-def _plan(name: str, path: Path, finder: _ImageFinder, chosen: str | None) -> PlannedFile:
-    try:
-        found = read_outlines(path)
-    except Refusal as refusal:
-        return PlannedFile(name, problem=str(refusal))
-    alone = len(found.drawings) == 1
-    matches = [
-        finder.match(drawing, [chosen] if chosen and alone else list(_names(drawing, name, alone=alone)))
-        if drawing.image_name or alone
-        else Match(drawing, problem=_("The file does not say which image this is on."))
-        for drawing in found.drawings
-        if drawing.count
-    ]
-    _unmatch_rivals(matches)
-    return PlannedFile(name, FORMATS[found.format], matches, takes_one_image=alone)
-
-
-def _names(drawing: Drawing, file: str, *, alone: bool) -> Iterator[str]:
-    """What the image may be called, the most exact first."""
-    if stated := drawing.image_name.replace("\\", "/"):
-        if alone:
-            yield posixpath.normpath(posixpath.join(posixpath.dirname(file), stated))
-        yield stated
-        yield ROBOFLOW_NAME.sub(r".\1", stated)
-        yield UPLOADED_NAME.sub("", stated)
-        yield stem(stated)
-    if alone:
-        yield stem(file)
-        yield ADDED_TO_NAME.sub("", stem(file))
-        # Outlines often have a folder of their own, beside that of the images.
-        if not stated:
-            yield ADDED_TO_NAME.sub("", stem(posixpath.basename(file)))
-
-
-def _unmatch_rivals(matches: list[Match]) -> None:
-    """Where benign/1.jpg and malignant/1.jpg both lead to one image, only its exact name can be trusted."""
-    names = defaultdict(set)
-    for match in matches:
-        names[match.image].add(match.drawing.image_name)
-    for match in matches:
-        if match.image and len(names[match.image]) > 1 and match.drawing.image_name != match.image.name:
-            match.problem = _("Several images of the file could be %(image)s.") % {"image": match.image}
-            match.image = None
+        match.image, match.has_namesakes, match.problem = None, False, message % {"step": step}

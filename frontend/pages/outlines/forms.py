@@ -6,13 +6,17 @@ from django import forms
 from django.utils.translation import gettext as _
 
 from annotations.formats.outlines import MAX_CLASS_LENGTH
+from annotations.formats.roboflow import Resizing
 from annotations.models import Label
-from annotations.services.outlines.importer import OutlineChoices, common_classes
+from annotations.services.outlines.frames import may_be_resized
+from annotations.services.outlines.match import Match
+from annotations.services.outlines.placing import common_classes
 from annotations.services.outlines.plan import OutlinePlan, PlannedFile
+from annotations.services.outlines.report import OutlineChoices
 from frontend.pages.form_renderer import refusals_shown_on
 
 NEW, NONE, SKIP = "new", "none", "skip"
-# With the classes' fields, this stays under Django's limit on the fields of one request.
+# With the fields of classes and changes, this stays under Django's limit on the fields of one request.
 MAX_IMAGE_FIELDS = 300
 
 
@@ -29,9 +33,17 @@ class ClassRow:
 
 
 @dataclass(frozen=True)
+class ImageRow:
+    match: Match
+    field: forms.BoundField | None
+
+
+@dataclass(frozen=True)
 class FileRow:
+    """`problems` are the first of its drawings without an image, and those whose image the user can name."""
+
     file: PlannedFile
-    image: forms.BoundField | None
+    problems: list[ImageRow]
 
 
 class MappingForm(forms.Form):
@@ -43,7 +55,22 @@ class MappingForm(forms.Form):
         self.classes = [self._class_row(i, *item) for i, item in enumerate(common_classes(plan).items())]
         # Problems first: they are what the page is for.
         files = sorted(plan.files, key=lambda file: not (file.problem or file.unplaced))
-        self.file_rows = [self._file_row(position, file) for position, file in enumerate(files)]
+        self._image_fields: dict[str, str] = {}
+        self.file_rows = [
+            self._file_row(file) for file in files if file.problem or file.matches or len(files) == 1
+        ]
+        if any(may_be_resized(match) for file in files for match in file.matches):
+            self.fields["resized"] = forms.ChoiceField(
+                label=_("How did your tool resize the pictures?"),
+                help_text=_("Some outlines seem to be drawn on a picture of other proportions."),
+                choices=[
+                    ("", _("I do not know")),
+                    (Resizing.STRETCH, _("It stretched them")),
+                    (Resizing.FIT, _("It added bars at two sides")),
+                    (Resizing.FILL, _("It cropped them about the centre")),
+                ],
+                required=False,
+            )
         if any(match.image and match.image.orientation != 1 for file in files for match in file.matches):
             self.fields["unrotated"] = forms.BooleanField(
                 label=_("My tool showed turned photographs sideways or upside down"),
@@ -75,15 +102,20 @@ class MappingForm(forms.Form):
         )
         return ClassRow(name, count, self[f"class-{position}"], self[f"name-{position}"])
 
-    def _file_row(self, position: int, file: PlannedFile) -> FileRow:
-        if not (file.takes_one_image and file.unplaced and position < MAX_IMAGE_FIELDS):
-            return FileRow(file, None)
+    def _file_row(self, file: PlannedFile) -> FileRow:
+        unplaced = sorted(file.unplaced, key=lambda match: not match.has_namesakes)
+        rows = [ImageRow(match, self._image_field(match)) for match in unplaced]
+        return FileRow(file, [row for position, row in enumerate(rows) if row.field or position < 3])
+
+    def _image_field(self, match: Match) -> forms.BoundField | None:
+        if not (match.is_alone or match.has_namesakes) or len(self._image_fields) >= MAX_IMAGE_FIELDS:
+            return None
         # Named after the file, since an image may arrive between showing the form and sending it.
-        key = f"image-{file.name.encode().hex()}"
-        self.fields[key] = forms.CharField(
+        name = self._image_fields[match.key] = f"image-{match.key.encode().hex()}"
+        self.fields[name] = forms.CharField(
             label=_("Or give the image’s file name"), max_length=255, required=False
         )
-        return FileRow(file, self[key])
+        return self[name]
 
     def clean(self) -> None:
         for row in self.classes:
@@ -95,10 +127,9 @@ class MappingForm(forms.Form):
 
     def require_images(self, plan: OutlinePlan) -> None:
         """`plan` was made with the image names typed here."""
-        unplaced = {file.name: file.unplaced for file in plan.files}
-        for row in self.file_rows:
-            if row.image and self.cleaned_data[row.image.name] and unplaced[row.file.name]:
-                self.add_error(row.image.name, unplaced[row.file.name][0].problem)
+        for match in plan.matches:
+            if match.problem and self.cleaned_data.get(self._image_fields.get(match.key, "")):
+                self.add_error(self._image_fields[match.key], match.problem)
         if not self.errors:
             with refusals_shown_on(self):
                 plan.require_any_placed()
@@ -111,9 +142,5 @@ class MappingForm(forms.Form):
             ]
             for row in self.classes
         }
-        images = {
-            row.file.name: answers[row.image.name]
-            for row in self.file_rows
-            if row.image and answers[row.image.name]
-        }
-        return OutlineChoices(labels, images, answers.get("unrotated", False))
+        images = {key: answers[name] for key, name in self._image_fields.items() if answers[name]}
+        return OutlineChoices(labels, images, answers.get("unrotated", False), answers.get("resized", ""))

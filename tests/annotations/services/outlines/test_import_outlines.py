@@ -4,7 +4,6 @@ import json
 
 import numpy as np
 import pytest
-from django.core.management import call_command
 from django.urls import reverse
 from PIL import Image as Pillow
 from PIL import ImageOps
@@ -14,56 +13,20 @@ from annotations.formats.writers.aperio import write_aperio
 from annotations.formats.writers.coco import CocoWriter
 from annotations.formats.writers.drawing import Drawing, Mark
 from annotations.formats.writers.qupath import write_qupath
-from annotations.geometry.repair import from_geojson
 from annotations.models import Image, Region, Upload
-from annotations.services.importing.uploads import open_batch, receive_chunk
 from annotations.services.records.sightings import drawn_unblinded
 from oralsite.projects.roles import Role
 from oralsite.refusal import Refusal
+from tests.annotations.services.outlines.outline_files import (
+    command,
+    feature,
+    labelme,
+    outlines,
+    square,
+    upload,
+)
 from tests.factories import add_image, add_member, add_region, run_jobs
 from tests.shared_data import shared
-
-
-def square(low, high):
-    return [[low, low], [high, low], [high, high], [low, high]]
-
-
-def feature(name, *rings):
-    geometry = {"type": "Polygon", "coordinates": rings}
-    return {"type": "Feature", "geometry": geometry, "properties": {"classification": {"name": name}}}
-
-
-def labelme(width, height, points):
-    return {
-        "imagePath": "C:\\x\\a.png",
-        "imageWidth": width,
-        "imageHeight": height,
-        "shapes": [{"points": points}],
-    }
-
-
-def command(*arguments):
-    output = io.StringIO()
-    call_command(*map(str, arguments), "--json", stdout=output)
-    return json.loads(output.getvalue())
-
-
-def outlines():
-    return [from_geojson(region.geometry) for region in Region.objects.present()]
-
-
-@pytest.fixture
-def image(project):
-    return add_image(project, name="a.png")
-
-
-@pytest.fixture
-def bring(project, tmp_path):
-    def written_and_imported(content, *options, name="a.geojson"):
-        (tmp_path / name).write_text(content if isinstance(content, str) else json.dumps(content))
-        return command("import_annotations", project.name, tmp_path / name, *options)
-
-    return written_and_imported
 
 
 def test_inspect_needs_no_database():
@@ -169,16 +132,6 @@ def test_our_own_exports_come_back_as_they_left(project, image, bring, write):
     Region.objects.all().delete()
     bring(exported)
     assert sorted(Region.objects.values_list("kind", flat=True)) == ["cutout", "polygon"]
-
-
-def upload(project, user, files):
-    batch = open_batch(
-        project=project, kind="histology", sizes={n: len(d) for n, d in files.items()}, actor=user
-    )
-    for row in batch.uploads.all():
-        receive_chunk(upload=row, offset=0, chunk=files[row.name])
-    run_jobs()
-    return reverse("outlines-batch", args=[batch.pk])
 
 
 def test_outlines_wait_for_the_images_that_came_with_them(project, lead, as_user):

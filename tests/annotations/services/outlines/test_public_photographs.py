@@ -6,7 +6,7 @@ import pytest
 
 from annotations.geometry.repair import from_geojson
 from annotations.models import Region
-from tests.annotations.services.outlines.test_import_outlines import command
+from tests.annotations.services.outlines.outline_files import command
 from tests.shared_data import shared
 
 
