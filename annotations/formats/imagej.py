@@ -75,13 +75,14 @@ def _outline(roi: ImagejRoi, drawing: Drawing) -> Outline:
         # A ring inside another is a hole.
         filled = shapely.make_valid(shapely.MultiPolygon(rings), method="linework")
         return shapely.union_all([part for part in shapely.get_parts(filled) if part.area])
-    x, y, width, height = roi.left, roi.top, roi.right - roi.left, roi.bottom - roi.top
-    box = (roi.xd, roi.yd, roi.widthd, roi.heightd) if roi.subpixelrect else (x, y, width, height)
+    x, y, width, height = map(float, (roi.left, roi.top, roi.right - roi.left, roi.bottom - roi.top))
+    if roi.subpixelrect:
+        x, y, width, height = roi.xd, roi.yd, roi.widthd, roi.heightd
     match roi.roitype:
         case ROI_TYPE.RECT:
-            return _rounded(*box, roi.rounded_rect_arc_size)
+            return _rounded(x, y, width, height, roi.rounded_rect_arc_size)
         case ROI_TYPE.OVAL:
-            return ellipse(box[0] + box[2] / 2, box[1] + box[3] / 2, box[2] / 2, box[3] / 2)
+            return ellipse(x + width / 2, y + height / 2, width / 2, height / 2)
         case ROI_TYPE.POLYGON | ROI_TYPE.FREEHAND | ROI_TYPE.TRACED:
             is_curved = roi.options & ROI_OPTIONS.SPLINE_FIT
             return (closed_spline if is_curved else polygon)(roi.coordinates())

@@ -33,7 +33,7 @@ def require_few_runs(lengths: int) -> None:
 
 def outline_of_mask(mask: NDArray[np.bool_]) -> Outline:
     edges = np.diff(mask.ravel(), prepend=False, append=False)
-    require_few_runs(np.count_nonzero(edges))
+    require_few_runs(int(np.count_nonzero(edges)))
     return outline_of_runs(np.diff(np.flatnonzero(edges), prepend=0), mask.shape[1], mask.shape[0])
 
 

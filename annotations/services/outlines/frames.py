@@ -76,7 +76,9 @@ def may_be_resized(match: Match) -> bool:
         return False
     if size is None:
         return match.is_from_roboflow and image.width != image.height
-    return not any(_in_proportion(size, (image.width, image.height)[::way]) for way in (1, -1))
+    return not any(
+        _in_proportion(size, ours) for ours in ((image.width, image.height), (image.height, image.width))
+    )
 
 
 def _resized(match: Match, image: Image, ours: Size, stated: Preparation | None, said: str) -> Frame:

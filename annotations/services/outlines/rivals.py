@@ -43,9 +43,7 @@ def keep_the_best(claims: list[Claim]) -> None:
                 one for named, (_rank, one) in zip(pictures, claims, strict=True) if named != picture
             )
             message = (
-                _(
-                    "Roboflow has several different copies of %(image)s. Export a version without augmentation."
-                )
+                _("Roboflow has different copies of %(image)s. Export a version without augmentation.")
                 if match.is_from_roboflow
                 else _("Both “%(one)s” and “%(other)s” could be %(image)s. Name the image of the right one.")
             )

@@ -46,7 +46,8 @@ class StoredRegions:
         last = by_hand.order_by("-version")[:1]
         regions = image.regions.select_related("label").annotate(editor=Subquery(last.values("author")))
         self.all = [
-            Stored(one, from_geojson(one.geometry), brought.get(one.pk), one.editor) for one in regions
+            Stored(one, from_geojson(one.geometry), brought.get(one.pk), vars(one)["editor"])
+            for one in regions
         ]
         self.by_id = {str(one.region.pk): one for one in self.all}
         self._by_digest = defaultdict(list)

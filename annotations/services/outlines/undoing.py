@@ -103,8 +103,8 @@ def _free(source: OutlineImport, user: User) -> QuerySet[ImportedRegion]:
     """Not saved, imported again or approved since. A region that would be removed has no use at all."""
     later = {"region": OuterRef("region"), "version__gt": OuterRef("version")}
     built_on = Q(Exists(RegionRevision.objects.filter(**later).exclude(author=None)))
-    built_on |= Exists(ImportedRegion.objects.filter(**later))
-    built_on |= Exists(Approval.objects.filter(region=OuterRef("region"))) | ~Q(region__vote="")
+    built_on |= Q(Exists(ImportedRegion.objects.filter(**later)))
+    built_on |= Q(Exists(Approval.objects.filter(region=OuterRef("region")))) | ~Q(region__vote="")
     # Comments, datasets, runs and studies, and whatever else may come to refer to a region.
     for link in Region._meta.get_fields(include_hidden=True):
         if isinstance(link, ForeignObjectRel) and link.related_model not in (RegionRevision, ImportedRegion):

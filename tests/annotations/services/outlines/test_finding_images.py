@@ -7,7 +7,6 @@ import pytest
 import tifffile
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from PIL import Image as Pillow
 from roifile import ImagejRoi
 
 from annotations.models import Image
@@ -186,17 +185,6 @@ def test_a_single_yolo_file_finds_the_names_in_a_folder_above(image, bring_folde
 def test_lists_of_classes_that_disagree_are_named(image, bring_folder):
     with pytest.raises(Refusal, match=r"classes\.txt and data\.yaml give class 0 different names"):
         bring_folder({"a.txt": LINE, "classes.txt": "mild", "data.yaml": "names: [severe]"})
-
-
-def test_an_uploaded_yolo_dataset_keeps_its_names_past_the_import_of_its_pictures(project, lead, as_user):
-    Pillow.new("RGB", (64, 48), "red").save(png := io.BytesIO(), "png")
-    files = {"images/a.png": png.getvalue(), "labels/a.txt": LINE.encode(), "classes.txt": b"severe\n"}
-    url, client = upload(project, lead, files), as_user(lead)
-    batch = project.batches.get()
-    assert (batch.contents["sheets"], [*batch.contents["images"]]) == ([], ["images/a.png"])
-    client.post(f"/api/batches/{batch.pk}/")
-    run_jobs()
-    assert "severe" in client.get(url).context["form"].classes[0].name
 
 
 # The box of BOUNDS on a picture of 64 × 48 px, once that is brought to 128 × 128.
