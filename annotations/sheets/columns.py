@@ -165,13 +165,11 @@ class _Proposer:
             self.found.columns[name] = twins[0]
 
     def _may_hold(self, name: str, column: str) -> bool:
-        is_site = field_named(self.sheet.heading(column)[1]) == "site"
+        upper, lower = self.sheet.heading(column)
         if name == "site":
             return not self._is_place(column)
-        if name == "oral_site" and is_site and not self.sheet.heading(column)[0]:
+        if name == "oral_site" and field_named(lower) == "site" and field_named(upper + lower) != name:
             return self._is_place(column)
-        if name == "oral_site" and is_site:
-            return self._is_place(column) or field_named(" ".join(self.sheet.heading(column))) == name
         if name in ("file", "patient", "case") and _share(self.sheet.cells(column), YES_OR_NO.fullmatch) == 1:
             return False
         if name == "case" and names_types(self.sheet, column):
@@ -181,11 +179,14 @@ class _Proposer:
 
     def _is_place(self, column: str) -> bool:
         is_known = _share(self.sheet.cells(column), lambda cell: folded(cell) in self.sites) == 1
-        return names_places(self.sheet, column) and not (is_known and "oral_site" in self.chosen)
+        has_own = "oral_site" in self.chosen or "oral_site" in map(field_named, self.sheet.columns)
+        return names_places(self.sheet, column) and not (is_known and has_own)
 
     def _fits(self, name: str, column: str) -> bool:
         if name == "oral_site":
             return names_places(self.sheet, column)
+        if name == "sex" and {"h", "v"} & set(map(folded, self.sheet.examples(column))):
+            return True
         choices = self.scale if name == "diagnosis" else ()
         return _share(self.sheet.cells(column), lambda cell: propose_value(name, cell, choices)) > 0.5
 

@@ -13,7 +13,7 @@ from annotations.sheets.table import Grid, Line, Merge
 HEADER_WITHIN = 30
 MAX_NAME_CHARACTERS = 255
 NUMBER = re.compile(r"[-+]?[\d.,]*\d ?%?")
-UNIT = re.compile(r"[(\[].*[)\]]|mm|cm|years|yrs|anos|años|%", re.IGNORECASE)
+UNIT = re.compile(r"[(\[].*[)\]]|mm|cm|years|yrs|anos|años|%|[-–]", re.IGNORECASE)
 
 # Gives the field that a header names, if any.
 Vocabulary = Callable[[str], str | None]
@@ -40,6 +40,14 @@ def header_index(lines: Sequence[list[str]], named: Vocabulary) -> int:
     return scores.index(max(scores)) if scores else 0
 
 
+def is_table(grid: Grid, named: Vocabulary) -> bool:
+    """And not a page of notes, which has one column, or one of labels and one of values."""
+    lines = [cells for _number, cells in grid.lines[:HEADER_WITHIN]]
+    header = [cell for cell in lines[header_index(lines, named)] if cell]
+    is_labelled = any(cell.endswith(":") for cell in header)
+    return len(header) > 2 or (any(map(named, header)) and not is_labelled)
+
+
 def find_header(grid: Grid, named: Vocabulary) -> Header:
     lines = grid.lines[:HEADER_WITHIN]
     first = last = header_index([cells for _number, cells in lines], named)
@@ -52,6 +60,12 @@ def find_header(grid: Grid, named: Vocabulary) -> Header:
     # In a workbook, a cell beyond the header cannot come from a stray separator.
     width = max(len(cells) for _number, cells in grid.lines[first : None if grid.is_workbook else last + 1])
     levels = [cells + [""] * (width - len(cells)) for _number, cells in lines[first : last + 1]]
+    if len(levels) > 1 and _are_units(levels[-1]):
+        units = levels.pop()
+        levels[-1] = [
+            f"{name} {unit}" if unit.strip("-–") and named(f"{name} {unit}") else name
+            for name, unit in zip(levels[-1], units, strict=True)
+        ]
     is_complete = all(levels[-1][index] for level in levels for index in range(width) if level[index])
     for depth, level in enumerate(levels):
         own = [merge for merge in merges if merge.top == lines[first + depth][0]]
@@ -81,6 +95,10 @@ def _is_data(cells: list[str], lines: Sequence[list[str]], named: Vocabulary) ->
     return bool(naming and naming <= again) or 3 * len(again | numbers) >= sum(map(bool, cells))
 
 
+def _are_units(cells: list[str]) -> bool:
+    return all(UNIT.fullmatch(cell) for cell in cells if cell) and not cells[0].strip("-–")
+
+
 def _groups(upper: list[str], lower: list[str]) -> bool:
     """An upper cell stands over two lower ones."""
     pairs = list(zip_longest(upper, lower, fillvalue=""))
@@ -103,7 +121,7 @@ def _continues(lines: list[Line], first: int, index: int, merges: list[Merge], n
     (above, upper), (number, lower) = lines[index - 1], lines[index]
     if any(lines[first][0] <= merge.top <= above and merge.bottom >= number for merge in merges):
         return True
-    if not lower[0] and all(UNIT.fullmatch(cell) for cell in lower if cell):
+    if _are_units(lower):
         return True
     below = [cells for _number, cells in lines[index + 1 :]]
     if not _groups(upper, lower):

@@ -15,7 +15,7 @@ from oralsite.translation import gettext as _
 OF_A_LESION = ("diagnosis", "oral_site", "size_mm", "size_cm", "colour", "appearance")
 # REDCap's own columns, in an export of raw data or of labels.
 REDCAP = {
-    "instance": re.compile("(redcap)?repeatinstance|(repetir)?instancia(de)?(repeti\\w+)?"),
+    "instance": re.compile("(redcap)?repeatinstance|repetirinstancia|instancia(de)?repeti\\w+"),
     "form": re.compile("(redcap)?repeatinstrument|repetirinstrumento|instrumento(de)?repeti\\w+"),
     "event": re.compile("(redcap)?eventname|nomedoevento|nombredelevento"),
 }
@@ -40,9 +40,7 @@ def redcap_columns(sheet: Sheet) -> dict[str, str]:
         for column in sheet.columns[1:5]
         if pattern.fullmatch(letters(column))
     }
-    is_redcap = len(found) > 1 or any(
-        letters(one).startswith(("redcap", "repeat", "event")) for one in found.values()
-    )
+    is_redcap = "instance" in found or "event" in found
     return found | {"record": sheet.columns[0]} if is_redcap else {}
 
 
@@ -63,7 +61,8 @@ class _Sorter:
 
     def run(self) -> Lesions:
         rows = {row.number: row for row in self.sheet.rows}
-        for group in self._patients():
+        is_plain = not self.redcap and all(map(self._names, self.sheet.rows))
+        for group in () if is_plain else self._patients():
             if self.instance and self.case in ("", self.instance) and not self.file:
                 self._name_by_instance(group)
             if len(group) > 1 or self.redcap:

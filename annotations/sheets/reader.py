@@ -4,12 +4,13 @@ import csv
 import io
 import re
 from bisect import bisect_right
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from annotations.sheets.columns import field_named
 from annotations.sheets.encodings import UnknownEncoding, decoded
-from annotations.sheets.header import HEADER_WITHIN, Vocabulary, find_header, header_index
+from annotations.sheets.header import HEADER_WITHIN, Vocabulary, find_header, header_index, is_table
 from annotations.sheets.table import MAX_COLUMNS, MAX_ROWS, Grid, Line, Row, Sheet, too_wide
 from annotations.sheets.text import tidy
 from annotations.sheets.workbook import workbook_grid
@@ -44,7 +45,7 @@ def read_grid(path: Path, most_rows: int, encoding: str, named: Vocabulary) -> G
             _("The sheet is larger than %(megabytes)d MB. Split it.") % {"megabytes": MAX_BYTES // 10**6}
         )
     if suffix in (".xlsx", ".xlsm"):
-        return workbook_grid(path, most_rows)
+        return workbook_grid(path, most_rows, partial(is_table, named=named))
     text, encoding = decoded(path.read_bytes(), encoding)
     return _text_grid(text, Grid(most_rows, encoding=encoding), named)
 
@@ -54,6 +55,8 @@ def sheet_from(grid: Grid, named: Vocabulary) -> Sheet:
     if header is None or not (body := grid.lines[header.lines.stop :]):
         raise Refusal(_("The sheet is empty: it needs a header, and rows below it."))
     repeats = {_content(grid.lines[index][1]) for index in header.lines}
+    # Under raters who are called 1, 2 and 3, such a row holds ratings.
+    repeats = {one for one in repeats if max(map(len, one.split()), default=0) > 1}
     body = [line for line in body if _content(line[1]) not in repeats]
     _spread_merged_cells(grid, body)
     columns = header.columns

@@ -21,6 +21,7 @@ SUMMARY = re.compile(
     r"( (of|de|d[ao]s?) .+)?"
     r"|avg|median|mediana|std ?dev|standard deviation|desvio padrao|desviacion (estandar|tipica)"
 )
+CODE = re.compile(r"\d(?!\d*\))")  # a digit, other than in “Total (n=12)”
 YES_OR_NO = re.compile("yes|no|true|false|sim|n[aã]o|s[ií]|checked|unchecked", re.IGNORECASE)
 LESION_TYPE = re.compile(
     r"(?!.*\d\d).*\b(\w*(plakia|plasia|ceratose|keratosis|queratosis)|li(ch|qu)en\w*|ulcer\w*|carcinoma|"
@@ -72,11 +73,11 @@ DIAGNOSES = {
 
 def is_missing(cell: str) -> bool:
     # A lone “+” is an answer, and the user's to map.
-    return bool(MISSING.fullmatch(words(cell))) and "+" not in cell
+    return not CODE.search(cell) and bool(MISSING.fullmatch(words(cell))) and "+" not in cell
 
 
 def is_summary(cell: str) -> bool:
-    return bool(SUMMARY.fullmatch(words(cell)))
+    return not CODE.search(cell) and bool(SUMMARY.fullmatch(words(cell)))
 
 
 def sex_initials(header: str, cells: Collection[str], chosen: Mapping[str, str]) -> dict[str, str | None]:
@@ -85,6 +86,7 @@ def sex_initials(header: str, cells: Collection[str], chosen: Mapping[str, str])
     None where the user must say. `chosen` has what they have said, by the folded cell.
     """
     said = {words(cell): chosen.get(folded(cell), meaning("sex", cell)) for cell in cells}
+    said = {"h": None} | said if "h m" in words(header) or "m h" in words(header) else said
     # H is hombre or homem, but beside V (varón) it is hembra.
     man = {"h": None} if {"h", "v"} <= said.keys() else {"h": "male"}
     initials: dict[str, str | None] = {"v": "male", **man}

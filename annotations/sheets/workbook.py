@@ -9,9 +9,9 @@ import re
 import zlib
 from collections.abc import Callable
 from datetime import datetime
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
-from xml.parsers import expat
+from xml.etree.ElementTree import Element, ParseError
 from zipfile import BadZipFile, ZipFile
 
 from openpyxl.styles.numbers import BUILTIN_FORMATS
@@ -22,27 +22,24 @@ from annotations.sheets.cell_formats import CellFormat, date_shown
 from annotations.sheets.table import MAX_CHARACTERS, MAX_COLUMNS, Grid, Merge, too_much_text, too_wide
 from annotations.sheets.text import tidy
 from annotations.sheets.values import NOT_CALCULATED
+from annotations.sheets.xml_stream import children_of, name_of
 from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
 
 MAX_EXPANDED_BYTES = 200_000_000
-MAX_TAGS = 30_000_000
 MAX_SHARED_TEXTS = 2_000_000
 MAX_LISTED = 100_000  # of styles or worksheets; Excel itself stops at 65,490 styles
-MAX_DEPTH = 50
-MAX_CELL_CHARACTERS = 200_000
 MAX_FORMAT_CHARACTERS = 255
-CHUNK_BYTES = 2**20
+MAX_MERGES = 500_000
 ESCAPED = re.compile(r"_x(00[0-9A-Fa-f]{2})_")
 DAMAGE = (
     *(BadZipFile, EOFError, OSError, RuntimeError, zlib.error),
-    *(expat.ExpatError, LookupError, OverflowError, TypeError, ValueError),
+    *(ParseError, LookupError, OverflowError, TypeError, ValueError),
 )
-Attributes = dict[str, str]
 
 
-def workbook_grid(path: Path, most_rows: int) -> Grid:
-    """The first visible worksheet that holds a table."""
+def workbook_grid(path: Path, most_rows: int, is_table: Callable[[Grid], bool]) -> Grid:
+    """The first visible worksheet that holds a table, or else the first with two rows."""
     try:
         with ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_EXPANDED_BYTES:
@@ -50,190 +47,136 @@ def workbook_grid(path: Path, most_rows: int) -> Grid:
                     _("The workbook expands to more than %(megabytes)d MB. Save it as CSV.")
                     % {"megabytes": MAX_EXPANDED_BYTES // 10**6}
                 )
-            book = _Book(archive)
+            book, first = _Book(archive), None
             for part, title in book.visible.items():
-                grid = _Worksheet(book, Grid(most_rows, is_workbook=True)).read(part)
+                grid = book.worksheet(part, most_rows)
                 if len(grid.lines) > 1:
                     grid.other_worksheets = [other for other in book.visible.values() if other != title]
-                    return grid
+                    if is_table(grid):
+                        return grid
+                    first = first or grid
     except DAMAGE as error:
         raise Refusal(
             _("The sheet is not a readable xlsx workbook. Remove any password, and save it as xlsx or CSV.")
         ) from error
-    return Grid()
-
-
-class _Part:
-    """Streams one XML file to `starts` and `ends`, by element. `text` gathers a cell's or a shared text."""
-
-    def __init__(self, archive: ZipFile) -> None:
-        self.archive, self.text = archive, ""
-        self.starts: dict[str, Callable[[Attributes], None]] = {}
-        self.ends: dict[str, Callable[[], None]] = {}
-        self.within: list[str] = []
-
-    def stream(self, part: str) -> None:
-        parser, within, starts, ends = expat.ParserCreate(intern=None), self.within, self.starts, self.ends
-
-        def start(name: str, attributes: Attributes) -> None:
-            within.append(name := name.rpartition(":")[2] if ":" in name else name)
-            if name in starts:
-                starts[name](attributes)
-
-        def end(_name: str) -> None:
-            if (name := within.pop()) in ends:
-                ends[name]()
-
-        def characters(text: str) -> None:
-            if within[-1] == "v" or (within[-1] == "t" and within[-2] != "rPh"):  # rPh: a pronunciation
-                self.text += text
-                if len(self.text) > MAX_CELL_CHARACTERS:
-                    raise too_much_text()
-
-        def doctype(*_declared: object) -> None:
-            raise ValueError("A workbook declares no entities.")
-
-        parser.buffer_text, parser.StartDoctypeDeclHandler = True, doctype
-        parser.StartElementHandler, parser.EndElementHandler = start, end
-        parser.CharacterDataHandler = characters
-        tags = 0
-        with self.archive.open(part) as content:
-            while chunk := content.read(CHUNK_BYTES):
-                tags += (more := chunk.count(b"<"))
-                if tags > MAX_TAGS or len(within) > MAX_DEPTH or (not more and len(chunk) == CHUNK_BYTES):
-                    raise too_much_text()
-                parser.Parse(chunk)
-        parser.Parse(b"", True)
-
-    def taken_text(self) -> str:
-        text, self.text = self.text, ""
-        return tidy(ESCAPED.sub(lambda code: chr(int(code[1], 16)), text) if "_x" in text else text)
+    return first or Grid()
 
 
 class _Book:
     def __init__(self, archive: ZipFile) -> None:
         self.archive = archive
         main = dict(self._related("").values())["officeDocument"]
-        related, listed = self._related(main), self._listed(main, "sheets/sheet", "workbook/workbookPr")
-        self.visible = {}
-        for tab in listed["sheets/sheet"]:
-            kind, part = related[{name.rpartition(":")[2]: value for name, value in tab.items()}["id"]]
+        related, self.visible = self._related(main), {}
+        for tab in self._listed(main, "sheets"):
+            kind, part = related[{name_of(name): value for name, value in tab.items()}["id"]]
             if kind == "worksheet" and tab.get("state", "visible") == "visible":
                 self.visible[part] = tab["name"]
-        is_1904 = any(one.get("date1904") in ("1", "true") for one in listed["workbook/workbookPr"])
-        parts = dict(related.values())
-        self.formats = self._formats(parts.get("styles"), MAC_EPOCH if is_1904 else WINDOWS_EPOCH)
-        self.texts = self._texts(parts.get("sharedStrings"))
+        settings = [element.get("date1904") for element, _none in children_of(archive, main, "workbookPr")]
+        parts = {kind: part for kind, part in related.values() if part in archive.NameToInfo}
+        epoch = MAC_EPOCH if {"1", "true"}.intersection(settings) else WINDOWS_EPOCH
+        self.format_of = self._formats(parts.get("styles", ""), epoch)
+        self.texts = self._texts(parts["sharedStrings"]) if "sharedStrings" in parts else []
 
-    def _listed(self, part: str, *paths: str) -> dict[str, list[Attributes]]:
-        """The attributes of the elements at each “parent/child”."""
-        found: dict[str, list[Attributes]] = {path: [] for path in paths}
-        reader = _Part(self.archive)
+    def worksheet(self, part: str, most_rows: int) -> Grid:
+        grid, row, number, column = Grid(most_rows, is_workbook=True), None, 0, 0
+        cells: list[str] = []
+        for parent, children in children_of(self.archive, part, "row", "mergeCells"):
+            if name_of(parent.tag) == "mergeCells":
+                grid.merges += [_merge(child.attrib["ref"]) for child in children]
+                if len(grid.merges) > MAX_MERGES:
+                    raise too_much_text()
+                continue
+            if parent is not row:
+                if cells:
+                    grid.add(number, cells)
+                row, number, column, cells = parent, int(float(parent.get("r", number + 1))), 0, []
+            for cell in children:
+                place = cell.get("r")
+                column = column_index_from_string(place.rstrip("0123456789")) if place else column + 1
+                if len(cell) and (shown := self._shown(cell)):
+                    if column > MAX_COLUMNS:
+                        raise too_wide(number)
+                    if column == len(cells) + 1:
+                        cells.append(shown)
+                    else:
+                        cells += [""] * (column - len(cells))
+                        cells[column - 1] = shown
+        if cells:
+            grid.add(number, cells)
+        grid.lines.sort(key=lambda line: line[0])
+        filled = dict(grid.lines)
+        grid.merges = sorted({one for one in grid.merges if any(filled.get(one.top, [])[one.left :][:1])})
+        return grid
 
-        def keep(attributes: Attributes) -> None:
-            (listed := found.get("/".join(reader.within[-2:]), [])).append(attributes)
-            if len(listed) > MAX_LISTED:
+    def _shown(self, cell: Element) -> str:
+        kind, shape = cell.get("t", "n"), self.format_of(cell.get("s", "0"))
+        if kind == "inlineStr":
+            text = _text_in(cell[-1])
+        else:
+            value = cell[-1].text if cell[-1].tag[-2:] == "}v" else cell.findtext("{*}v")
+            if not value or value.isspace():
+                return NOT_CALCULATED if name_of(cell[0].tag) == "f" and kind != "str" else ""
+            if kind == "n":
+                return shape.number(float(value)) if shape.is_plain else tidy(shape.number(float(value)))
+            if kind in ("b", "d"):
+                return str(value.strip() in ("1", "true")) if kind == "b" else date_shown(from_ISO8601(value))
+            text = self.texts[int(value)] if kind == "s" else _unescaped(value)
+        return text if shape.is_plain or not text else tidy(shape.text(text))
+
+    def _listed(self, part: str, parent: str) -> list[dict[str, str]]:
+        found: list[dict[str, str]] = []
+        for _parent, children in children_of(self.archive, part, parent) if part else ():
+            found += [child.attrib for child in children]
+            if len(found) > MAX_LISTED:
                 raise too_much_text()
-
-        reader.starts = {path.partition("/")[2]: keep for path in paths}
-        reader.stream(part)
         return found
 
     def _related(self, part: str) -> dict[str, tuple[str, str]]:
         """The kind and the file of each part that this one refers to, by its id."""
         folder, name = posixpath.split(part)
-        path = "Relationships/Relationship"
         return {
             one["Id"]: (
                 one["Type"].rpartition("/")[2],
                 posixpath.normpath(posixpath.join(folder, one["Target"])).lstrip("/"),
             )
-            for one in self._listed(posixpath.join(folder, "_rels", f"{name}.rels"), path)[path]
+            for one in self._listed(posixpath.join(folder, "_rels", f"{name}.rels"), "Relationships")
         }
 
-    def _formats(self, part: str | None, epoch: datetime) -> Callable[[str], CellFormat]:
-        stated, styles = [], []
-        if part in self.archive.namelist():
-            stated, styles = self._listed(str(part), "numFmts/numFmt", "cellXfs/xf").values()
-        codes = BUILTIN_FORMATS | {int(one["numFmtId"]): one["formatCode"] for one in stated}
+    def _formats(self, part: str, epoch: datetime) -> Callable[[str], CellFormat]:
+        stated = {int(one["numFmtId"]): one["formatCode"] for one in self._listed(part, "numFmts")}
+        codes, styles = BUILTIN_FORMATS | stated, self._listed(part, "cellXfs")
         by_style = {
             str(index): codes.get(int(one.get("numFmtId", 0)), "") for index, one in enumerate(styles)
         }
         parsed = cache(lambda code: CellFormat(code[:MAX_FORMAT_CHARACTERS], epoch))
-        return lambda style: parsed(by_style.get(style, ""))
+        return lru_cache(MAX_LISTED)(lambda style: parsed(by_style.get(style, "")))
 
-    def _texts(self, part: str | None) -> list[str]:
+    def _texts(self, part: str) -> list[str]:
         texts: list[str] = []
-        reader, characters = _Part(self.archive), 0
-
-        def keep() -> None:
-            nonlocal characters
-            texts.append(reader.taken_text())
-            characters += len(texts[-1])
+        characters = 0
+        for _parent, children in children_of(self.archive, part, "sst"):
+            texts += (more := [_text_in(child) for child in children])
+            characters += sum(map(len, more))
             if len(texts) > MAX_SHARED_TEXTS or characters > MAX_CHARACTERS:
                 raise too_much_text()
-
-        if part in self.archive.namelist():
-            reader.ends = {"si": keep}
-            reader.stream(str(part))
         return texts
 
 
-class _Worksheet(_Part):
-    def __init__(self, book: _Book, grid: Grid) -> None:
-        super().__init__(book.archive)
-        self.book, self.grid, self.row, self.column = book, grid, 0, 0
-        self.cells: list[str] = []
-        self.cell: Attributes = {}
-        self.merges: dict[tuple[int, int], Merge] = {}
-        self.filled: dict[int, list[str]] = {}
-        self.starts = {"row": self._row, "c": self._cell, "f": self._formula, "mergeCell": self._merge}
-        self.ends = {"row": self._end_row, "c": self._end_cell}
+def _text_in(element: Element) -> str:
+    """Plain, or in runs of different fonts. A Japanese reading aid (rPh) is no part of it."""
+    if len(element) == 1 and not len(element[0]):
+        return _unescaped(element[0].text or "")
+    runs = (child for child in element if name_of(child.tag) != "rPh")
+    return _unescaped(
+        "".join(one.text or "" for run in runs for one in run.iter() if name_of(one.tag) == "t")
+        or (element.text or "")
+    )
 
-    def read(self, part: str) -> Grid:
-        self.stream(part)
-        self.grid.lines.sort(key=lambda line: line[0])
-        self.grid.merges = sorted(self.merges.values())
-        return self.grid
 
-    def _row(self, attributes: Attributes) -> None:
-        self.row, self.column = int(float(attributes.get("r", self.row + 1))), 0
+def _unescaped(text: str) -> str:
+    return tidy(ESCAPED.sub(lambda code: chr(int(code[1], 16)), text) if "_x" in text else text)
 
-    def _end_row(self) -> None:
-        if self.cells:
-            self.grid.add(self.row, self.cells)
-            self.filled[self.row], self.cells = self.cells, []
 
-    def _cell(self, attributes: Attributes) -> None:
-        self.cell, self.text, place = attributes, "", attributes.get("r")
-        self.column = column_index_from_string(place.rstrip("0123456789")) if place else self.column + 1
-
-    def _formula(self, _attributes: Attributes) -> None:
-        self.cell["formula"] = ""
-
-    def _end_cell(self) -> None:
-        if (self.text or "formula" in self.cell) and (shown := self._shown()):
-            if self.column > MAX_COLUMNS:
-                raise too_wide(self.row)
-            self.cells += [""] * (self.column - len(self.cells))
-            self.cells[self.column - 1] = shown
-
-    def _shown(self) -> str:
-        kind = self.cell.get("t", "n")
-        if not self.text.strip():
-            return NOT_CALCULATED if "formula" in self.cell and kind != "str" else ""
-        if kind == "b":
-            return str(self.text.strip() in ("1", "true"))
-        if kind == "d":
-            return date_shown(from_ISO8601(self.text))
-        shape = self.book.formats(self.cell.get("s", "0"))
-        if kind == "n":
-            shown = shape.number(float(self.text))
-            return shown if shape.is_plain else tidy(shown)
-        text = self.book.texts[int(self.text)] if kind == "s" else self.taken_text()
-        return text if shape.is_plain or not text else tidy(shape.text(text))
-
-    def _merge(self, attributes: Attributes) -> None:
-        left, top, right, bottom = range_boundaries(attributes["ref"])
-        if left and top and any(self.filled.get(top, [])[left - 1 : left]):
-            self.merges[top, left] = Merge(top, left - 1, bottom, min(right, MAX_COLUMNS) - 1)
+def _merge(cells: str) -> Merge:
+    left, top, right, bottom = range_boundaries(cells)
+    return Merge(top or 1, (left or 1) - 1, bottom or 2**20, min(right or MAX_COLUMNS, MAX_COLUMNS) - 1)

@@ -4,12 +4,14 @@ import dataclasses
 
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotations.sheets.table import MAX_COLUMNS
 from oralsite.api.fields import MOST_IDS, names
 from raters.api.results import InStudy
 from raters.api.studies import OfStudies, StudySerializer, design_in
@@ -19,6 +21,7 @@ from raters.services.design import amendments
 from raters.services.reading.circumstances import Circumstances
 from raters.services.reading.imported_reads import import_uploaded_reads
 from raters.services.reading.reminders import send_reminders
+from raters.services.reading.sheet_preview import preview_sheet
 from raters.stats import AIDED, UNAIDED
 
 
@@ -49,10 +52,20 @@ class ExclusionSerializer(serializers.Serializer):
     reason = serializers.CharField(max_length=200)
 
 
-class ReadImportSerializer(serializers.ModelSerializer):
+class SheetOfReadsSerializer(serializers.Serializer):
+    sheet = serializers.FileField(write_only=True, help_text="CSV, TSV or xlsx, in long or wide form.")
+    columns = names(MAX_COLUMNS, 300, required=False, write_only=True, help_text="Such as rater=reader.")
+    encoding = serializers.CharField(
+        max_length=30, required=False, write_only=True, help_text="Such as cp1250."
+    )
+
+    def validate_columns(self, pairs: list[str]) -> list[tuple[str, str]]:
+        return [(role, column) for role, _equals, column in (pair.partition("=") for pair in pairs)]
+
+
+class ReadImportSerializer(SheetOfReadsSerializer, serializers.ModelSerializer):
     """Each fact that is left out is reported as “not recorded”."""
 
-    sheet = serializers.FileField(write_only=True, help_text="CSV, TSV or xlsx, in long or wide form.")
     made = serializers.CharField(source="source", max_length=120, write_only=True, help_text="How.")
     new_raters = serializers.BooleanField(default=False, write_only=True)
     condition = serializers.ChoiceField(
@@ -75,7 +88,7 @@ class ReadImportSerializer(serializers.ModelSerializer):
         model = ReadImport
         declared = [one.name for one in dataclasses.fields(Circumstances)]
         fields = [
-            *("sheet", "made", "new_raters", "condition", "despite_design"),
+            *("sheet", "columns", "encoding", "made", "new_raters", "condition", "despite_design"),
             *(*declared, "added", "already_there", "notes"),
         ]
         extra_kwargs = {name: {"write_only": True} for name in declared}
@@ -134,6 +147,16 @@ class ImportReads(OfStudies):
         """If one row is faulty, nothing is imported."""
         done = import_uploaded_reads(study=self.get_object(), actor=self.actor, **self.sent())
         return Response(self.get_serializer(done).data)
+
+
+class PreviewReads(OfStudies):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=SheetOfReadsSerializer, responses=OpenApiTypes.OBJECT)
+    def post(self, request: Request, study_id: int) -> Response:
+        """How the sheet would be read: each column's role, the encodings, and any question."""
+        found = preview_sheet(study=self.get_object(), **self.sent(SheetOfReadsSerializer))
+        return Response(dataclasses.asdict(found))
 
 
 class Remind(OfStudies):

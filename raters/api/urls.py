@@ -17,6 +17,7 @@ urlpatterns = [
     path(f"{STUDY}/exclusions/", changes.ExcludeCase.as_view(), name="api-study-exclude"),
     path(f"{STUDY}/looks/", changes.TakeInterimLook.as_view(), name="api-study-look"),
     path(f"{STUDY}/read-imports/", changes.ImportReads.as_view(), name="api-study-import"),
+    path(f"{STUDY}/read-imports/preview/", changes.PreviewReads.as_view(), name="api-study-import-preview"),
     path(f"{STUDY}/reminders/", changes.Remind.as_view(), name="api-study-remind"),
     path(f"{STUDY}/raters/", studies.Raters.as_view(), name="api-study-raters"),
     path(f"{STUDY}/raters/<int:rater_id>/", studies.Withdraw.as_view(), name="api-study-withdraw"),

@@ -29,6 +29,7 @@ ORDERS = (
 
 def number_in(cell: str) -> float | None:
     """35% is 0.35."""
+    cell = normalize("NFKC", cell)
     digits = cell.removesuffix("%").rstrip()
     if not NUMBER.fullmatch(digits):
         return None
@@ -37,8 +38,8 @@ def number_in(cell: str) -> float | None:
 
 def spelling(cell: str) -> str:
     """Equal for “Mild” and “mild”, and for “2” and “2.0”."""
-    number = number_in(cell := normalize("NFKC", cell))
-    return folded(cell) if number is None else f"{number:.12g}"
+    number = number_in(cell)
+    return folded(normalize("NFKC", cell)) if number is None else f"{number:.12g}"
 
 
 @dataclass(frozen=True)

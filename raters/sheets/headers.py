@@ -1,6 +1,7 @@
 """What the headers of a ratings sheet say, in English, Portuguese and Spanish."""
 
 import re
+from collections.abc import Collection
 
 from annotations.sheets.columns import SPELLINGS as RECORD_SPELLINGS
 from annotations.sheets.text import letters, words
@@ -56,6 +57,11 @@ CONSENSUS = _any_of(
     r"mean|average|avg|median|mediana|media|promedio|total|sum|stdev|difference|diferenca|diferencia|kappa"
 )
 FINAL = _any_of(r"final|overall|combined|resolved|match|diff")
+DOUBTFUL = _any_of(
+    r"panel|painel|group|grupo|joint|team|conjunt[oa]|result(ado)?|decision|decisao|verdict|outcome|vot[eo]|"
+    r"standard|padrao|biopsy|biopsia|patholog(y|ical)|patologia|report|laudo|informe|diagnos\w+|dx"
+)
+INITIALS = re.compile(r"[A-Z]\.? ?[A-Z]\.?[A-Z]?\.?")
 ASIDE = _any_of(
     r"comments?|notes?|remarks?|comentarios?|observac\w+|^obs$|confidence|confident|confianca|confianza|"
     r"certainty|certeza|date|fecha|seconds|duration|stain|feedback"
@@ -64,6 +70,9 @@ CASE = _any_of(
     r"case|caso|image|imagem|imagen|img|slide|lamina|laminilla|photo|foto(grafia)?|picture|sample|amostra|"
     r"muestra|specimen|biopsy|biopsia|lesion|lesao|patient|paciente|item|unit|subject|question|pergunta|"
     r"pregunta|q|jpe?g|png|tiff?|svs"
+)
+MEDIUM = _any_of(
+    r"scanner|escaner|microscop\w+|glass|digital|wsi|virtual|photo(graph)?|foto(grafia)?|slide|lamina|camera"
 )
 ROUND = re.compile(r"(?:round|session|read|reading|rodada|sessao|leitura|ronda|sesion|lectura) ?(\d{1,3})")
 # These are matched with the whole of a header's letters.
@@ -102,6 +111,13 @@ def is_consensus(name: str) -> bool:
     text = words(name)
     is_final = FINAL.search(text) and not PERSON.search(text) and not REFERENCE.search(text)
     return bool(CONSENSUS.search(text) or is_final) and not TITLE.match(text)
+
+
+def is_among_initials(name: str, names: Collection[str]) -> bool:
+    """“GT” beside “JS” and “MK” may be a person."""
+    return bool(INITIALS.fullmatch(name)) and 2 * sum(bool(INITIALS.fullmatch(one)) for one in names) > len(
+        names
+    )
 
 
 def is_reference(name: str) -> bool:

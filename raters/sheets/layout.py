@@ -6,7 +6,7 @@ from pathlib import Path
 from annotations.sheets.columns import headed, names_places, names_types, which_twin
 from annotations.sheets.questions import OpenQuestion
 from annotations.sheets.reader import read_grid, sheet_from
-from annotations.sheets.text import folded
+from annotations.sheets.text import folded, words
 from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
 from raters.sheets import headers, responses, wide
@@ -16,6 +16,7 @@ from raters.sheets.summary_rows import summary_rows
 
 MOST_ROWS = 500_000
 MOST_SUGGESTED = 4
+MOST_MEDIA = 10
 MOST_LISTED_ROWS = 10
 
 
@@ -36,10 +37,12 @@ def lay_out(layout: Layout) -> None:
     layout.take_choices()
     _find_fields(layout)
     if responses.has_raters_in_rows(layout):
+        responses.drop_answer_types(layout)
         _drop_summaries(layout, layout.column("rater") or layout.sheet.columns[0], names_people=True)
         responses.find_cases(layout)
         return
     _drop_summaries(layout, case_column(layout) or layout.sheet.columns[0])
+    _find_medium(layout)
     if _is_long(layout):
         ratings = layout.answers(layout.column("rating") or layout.column("score"))
         if not case_column(layout):
@@ -92,6 +95,29 @@ def _find_field(layout: Layout, name: str, spellings: str) -> None:
         return
 
 
+def _find_medium(layout: Layout) -> None:
+    """A column of “scanner” and “microscope” is the condition, where cases were read under several."""
+    for column in layout.free:
+        own = layout.answers(column)
+        if (
+            len(own) < MOST_MEDIA
+            and 2 * sum(bool(headers.MEDIUM.search(words(one))) for one in own) > len(own) > 0
+            and not layout.is_distinct(column)
+        ):
+            is_open = (
+                case_column(layout) and not layout.column("condition") and "condition" not in layout.settled
+            )
+            layout.roles[column] = (
+                "condition" if is_open and _distinct_reads(layout) < len(layout.sheet.rows) else UNUSED
+            )
+
+
+def _distinct_reads(layout: Layout) -> int:
+    """How many rows the columns that have a role tell apart."""
+    keys = [column for column, role in layout.roles.items() if role not in (UNUSED, "rating", "score")]
+    return len({tuple(folded(row.cells.get(one, "")) for one in keys) for row in layout.sheet.rows})
+
+
 def _rates_too(layout: Layout) -> bool:
     """“Pathologist” beside “Resident” holds ratings, and not the raters' names."""
     if "rater" in layout.settled or layout.column("rating") or layout.column("score"):
@@ -126,11 +152,8 @@ def _repeats_cases(layout: Layout) -> bool:
     case, free = case_column(layout), layout.free
     if not case or len(free) < 2 or layout.columns(ONE_RATER):
         return False
-    keys = [column for column, role in layout.roles.items() if role != UNUSED]
-    rows = {tuple(folded(row.cells.get(one, "")) for one in keys) for row in layout.sheet.rows}
-    return 3 * len(rows) <= 2 * len(layout.sheet.rows) and not layout.answers(free[0]) & layout.answers(
-        free[1]
-    )
+    is_repeated = 3 * _distinct_reads(layout) <= 2 * len(layout.sheet.rows)
+    return is_repeated and not layout.answers(free[0]) & layout.answers(free[1])
 
 
 def _which_case(layout: Layout) -> Refusal:

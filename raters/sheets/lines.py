@@ -130,11 +130,17 @@ def _of_responses(layout: Layout) -> Iterator[Line]:
 def _without_summaries(layout: Layout, lines: list[Line]) -> list[Line]:
     """Rows of the truth, as iMRMC has them, and of a consensus are no rater's. A stated kind overrules."""
 
+    names = {line.rater for line in lines}
+
     @cache
     def role(rater: str, condition: str) -> str:
         if words(condition) == "truth" or (rater == "-1" and condition in ("", "0", "-1")):
             return "truth"
-        if layout.is_known_rater(rater) or headers.PERSON.search(words(rater)):
+        if (
+            layout.is_known_rater(rater)
+            or headers.PERSON.search(words(rater))
+            or headers.is_among_initials(rater, names)
+        ):
             return ONE_RATER
         return (
             UNUSED if headers.is_consensus(rater) else "truth" if headers.is_reference(rater) else ONE_RATER

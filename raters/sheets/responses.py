@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 
 from annotations.sheets.text import letters, words
 from oralsite.refusal import Refusal
@@ -37,10 +38,24 @@ def has_raters_in_rows(layout: Layout) -> bool:
     if rater and not layout.answers(rater) & layout.answers(*(one for one in free if one != rater)):
         return not case or rater == first or layout.is_distinct(rater)
     is_flat = len(free) >= FEWEST_IN_DOUBT and len(free) > len(layout.sheet.rows) + 1
-    if is_flat and not layout.column("patient") and "case" not in layout.settled:
+    is_lettered = [one.lower() for one in free[:3]] == ["a", "b", "c"]
+    is_coded = case and not all(one.isdigit() for one in layout.answers(case))
+    if (
+        is_flat
+        and not (is_lettered or is_coded)
+        and not layout.column("patient")
+        and "case" not in layout.settled
+    ):
         text = _("Does the sheet have a row for each rater, or for each case? Say what “%(column)s” holds.")
         raise layout.question(text, free[-1], [(ONE_CASE, free[-1]), (ONE_RATER, free[-1])])
     return False
+
+
+def drop_answer_types(layout: Layout) -> None:
+    """SurveyMonkey's second row says “Response” under each question."""
+    first, *rest = layout.sheet.rows
+    if is_form(layout) and rest and first.cells.keys().isdisjoint(layout.sheet.columns[:3]):
+        layout.use(replace(layout.sheet, rows=rest))
 
 
 def find_respondent(layout: Layout) -> None:

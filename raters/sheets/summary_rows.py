@@ -49,6 +49,8 @@ def _sums_up(row: Row, above: list[Row], label: str, follows: bool) -> bool:
     cells = {column: cell for column, cell in row.cells.items() if column != label}
     if not cells or any(number_in(cell) is None and cell != NOT_CALCULATED for cell in cells.values()):
         return False
+    if not name and set(cells.values()) == {NOT_CALCULATED}:
+        return True
     is_worded = bool(name) and not re.search(r"\d", re.sub(r"\(.*\)", "", name))
     is_odd = is_worded and all(re.search(r"\d", one.cells.get(label, "0")) for one in above[:100])
     if name and not is_worded and not is_sum_or_mean(name, _column(above, label)):

@@ -12,7 +12,9 @@ from raters.sheets.grades import SIDES, number_in, spelling
 from raters.sheets.summary_rows import is_sum_or_mean
 
 MOST_COMPARED_ROWS = 1000
-FEWEST_SPLIT_VOTES = 3
+FEWEST_WORKED_OUT = 5
+# The split votes that make a column suspect: among three or more raters named alike, two such, or any others.
+SPLITS_AMONG_MANY, SPLITS_AMONG_TWO, SPLITS_AMONG_ANY = 3, 5, 15
 FEWEST_STRANGE_ANSWERS = 4
 
 
@@ -28,7 +30,7 @@ def find_raters(layout: Layout) -> None:
             leave_out_consensus(layout, column)
     for column in layout.free:
         if headers.is_reference(column):
-            if headers.PERSON.search(words(column)):
+            if headers.PERSON.search(words(column)) or headers.is_among_initials(column, _candidates(layout)):
                 raise _whether_rater(layout, column)
             layout.roles[column] = UNUSED
     for column in reversed(layout.free):
@@ -45,7 +47,7 @@ def find_raters(layout: Layout) -> None:
             roles = [UNUSED, ONE_RATER, *(one for one in ("case", "truth") if not layout.column(one))]
             raise layout.question(text, column, [(role, column) for role in roles])
     for column in layout.free:
-        if _follows_the_majority(layout, column):
+        if _is_oddly_named(layout, column) or _follows_the_majority(layout, column):
             raise _whether_rater(layout, column)
     _require_distinct_raters(layout)
     layout.roles |= dict.fromkeys(layout.free, ONE_RATER)
@@ -151,7 +153,7 @@ def _find_case(layout: Layout) -> None:
         is_code = is_coded and not own & layout.answers(*others)
         if (
             (is_headed and not is_alike)
-            or (counts and exceeds)
+            or (counts and exceeds and len(own) > 3)
             or (is_code and len(own) > 2 and not is_alike)
         ):
             is_wanted = not layout.column("case") and "case" not in layout.settled
@@ -165,6 +167,8 @@ def _is_worked_out(layout: Layout, column: str) -> bool:
     others, rows = _others(layout, column), layout.sheet.rows[:MOST_COMPARED_ROWS]
     return (
         len(others) > 1
+        and len(layout.sheet.cells(column)) >= FEWEST_WORKED_OUT
+        and not headers.PERSON.search(words(column))
         and bool(layout.answers(column) - layout.answers(*others))
         and all(
             is_sum_or_mean(row.cells[column], [row.cells.get(other, "") for other in others])
@@ -174,14 +178,26 @@ def _is_worked_out(layout: Layout, column: str) -> bool:
     )
 
 
+def _is_oddly_named(layout: Layout, column: str) -> bool:
+    """“Panel” or “Biopsy result” beside people, but not “Diagnosis A” beside “Diagnosis B”."""
+    doubtful = [one for one in _candidates(layout) if headers.DOUBTFUL.search(words(one))]
+    is_alone = column in doubtful and 2 * len(doubtful) < len(_candidates(layout))
+    return is_alone and not headers.PERSON.search(words(column))
+
+
 def _follows_the_majority(layout: Layout, column: str) -> bool:
     """It is named unlike the raters, and however they split, it never leaves their majority."""
     others = _others(layout, column)
     kinds = {"" if headers.PERSON.search(words(one)) else headers.series_of(one) for one in others}
-    if len(others) < 2 or len(kinds) > 1 or headers.PERSON.search(words(column)):
+    if len(others) < 2 or headers.PERSON.search(words(column)):
         return False
     if headers.series_of(column) in kinds:
         return False
+    if len(kinds) > 1 and (len(others) < 3 or column != _candidates(layout)[-1]):
+        return False
+    needed = (
+        SPLITS_AMONG_ANY if len(kinds) > 1 else SPLITS_AMONG_TWO if len(others) == 2 else SPLITS_AMONG_MANY
+    )
     splits = 0
     for row in layout.sheet.rows[:MOST_COMPARED_ROWS]:
         votes = Counter(spelling(row.cells[one]) for one in others if one in row.cells)
@@ -189,7 +205,7 @@ def _follows_the_majority(layout: Layout, column: str) -> bool:
             if votes[spelling(row.cells[column])] < max(votes.values()) > 1:
                 return False
             splits += len(votes) > 1
-    return splits >= FEWEST_SPLIT_VOTES
+    return splits >= needed
 
 
 def _whether_rater(layout: Layout, column: str) -> Refusal:

@@ -67,7 +67,8 @@ def test_a_reference_under_another_header_is_the_truth(read, header):
 @pytest.mark.parametrize(
     ("header", "cells"),
     [
-        ("Panel", MAJORITY),
+        ("Panel", WORDS[0]),
+        ("Mehrheit", MAJORITY),
         ("Reference pathologist", MAJORITY),
         ("Scanned", ["yes", "no"] * 4),
         ("Dr A", WORDS[1]),
@@ -185,6 +186,10 @@ def test_ratings_without_a_header_lose_no_row(read):
             *(f"2025-03-01 10:00:00,0,1,{name}" for name in NAMES),
         ),
         by_rater("Rater," + ",".join(CASES), *NAMES) + ",".join(["Majority", *MAJORITY]),
+        by_rater(
+            f"Respondent ID,Start Date,End Date,Name,{questions('Case {}')}\n,,,Open-Ended,{questions('Response')}",
+            *(f"11,1/3/25,1/3/25,{name}" for name in NAMES),
+        ),
         by_rater("," + questions("{}"), *NAMES),
     ],
 )
@@ -267,6 +272,15 @@ def test_a_row_is_not_taken_for_the_header(read, word, header):
 def test_a_score_in_percent_is_a_probability(read, header, cells):
     table = read(wide(f"case,rater,rating,{header}", CASES[:3], "MMM", "001", cells))
     assert [row.score for row in table.rows] == [0.1, 0.355, 1]
+
+
+def test_a_column_of_scanners_is_the_condition_or_else_not_used(read):
+    once = wide("case,A,B,Seen on", CASES, *WORDS[:2], ["scanner", "microscope"] * 4)
+    twice = wide("case,A,B,Seen on", CASES[:4] * 2, *WORDS[:2], ["scanner"] * 4 + ["microscope"] * 4)
+    assert [(list(one.raters), len(one.sittings)) for one in map(read, (once, twice))] == [
+        (["A", "B"], 1),
+        (["A", "B"], 2),
+    ]
 
 
 def test_a_plain_score_among_percentages_is_refused(read):

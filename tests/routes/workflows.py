@@ -171,8 +171,13 @@ def run_a_study(api, world):
 
     [late] = add_cases(world.project, S)
     api.post(STUDY + "additions/", {"codes": [late.code], "reason": "It came late."})
-    sheet = SimpleUploadedFile("reads.csv", f"case,rater,grade\n{late.code},Guest,{S}\n".encode())
-    api.post(STUDY + "read-imports/", files={"sheet": sheet, "made": "On paper", "new_raters": True})
+    sheet = SimpleUploadedFile("reads.csv", f"case,who,grade\n{late.code},Guest,{S}\n".encode())
+    columns = ["rater=who"]
+    seen = api.post(STUDY + "read-imports/preview/", files={"sheet": sheet, "columns": columns})
+    assert seen["raters"] == ["Guest"]
+    sheet.seek(0)
+    sent = {"sheet": sheet, "columns": columns, "encoding": "cp1250", "made": "On paper", "new_raters": True}
+    api.post(STUDY + "read-imports/", files=sent)
     api.post(
         STUDY + "exclusions/",
         {"study_case": api.get(STUDY + "cases/")["results"][0]["id"], "reason": "Blurred"},

@@ -84,7 +84,11 @@ class SheetMapping:
         self.terms = {
             name: self._terms(name, values.get(name, {})) for name in self.choices if name in self.columns
         }
-        self._known: dict[tuple[str, str], str | float] = {}
+        # Names first, each field with the cells that have been read already.
+        self._readers: list[tuple[str, str, dict[str, str | float]]] = [
+            (name, self.columns[name], {})
+            for name in sorted(self.columns, key=lambda name: name not in NAMES)
+        ]
         self.other_columns = [column for column in sheet.columns if column not in self.columns.values()]
 
     def require_answers(self) -> None:
@@ -97,23 +101,25 @@ class SheetMapping:
             raise Refusal(_("The row has more cells than the header. Look for a stray separator."))
         if problem := self.lesions.refused.get(row.number):
             raise Refusal(problem)
-        cells = {name: row.cells[column] for name, column in self.columns.items() if column in row.cells}
-        extra = {column: row.cells[column] for column in self.other_columns if column in row.cells}
-        if case := self.lesions.cases.get(row.number):
-            cells["case"] = case
-        # A lesion may lie in two of our sites, or in none. The case then keeps the sheet's own words.
-        if "oral_site" in cells and self.terms["oral_site"][folded(cells["oral_site"])].target is None:
-            extra[self.columns["oral_site"]] = cells.pop("oral_site")
-        file, patient, case, site = (str(self._cell(name, cells.pop(name, ""))) for name in NAMES)
-        read = {name.replace("size_cm", "size_mm"): self._cell(name, cell) for name, cell in cells.items()}
-        values = {name: value for name, value in read.items() if value != ""}
-        diagnosis, mapped = str(values.pop("diagnosis", "")), frozenset(row.cells.keys() - extra.keys())
+        cells = row.cells
+        extra = {column: cells[column] for column in self.other_columns if column in cells}
+        values = {}
+        for name, column, known in self._readers:
+            if (cell := cells.get(column)) is None:
+                continue
+            if (value := known.get(cell)) is None:
+                # A lesion may lie in two of our sites, or in none. The case then keeps the sheet's words.
+                if name == "oral_site" and self.terms[name][folded(cell)].target is None:
+                    extra[column] = cell
+                    continue
+                value = known[cell] = self._name(name, cell) if name in NAMES else self._value(name, cell)
+            if value != "":
+                values["size_mm" if name == "size_cm" else name] = value
+        if code := self.lesions.cases.get(row.number):
+            values["case"] = self._name("case", code)
+        file, patient, case, site, diagnosis = [str(values.pop(name, "")) for name in (*NAMES, "diagnosis")]
+        mapped = frozenset(cells).difference(extra)
         return Entry(file, patient, case, diagnosis, site, row.number, values, extra, mapped)
-
-    def _cell(self, name: str, cell: str) -> str | float:
-        if (name, cell) not in self._known:
-            self._known[name, cell] = self._name(name, cell) if name in NAMES else self._value(name, cell)
-        return self._known[name, cell]
 
     def _terms(self, name: str, chosen: Mapping[str, str]) -> dict[str, Term]:
         targets = {folded(source): self._target(name, target) for source, target in chosen.items()}

@@ -134,10 +134,17 @@ def change(request: HttpRequest, study_id: int, name: str) -> HttpResponse:
     if name not in CHANGES:
         raise Http404
     form = CHANGES[name](request, study)
-    if form.is_valid():
+    template = "studies/import_reads.html" if name == "import" else "studies/change.html"
+    context = {
+        "project": study.project,
+        "tab": "studies",
+        "form": form,
+        "previewing": "preview" in request.GET,
+    }
+    if not context["previewing"] and form.is_valid():
         try:
             messages.success(request, form.apply(signed_in(request)))
             return redirect("results" if name == "look" else "study", study.pk)
         except Refusal as refusal:
             form.add_error(refusal.option if isinstance(refusal, Question) else None, str(refusal))
-    return render(request, "studies/change.html", {"project": study.project, "tab": "studies", "form": form})
+    return render(request, template, context)

@@ -6,6 +6,7 @@ from django import forms
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
+from frontend.pages.studies.sheet_choices import SheetChoices
 from oralsite.projects.models import User
 from raters.models import Aid, Medium, Study
 from raters.services.reading.imported_reads import import_uploaded_reads
@@ -37,8 +38,8 @@ class ImportReads(forms.Form):
         label=_("Sheet"),
         widget=forms.FileInput({"accept": ".csv,.tsv,.xlsx"}),
         help_text=_(
-            "CSV or xlsx, with the columns case, rater and rating, or with case and one column for each "
-            "rater. Optional: round, condition, confidence, comment."
+            "CSV or xlsx, with a row for each read, for each case, or for each rater. Optional columns: "
+            "round, condition, confidence, comment."
         ),
     )
     new_raters = forms.BooleanField(
@@ -84,7 +85,8 @@ class ImportReads(forms.Form):
 
     def __init__(self, request: HttpRequest, study: Study) -> None:
         super().__init__(request.POST or None, request.FILES or None)
-        self.study = study
+        self.study, sheet = study, request.FILES.get("sheet")
+        self.choices = SheetChoices(study, sheet, request.POST) if sheet else None
         if study.aid == Aid.NONE:
             del self.fields["condition"]
         if not study.rounds.filter(number__gt=1).exists():
@@ -100,6 +102,7 @@ class ImportReads(forms.Form):
         super().add_error(field, error)
 
     def apply(self, actor: User) -> str:
-        done = import_uploaded_reads(study=self.study, actor=actor, **self.cleaned_data)
+        chosen = {"columns": self.choices.columns, "encoding": self.choices.encoding} if self.choices else {}
+        done = import_uploaded_reads(study=self.study, actor=actor, **self.cleaned_data, **chosen)
         text = _("Reads imported: %(added)d. Already there: %(already_there)d.") % vars(done)
         return " ".join([text, *done.notes])

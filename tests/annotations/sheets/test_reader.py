@@ -51,6 +51,7 @@ def book(*rows):
         "Biopsies, all centres, by year, 2024\nPatient:;all\n\n" + CLEAN.replace(",", ";"),
         CLEAN.replace("008", HEADER + "008"),
         CLEAN.replace("\n", ",,\n"),
+        CLEAN.replace("007", ",-,(text)\n007"),
     ],
 )
 def test_a_sheet_as_people_save_it_reads_like_the_clean_one(read, content):
@@ -89,6 +90,13 @@ def test_a_workbook_reads_as_it_shows(read):
 def test_what_cannot_be_read_is_refused_with_its_cause(read, content, name, cause):
     with pytest.raises(Refusal, match=cause):
         read(content, name)
+
+
+def test_a_worksheet_of_notes_is_passed_over(read):
+    made = book(["Study:", "Tongue"], ["Site:", "North"], ["Exported in March"])
+    made.create_sheet("Data").append(["patient"])
+    made["Data"].append(["P1"])
+    assert read(made) == [{"patient": "P1"}]
 
 
 def test_too_many_rows_are_refused(read, monkeypatch):

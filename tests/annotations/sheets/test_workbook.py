@@ -101,6 +101,18 @@ def test_one_long_text_in_many_cells_is_refused_before_it_is_copied(rewritten, m
         rewritten(text, below('<row><c t="s"><v>0</v></c></row>' * 1000))
 
 
+def test_shared_texts_are_read_across_chunks(rewritten):
+    texts = "".join(f"<si><t>Q{number}</t></si>" for number in range(5000))
+    rows = "".join(f'<row><c t="s"><v>{number}</v></c><c><v>1</v></c></row>' for number in range(5000))
+    found = rewritten((TEXTS, "</sst>", f"{texts}</sst>"), below(rows))
+    assert found[2:] == [{"patient": f"Q{number}", "age": "1"} for number in range(5000)]
+
+
+def test_one_endless_cell_is_refused(rewritten):
+    with pytest.raises(Refusal, match="more text"):
+        rewritten(below(f'<row><c t="str"><v>{"x" * 20_000_000}</v></c></row>'))
+
+
 def test_too_many_shared_texts_are_refused(rewritten, monkeypatch):
     monkeypatch.setattr(workbook, "MAX_SHARED_TEXTS", 100)
     with pytest.raises(Refusal, match="more text"):
@@ -114,7 +126,7 @@ def test_entities_are_not_expanded(rewritten):
 
 def test_rich_text_dates_truth_values_and_formulas(rewritten, tmp_path):
     rich = "<is><r><t>P</t></r><r><t>3_x000D_</t></r><rPh><t>pi</t></rPh></is>"
-    cells = f'<row><x:c t="inlineStr">{rich}</x:c><c><f>1+1</f><v>2</v></c></row>'
+    cells = f'<row><x:c xmlns:x="urn:x" t="inlineStr">{rich}</x:c><c><f>1+1</f><v>2</v></c></row>'
     assert rewritten(below(cells))[2] == {"patient": "P3", "age": "2"}
     book = Workbook()
     book.active.append(["patient", "seen", "done", "sum"])

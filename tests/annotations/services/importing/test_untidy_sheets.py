@@ -124,6 +124,8 @@ def test_two_lesions_of_one_patient_never_become_one(mapped):
         ("Sexo", "V M", ["male", "female"]),
         ("Sexo", "Homem M", ["male", "female"]),
         ("Género", "Hombre Mujer", ["male", "female"]),
+        ("Género", "H M", ["male", "female"]),
+        ("Sexo (H/M)", "M", ["female"]),
         ("Sexo", "F M", ["female", "male"]),
         ("Sex", "M", ["male"]),
         ("Sexo", "M", [None]),
