@@ -187,7 +187,8 @@ def test_ratings_without_a_header_lose_no_row(read):
         ),
         by_rater("Rater," + ",".join(CASES), *NAMES) + ",".join(["Majority", *MAJORITY]),
         by_rater(
-            f"Respondent ID,Start Date,End Date,Name,{questions('Case {}')}\n,,,Open-Ended,{questions('Response')}",
+            f"Respondent ID,Start Date,End Date,Name,{questions('Case {}')}\n"
+            f",,,Open-Ended,{questions('Response')}",
             *(f"11,1/3/25,1/3/25,{name}" for name in NAMES),
         ),
         by_rater("," + questions("{}"), *NAMES),

@@ -5,6 +5,7 @@ import re
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
+from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from openpyxl import Workbook
 
 from annotations.models import Case, Patient
@@ -262,3 +263,17 @@ def test_an_open_question_holds_the_import_until_the_form_answers_it(project, le
         "1": {"Lesion": "Ulcer"},
         "2": {"Lesion": "Ulcer"},
     }
+
+
+def test_the_api_previews_encodings_and_takes_one(project, lead, as_user):
+    client = as_user(lead)
+    url = deliver(client, project, {"sheet.csv": POLISH}).replace("/imports/", "/api/batches/")
+
+    def shown():
+        found = client.post(f"{url}preview/", {}, content_type="application/json").json()["encodings"]
+        return [one["sample"] for one in found if one["chosen"]]
+
+    assert shown() == ["£ódŸ"]
+    client.put(f"{url}sheet/", encode_multipart(BOUNDARY, {"encoding": "cp1250"}), MULTIPART_CONTENT)
+    run_jobs()
+    assert shown() == ["Łódź"]
