@@ -27,4 +27,5 @@ class AnnotationsConfig(AppConfig):
         register_step("erase", "annotations.services.removing.reports.erase_from_reports")
         register_step("erase", "annotations.services.removing.waiting_uploads.erase_uploads")
         register_step("erase", "annotations.services.exporting.exports.erase_exports")
+        register_step("delete", "annotations.services.removing.project_files.delete_project_files")
         register_step("verify", "annotations.storage.needed_files")

@@ -14,6 +14,7 @@ from classifier.services.training.previews import delete_previews
 from classifier.storage import folders
 from oralsite.jobs.models import Job
 from oralsite.jobs.services import cancel
+from oralsite.projects.models import Project
 
 
 def erase_patient(patient: Patient) -> None:
@@ -33,6 +34,10 @@ def erase_patient(patient: Patient) -> None:
     samples.delete()
     delete_previews(patient.project)
     transaction.on_commit(partial(_empty, folders(patient.project_id).cache))
+
+
+def delete_cache(project: Project) -> None:
+    _empty(folders(project.pk).cache)
 
 
 def is_frozen(record: Record) -> bool:

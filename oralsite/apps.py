@@ -3,6 +3,7 @@ from django.utils import translation
 from django.utils.translation import gettext_lazy as _
 
 from oralsite.jobs.kinds import JobKind, register_job
+from oralsite.steps import register_step
 from oralsite.translation import use_catalogue
 
 
@@ -12,3 +13,4 @@ class OralsiteConfig(AppConfig):
     def ready(self) -> None:
         use_catalogue(translation)
         register_job(JobKind("demo", _("Building the demo"), "oralsite.demo.build_demo", "files"))
+        register_step("upgrade", "oralsite.deleting.finish_deletions")

@@ -18,6 +18,8 @@ from annotations.api import (
     region_history,
     regions,
     review,
+    similar_names,
+    sites,
     uploads,
 )
 
@@ -27,6 +29,9 @@ urlpatterns = [
     path(f"{PROJECT}/settings/", project_setup.Settings.as_view(), name="api-settings"),
     path(f"{PROJECT}/sites/", project_setup.Sites.as_view(), name="api-sites"),
     path("sites/<int:site_id>/", project_setup.SiteDetail.as_view(), name="api-site"),
+    path("sites/<int:site_id>/merge/", sites.MergeSite.as_view(), name="api-site-merge"),
+    path("sites/<int:site_id>/remove/", sites.RemoveSite.as_view(), name="api-site-remove"),
+    path(f"{PROJECT}/similar-names/", similar_names.SimilarNamesList.as_view(), name="api-similar-names"),
     path(f"{PROJECT}/labels/", project_setup.Labels.as_view(), name="api-labels"),
     path("labels/<int:label_id>/", project_setup.LabelDetail.as_view(), name="api-label"),
     path(f"{PROJECT}/exports/", exports.Exports.as_view(), name="api-exports"),

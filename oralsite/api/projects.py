@@ -2,7 +2,7 @@
 
 from django.http import Http404
 from django.urls import reverse
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.generics import ListAPIView, RetrieveAPIView
 from rest_framework.request import Request
@@ -10,13 +10,14 @@ from rest_framework.response import Response
 
 from oralsite.api.base import Resource
 from oralsite.api.fields import names
+from oralsite.deleting import delete_project
 from oralsite.jobs.models import Job
 from oralsite.jobs.services import cancel
 from oralsite.projects.models import Invitation, Membership, Project
 from oralsite.projects.roles import SEE_CASES, Role
 from oralsite.projects.scales import Scale
 from oralsite.projects.services import invitations, members
-from oralsite.projects.services.projects import create_project
+from oralsite.projects.services.projects import create_project, rename_project
 
 
 class ProjectSerializer(serializers.ModelSerializer):
@@ -43,11 +44,28 @@ class Projects(Resource, ListAPIView):
         return self.show(create_project(name=sent["name"], scale=scale, lead=self.actor), 201)
 
 
+class ProjectNameSerializer(serializers.Serializer):
+    name = serializers.CharField()
+
+
 class ProjectDetail(Resource, RetrieveAPIView):
     queryset = Project.objects.all()
     serializer_class = ProjectSerializer
     lookup_url_kwarg = "project_id"
     readers = SEE_CASES
+
+    @extend_schema(request=ProjectNameSerializer)
+    def patch(self, request: Request, project_id: int) -> Response:
+        """Rename it."""
+        project = self.get_object()
+        rename_project(project=project, name=self.sent(ProjectNameSerializer)["name"], actor=self.actor)
+        return self.show(project)
+
+    @extend_schema(parameters=[OpenApiParameter("name", str, required=True)])
+    def delete(self, request: Request, project_id: int) -> Response:
+        """Delete it for good. Its name confirms it."""
+        delete_project(project=self.get_object(), typed=request.GET.get("name", ""), actor=self.actor)
+        return Response(status=204)
 
 
 class GrantSerializer(serializers.Serializer):

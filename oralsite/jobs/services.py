@@ -1,6 +1,8 @@
 """Every change of a job's state. Each is one conditional UPDATE, so racing workers cannot both win."""
 
 import logging
+import time
+from collections.abc import Sequence
 from typing import Any
 
 from django.conf import settings
@@ -106,6 +108,16 @@ def cancel(job: Job) -> None:
     _settle(job)
     if job.parent:
         _settle(job.parent)
+
+
+def stop(jobs: Sequence[Job], seconds: float) -> None:
+    """Cancel them, and wait for them to end, but no longer than that."""
+    for job in jobs:
+        cancel(job)
+    stopping = Job.objects.active().filter(pk__in=[job.pk for job in jobs])
+    deadline = time.monotonic() + seconds
+    while stopping.exists() and time.monotonic() < deadline:
+        time.sleep(0.1)
 
 
 @transaction.atomic

@@ -171,6 +171,12 @@ class AuditEntry(models.Model):
 
     objects = AuditEntries.as_manager()
 
+    class Meta:
+        # Every command looks for deleted projects as it starts.
+        indexes = [
+            models.Index(fields=["project"], condition=models.Q(action="project.deleted"), name="deletions")
+        ]
+
     @property
     def in_words(self) -> str:
         return self.action.replace(".", ": ").replace("_", " ").capitalize()

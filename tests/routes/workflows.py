@@ -35,6 +35,20 @@ def set_up_a_project(api, world):
     api.delete("/api/members/{membership_id}/")
 
 
+def tidy_up(api, world):
+    world.project.patients.create(site=world.site, pseudonym=world.patient.pseudonym.upper())
+    kept, other = api.get(PROJECT + "similar-names/")[0]["records"]
+    api.post(PROJECT + "similar-names/", {"kind": "patient", "kept": kept["id"], "other": other["id"]})
+    api.ids["site_id"] = api.post(PROJECT + "sites/", {"name": "East"})["id"]
+    api.post("/api/sites/{site_id}/merge/", {"into": world.site.pk, "name": "East"})
+    api.ids["site_id"] = api.post(PROJECT + "sites/", {"name": "West"})["id"]
+    api.post("/api/sites/{site_id}/remove/")
+    scale = {"scale": world.project.scale, "positive": world.project.positive}
+    api.ids["project_id"] = api.post("/api/projects/", {"name": "Trial", **scale})["id"]
+    api.patch(PROJECT, {"name": "Over"})
+    api.delete(PROJECT + "?name=Over")
+
+
 def keep_records(api, world):
     api.patch("/api/patients/{patient_id}/", {"age": 60})
     api.patch("/api/cases/{case_id}/", {"colour": "white"})
@@ -212,6 +226,7 @@ def use_a_model(api, world):
 
 WORKFLOWS = [
     set_up_a_project,
+    tidy_up,
     keep_records,
     import_an_image_and_its_outlines,
     move_a_project,

@@ -1,15 +1,15 @@
 """Erase a patient who has withdrawn consent: the one write that leaves no earlier version."""
 
-import time
 from collections.abc import Sequence
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.utils.translation import gettext as _
 
 from annotations import storage
 from annotations.models import Image, Patient
+from oralsite.deleting import empty_journal
 from oralsite.jobs.models import Job, Queue
-from oralsite.jobs.services import cancel
+from oralsite.jobs.services import stop
 from oralsite.projects import audit
 from oralsite.projects.models import User
 from oralsite.refusal import Refusal
@@ -35,7 +35,7 @@ def erase_patient(*, patient: Patient, typed: str, actor: User | None) -> None:
     try:
         _erase(patient, actor)
     except StillRunning as obstacle:
-        stop_jobs(obstacle.jobs)
+        stop(obstacle.jobs, SECONDS_TO_STOP)
         _erase(patient, actor)
 
 
@@ -59,20 +59,3 @@ def _erase(patient: Patient, actor: User | None) -> None:
     storage.delete_files(images)
     patient.delete()
     transaction.on_commit(empty_journal)
-
-
-def stop_jobs(jobs: Sequence[Job]) -> None:
-    """Cancel them, and give them a moment to end."""
-    for job in jobs:
-        cancel(job)
-    stopping = Job.objects.active().filter(pk__in=[job.pk for job in jobs])
-    deadline = time.monotonic() + SECONDS_TO_STOP
-    while stopping.exists() and time.monotonic() < deadline:
-        time.sleep(0.1)
-
-
-def empty_journal() -> None:
-    """SQLite overwrites deleted rows in its main file, but keeps old pages in the write-ahead log."""
-    if connection.vendor == "sqlite":
-        with connection.cursor() as cursor:
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")

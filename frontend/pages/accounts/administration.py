@@ -10,12 +10,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from frontend.pages.form_renderer import refusals_as_messages
+from frontend.pages.projects.audit_trail import trail_as_csv
 from oralsite.files.models import StoredFile
 from oralsite.jobs import rq_bridge
 from oralsite.jobs.models import Job, Queue, Status, Worker
 from oralsite.projects.access import signed_in
-from oralsite.projects.models import User
+from oralsite.projects.models import AuditEntry, User
 from oralsite.projects.services import accounts as services
+from oralsite.projects.services.projects import DELETED
 
 PAGE_SIZE = 30
 NEW_LINK = "new_password_link"
@@ -29,6 +31,11 @@ def _administrator(request: HttpRequest) -> User:
 
 def system(request: HttpRequest) -> HttpResponse:
     _administrator(request)
+    deletions = AuditEntry.objects.filter(action=DELETED).select_related("actor").order_by("-pk")
+    if (wanted := request.GET.get("trail", "")).isdecimal():
+        deletion = get_object_or_404(deletions, pk=wanted)
+        trail = AuditEntry.objects.filter(project=deletion.project_id)
+        return trail_as_csv(trail.select_related("actor").order_by("-pk"))
     alive, running = list(Worker.objects.alive()), list(Job.objects.filter(status=Status.RUNNING))
     waiting = Q(status=Status.QUEUED)
     counts = {
@@ -38,6 +45,7 @@ def system(request: HttpRequest) -> HttpResponse:
     }
     jobs = Job.objects.select_related("project").defer("result", "payload").order_by("-pk")
     context = {
+        "deletions": deletions,
         "database": connection.display_name,
         "redis": bool(settings.REDIS_URL),
         "redis_away": settings.REDIS_URL and not rq_bridge.is_reachable(),

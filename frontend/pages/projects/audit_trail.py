@@ -22,10 +22,14 @@ def audit_trail(request: HttpRequest, project_id: int) -> HttpResponse:
     entries = search.qs.select_related("actor")
     if "csv" in request.GET:
         audit.record("audit.exported", project=project, actor=signed_in(request), target=project)
-        return attachment(write_csv([COLUMNS, *map(_row, _with_people(entries))]), "audit-trail.csv")
+        return trail_as_csv(entries)
     page = Paginator(entries, PAGE_SIZE).get_page(request.GET.get("page"))
     context = {"project": project, "tab": "people", "form": search.form, "page": page}
     return render(request, "projects/audit.html", context | {"entries": _with_people(page)})
+
+
+def trail_as_csv(entries: Iterable[AuditEntry]) -> HttpResponse:
+    return attachment(write_csv([COLUMNS, *map(_row, _with_people(entries))]), "audit-trail.csv")
 
 
 def _with_people(entries: Iterable[AuditEntry]) -> list[tuple[AuditEntry, User | None]]:

@@ -13,6 +13,7 @@ from annotations.services.records.duplicates import open_pairs
 from annotations.services.records.filters import CaseFilter, PatientFilter, RecordFilter
 from annotations.services.records.paging import RecordPaginator
 from annotations.services.records.sightings import record_sightings
+from annotations.services.records.similar_names import similar_names
 from frontend.pages.abilities import abilities
 from oralsite.projects.access import signed_in
 from oralsite.projects.models import Project
@@ -68,6 +69,7 @@ def listing(
         "chips": [_chip(request, field) for field in filters if field.value() and not field.errors],
         "narrowed": chosen.errors or any(field.value() for field in [*filters, chosen.form["q"]]),
         "duplicates": open_pairs(project, user).count() if can.curate else 0,
+        "similar_names": len(similar_names(project, user)) if can.curate else 0,
     }
 
 

@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from annotations.services.records.similar_names import similar_names
 from annotations.services.records.sites import name_site
 from classifier.access import whole_projects
 from frontend.pages.form_renderer import refusals_shown_on
@@ -24,9 +25,12 @@ def sites(request: HttpRequest, project_id: int) -> HttpResponse:
     if _saved(request, form, Site(project=project)):
         return redirect("sites", project.pk)
     listed = project.sites.annotate(patient_count=Count("patients")).order_by("name")
-    return render(
-        request, "records/sites.html", cases_tab(request, project) | {"form": form, "sites": listed}
-    )
+    context = {
+        "form": form,
+        "sites": listed,
+        "similar_names": len(similar_names(project, signed_in(request))),
+    }
+    return render(request, "records/sites.html", cases_tab(request, project) | context)
 
 
 def rename(request: HttpRequest, site_id: int) -> HttpResponse:

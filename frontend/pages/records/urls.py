@@ -1,6 +1,6 @@
 from django.urls import path
 
-from frontend.pages.records import bulk, cohort, editing, lists, pages, sites
+from frontend.pages.records import bulk, cohort, editing, lists, pages, similar_names, site_removal, sites
 
 urlpatterns = [
     path("projects/<int:project_id>/cases/", lists.cases, name="cases"),
@@ -12,6 +12,9 @@ urlpatterns = [
     path("projects/<int:project_id>/cohort/", cohort.cohort, name="cohort"),
     path("projects/<int:project_id>/sites/", sites.sites, name="sites"),
     path("sites/<int:site_id>/", sites.rename, name="site-edit"),
+    path("sites/<int:site_id>/merge/", site_removal.merge, name="site-merge"),
+    path("sites/<int:site_id>/remove/", site_removal.remove, name="site-remove"),
+    path("projects/<int:project_id>/similar-names/", similar_names.page, name="similar-names"),
     path("patients/<int:patient_id>/", pages.patient, name="patient"),
     path("patients/<int:patient_id>/edit/", editing.edit_patient, name="patient-edit"),
     path("patients/<int:patient_id>/erase/", editing.erase, name="patient-erase"),
