@@ -3,6 +3,7 @@
 from typing import Any
 
 import django_filters
+from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.generics import ListAPIView
@@ -10,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.api.review import TaskSerializer
-from annotations.models import Region, Task
+from annotations.models import Image, Region, Task
 from annotations.models.review import SHOWN_STATES
 from annotations.services.regions.review import approve_imported
 from annotations.services.regions.tasks import assign, reassign, withdraw
@@ -65,7 +66,7 @@ class Tasks(OfTasks, ListAPIView):
     def post(self, request: Request, project_id: int) -> Response:
         """Share images out. Those who already have an image count, so a repeat adds nothing."""
         project, sent = self.project, self.sent(AssignSerializer)
-        images = project.images.all()
+        images: QuerySet[Image] = project.images.all()
         if "images" in sent:
             images = each_or_404(images, sent["images"])
         shared = assign(
@@ -83,7 +84,7 @@ class Move(OfTasks):
     def post(self, request: Request, project_id: int) -> Response:
         """Give unfinished tasks to other people."""
         project, sent = self.project, self.sent(MoveSerializer)
-        tasks = each_or_404(self.get_queryset(), sent["tasks"])
+        tasks: Any = each_or_404(self.get_queryset(), sent["tasks"])
         shared = reassign(project=project, tasks=tasks, annotators=self.people(sent), actor=self.actor)
         return Response(SharedSerializer(shared).data)
 
@@ -92,7 +93,7 @@ class Withdraw(OfTasks):
     @extend_schema(request=TasksSerializer, responses=CountSerializer)
     def post(self, request: Request, project_id: int) -> Response:
         """Take unfinished tasks out of their queues. What was drawn stays."""
-        tasks = each_or_404(self.get_queryset(), self.sent(TasksSerializer)["tasks"])
+        tasks: Any = each_or_404(self.get_queryset(), self.sent(TasksSerializer)["tasks"])
         return Response({"count": withdraw(project=self.project, tasks=tasks, actor=self.actor)})
 
 

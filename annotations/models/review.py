@@ -100,7 +100,6 @@ class Task(models.Model):
     reviewer = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 
     objects = Tasks.as_manager()
-    pause: str
 
     class Meta:
         ordering = ["number"]
@@ -117,7 +116,7 @@ class Task(models.Model):
     @property
     def why_paused(self) -> str:
         """For a task that was read `with_pause`."""
-        return str(Pause(self.pause).label) if self.pause else ""
+        return str(dict(Pause.choices).get(getattr(self, "pause", ""), ""))
 
 
 class Approvals(ProjectQuerySet["Approval"]):

@@ -58,7 +58,7 @@ class CurrentSites(models.Manager["Site"]):
 
 
 class Site(models.Model):
-    """One that was merged or removed is retired: only frozen results and old sheets still know it."""
+    """A retired one was merged or removed, or is a former name. Only frozen results and sheets know it."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="sites")
     name = models.CharField(_("name"), max_length=120)

@@ -11,7 +11,7 @@ from oralsite.refusal import Refusal
 
 @transaction.atomic
 def name_site(*, site: Site, name: str, actor: User | None) -> None:
-    """Rename a site, or add it if it is not saved yet. A retired site of that name comes back, empty."""
+    """Rename a site, or add it if it is not saved yet. Adding a retired site's name brings it back, empty."""
     name = " ".join(name.split())
     if problem := problem_with(Site, "name", name):
         raise Refusal(problem)
@@ -25,6 +25,8 @@ def name_site(*, site: Site, name: str, actor: User | None) -> None:
     action = "site.renamed" if site.pk else "site.added"
     if site.pk:
         sites.filter(merged_into=site.name).update(merged_into=name)
+        # As if merged, so that sheets with the old name make no second site of the same patients.
+        Site.objects.create(project=project, name=site.name, retired=True, merged_into=name)
     elif namesakes:
         site.pk = namesakes[-1].pk
     site.name = name
@@ -33,7 +35,7 @@ def name_site(*, site: Site, name: str, actor: User | None) -> None:
 
 
 class SiteNames:
-    """Sheets go on naming a site long after it was merged into another."""
+    """Sheets go on naming a site long after it was renamed, or merged into another."""
 
     def __init__(self, project: Project) -> None:
         sites = Site.with_retired.filter(project=project).order_by("-retired", "pk")

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from annotations.models import Image, Task
+from annotations.models.review import Tasks
 from oralsite.projects import audit
 from oralsite.projects.models import Membership, Project, User
 from oralsite.projects.roles import DRAW
@@ -57,12 +58,10 @@ def assign(
 
 
 @transaction.atomic
-def reassign(
-    *, project: Project, tasks: QuerySet[Task], annotators: Sequence[User], actor: User
-) -> AssignedTasks:
+def reassign(*, project: Project, tasks: Tasks, annotators: Sequence[User], actor: User) -> AssignedTasks:
     """Move unsubmitted tasks. One of an excluded case, or that none of `annotators` can take, stays."""
     members, holders = _members(project, annotators), _holders(project)
-    moving = Task.objects.filter(pk__in=tasks, image__case__in=project.cases.included()).unsubmitted()
+    moving = tasks.filter(image__project=project, image__case__exclusion_reason="").unsubmitted()
     rows = list(moving.values_list("pk", "image", "image__case__patient__site"))
     sites = {image: site for _pk, image, site in rows}
     given = _distribute(project, members, sites, Counter(image for _pk, image, _site in rows), holders)
@@ -77,9 +76,9 @@ def reassign(
 
 
 @transaction.atomic
-def withdraw(*, project: Project, tasks: QuerySet[Task], actor: User) -> int:
+def withdraw(*, project: Project, tasks: Tasks, actor: User) -> int:
     """Take unfinished tasks out of their queues. What was drawn stays on the images."""
-    count, _kinds = Task.objects.filter(pk__in=tasks, image__project=project).unsubmitted().delete()
+    count, _kinds = tasks.filter(image__project=project).unsubmitted().delete()
     audit.record("tasks.withdrawn", project=project, actor=actor, target=project, count=count)
     return count
 

@@ -20,8 +20,9 @@ def erase_uploads(patient: Patient) -> None:
 
     No search can clear a picture or a sheet: it may be a new one of the patient, or use a former pseudonym.
     """
-    for batch in patient.project.batches.annotate(size=Sum("uploads__size")):
-        if batch.size is None or batch.size > MOST_BYTES_READ or not _outlines_of_others(batch, patient):
+    for batch in patient.project.batches.all():
+        size = batch.uploads.aggregate(size=Sum("size"))["size"]
+        if size is None or size > MOST_BYTES_READ or not _outlines_of_others(batch, patient):
             uploads.discard(batch)
 
 

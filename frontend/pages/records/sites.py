@@ -44,7 +44,7 @@ def rename(request: HttpRequest, site_id: int) -> HttpResponse:
     context = {
         "form": form,
         "title": _("Rename %(site)s") % {"site": site},
-        "lead": _("Sheets that you import from now on must use the new name."),
+        "lead": _("Sheets may go on using the old name, until another site takes it."),
         "back": back,
     }
     return render(request, "records/form.html", cases_tab(request, site.project) | context)

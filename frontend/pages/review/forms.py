@@ -114,7 +114,7 @@ class TaskFilter(forms.Form):
             return self.visible.none()
         paths = {"person": "annotator", "site": "image__case__patient__site", "state": "shown_state"}
         wanted = {paths[name]: one for name, one in self.cleaned_data.items() if one}
-        return self.visible.filter(pk__in=self.visible.with_pause().filter(**wanted).values("pk"))
+        return self.visible.with_pause().filter(**wanted)
 
 
 def _describe(member: Membership) -> str:

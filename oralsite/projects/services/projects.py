@@ -58,7 +58,7 @@ def site_named(project: Project, name: str) -> Site:
     found = [site for site in sites if _comparable(site.name) == _comparable(name)]
     if not found:
         return Site.objects.get_or_create(project=project, name=name)[0]
-    site = min(found, key=lambda one: (one.retired, one.name != name))
+    site = min(found, key=lambda one: (one.retired, not one.retired and one.name != name))
     if site.merged_into:
         return project.sites.get(name=successor_of(site))
     if site.retired:

@@ -130,7 +130,9 @@ def choose(study: Study) -> ChosenCases:
 
 def _filtered(study: Study, selection: Selection, possible: list[Candidate]) -> list[Candidate]:
     if set(selection.sites) - set(study.project.sites.values_list("pk", flat=True)):
-        raise Refusal(_("Choose among this project's sites."))
+        raise Refusal(
+            _("A chosen site was merged or removed, or is not this project's. Choose the sites again.")
+        )
     if unknown := set(selection.references) - {"", *study.project.scale}:
         raise Refusal(_("“%(grade)s” is not on the project's scale.") % {"grade": min(unknown)})
     samples = Sample.objects.filter(

@@ -24,6 +24,7 @@ from oralsite.projects.services.invitations import invite
 from oralsite.projects.services.projects import site_named
 from oralsite.refusal import Refusal
 from raters.services.design.drafts import draft_study
+from raters.services.design.opening import open_study
 from tests.classifier.cohort import tissue, train
 from tests.factories import add_image, add_member, run_jobs
 from tests.raters.studies import closed_study
@@ -153,9 +154,9 @@ def test_frozen_results_keep_their_sites_also_in_an_archive(project, lead, rater
     assert results() == before
     assert before[:2] == ([(["South"], ["North"]), (["North"], ["South"])], ["North", "South"])
     assert "North" in client.get(reverse("results", args=[study.pk]), {"site": north.pk}).text
-    assert "North, South" in client.get(reverse("results-report", args=[study.pk, "html"])).text
-    review = client.get(reverse("study-step", args=[draft.pk, "review"]))
-    assert "Choose among this project" in review.text
+    assert b"North, South" in client.get(reverse("results-report", args=[study.pk, "html"])).getvalue()
+    with pytest.raises(Refusal, match="Choose the sites again"):
+        open_study(study=draft, actor=lead)
 
     write_archive(project, zipped := BytesIO(), originals=False, progress=no_progress)
     (tmp_path / "project.zip").write_bytes(zipped.getvalue())
@@ -184,4 +185,16 @@ def test_only_a_site_without_patients_and_members_is_removed(project, lead, nort
     remove_site(site=north, actor=lead)
     assert (list(project.sites.all()), project.invitations.count()) == ([south], 0)
     assert add_image(project, site="North").case.patient.site == north
+    assert list(project.sites.all()) == [north, south]
+
+
+def test_a_former_name_leads_to_the_site_until_another_takes_it(project, lead, north, south):
+    for name in ("Coast", "coast", "Harbour"):
+        name_site(site=north, name=name, actor=lead)
+    assert [site_named(project, name) for name in ("north", "Coast", "Harbour")] == [north] * 3
+    assert SiteNames(project).current("North") == "Harbour"
+    name_site(site=south, name="North", actor=lead)
+    assert (site_named(project, "North"), SiteNames(project).current("North")) == (south, "North")
+    name_site(site=south, name="Hills", actor=lead)
+    assert (site_named(project, "north"), SiteNames(project).current("north")) == (south, "Hills")
     assert list(project.sites.all()) == [north, south]
