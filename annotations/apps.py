@@ -7,6 +7,7 @@ from oralsite.steps import register_step
 JOBS = [
     ("survey", _("Looking through the files"), "importing.batches.run_survey"),
     ("import", _("Importing images"), "importing.batches.run_import"),
+    ("undo-import", _("Undoing an import"), "importing.undo.run_undo"),
     ("import-outlines", _("Importing outlines"), "outlines.outline_jobs.run_outline_import"),
     ("undo-outlines", _("Undoing an import of outlines"), "outlines.undoing.run_undo"),
     ("import-archive", _("Importing the archive"), "archiving.uploaded.run_archive_import"),
@@ -26,6 +27,7 @@ class AnnotationsConfig(AppConfig):
         register_step("demo", "annotations.demo_review.add_demo_review")
         register_step("erase", "annotations.services.removing.reports.erase_from_reports")
         register_step("erase", "annotations.services.removing.waiting_uploads.erase_uploads")
+        register_step("erase", "annotations.services.records.erased_names.remember_erased")
         register_step("erase", "annotations.services.exporting.exports.erase_exports")
         register_step("delete", "annotations.services.removing.project_files.delete_project_files")
         register_step("verify", "annotations.storage.needed_files")

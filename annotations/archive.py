@@ -46,6 +46,16 @@ def _check_shape(row: models.Region | models.RegionRevision) -> None:
     from_geojson(row.geometry)
 
 
+archive(
+    Table(
+        models.Import,
+        furnished=True,
+        fixed={"batch": None, "job": None, "undoing": None},
+        check=lambda row: _require(isinstance(row.new_sites, list)),
+    )
+)
+archive(Table(models.Change))
+archive(Table(models.ErasedName))
 archive(Table(models.Patient))
 archive(Table(models.Case, check=lambda case: _require(isinstance(case.extra, dict))))
 archive(Table(models.ReferenceRevision))

@@ -1,6 +1,6 @@
 """The demo's patients, images and regions. Every picture is drawn by `annotations.imaging.synthetic`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import NAMESPACE_OID, uuid5
@@ -17,11 +17,10 @@ from annotations.imaging.synthetic.epithelium import draw_epithelium
 from annotations.imaging.synthetic.mouth import draw_mouth
 from annotations.models import Image, ImageKind, RegionKind
 from annotations.services.importing.entry import Entry
-from annotations.services.importing.images import Importer
-from annotations.services.importing.plan import ImportPlan
+from annotations.services.importing.run import import_picture
 from annotations.services.regions.saving import RegionChange, save_region
 from oralsite.demo import HISTOLOGY
-from oralsite.progress import Progress, no_progress
+from oralsite.progress import Progress
 from oralsite.projects.models import Project, User
 
 STAINS = {"North Hospital": -0.5, "South Clinic": 0.6}
@@ -80,7 +79,9 @@ def _store(
     with TemporaryDirectory() as folder:
         path = Path(folder, entry.file)
         pyvips.Image.new_from_array(pixels).jpegsave(str(path), Q=92)
-        Importer(project, kind, actor=None).run(ImportPlan([entry]), {entry.file: path}, no_progress)
+        # One import without a date stands for them all, and keeps the list of imports empty.
+        source, _added = project.imports.get_or_create(at=None)
+        import_picture(replace(entry, row=1), path, kind=kind, source=source)
     image = Image.objects.get(project=project, name=entry.file)
     author = User.objects.get(username="demo-annotator")
     for index, drawn in enumerate(regions):

@@ -29,7 +29,7 @@ class ClassifierConfig(AppConfig):
         )
         register_step("erase", "classifier.erase.erase_patient")
         register_step("delete", "classifier.erase.delete_cache")
-        register_step("frozen", "classifier.erase.is_frozen")
+        register_step("frozen", "classifier.erase.frozen_among")
         register_step("copies", "classifier.services.evaluation.seen_copies.recheck_experiments")
         register_step("upgrade", "classifier.upgrade.upgrade_experiments")
         register_step("upgrade", "classifier.upgrade.upgrade_loaded_models")

@@ -3,11 +3,12 @@
 import shutil
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 
-from annotations.models import Case, Image, Patient, Record
+from annotations.models import Case, Image, Patient
 from annotations.services.records.erasure import StillRunning
 from classifier.models import Dataset, Fit, Lock, Place, Sample
 from classifier.services.training.previews import delete_previews
@@ -15,6 +16,19 @@ from classifier.storage import folders
 from oralsite.jobs.models import Job
 from oralsite.jobs.services import cancel
 from oralsite.projects.models import Project
+
+# What holds each kind of record, and by which link.
+HOLDERS: dict[Any, list[tuple[Any, str]]] = {
+    Image: [(Sample, "image")],
+    Case: [(Sample, "case")],
+    Patient: [
+        (Sample, "case__patient"),
+        (Place, "patient"),
+        (Lock, "patient"),
+        (Fit.training_patients.through, "patient"),
+        (Fit.tuning_patients.through, "patient"),
+    ],
+}
 
 
 def erase_patient(patient: Patient) -> None:
@@ -40,20 +54,13 @@ def delete_cache(project: Project) -> None:
     _empty(folders(project.pk).cache)
 
 
-def is_frozen(record: Record) -> bool:
+def frozen_among(records: QuerySet[Any]) -> set[int]:
     """A dataset and its folds hold records. A run only looked at them."""
-    if isinstance(record, Image):
-        return Sample.objects.filter(image=record).exists()
-    if isinstance(record, Case):
-        return Sample.objects.filter(case=record).exists()
-    holders = (
-        Sample.objects.filter(case__patient=record),
-        Place.objects.filter(patient=record),
-        Lock.objects.filter(patient=record),
-        Fit.objects.filter(training_patients=record),
-        Fit.objects.filter(tuning_patients=record),
-    )
-    return any(rows.exists() for rows in holders)
+    return {
+        pk
+        for model, path in HOLDERS[records.model]
+        for pk in model.objects.filter(**{f"{path}__in": records}).values_list(path, flat=True).distinct()
+    }
 
 
 def _empty(cache: Path) -> None:

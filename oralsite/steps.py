@@ -9,7 +9,7 @@ from django.utils.module_loading import import_string
 # setup(project): furnish a new project.
 # demo(project, progress): add the app's share of the demo; safe to run again after an interruption.
 # erase(patient): remove what the app holds of a patient, and mark the results that used them.
-# frozen(record): whether one of the app's results rests on the patient, case or image.
+# frozen(records): the ids of those patients, cases or images on which one of the app's results rests.
 # kept(experiment): why the app needs the experiment to stay, or else an empty text.
 # copies(project): pairs of its images turned out to be copies, or not to be.
 # upgrade(): finish what migrations leave to do. It runs before every command, so it looks first.

@@ -8,6 +8,6 @@ class RatersConfig(AppConfig):
 
     def ready(self) -> None:
         register_step("erase", "raters.erase.erase_patient")
-        register_step("frozen", "raters.erase.is_frozen")
+        register_step("frozen", "raters.erase.frozen_among")
         register_step("kept", "raters.erase.why_kept")
         register_step("demo", "raters.demo.add_demo_studies")

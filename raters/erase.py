@@ -1,9 +1,11 @@
 """What studies hold on to, and their share of erasing a patient. Results come from what is left, marked."""
 
-from django.db.models import F, Q
+from typing import Any
+
+from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext as _
 
-from annotations.models import Case, Image, Patient, Record
+from annotations.models import Case, Image, Patient
 from classifier.models import Predictor
 from raters.models import Study, StudyCase, StudyState
 
@@ -18,9 +20,10 @@ def erase_patient(patient: Patient) -> None:
     entries.delete()
 
 
-def is_frozen(record: Record) -> bool:
-    path = {Patient: "case__patient", Case: "case", Image: "views__image"}[type(record)]
-    return StudyCase.objects.filter(**{path: record}).exclude(study__state=StudyState.DRAFT).exists()
+def frozen_among(records: QuerySet[Any]) -> set[int]:
+    path = {Patient: "case__patient", Case: "case", Image: "views__image"}[records.model]
+    entries = StudyCase.objects.exclude(study__state=StudyState.DRAFT).filter(**{f"{path}__in": records})
+    return set(entries.values_list(path, flat=True))
 
 
 def why_kept(model: Predictor) -> str:

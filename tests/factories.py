@@ -11,13 +11,13 @@ from rest_framework.test import APIClient
 from shapely import box
 
 from annotations.geometry.repair import to_geojson
-from annotations.services.importing.images import Importer
-from annotations.services.importing.plan import Entry, ImportPlan
+from annotations.services.importing.entry import Entry
+from annotations.services.importing.run import import_picture, new_import
+from annotations.services.records.editing import add_case, add_patient
 from annotations.services.regions.saving import RegionChange, save_region
 from oralsite.jobs.models import Job, Status
 from oralsite.jobs.perform import perform
 from oralsite.jobs.services import claim
-from oralsite.progress import no_progress
 from oralsite.projects.models import User
 from oralsite.projects.services.members import set_member
 from oralsite.projects.services.tokens import issue_token
@@ -52,10 +52,17 @@ def add_image(project, *, patient="P1", case=None, diagnosis="", site="North", n
     with TemporaryDirectory() as folder:
         path = Path(folder, name)
         Pillow.fromarray(noise() if pixels is None else pixels).save(path)
-        plan = ImportPlan([Entry(name, patient, case or Path(name).stem, diagnosis, site, row=2)])
-        report = Importer(project, "histology", actor=None).run(plan, {name: path}, no_progress)
-    assert report.added == 1, report
+        entry = Entry(name, patient, case or Path(name).stem, diagnosis, site, row=2)
+        report = import_picture(entry, path, kind="histology", source=new_import(project, None))
+    assert report["added"] == 1, report
     return project.images.latest("pk")
+
+
+def add_empty_case(site, pseudonym, code):
+    patient = add_patient(
+        project=site.project, values={"site_id": site.pk, "pseudonym": pseudonym}, actor=None
+    )
+    return add_case(patient=patient, values={"code": code}, actor=None)
 
 
 def add_region(image, bounds=(4, 4, 20, 20), *, kind="polygon", label=None, author=None):

@@ -15,10 +15,9 @@ from rest_framework.response import Response
 from annotations.models import Batch
 from annotations.services.archiving.uploaded import start_archive_import
 from annotations.services.importing import batches, uploads
-from annotations.services.importing.forecast import forecast
-from annotations.services.importing.known_records import KnownRecords
 from annotations.services.importing.mapping import SheetMapping
-from annotations.services.importing.plan import plan_import
+from annotations.services.importing.past_changes import record_references_seen
+from annotations.services.importing.planning.forecast import forecast
 from annotations.services.importing.stored_sheets import encodings_of
 from annotations.sheets.columns import likely_patients, sizes_without_unit
 from oralsite.api.base import Resource
@@ -37,6 +36,17 @@ class MappingSerializer(serializers.Serializer):
         child=serializers.DictField(child=serializers.CharField(allow_blank=True)),
         required=False,
         help_text="For each field, what the sheet's words stand for.",
+    )
+    accept = serializers.ListField(
+        child=serializers.CharField(max_length=40),
+        required=False,
+        help_text="Of the preview's `held`: each `key` or `reason` that is to go through, or `all`.",
+    )
+
+
+class StartSerializer(MappingSerializer):
+    fingerprint = serializers.CharField(
+        required=False, help_text="The preview's. The import is refused if it would now change anything else."
     )
 
 
@@ -61,10 +71,10 @@ class OfBatches(Resource):
     lookup_url_kwarg = "batch_id"
     writers = CURATE
 
-    def choices_for(self, batch: Batch) -> dict[str, Any]:
+    def choices_for(self, batch: Batch, sent: dict[str, Any]) -> dict[str, Any]:
         """Those that are not sent stay as they were."""
-        stored = {"columns": batch.columns, "values": batch.values}
-        sent = stored | self.sent(MappingSerializer)
+        stored = {"columns": batch.columns, "values": batch.values, "accept": set(batch.accepted)}
+        sent = stored | sent | {"accept": set(sent.get("accept", batch.accepted))}
         if batch.job and sent != stored:
             raise Refusal(_("This import has begun with other choices. Send the sheet again to change them."))
         return sent
@@ -73,7 +83,8 @@ class OfBatches(Resource):
         batches.require_idle(batch)
         if not (batches.contents_of(batch).images or batch.sheet_name or batch.sheet_problem):
             raise Refusal(_("The survey found no image and no sheet in this upload."))
-        batches.choose(batch=batch, **choices)
+        batches.choose(batch=batch, columns=choices["columns"], values=choices["values"])
+        batches.accept(batch=batch, keys=choices["accept"])
         return batches.mapping_of(batch)
 
 
@@ -82,11 +93,13 @@ class Preview(OfBatches):
     def post(self, request: Request, batch_id: int) -> Response:
         """What an import would add, change and refuse, and how it reads the sheet. The choices are kept."""
         batch = self.get_object()
-        mapping = self.map_sheet(batch, self.choices_for(batch))
-        known_records = KnownRecords(batch.project, batch.site)
-        plan = plan_import(known_records, batches.contents_of(batch).images, mapping)
+        mapping = self.map_sheet(batch, self.choices_for(batch, self.sent(MappingSerializer)))
+        plan = batches.plan_of(batch, mapping)
+        record_references_seen(self.actor, plan.lines)
         found: dict[str, Any] = {
-            "planned": asdict(forecast(plan, known_records)),
+            "planned": asdict(forecast(plan)),
+            **plan.diff_as_json(),
+            "fingerprint": plan.fingerprint,
             "refused": [asdict(one) for one in plan.refused],
         }
         if mapping:
@@ -115,12 +128,22 @@ class ReplaceSheet(OfBatches):
         return self.show(batch)
 
 
+class Reopen(OfBatches):
+    @extend_schema(request=None)
+    def post(self, request: Request, batch_id: int) -> Response:
+        """Return to the preview, to accept what was held back. A new `survey` job looks at the files."""
+        batch = self.get_object()
+        batches.try_again(batch=batch, actor=self.actor)
+        return self.show(batch)
+
+
 class Import(OfBatches, RetrieveAPIView):
-    @extend_schema(request=MappingSerializer)
+    @extend_schema(request=StartSerializer)
     def post(self, request: Request, batch_id: int) -> Response:
         """Import the images and sheet, once the `survey` job is done. A failed import is tried again."""
-        batch = self.get_object()
-        choices = self.choices_for(batch)
+        batch, sent = self.get_object(), self.sent(StartSerializer)
+        shown = sent.pop("fingerprint", None)
+        choices = self.choices_for(batch, sent)
         if batch.job is None or batch.job.status in Job.UNSUCCESSFUL:
             mapping = self.map_sheet(batch, choices)
             likely = likely_patients(mapping.sheet, mapping.columns) if mapping else {}
@@ -128,7 +151,11 @@ class Import(OfBatches, RetrieveAPIView):
             if likely and "patient" not in batch.columns:
                 text = _("“%(column)s” may hold the patient. Set columns.patient to it, or to an empty text.")
                 raise Refusal(text % {"column": next(iter(likely))})
-            batches.start_import(batch=batch, actor=self.actor)
+            if mapping:
+                mapping.require_answers()
+            batches.start_import(
+                batch=batch, plan=batches.plan_of(batch, mapping), actor=self.actor, shown=shown
+            )
         return self.show(batch)
 
     def delete(self, request: Request, batch_id: int) -> Response:

@@ -2,6 +2,7 @@
 
 from annotations.models.duplicates import DuplicatePair, Fingerprint
 from annotations.models.exports import Export, Part
+from annotations.models.history import Change, ErasedName, Import
 from annotations.models.images import Image, ImageFile, ImageKind
 from annotations.models.outline_imports import ImportedRegion, OutlineImport
 from annotations.models.records import Case, Patient, ReferenceRevision
@@ -16,13 +17,16 @@ __all__ = [
     "Approval",
     "Batch",
     "Case",
+    "Change",
     "Comment",
     "DuplicatePair",
+    "ErasedName",
     "Export",
     "Fingerprint",
     "Image",
     "ImageFile",
     "ImageKind",
+    "Import",
     "ImportedRegion",
     "Label",
     "OutlineImport",

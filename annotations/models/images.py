@@ -2,6 +2,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
+from annotations.models.history import added_by_field
 from annotations.models.records import Case, limits_of
 from oralsite.projects.access import ProjectQuerySet
 from oralsite.projects.models import Membership, Project
@@ -51,6 +52,7 @@ class Image(models.Model):
         help_text="Storage name of the normalised pyramid. Blank for a slide that keeps its own.",
     )
     created_at = models.DateTimeField(auto_now_add=True)
+    added_by = added_by_field("images")
 
     objects = Images.as_manager()
 

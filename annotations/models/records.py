@@ -4,6 +4,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from annotations.models.history import added_by_field
 from annotations.sheets.numbers import QUANTITIES
 from oralsite.projects.access import ProjectQuerySet
 from oralsite.projects.models import Project, Site, User
@@ -55,6 +56,7 @@ class Patient(models.Model):
     sex = models.CharField(_("sex"), max_length=20, choices=Sex, blank=True)
     tobacco = models.CharField(_("tobacco"), max_length=20, choices=Habit, blank=True)
     alcohol = models.CharField(_("alcohol"), max_length=20, choices=Habit, blank=True)
+    added_by = added_by_field("patients")
 
     objects = Patients.as_manager()
 
@@ -87,6 +89,7 @@ class Case(models.Model):
     reference_version = models.PositiveIntegerField(default=0)
     exclusion_reason = models.CharField(_("reason for exclusion"), max_length=200, blank=True)
     extra = models.JSONField(default=dict, blank=True, help_text="The sheet's other columns, as text.")
+    added_by = added_by_field("cases")
 
     objects = Cases.as_manager()
 

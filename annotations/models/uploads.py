@@ -21,6 +21,8 @@ class Batch(models.Model):
     kind = models.CharField(max_length=20, choices=ImageKind)
     columns = models.JSONField(default=dict, help_text="Our field, and the sheet's column that holds it.")
     values = models.JSONField(default=dict, help_text="For each field, what the sheet's words stand for.")
+    accepted = models.JSONField(default=list, help_text="The doubtful changes that are to go through.")
+    shown = models.JSONField(default=list, help_text="The key of each change that the import may make.")
     fingerprint = models.CharField(
         max_length=64, blank=True, help_text="Of the files' names, sizes and dates."
     )

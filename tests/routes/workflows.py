@@ -90,6 +90,15 @@ def import_an_image_and_its_outlines(api, world):
     run_jobs()
     api.ids["image_id"] = world.project.images.latest("pk").pk
     api.delete(IMAGE)
+    upload(api, {"ages.csv": b"patient,age\nNew,50\nRefused,old\n"})
+    api.post(BATCH)
+    run_jobs()
+    api.post(BATCH + "reopen/")
+    run_jobs()
+    api.ids["import_id"] = api.get(PROJECT + "imports/")["results"][0]["id"]
+    api.get("/api/imports/{import_id}/")
+    api.post("/api/imports/{import_id}/undo/")
+    run_jobs()
 
 
 def move_a_project(api, world):

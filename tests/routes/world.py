@@ -132,6 +132,7 @@ def build_world(project, lead, rater, other, text="Planted"):
         )[0],
         "batch": batch,
         "outline_import": project.outline_imports.create(created_by=lead),
+        "import": image.added_by,
         "upload": batch.uploads.get(),
         "export": Export.objects.get(),
         "job": preview,

@@ -8,16 +8,18 @@ from django.core.management import CommandParser
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from annotations.management.import_diff import diff_in_words
 from annotations.management.sheet_options import add_sheet_arguments, mapping_from, sheet_notes
 from annotations.management.totals import totals_in_words
 from annotations.models import ImageKind
 from annotations.services.importing.contents import Contents, sort_files, unzipped
-from annotations.services.importing.forecast import Forecast, forecast
-from annotations.services.importing.images import Importer, files_under
-from annotations.services.importing.known_records import KnownRecords
+from annotations.services.importing.images import files_under
 from annotations.services.importing.mapping import SheetMapping
-from annotations.services.importing.plan import Remark, plan_import
-from annotations.services.importing.run import carry_out
+from annotations.services.importing.planning.diff import EVERYTHING
+from annotations.services.importing.planning.forecast import Forecast, forecast
+from annotations.services.importing.planning.plan import plan_import
+from annotations.services.importing.planning.rows import Remark
+from annotations.services.importing.run import carry_out, delivery_of, new_import
 from annotations.sheets.columns import likely_patients
 from annotations.sheets.zips import is_zip
 from oralsite.management.base import OralsiteCommand, Output, progress_bar
@@ -36,6 +38,9 @@ class Command(OralsiteCommand):
         )
         parser.add_argument("--kind", choices=ImageKind.values, help="required with images")
         add_sheet_arguments(parser)
+        parser.add_argument(
+            "--accept", action="store_true", help="also make the changes that would be held back"
+        )
         parser.add_argument("--dry-run", action="store_true", help="say what would happen, and write nothing")
 
     def run(self, **options: Any) -> Output:
@@ -50,15 +55,16 @@ class Command(OralsiteCommand):
             contents = sort_files(project, files, part_of(progress, 0, 0.05))
             if contents.images and not options["kind"]:
                 raise Refusal(_("Say what the images are: --kind histology or photograph."))
-            known_records = KnownRecords(project, site=None)
-            plan = plan_import(known_records, contents.images, mapping)
-            plan.refused += _strays(contents, options["sheet"])
-            expected = forecast(plan, known_records)
+            delivery = delivery_of(project, contents, mapping, accepted=[EVERYTHING] * options["accept"])
             if options["dry_run"]:
+                plan = plan_import(delivery)
+                expected, diff = forecast(plan), plan.diff_as_json()
                 report: dict[str, Any] = {"refused": [asdict(remark) for remark in plan.refused]}
             else:
-                importer = Importer(project, options["kind"], actor=None)
-                report = carry_out(plan, files, importer, part_of(progress, 0.05, 1))
+                source, rest = new_import(project, actor=None), part_of(progress, 0.05, 1)
+                done = carry_out(delivery, files, kind=options["kind"], source=source, progress=rest)
+                expected, diff, report = done.planned, done.diff, done.report
+        report["refused"] += [asdict(remark) for remark in _strays(contents, options["sheet"])]
 
         totals = {name: getattr(project, name).count() for name in ("patients", "cases", "images")}
         notes = (sheet_notes(mapping, options) if mapping else []) + _notes(mapping, contents, expected)
@@ -66,12 +72,17 @@ class Command(OralsiteCommand):
         lines = [
             *notes,
             *(_refused(Remark(**remark)) for remark in report["refused"]),
+            *diff_in_words(
+                _("To change: %(count)d.") if options["dry_run"] else _("Changed: %(count)d."),
+                diff["changes"],
+            ),
+            *diff_in_words(_("Held back: %(count)d. Add --accept to make these changes too."), diff["held"]),
             *(_would(expected) if options["dry_run"] else _did(report)),
             _("Now in “%(project)s”. %(totals)s") % {"project": project, "totals": totals_in_words(totals)},
             *warnings,
         ]
         found = {"outlines": contents.outlines, "notes": notes + warnings, "planned": asdict(expected)}
-        return Output("\n".join(lines), {**totals, **report, **found})
+        return Output("\n".join(lines), {**totals, **report, **diff, **found})
 
 
 def _files(source: Path | None, sheet: Path | None) -> dict[str, Path]:
@@ -99,6 +110,13 @@ def _notes(mapping: SheetMapping | None, contents: Contents, expected: Forecast)
         text = ngettext(
             "%(count)d file has no row, so no diagnosis comes with it.",
             "%(count)d files have no row, so no diagnosis comes with them.",
+            count,
+        )
+        notes.append(text % {"count": count})
+    if count := expected.unkept_image_rows:
+        text = ngettext(
+            "%(count)d row gives the kind, scale or camera of an image that is not here. That is not kept.",
+            "%(count)d rows give the kind, scale or camera of images that are not here. That is not kept.",
             count,
         )
         notes.append(text % {"count": count})
@@ -149,9 +167,10 @@ def _would(expected: Forecast) -> list[str]:
 
 def _did(report: dict[str, Any]) -> list[str]:
     lines = [_("Images added: %(added)d. Already there: %(known)d.") % report]
-    if count := report["records"]:
-        text = ngettext(
-            "Wrote %(count)d row that brought no file.", "Wrote %(count)d rows that brought no file.", count
-        )
-        lines.append(text % {"count": count})
+    if report["records"]:
+        lines.append(_("Rows without a new image: %(records)d.") % report)
+    if report["import"]:
+        lines.append(_("This was import %(import)d. undo-import takes it back.") % report)
+    else:
+        lines.append(_("Nothing was added or changed."))
     return lines

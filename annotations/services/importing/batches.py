@@ -1,7 +1,7 @@
 """Take a batch that has arrived through its survey, its preview and its import."""
 
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,14 +14,12 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotations.models import Batch
+from annotations.models import Batch, Import
 from annotations.services.importing import uploads
 from annotations.services.importing.contents import Contents, sort_files
-from annotations.services.importing.images import Importer
-from annotations.services.importing.known_records import KnownRecords
 from annotations.services.importing.mapping import SheetMapping
-from annotations.services.importing.plan import plan_import
-from annotations.services.importing.run import carry_out
+from annotations.services.importing.planning.plan import Delivery, ImportPlan, plan_import
+from annotations.services.importing.run import carry_out, delivery_of, new_import
 from annotations.services.importing.stored_sheets import keep_sheet, original_sheet, sheet_of
 from annotations.sheets.reader import MAX_BYTES, is_sheet
 from annotations.sheets.zips import is_zip, scratch_name
@@ -84,19 +82,19 @@ def replace_sheet(
         batch.refresh_from_db(from_queryset=Batch.objects.select_for_update())
         require_idle(batch)
         if batch.job:
-            batch.job, batch.contents = None, None  # which pictures the project holds has changed
-        batch.sheet_name, batch.active_at = name, timezone.now()
+            batch.job, batch.contents = None, None  # the import has discarded what the survey found
+        batch.sheet_name, batch.accepted, batch.active_at = name, [], timezone.now()
         batch.survey = enqueue("survey", project=batch.project, actor=actor, sheet=stored, encoding=encoding)
         batch.save()
 
 
 @transaction.atomic
 def try_again(*, batch: Batch, actor: User) -> None:
-    """After a failed or cancelled job, look at the files again and return to the preview."""
+    """After a job that failed, was cancelled or held something back, return to the preview."""
     batch.refresh_from_db(from_queryset=Batch.objects.select_for_update())
     require_idle(batch)
     payload = batch.survey.payload if batch.survey and batch.survey.status in Job.UNSUCCESSFUL else {}
-    batch.job, batch.contents, batch.active_at = None, None, timezone.now()
+    batch.job, batch.contents, batch.accepted, batch.active_at = None, None, [], timezone.now()
     batch.survey = enqueue("survey", project=batch.project, actor=actor, **payload)
     batch.save()
 
@@ -120,37 +118,62 @@ def choose(*, batch: Batch, columns: Mapping[str, str], values: Mapping[str, Map
     batch.refresh_from_db()
 
 
-def start_import(*, batch: Batch, actor: User) -> None:
-    if mapping := mapping_of(batch):
-        mapping.require_answers()
-    plan = plan_import(KnownRecords(batch.project, batch.site), contents_of(batch).images, mapping)
-    if not plan.entries and not plan.records:
+def accept(*, batch: Batch, keys: Iterable[str]) -> None:
+    """Keep which doubtful changes are to go through: by their keys, by their reasons, or all."""
+    Batch.objects.filter(pk=batch.pk, job=None).update(accepted=sorted(set(keys)), active_at=timezone.now())
+    batch.refresh_from_db()
+
+
+def plan_of(batch: Batch, mapping: SheetMapping | None) -> ImportPlan:
+    return plan_import(_delivery(batch, mapping))
+
+
+def start_import(*, batch: Batch, plan: ImportPlan, actor: User, shown: str | None = None) -> None:
+    """`shown` is the fingerprint of the preview that was agreed to. The job makes no other change."""
+    if shown not in (None, plan.fingerprint):
+        raise Refusal(
+            _("The changes are no longer those that you saw, so nothing was written. Check them again.")
+        )
+    if not plan.rows and not plan.doubts.held:
         raise Refusal(_("Nothing can be imported until the refused rows are corrected."))
     with transaction.atomic():
         batch.refresh_from_db(from_queryset=Batch.objects.select_for_update())
         if batch.job is None:
             require_idle(batch)
             batch.job = enqueue("import", project=batch.project, actor=actor)
-            batch.save(update_fields=["job"])
         elif batch.job.status in Job.UNSUCCESSFUL:
             resume(batch.job)
+        else:
+            return
+        batch.shown = plan.keys
+        batch.save(update_fields=["job", "shown"])
 
 
 def run_import(job: Job, progress: Progress) -> dict[str, Any]:
     batch, contents = job.batch, contents_of(job.batch)
-    plan = plan_import(KnownRecords(batch.project, batch.site), contents.images, mapping_of(batch))
+    # A job that is run again goes on with the same import.
+    source = Import.objects.filter(job=job).first() or new_import(batch.project, job.created_by, batch.site)
+    source.batch, source.job = batch, job
+    delivery = _delivery(batch, mapping_of(batch))
     with uploads.staged(batch) as files:
-        report = carry_out(
-            plan, files, Importer(batch.project, batch.kind, job.created_by, batch.site), progress
+        outcome = carry_out(
+            delivery, files, kind=batch.kind, source=source, progress=progress, shown=batch.shown
         )
-    # With refused rows the files stay, for a corrected sheet.
-    if not plan.refused:
+    Batch.objects.filter(pk=batch.pk).update(shown=[])
+    # With refused or held rows the files stay, for a corrected sheet or a second look.
+    if not outcome.correctable and not outcome.report["held_back"]:
         staying = set(contents.outlines)
         names = batch.uploads.values_list("name", flat=True)
         uploads.discard(
             batch, [name for name in names if name not in staying and not (staying and is_zip(name))]
         )
-    return {**report, "outlines": contents.outlines, "correctable": bool(plan.refused)}
+    return {**outcome.report, "outlines": contents.outlines, "correctable": outcome.correctable}
+
+
+def _delivery(batch: Batch, mapping: SheetMapping | None) -> Delivery:
+    if batch.contents is None:
+        raise Refusal(_("The files must be looked through again. Choose “Try again”."))
+    return delivery_of(batch.project, contents_of(batch), mapping, site=batch.site, accepted=batch.accepted)
 
 
 def require_idle(batch: Batch) -> None:

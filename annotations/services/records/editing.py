@@ -6,7 +6,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from annotations.models import Case, Image, Patient, Record
+from annotations.models import Case, Change, Image, Patient, Record
+from annotations.models.history import REMOVED
 from annotations.services.records.validation import Values
 from annotations.services.records.writing import (
     add_record,
@@ -81,4 +82,7 @@ def edit_many(*, rows: QuerySet[Any], expected: int, changes: Values, actor: Use
 def remove_image(*, image: Image, actor: User | None) -> None:
     image.refresh_from_db(from_queryset=Image.objects.select_for_update())
     audit.record("image.removed", project=image.project, actor=actor, target=image)
+    # So that the next import of its folder does not bring it back unasked.
+    was = {"name": image.name, "sha256": image.sha256}
+    Change.objects.create(project=image.project, case=image.case, field=REMOVED, old=was, author=actor)
     remove_record(image)

@@ -6,8 +6,10 @@ from itertools import count
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
-from annotations.models import Patient
+from annotations.models import Change, Patient
+from annotations.models.history import MERGED
 from annotations.models.records import PATIENT_FIELDS
+from annotations.services.records.history import former_pseudonyms
 from annotations.services.records.validation import EXTRA
 from annotations.services.records.writing import change_records, remove_record
 from annotations.sheets.text import folded
@@ -32,6 +34,7 @@ def merge_patients(*, kept: Patient, other: Patient, actor: User | None) -> None
             notes[f"{name} before merging"] = str(theirs)
     change_records([kept], facts, actor=actor)
     _move_cases(kept, other, notes, actor)
+    _keep_names(kept, other, actor)
     _move_links(kept, other)
     audit.record("patient.merged", project=kept.project, actor=actor, target=kept, other=other.pk)
     remove_record(other)
@@ -46,6 +49,16 @@ def _move_cases(kept: Patient, other: Patient, notes: dict[str, str], actor: Use
         taken.add(folded(code))
         extra = {EXTRA + name: text for name, text in notes.items() if name not in case.extra}
         change_records([case], {"patient_id": kept.pk, "code": code, **extra}, actor=actor)
+
+
+def _keep_names(kept: Patient, other: Patient, actor: User | None) -> None:
+    """An old sheet still has `other`'s pseudonyms. The rest of their history is not the kept patient's."""
+    names = former_pseudonyms(other) | {(other.site_id, other.pseudonym)}
+    other.changes.all().delete()
+    Change.objects.bulk_create(
+        Change(project=kept.project, patient=kept, field=MERGED, old=name, former_site_id=site, author=actor)
+        for site, name in names
+    )
 
 
 def _move_links(kept: Patient, other: Patient) -> None:

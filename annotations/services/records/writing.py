@@ -2,17 +2,19 @@
 
 A caller works in a transaction, reads what it changes with `select_for_update`, and logs its own act.
 Only a value that differs is checked, so one stored under earlier limits never blocks an edit.
+Each function takes records of one kind, and needs as many queries for one as for a thousand.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Any
 
-from django.db import IntegrityError, transaction
-from django.db.models import F
+from django.db import IntegrityError
+from django.utils import timezone
 
 from annotations import storage
-from annotations.models import Case, Image, Patient, Record, ReferenceRevision
+from annotations.models import Case, Change, Image, Import, Record, ReferenceRevision
 from annotations.services.records.frozen import require_movable, require_removable
 from annotations.services.records.sightings import record_sightings
 from annotations.services.records.validation import (
@@ -23,9 +25,29 @@ from annotations.services.records.validation import (
     require_distinct_names,
     require_valid,
 )
-from oralsite.projects.models import Site, User
+from oralsite.projects.models import User
 
 REFERENCE = ("reference", "reference_source")
+PARENTS = ("site_id", "patient_id", "case_id")
+BLANK = (None, "")
+
+
+@dataclass(frozen=True)
+class Edit:
+    """`left` stands in the history for where a record was, if that goes with the move."""
+
+    record: Any
+    values: Values
+    left: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Writer:
+    """Someone at a form, or else an import, whose plan has already kept the names apart."""
+
+    actor: User | None
+    source: Import | None = None
+    undoing: bool = False
 
 
 def value_of(record: Record, name: str) -> Any:
@@ -44,69 +66,102 @@ def field_names(changes: Values) -> list[str]:
 
 
 def add_record(record: Record, values: Values, *, actor: User | None) -> None:
-    """Save a new record, which so far knows only what it belongs to."""
-    require_valid(type(record), values, record.project)
-    revised = _assign([record], values)
-    if type(record) in NAMED_WITHIN:
-        require_distinct_names([record])
-    with _unique_names(type(record)):
-        record.save()
-    _keep_references([record], revised, values, actor)
+    add_records([Edit(record, values)], Writer(actor))
 
 
-def find_or_add_patient(site: Site, pseudonym: str) -> tuple[Patient, bool]:
-    """For a name that is spelt as the project spells it. Says too whether the patient is new."""
-    require_valid(Patient, {"pseudonym": pseudonym}, site.project)
-    patients = site.project.patients.select_for_update()
-    return patients.get_or_create(site=site, pseudonym=pseudonym, defaults={"project": site.project})
-
-
-def find_or_add_case(patient: Patient, code: str) -> tuple[Case, bool]:
-    require_valid(Case, {"code": code}, patient.project)
-    cases = patient.project.cases.select_for_update()
-    return cases.get_or_create(patient=patient, code=code, defaults={"project": patient.project})
-
-
-@transaction.atomic
-def case_named(*, site: Site, pseudonym: str, code: str) -> Case:
-    """The case of that code, with its patient, created if new."""
-    patient, _created = find_or_add_patient(site, pseudonym)
-    return find_or_add_case(patient, code)[0]
+def add_records(edits: Sequence[Edit], by: Writer) -> None:
+    """Save new records, which so far know only what they belong to."""
+    if not edits:
+        return
+    records, model = [edit.record for edit in edits], type(edits[0].record)
+    if not by.undoing:
+        _require_valid(edits)
+    revised = _assign(edits)
+    if model in NAMED_WITHIN and not by.source:
+        require_distinct_names(records)
+    with _unique_names(model):
+        model.objects.bulk_create(records)
+    _keep_references(edits, revised, by.actor)
+    if not by.source:
+        Change.objects.bulk_create(
+            _change(edit.record, name, by, new=value)
+            for edit in edits
+            for name, value in edit.values.items()
+            if value not in BLANK and name not in PARENTS
+        )
 
 
 def change_records(records: Sequence[Any], values: Values, *, actor: User | None) -> dict[str, Any]:
-    """Give the same values to records of one kind, and return those that differed in any."""
-    model = type(records[0])
-    changes = {name: value for record in records for name, value in changes_to(record, values).items()}
-    if changes:
-        require_valid(model, changes, records[0].project)
-    if model is Image and "case_id" in changes:
-        for image in records:
-            require_movable(image)
-    revised = _assign(records, changes)
-    if changes.keys() & NAMED_WITHIN.get(model, ()):
-        require_distinct_names(records)
-    _update(records, changes, revised)
-    _keep_references(records, revised, values, actor)
-    return changes
+    """Give the same values to each record by hand, and return those that differed in any."""
+    changed = change_each([Edit(record, values) for record in records], Writer(actor))
+    return {name: value for edit in changed for name, value in edit.values.items()}
+
+
+def change_each(edits: Sequence[Edit], by: Writer) -> list[Edit]:
+    """Return the edits that changed something, with the values that differed."""
+    changed = [
+        Edit(edit.record, values, edit.left)
+        for edit in edits
+        if (values := changes_to(edit.record, edit.values))
+    ]
+    revised = []
+    if changed:
+        model = type(changed[0].record)
+        if not by.undoing:
+            _require_valid(changed)
+        require_movable([edit.record for edit in changed if "case_id" in edit.values])
+        history = [] if by.undoing else [one for edit in changed for one in _history(edit, by)]
+        revised = _assign(changed)
+        renamed = [edit.record for edit in changed if edit.values.keys() & NAMED_WITHIN.get(model, ())]
+        if renamed and not by.source:
+            require_distinct_names(renamed)
+        names = {name.partition(".")[0] for edit in changed for name in edit.values}
+        # An upsert of rows that exist: `bulk_update` takes ten times as long.
+        with _unique_names(model):
+            model.objects.bulk_create(
+                [edit.record for edit in changed],
+                update_conflicts=True,
+                unique_fields=["pk"],
+                update_fields=[*names, *["reference_version"] * bool(revised)],
+            )
+        Change.objects.bulk_create(history)
+    _keep_references(edits, revised, by.actor)
+    return changed
 
 
 def remove_record(record: Record) -> None:
-    """An image, or a case or patient that has been emptied. Only erasure removes more."""
-    require_removable(record)
-    if isinstance(record, Image):
-        storage.delete_files([record])
-    record.delete()
+    remove_records([record])
 
 
-def _assign(records: Sequence[Any], values: Values) -> list[Case]:
+def remove_records(records: Sequence[Any]) -> None:
+    """Images, or cases or patients that have been emptied. Only erasure removes more."""
+    if not records:
+        return
+    require_removable(records)
+    if isinstance(records[0], Image):
+        storage.delete_files(records)
+    type(records[0]).objects.filter(pk__in=[record.pk for record in records]).delete()
+
+
+def _require_valid(edits: Sequence[Edit]) -> None:
+    """A value that many records share is checked once."""
+    record, checked = edits[0].record, set[tuple[str, Any]]()
+    project = record.project
+    for edit in edits:
+        if values := {name: value for name, value in edit.values.items() if (name, value) not in checked}:
+            require_valid(type(record), values, project)
+            checked.update(values.items())
+
+
+def _assign(edits: Sequence[Edit]) -> list[Case]:
     """Set the values in memory, and return the cases whose reference gets a new version."""
-    reference = {name: values[name] for name in REFERENCE if name in values}
-    revised = [record for record in records if changes_to(record, reference)]
-    for case in revised:
-        case.reference_version += 1
-    for record in records:
-        for name, value in values.items():
+    revised = []
+    for edit in edits:
+        record = edit.record
+        if changes_to(record, {name: edit.values[name] for name in REFERENCE if name in edit.values}):
+            record.reference_version += 1
+            revised.append(record)
+        for name, value in edit.values.items():
             if not name.startswith(EXTRA):
                 setattr(record, name, value)
             elif value == "":
@@ -116,39 +171,38 @@ def _assign(records: Sequence[Any], values: Values) -> list[Case]:
     return revised
 
 
-def _update(records: Sequence[Any], changes: Values, revised: Sequence[Case]) -> None:
-    model = type(records[0])
-    shared = {name: value for name, value in changes.items() if not name.startswith(EXTRA)}
-    own = ["extra"] * (len(shared) < len(changes)) + ["reference_version"] * bool(revised)
-    with _unique_names(model):
-        if len(records) == 1:
-            records[0].save(update_fields=[*shared, *own])
-            return
-        model.objects.filter(pk__in=[record.pk for record in records]).update(**shared)
-    if revised:
-        Case.objects.filter(pk__in=[case.pk for case in revised]).update(
-            reference_version=F("reference_version") + 1
-        )
-    if "extra" in own:
-        Case.objects.bulk_update(records, ["extra"], batch_size=200)
+def _history(edit: Edit, by: Writer) -> Iterator[Change]:
+    for name, value in edit.values.items():
+        old = value_of(edit.record, name)
+        facts = (edit.left or {f"former_{name}": old}) if name in PARENTS else {"old": old, "new": value}
+        yield _change(edit.record, name, by, **facts)
 
 
-def _keep_references(
-    records: Sequence[Any], revised: Sequence[Case], values: Values, actor: User | None
-) -> None:
+def _change(record: Record, name: str, by: Writer, **facts: Any) -> Change:
+    return Change(
+        project_id=record.project_id,
+        field=name,
+        made_by_id=by.source.pk if by.source else None,
+        author_id=by.actor.pk if by.actor else None,
+        at=timezone.now(),
+        **{f"{record._meta.model_name}_id": record.pk},
+        **facts,
+    )
+
+
+def _keep_references(edits: Sequence[Edit], revised: Sequence[Case], actor: User | None) -> None:
     ReferenceRevision.objects.bulk_create(
         ReferenceRevision(
-            case=case,
+            case_id=case.pk,
             version=case.reference_version,
             reference=case.reference,
             source=case.reference_source,
-            author=actor,
+            author_id=actor.pk if actor else None,
         )
         for case in revised
     )
     # Whoever states a reference knows it, even if it was there already.
-    if revised or "reference" in values:
-        record_sightings(actor, records)
+    record_sightings(actor, [*revised, *(edit.record for edit in edits if "reference" in edit.values)])
 
 
 @contextmanager

@@ -7,11 +7,13 @@ from django.shortcuts import redirect, render
 
 from annotations.models import Batch
 from annotations.services.importing import batches
-from annotations.services.importing.forecast import forecast
-from annotations.services.importing.known_records import KnownRecords
-from annotations.services.importing.plan import plan_import
+from annotations.services.importing.past_changes import record_references_seen
+from annotations.services.importing.planning.forecast import forecast
+from annotations.services.importing.planning.plan import ImportPlan
 from annotations.sheets.columns import likely_patients, sizes_without_unit
+from frontend.pages.downloads import attachment
 from frontend.pages.form_renderer import refusals_shown_on
+from frontend.pages.importing.diff import diff_as_csv, doubt_groups, grouped
 from frontend.pages.importing.forms import MappingForm
 from oralsite.projects.access import signed_in
 from oralsite.refusal import Refusal
@@ -30,25 +32,41 @@ def preview(request: HttpRequest, batch: Batch, context: dict[str, Any]) -> Http
             batches.choose(batch=batch, columns=form.chosen_columns(batch), values=form.chosen_values(batch))
             mapping = batches.mapping_of(batch)
             form = MappingForm(mapping) if mapping else None
+    if request.method == "POST":
+        batches.accept(batch=batch, keys=request.POST.getlist("accept"))
 
-    contents, known_records = batches.contents_of(batch), KnownRecords(batch.project, batch.site)
+    user = signed_in(request)
     try:
-        plan = plan_import(known_records, contents.images, mapping)
-        context |= {
-            "forecast": forecast(plan, known_records),
-            "refused": plan.refused[:MAX_LISTED],
-            "refused_count": len(plan.refused),
-        }
+        if mapping:
+            mapping.require_answers()
+        plan = batches.plan_of(batch, mapping)
+        record_references_seen(user, plan.lines)
+        if "csv" in request.GET:
+            return attachment(diff_as_csv(plan), "import-changes.csv")
+        context |= _of_plan(plan)
         if "import" in request.POST and not (form and form.errors):
-            batches.start_import(batch=batch, actor=signed_in(request))
+            batches.start_import(batch=batch, plan=plan, actor=user, shown=request.POST.get("shown"))
             return redirect("batch", batch.pk)
     except Refusal as refusal:
         context["problem"] = refusal
     context |= {
         "form": form,
         "mapping": mapping,
-        "contents": contents,
+        "contents": batches.contents_of(batch),
         "likely_patients": likely_patients(mapping.sheet, mapping.columns).items() if mapping else [],
         "unitless": sizes_without_unit(mapping.sheet, mapping.columns) if mapping else [],
     }
     return render(request, "importing/preview.html", context)
+
+
+def _of_plan(plan: ImportPlan) -> dict[str, Any]:
+    return {
+        "forecast": forecast(plan),
+        "fingerprint": plan.fingerprint,
+        "groups": grouped(plan.changes),
+        "change_count": len(plan.changes),
+        "doubt_groups": doubt_groups(plan.doubts),
+        "held_count": len(plan.doubts.held),
+        "refused": plan.refused[:MAX_LISTED],
+        "refused_count": len(plan.refused),
+    }

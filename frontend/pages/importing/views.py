@@ -1,10 +1,13 @@
+from collections import defaultdict
+from typing import Any
+
 from django.core.paginator import Paginator
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from annotations.models import Batch, ImageKind
+from annotations.models import Batch, ImageKind, Import
 from annotations.services.importing import batches, uploads
 from annotations.services.importing.stored_sheets import encodings_of
 from annotations.services.outlines import outline_jobs
@@ -21,14 +24,18 @@ PER_PAGE = 15
 def upload(request: HttpRequest, project_id: int) -> HttpResponse:
     project = get_object_or_404(Project.objects.visible_to(request.user, CURATE), pk=project_id)
     outlined = list(project.jobs.filter(kind=outline_jobs.KIND).values_list("payload__batch", flat=True))
+    imports = Import.objects.visible_to(request.user).filter(project=project).exclude(at=None)
     earlier = (
         Batch.objects.visible_to(request.user)
         .filter(project=project)
         .select_related("job", "survey", "site", "created_by")
-        .defer("contents")
+        .defer("contents", "shown", "accepted")
         .annotate(files=Count("uploads"))
-        .exclude(~Q(pk__in=outlined) & Q(job=None, files=0))
-        .order_by("-pk")
+        .exclude(
+            ~Q(pk__in=outlined)
+            & Q(job=None, files=0)
+            & ~Q(pk__in=imports.exclude(batch=None).values("batch"))
+        )
     )
     context = {
         "project": project,
@@ -38,7 +45,7 @@ def upload(request: HttpRequest, project_id: int) -> HttpResponse:
         "usual_kind": project.images.values_list("kind", flat=True).last() or ImageKind.HISTOLOGY,
         "sites": Site.objects.visible_to(request.user).filter(project=project),
         "own_site": signed_in(request).memberships.get(project=project).site,
-        "page": Paginator(earlier, PER_PAGE).get_page(request.GET.get("page")),
+        "page": Paginator(_with_imports(earlier, imports), PER_PAGE).get_page(request.GET.get("page")),
     }
     return render(request, "importing/upload.html", context)
 
@@ -58,7 +65,7 @@ def batch(request: HttpRequest, batch_id: int) -> HttpResponse:
         return render(request, "importing/working.html", {**context, "job": followed})
     if batch.job and batch.job.status == Status.DONE:
         return render(request, "importing/report.html", {**context, "report": batch.job.result})
-    if not kept or job is None or job.status != Status.DONE:
+    if not kept or job is None or job.status != Status.DONE or batch.contents is None:
         return render(request, "importing/stopped.html", {**context, "job": job})
     contents = batches.contents_of(batch)
     if contents.archives:
@@ -91,6 +98,18 @@ def discard(request: HttpRequest, batch_id: int) -> HttpResponse:
     with refusals_as_messages(request):
         uploads.abandon(batch=batch, actor=signed_in(request))
     return redirect("upload", batch.project_id)
+
+
+def _with_imports(
+    uploads: QuerySet[Batch], imports: QuerySet[Import]
+) -> list[tuple[Batch | None, list[Import]]]:
+    """Newest first. An import from the command line or an archive has no upload."""
+    of_batch: dict[int | None, list[Import]] = defaultdict(list)
+    for source in imports.select_related("author").order_by("pk"):
+        of_batch[source.batch_id].append(source)
+    rows: list[tuple[Any, Batch | None, list[Import]]] = [(one.at, None, [one]) for one in of_batch[None]]
+    rows += [(batch.created_at, batch, of_batch[batch.pk]) for batch in uploads]
+    return [(batch, own) for _at, batch, own in sorted(rows, key=lambda row: row[0], reverse=True)]
 
 
 def _batch(request: HttpRequest, batch_id: int) -> Batch:

@@ -12,13 +12,12 @@ from PIL import Image as Pillow
 from annotations import storage
 from annotations.models import ImageFile
 from annotations.services.importing.entry import Entry
-from annotations.services.importing.images import Importer, files_under
-from annotations.services.importing.plan import ImportPlan
+from annotations.services.importing.images import files_under
 from annotations.services.importing.staging import Stage
-from oralsite.progress import no_progress
 from oralsite.projects.models import AuditEntry
 from oralsite.projects.roles import Role
 from tests.annotations.imaging.pictures import RED, from_jpeg, posed, scene, write_leica, write_svs
+from tests.annotations.services.importing.importing import import_entries
 from tests.factories import add_image, add_member
 from tests.shared_data import shared
 
@@ -35,9 +34,8 @@ def kept(settings, tmp_path_factory):
 def bring(project):
     def import_one(path):
         files = {name: file for name, file in files_under(path.parent).items() if name.startswith(path.name)}
-        plan = ImportPlan([Entry(path.name, "P1", "C1", site="North", row=2)])
-        report = Importer(project, "histology", None).run(plan, files, no_progress)
-        assert report.added == 1, report
+        report = import_entries(project, [Entry(path.name, "P1", "C1", site="North", row=2)], files)
+        assert report["added"] == 1, report
         return project.images.latest("pk")
 
     return import_one

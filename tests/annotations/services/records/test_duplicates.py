@@ -1,4 +1,5 @@
 import io
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -7,14 +8,12 @@ from django.urls import reverse
 from PIL import Image as Pillow
 
 from annotations.services.importing.entry import Entry
-from annotations.services.importing.images import Importer
-from annotations.services.importing.plan import ImportPlan
 from annotations.services.records.duplicates import open_pairs
 from classifier.services.datasets.locks import lock_patients
-from oralsite.progress import no_progress
 from oralsite.projects.roles import Role
 from oralsite.refusal import Refusal
 from tests.annotations.imaging.pictures import posed, scene
+from tests.annotations.services.importing.importing import import_entries
 from tests.factories import add_image, add_member
 
 
@@ -51,7 +50,7 @@ def import_again(project, original, tmp_path):
 
     def run(*entries, actor=None, site=None):
         files = {entry.file: tmp_path / "a.png" for entry in entries}
-        return Importer(project, "histology", actor, site).run(ImportPlan(list(entries)), files, no_progress)
+        return SimpleNamespace(**import_entries(project, entries, files, actor, site))
 
     return run
 
@@ -73,7 +72,7 @@ def test_an_identical_file_of_the_same_patient_is_recognised_under_another_name(
     renamed = Entry("b.png", "A", "1", row=3)
     assert import_again(renamed).known == 1
     [remark] = import_again(Entry("a.png", "A", "1", row=2), renamed).refused
-    assert "identical to a.png" in remark.reason
+    assert "identical to a.png" in remark["reason"]
 
 
 def test_an_identical_file_of_another_patient_is_kept_once_and_must_be_resolved(

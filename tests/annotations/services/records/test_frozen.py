@@ -99,8 +99,8 @@ def test_a_sheet_removes_the_patient_that_it_emptied_unless_they_are_locked(
     door, state, patients, project, rater, image, cases
 ):
     STATES[state][0](project, rater, *cases)
-    door.move(image, cases[1])
-    assert (project.cases.count(), project.patients.count()) == (1, patients)
+    door.edit(image, Patient, "pseudonym", cases[1].patient.pseudonym)
+    assert (cases[1].patient.cases.count(), project.patients.count()) == (2, patients)
 
 
 @pytest.mark.parametrize("state", ["dataset", "open study"])

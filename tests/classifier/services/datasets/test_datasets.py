@@ -4,14 +4,13 @@ import pytest
 
 from annotations.models import Region
 from annotations.services.records.references import set_reference
-from annotations.services.records.writing import case_named
 from classifier.models import Dataset
 from classifier.plans.errors import PlanError
 from classifier.services.datasets.planning import make_plan
 from classifier.services.training.experiments import start_experiment
 from oralsite.jobs.models import Job
 from tests.classifier.cohort import add_cohort, queue
-from tests.factories import add_image, add_region, noise
+from tests.factories import add_empty_case, add_image, add_region, noise
 
 
 def test_whatever_gives_no_sample_is_counted(project, north):
@@ -20,7 +19,7 @@ def test_whatever_gives_no_sample_is_counted(project, north):
     project.cases.filter(pk=excluded.pk).update(exclusion_reason="folded section")
     add_image(project)
     add_image(project, diagnosis="severe", pixels=noise(64, 20))
-    case_named(site=north, pseudonym="P9", code="awaited")
+    add_empty_case(north, "P9", "awaited")
 
     dataset = queue(project).dataset
     assert dataset.samples.count() == 4

@@ -1,7 +1,6 @@
 import pytest
 
 from annotations.services.records.references import set_reference
-from annotations.services.records.writing import case_named
 from oralsite.projects.roles import Role
 from oralsite.projects.services.members import set_member
 from oralsite.refusal import Refusal
@@ -12,7 +11,7 @@ from raters.services.design.drafts import draft_study
 from raters.services.design.opening import open_study
 from raters.services.reading.progress import progress_of
 from tests.classifier.services.datasets.test_shared_pictures import add_pairs
-from tests.factories import add_image, add_member
+from tests.factories import add_empty_case, add_image, add_member
 from tests.raters.studies import H, S, add_cases, add_study, assignments_of
 
 
@@ -59,7 +58,7 @@ def test_opening_freezes_reference_images_and_scale(project, rater):
 
 def test_excluded_and_imageless_cases_are_left_out(project, north, rater):
     kept, early, late = add_cases(project, H, S, S)
-    case_named(site=north, pseudonym="P900", code="no image")
+    add_empty_case(north, "P900", "no image")
     project.cases.filter(pk=early.pk).update(exclusion_reason="Folded section")
     study = draft_study(project=project, name="Draft", raters=[rater], actor=None)
     project.cases.filter(pk=late.pk).update(exclusion_reason="Consent withdrawn")

@@ -1,0 +1,181 @@
+"""Under which site, patient and case each row belongs, with the names that it leaves open filled in."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from django.utils.translation import gettext as _
+
+from annotations.models import Case
+from annotations.models.records import CASE_FIELDS, PATIENT_FIELDS
+from annotations.services.importing.entry import Entry
+from annotations.services.importing.planning.drafts import CASE, PATIENT, Draft, Drafts, Path
+from annotations.services.importing.planning.past import Past
+from annotations.services.importing.planning.rows import (
+    Row,
+    agrees,
+    came_without_sheet,
+    is_assumed,
+    is_placeholder,
+)
+from annotations.services.records.frozen import unmovable
+from annotations.sheets.file_names import same_file, stem
+from annotations.sheets.text import folded
+from oralsite.refusal import Refusal
+
+# With room for a number that keeps it apart from a namesake.
+MAX_CODE_LENGTH = (Case._meta.get_field("code").max_length or 0) - len(" (99999)")
+
+
+class Filer:
+    """`files` gives each picture's hash, and `columns` the sheet's name for each field."""
+
+    def __init__(
+        self, drafts: Drafts, past: Past, files: Mapping[str, str], columns: Mapping[str, str]
+    ) -> None:
+        self.drafts, self.past, self.files, self.columns = drafts, past, files, columns
+        self.patients_named: dict[str, list[Draft]] = defaultdict(list)
+        self._cases_named: dict[str, list[Draft]] = defaultdict(list)
+        for index, level in ((self.patients_named, PATIENT), (self._cases_named, CASE)):
+            for draft in drafts.stored[level].values():
+                index[folded(draft.name)].append(draft)
+        self._numbers: dict[Path, int] = {}
+        self._given: set[Path] = set()
+        self._stated: dict[tuple[Path, str], tuple[str | float, int | None]] = {}
+
+    def file(self, row: Row) -> None:
+        entry = row.entry
+        if not (entry.file or entry.patient or entry.case):
+            raise Refusal(_("The row names no file, patient or case."))
+        if row.image:
+            row.path = self._of_stored(entry, row.image)
+            self._require_movable(row, row.image)
+        elif entry.file and not entry.case:
+            row.path, row.made_up = self._named_after_file(row), True
+        else:
+            row.path = self._as_stated(row)
+        self._require_agreement(row)
+
+    def _of_stored(self, entry: Entry, image: Draft) -> Path:
+        site, patient, code = here = image.parent.stored_path
+        if agrees(entry, here) and entry.patient in ("", patient) and entry.case in ("", code):
+            return here
+        if not entry.patient and entry.case and not agrees(replace(entry, site=""), here):
+            if case := self._one_case(entry):
+                return case.stored_path
+            patient = entry.case if is_assumed(image.parent.parent) else patient
+        patient = entry.patient or patient
+        known = [one.parent.name for one in self.patients_named[folded(patient)]]
+        elsewhere = known[0] if len(known) == 1 and not came_without_sheet(image) else site
+        if (
+            not entry.site
+            and came_without_sheet(image)
+            and (case := self._awaiting(entry, entry.case or code))
+        ):
+            return case.stored_path
+        return self.drafts.spelled((entry.site or elsewhere, patient, entry.case or code))
+
+    def _require_movable(self, row: Row, image: Draft) -> None:
+        if not row.moves:
+            return
+        case = image.parent
+        # Under another name it is no correction, but one picture filed under two cases.
+        if (
+            row.file
+            and not same_file(image.name, row.file)
+            and not (is_placeholder(case) and not case.value("reference"))
+        ):
+            message = _(
+                "The project already holds this picture as %(file)s, in case %(case)s of patient %(patient)s."
+            )
+            raise Refusal(message % {"file": image.name, "case": case.name, "patient": case.parent.name})
+        if self.drafts.is_frozen(image):
+            raise unmovable(case.name, case.parent.name)
+
+    def _named_after_file(self, row: Row) -> Path:
+        """A picture that is known only by its file's name never joins the case of a namesake."""
+        entry, name = row.entry, row.file or row.entry.file
+        former = self.past.removed_from.get(self.files.get(row.file, ""))
+        if former and agrees(entry, former.stored_path):
+            return former.stored_path
+        code = stem(name)[-MAX_CODE_LENGTH:]
+        for spelling in dict.fromkeys((code, stem(entry.file), stem(PurePosixPath(name).name))):
+            if (case := self._awaiting(entry, spelling)) and case.stored_path not in self._given:
+                self._given.add(case.stored_path)
+                return case.stored_path
+        self._require_patient(entry)
+        first = path = self.drafts.spelled((self._site(row), entry.patient or code, code))
+        while path in self._given or ((case := self.drafts.find(path)) and self.past.had_picture(case)):
+            number = self._numbers[first] = self._numbers.get(first, 1) + 1
+            numbered = f"{code} ({number})"
+            path = self.drafts.spelled((first[0], entry.patient or numbered, numbered))
+        self._given.add(path)
+        return path
+
+    def _as_stated(self, row: Row) -> Path:
+        entry = row.entry
+        if entry.case and not (entry.site and entry.patient):
+            # A new picture joins a case at an unnamed site only if that case waits for one.
+            case = self._awaiting(entry, entry.case) if row.file else None
+            sought = replace(entry, site=self._site(row)) if row.file else entry
+            if case := case or self._one_case(sought):
+                return case.stored_path
+        self._require_patient(entry)
+        names = self._site(row), entry.patient or entry.case, entry.case
+        return self.drafts.spelled(tuple(filter(None, names)))
+
+    def _site(self, row: Row) -> str:
+        entry = row.entry
+        if entry.site or row.file:
+            return entry.site or self.drafts.default_site
+        sites = {one.parent.name for one in self.patients_named[folded(entry.patient)]}
+        if len(sites) > 1:
+            raise Refusal(_("Several sites have a patient of this name. Give the site."))
+        return sites.pop() if sites else self.drafts.default_site
+
+    def _require_patient(self, entry: Entry) -> None:
+        if "patient" in self.columns and entry.row and not entry.patient:
+            raise Refusal(_("The row names no patient."))
+
+    def _cases(self, entry: Entry, code: str) -> list[Draft]:
+        """A code such as “1” may be in use by every patient, so the search starts from a named one."""
+        if entry.patient:
+            patients = self.patients_named[folded(entry.patient)]
+            patients = [one for one in patients if one.name == entry.patient] or patients
+            found = [case for one in patients for case in one.children if folded(case.name) == folded(code)]
+        else:
+            found = self._cases_named[folded(code)]
+        found = [case for case in found if agrees(entry, case.stored_path[:1])]
+        return [case for case in found if case.name == code] or found
+
+    def _one_case(self, entry: Entry) -> Draft | None:
+        found = self._cases(entry, entry.case)
+        if len(found) > 1:
+            raise Refusal(_("Several patients have a case of this name. Give the patient and the site."))
+        return found[0] if found else None
+
+    def _awaiting(self, entry: Entry, code: str) -> Draft | None:
+        """The case that an earlier sheet made for a file which had not arrived."""
+        found = [case for case in self._cases(entry, code) if not self.past.had_picture(case)]
+        return found[0] if len(found) == 1 else None
+
+    def _require_agreement(self, row: Row) -> None:
+        """Two rows of one sheet must not say different things of one patient or case."""
+        entry = row.entry
+        stated = {(row.path[:2], name): value for name, value in entry.among(PATIENT_FIELDS).items()}
+        of_case = entry.among(CASE_FIELDS) | ({"diagnosis": entry.diagnosis} if entry.diagnosis else {})
+        stated |= {(row.path, name): value for name, value in of_case.items()}
+        for (path, name), value in stated.items():
+            earlier, number = self._stated.get((path, name), (value, entry.row))
+            if earlier != value and folded(str(earlier)) != folded(str(value)):
+                message = (
+                    _("Row %(row)d gives this patient the %(field)s “%(value)s”.")
+                    if name in PATIENT_FIELDS
+                    else _("Row %(row)d gives this case the %(field)s “%(value)s”.")
+                )
+                raise Refusal(
+                    message % {"row": number, "field": self.columns.get(name, name), "value": earlier}
+                )
+        for subject, value in stated.items():
+            self._stated.setdefault(subject, (value, entry.row))
