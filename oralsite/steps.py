@@ -9,6 +9,7 @@ from django.utils.module_loading import import_string
 # setup(project): furnish a new project.
 # demo(project, progress): add the app's share of the demo; safe to run again after an interruption.
 # erase(patient): remove what the app holds of a patient, and mark the results that used them.
+# delete(project): remove the app's files that lie outside the project's folder. Rows go by cascade.
 # frozen(records): the ids of those patients, cases or images on which one of the app's results rests.
 # kept(experiment): why the app needs the experiment to stay, or else an empty text.
 # copies(project): pairs of its images turned out to be copies, or not to be.
@@ -17,7 +18,7 @@ from django.utils.module_loading import import_string
 # doctor(): a check of the deployment, which returns what it found or raises CheckFailed.
 # warm(): load what would keep the first visitor of a page waiting.
 Occasion = Literal[
-    "warm", "setup", "frozen", "kept", "verify", "doctor", "demo", "erase", "copies", "upgrade"
+    "warm", "setup", "frozen", "kept", "verify", "doctor", "demo", "erase", "delete", "copies", "upgrade"
 ]
 
 _steps: dict[Occasion, list[str]] = defaultdict(list)

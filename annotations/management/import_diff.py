@@ -13,7 +13,7 @@ MOST_LISTED = 100
 def diff_in_words(heading: str, lines: Sequence[Mapping[str, Any]]) -> list[str]:
     if not lines:
         return []
-    more = [_("  The first %(most)d are shown. --json lists all.") % {"most": MOST_LISTED}]
+    more = [_("The first %(most)d are shown. --json lists all.") % {"most": MOST_LISTED}]
     listed = [f"  {_in_words(line)}".rstrip() for line in lines[:MOST_LISTED]]
     return [heading % {"count": len(lines)}, *listed, *(more if len(lines) > MOST_LISTED else [])]
 
