@@ -15,10 +15,22 @@ from django.utils.module_loading import import_string
 # copies(project): pairs of its images turned out to be copies, or not to be.
 # upgrade(): finish what migrations leave to do. It runs before every command, so it looks first.
 # verify(): the storage names that the app's records need.
+# reread(repair, progress): the images that an earlier release misread.
 # doctor(): a check of the deployment, which returns what it found or raises CheckFailed.
 # warm(): load what would keep the first visitor of a page waiting.
 Occasion = Literal[
-    "warm", "setup", "frozen", "kept", "verify", "doctor", "demo", "erase", "delete", "copies", "upgrade"
+    "warm",
+    "setup",
+    "frozen",
+    "kept",
+    "verify",
+    "doctor",
+    "demo",
+    "erase",
+    "delete",
+    "reread",
+    "copies",
+    "upgrade",
 ]
 
 _steps: dict[Occasion, list[str]] = defaultdict(list)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Model, QuerySet
 from django.utils.translation import gettext as _
 
 from annotations import models
@@ -160,9 +160,6 @@ def links_to(model: Any) -> Iterator[tuple[QuerySet[Any], str]]:
 def _in_use(level: Level, source: Import) -> set[int]:
     added, used = level.model.objects.filter(added_by=source), set[int]()
     for rows, link in links_to(level.model):
-        if rows.model is models.Region:
-            # Those of an import of outlines that was undone are nobody's work.
-            rows = rows.filter(Q(deleted=False) | Q(revisions__author__isnull=False))
         if rows.model not in BELONGINGS:
             used.update(rows.filter(**{f"{link}__in": added}).values_list(link, flat=True))
     return used
