@@ -39,14 +39,22 @@ SPELLINGS = {
     "device": "device camera scanner cameraorscanner",
 }
 FIELDS = {spelling: name for name, spellings in SPELLINGS.items() for spelling in spellings.split()}
-# Headers that count only where the values bear them out.
+# Headers that count only where the values bear them out: one of the first words, and else only the second.
+# “Previous histology” and “AI diagnosis” are no reference.
 HINTS = {
-    "diagnosis": r"^(?!.*(clinic|provis|previ|hipotes))(.*(diagnos|histo|biops|d[iy]splas)|grau|grado)",
-    "oral_site": r"\b(site|sitio|local|localizac\w+|location|ubicacion|region|regiao|topogra\w+|zona|sede)\b",
-    "sex": r"^(genero|sexo|sex|gender)\b",
-    "tobacco": r"^(tabaco|tabaquismo|fumo|fumante|fumador|tobacco|smoking)\b",
-    "alcohol": r"^(alcool|etilista|alcohol)\b",
+    "diagnosis": (
+        r"diagnos\w+|dx|histol\w+|histopat\w+|anatomopat\w+|biops\w+|d[iy]splasia|grade|grau|grado",
+        r"final|definitiv[eo]|result(ado)?|laudo|patholog\w+|epithelial|epitelial|oral|who|oms",
+    ),
+    "oral_site": (
+        r"sub ?site|site|sitio|local|localizac\w+|location|ubicacion|region|regiao|topogra\w+|zona|sede",
+        r"lesion|lesao|biops\w+|tumou?r|anatomi\w+|oral|intraoral|mouth|boca",
+    ),
+    "sex": (r"genero|sexo|sex|gender", r"[fhmv]|patient|paciente|at|birth|biologic\w+"),
+    "tobacco": (r"tabaco|tabaquismo|fumo|fumante|fumador|tobacco|smoking", r"habits?|habitos?|uso|consumo"),
+    "alcohol": (r"alcool|etilista|alcohol", r"habits?|habitos?|uso|consumo"),
 }
+JOINING = r"of|the|in|d[aeo]|del|la"
 # Headers that name a case as often as they say what it is.
 CASE_OR_TYPE = ("lesion", "lesao", "specimen")
 MOST_JUDGED = 500
@@ -100,10 +108,10 @@ def which_twin(sheet: Sheet, name: str, twins: Sequence[str]) -> ColumnQuestion 
 def names_types(sheet: Sheet, column: str) -> bool:
     """“Leukoplakia” says what a lesion is, and not which one it is."""
     cells = Counter(cell for cell in map(folded, sheet.cells(column)) if not is_summary(cell))
-    if _share(cells, lambda cell: bool(LESION_TYPE.fullmatch(words(cell)))) > 0.5:
-        return True
-    is_wordy = _share(cells, lambda cell: not re.search(r"\d|\b\w$|^[ivx]+$", cell)) > 0.5
-    return is_wordy and letters(sheet.heading(column)[1]) in CASE_OR_TYPE
+    is_typed = _share(cells, lambda cell: LESION_TYPE.fullmatch(words(cell))) > 0.5
+    if letters(sheet.heading(column)[1]) not in CASE_OR_TYPE:
+        return is_typed and cells.total() > len(cells)
+    return is_typed or _share(cells, lambda cell: not re.search(r"\d|\b\w$|^[ivx]+$", cell)) > 0.5
 
 
 def names_places(sheet: Sheet, column: str) -> bool:
@@ -150,9 +158,7 @@ class _Proposer:
             hinted = [
                 one
                 for one in self.sheet.columns
-                if one not in taken
-                and field_named(one) is None
-                and re.search(HINTS[name], words(" ".join(self.sheet.heading(one))))
+                if one not in taken and field_named(one) is None and _hints_at(name, self.sheet.heading(one))
             ]
             fitting = [[one for one in rank if self._fits(name, one)] for rank in (*ranks, hinted)]
             ranks = [rank for rank in fitting if rank] or ranks
@@ -244,6 +250,16 @@ def likely_patients(sheet: Sheet, mapping: Mapping[str, str]) -> dict[str, int]:
         if is_free and is_filled and groups < len(cells) <= groups**2:
             found[column] = groups
     return found
+
+
+def _hints_at(name: str, heading: tuple[str, str]) -> bool:
+    """The upper header may be only a group's title, such as “Clinical data”."""
+    key, other = HINTS[name]
+    upper, lower = map(words, heading)
+    said = (lower if re.search(rf"\b({key})\b", lower) else f"{upper} {lower}").split()
+    return any(re.fullmatch(key, word) for word in said) and all(
+        re.fullmatch(f"{key}|{other}|{JOINING}", word) for word in said
+    )
 
 
 def _share(cells: Collection[str], holds: Callable[[str], object]) -> float:

@@ -24,9 +24,9 @@ SUMMARY = re.compile(
 CODE = re.compile(r"\d(?!\d*\))")  # a digit, other than in “Total (n=12)”
 YES_OR_NO = re.compile("yes|no|true|false|sim|n[aã]o|s[ií]|checked|unchecked", re.IGNORECASE)
 LESION_TYPE = re.compile(
-    r"(?!.*\d\d).*\b(\w*(plakia|plasia|ceratose|keratosis|queratosis)|li(ch|qu)en\w*|ulcer\w*|carcinoma|"
+    r"\D*\b(\w*(plakia|plasia|ceratose|keratosis|queratosis)|li(ch|qu)en\w*|ulcer\w*|carcinoma|"
     r"(ch|qu)eiliti?[se]|fibro(sis|se|ma)|papill?oma|candid\w+|o?scc|olp|osm?f|pvl|opmd|"
-    r"(in|ex)c?isional)\b.*|cases?|casos?|control[es]?|benign[ao]?|malign(ant|[ao])"
+    r"(in|ex)c?isional)\b\D*|cases?|casos?|control[es]?|benign[ao]?|malign(ant|[ao])"
 )
 HABITS = {
     "never": "no|n|false|none|nao|nunca|(never|non) ?(smok|drink|us)(er|ed)|never"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from annotations.sheets.columns import column_named
 from annotations.sheets.questions import ColumnQuestion, OpenQuestion
@@ -17,6 +18,7 @@ from raters.sheets.headers import SPELLINGS
 # Any number of columns may play these parts.
 ONE_RATER, ONE_CASE, UNUSED = "one_rater", "one_case", "unused"
 ROLES = (*SPELLINGS, ONE_RATER, ONE_CASE, UNUSED)
+MOST_JUDGED = 1000  # different answers of a column
 DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}([ t].*)?|\d\d?:\d\d.*")
 
 
@@ -76,7 +78,7 @@ class Layout:
         for column in set(columns) - self._answers.keys():
             self._answers[column] = {
                 spelling(cell)
-                for cell in set(self.sheet.cells(column))
+                for cell in islice(dict.fromkeys(self.sheet.cells(column)), MOST_JUDGED)
                 if not (is_missing(cell) or CANNOT_ASSESS.fullmatch(words(cell)) or ERROR.fullmatch(cell))
             }
         return set().union(*(self._answers[column] for column in columns))

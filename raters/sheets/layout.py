@@ -123,7 +123,7 @@ def _rates_too(layout: Layout) -> bool:
     if "rater" in layout.settled or layout.column("rating") or layout.column("score"):
         return False
     own, case = layout.answers(layout.column("rater")), case_column(layout)
-    has_a_row_each = not case or 2 * len(layout.answers(case)) > len(layout.sheet.rows)
+    has_a_row_each = not case or 2 * len(set(layout.sheet.cells(case))) > len(layout.sheet.rows)
     return has_a_row_each and 2 * len(own & layout.answers(*layout.free)) > len(own)
 
 

@@ -71,7 +71,9 @@ def _rows(layout: Layout) -> Iterator[tuple[Row, dict[str, str]]]:
     if case := case_column(layout):
         columns["case"] = case
     score = columns.get("score", "")
-    in_percent = IN_PERCENT.search(score) and any((number_in(one) or 0) > 1 for one in layout.answers(score))
+    in_percent = IN_PERCENT.search(score) and any(
+        (number_in(one) or 0) > 1 for one in layout.sheet.cells(score)
+    )
     for row in layout.sheet.rows:
         cells = {name: row.cells[column] for name, column in columns.items() if column in row.cells}
         if in_percent and cells.get("score", "")[-1:].isdigit():

@@ -53,7 +53,13 @@ def _sums_up(row: Row, above: list[Row], label: str, follows: bool) -> bool:
         return True
     is_worded = bool(name) and not re.search(r"\d", re.sub(r"\(.*\)", "", name))
     is_odd = is_worded and all(re.search(r"\d", one.cells.get(label, "0")) for one in above[:100])
-    if name and not is_worded and not is_sum_or_mean(name, _column(above, label)):
+    # A number there is a case's name, unless the sheet has none and this is one more rater's column.
+    names = set(_column(above[: MOST_GRADES * 10], label))
+    if (
+        name
+        and not is_worded
+        and (len(names) > MOST_GRADES or not is_sum_or_mean(name, _column(above, label)))
+    ):
         return False
     seen = {number_in(cell) for column in cells for cell in set(_column(above, column))}
     unseen = sum(cell == NOT_CALCULATED or number_in(cell) not in seen for cell in cells.values())

@@ -8,7 +8,7 @@ from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
 from raters.sheets import headers
 from raters.sheets.choices import ONE_RATER, UNUSED, Layout
-from raters.sheets.grades import SIDES, number_in, spelling
+from raters.sheets.grades import MOST_GRADES, SIDES, number_in, spelling
 from raters.sheets.summary_rows import is_sum_or_mean
 
 MOST_COMPARED_ROWS = 1000
@@ -94,7 +94,9 @@ def is_stray(layout: Layout, column: str, others: list[str]) -> bool:
     if len(others) < 2:
         return False
     do_overlap = sum(len(layout.answers(one)) for one in others) > len(theirs)
-    is_measured = len(theirs) > len(layout.sheet.rows) and all(number_in(one) is not None for one in own)
+    is_measured = len(theirs) > min(len(layout.sheet.rows), MOST_GRADES) and all(
+        number_in(one) is not None for one in own
+    )
     is_apart = do_overlap and not own & theirs and not is_measured
     return is_apart or len(own - theirs) > max(len(theirs), FEWEST_STRANGE_ANSWERS)
 

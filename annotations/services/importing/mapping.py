@@ -68,7 +68,9 @@ class SheetMapping:
         values: Mapping[str, Mapping[str, str]],
     ) -> None:
         sites = project.sites.values_list("name", flat=True)
-        proposal = propose_columns(sheet, columns, project.scale, list(sites))
+        proposal = propose_columns(
+            sheet, columns, [*project.scale, *values.get("diagnosis", ())], list(sites)
+        )
         record = redcap_columns(sheet).get("record")
         if record and "patient" not in columns and record not in proposal.columns.values():
             proposal.columns.setdefault("patient", record)

@@ -85,7 +85,8 @@ class MappingForm(forms.Form):
 
     def chosen_columns(self, batch: Batch) -> dict[str, str]:
         """A field that the user took away is kept as blank, so that it is not proposed again."""
-        columns = dict.fromkeys([*batch.columns, *self.mapping.columns], "")
+        asked = {question.field for question in self.questions.values()}
+        columns = dict.fromkeys([*batch.columns, *(self.mapping.columns.keys() - asked)], "")
         for column in self.mapping.sheet.columns:
             if (name := self._answer(_field_name("column", column))) in LABELS:
                 columns[name] = column

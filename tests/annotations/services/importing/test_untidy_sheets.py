@@ -102,13 +102,27 @@ def test_types_of_lesion_name_no_case(mapped, text):
     [
         ("Patient,Lesion\nP1,Leukoplakia\nP2,Leukoplakia\n", ["", ""]),
         ("File,Lesion\na.jpg,OLP\nb.jpg,OLP\n", ["", ""]),
-        ("Patient,Case,Accession\nP1,Case,S-1\nP2,Control,S-2\n", ["S-1", "S-2"]),
+        ("Patient,Case,Accession\nP1,Case,S-1\nP2,Case,S-2\n", ["S-1", "S-2"]),
+        ("Patient,Case\nP1,oscc_1\nP1,oscc_1\nP2,ulcer\n", ["oscc_1", "oscc_1", "ulcer"]),
         ("Patient,Lesion\nP1,1\nP1,2\nP2,1\n", ["1", "2", "1"]),
         ("Patient,Lesion\nP1,A\nP1,B\n", ["A", "B"]),
     ],
 )
 def test_nothing_is_asked_where_the_cases_are_plain(mapped, text, cases):
     assert [one.case for one in entries(mapped(text))] == cases
+
+
+@pytest.mark.parametrize(
+    ("header", "is_reference"),
+    [
+        ("Final histology", True),
+        ("Grau de displasia", True),
+        ("AI diagnosis", False),
+        ("Previous biopsy", False),
+    ],
+)
+def test_only_a_plain_header_makes_grades_the_reference(mapped, header, is_reference):
+    assert ("diagnosis" in mapped(f"patient,{header}\nP1,severe\n").columns) == is_reference
 
 
 def test_two_lesions_of_one_patient_never_become_one(mapped):
@@ -252,16 +266,19 @@ def test_a_corrected_sheet_does_not_inherit_the_encoding(project, lead, as_user)
     assert Patient.objects.get().site.name == "Plzeň"
 
 
-def test_an_open_question_holds_the_import_until_the_form_answers_it(project, lead, as_user):
+@pytest.mark.parametrize("lesion", ["Ulcer", "1"])
+def test_an_open_question_holds_the_import_until_the_form_answers_it(project, lead, as_user, lesion):
     client = as_user(lead)
-    url = deliver(client, project, {"sheet.csv": b"No,Patient,Lesion\n1,P1,Ulcer\n2,P1,Ulcer\n"})
+    url = deliver(
+        client, project, {"sheet.csv": f"No,Patient,Lesion\n1,P1,{lesion}\n2,P1,{lesion}\n".encode()}
+    )
     assert "which column names the case" in confirm(client, url)
     assert not Case.objects.exists()
     client.post(url, {client.get(url).context["form"].column_rows()[0].field.name: "case"})
     confirm(client, url)
     assert dict(Case.objects.values_list("code", "extra")) == {
-        "1": {"Lesion": "Ulcer"},
-        "2": {"Lesion": "Ulcer"},
+        "1": {"Lesion": lesion},
+        "2": {"Lesion": lesion},
     }
 
 
