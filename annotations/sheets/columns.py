@@ -198,6 +198,8 @@ class _Proposer:
 
     def _centre_or_place(self, name: str, column: str) -> ColumnQuestion | None:
         cells = self.sheet.cells(column) if name in ("site", "oral_site") else []
+        if letters(column) == "oralsite":
+            return None
         if name == "oral_site":
             is_open = _share(cells, lambda cell: is_institution(cell) or folded(cell) in self.sites) > 0.5
         else:

@@ -57,7 +57,10 @@ def decoded(content: bytes, encoding: str = "") -> tuple[str, str]:
                 _("The sheet cannot be read as “%(encoding)s”. Choose another encoding.")
                 % {"encoding": encoding}
             ) from error
-    found = charset_normalizer.from_bytes(content, cp_isolation=USUAL, threshold=1).best()
+    # Only whether the bytes decode counts. Weighing the letters takes some UTF-8 for Windows-1252.
+    found = charset_normalizer.from_bytes(
+        content, cp_isolation=USUAL, steps=1, chunk_size=1, threshold=9, preemptive_behaviour=False
+    ).best()
     if found is None:
         raise UnknownEncoding(
             _("The sheet is not text in a usual encoding. Choose its encoding, or save it as xlsx.")

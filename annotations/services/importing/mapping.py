@@ -16,10 +16,10 @@ from annotations.services.records.validation import problem_with
 from annotations.sheets.columns import propose_columns
 from annotations.sheets.lesions import redcap_columns, sort_lesions
 from annotations.sheets.numbers import QUANTITIES, read_number
-from annotations.sheets.places import is_institution
+from annotations.sheets.places import is_in_mouth, is_institution
 from annotations.sheets.questions import ColumnQuestion, OpenQuestion
 from annotations.sheets.table import Row, Sheet
-from annotations.sheets.text import folded, words
+from annotations.sheets.text import folded, letters, words
 from annotations.sheets.values import SPOILED, is_missing, is_summary, propose_value, sex_initials
 from oralsite.projects.models import Project, Site
 from oralsite.refusal import Refusal
@@ -110,8 +110,7 @@ class SheetMapping:
             if (cell := cells.get(column)) is None:
                 continue
             if (value := known.get(cell)) is None:
-                # A lesion may lie in two of our sites, or in none. The case then keeps the sheet's words.
-                if name == "oral_site" and self.terms[name][folded(cell)].target is None:
+                if name == "oral_site" and self._is_kept_in_words(cell):
                     extra[column] = cell
                     continue
                 value = known[cell] = self._name(name, cell) if name in NAMES else self._value(name, cell)
@@ -122,6 +121,11 @@ class SheetMapping:
         file, patient, case, site, diagnosis = [str(values.pop(name, "")) for name in (*NAMES, "diagnosis")]
         mapped = frozenset(cells).difference(extra)
         return Entry(file, patient, case, diagnosis, site, row.number, values, extra, mapped)
+
+    def _is_kept_in_words(self, place: str) -> bool:
+        """A lesion may lie in two of our sites, or in none. Only our own header promises one of them."""
+        is_unknown = self.terms["oral_site"][folded(place)].target is None
+        return is_unknown and (letters(self.columns["oral_site"]) != "oralsite" or is_in_mouth(place))
 
     def _terms(self, name: str, chosen: Mapping[str, str]) -> dict[str, Term]:
         targets = {folded(source): self._target(name, target) for source, target in chosen.items()}

@@ -58,6 +58,12 @@ def test_a_sheet_as_people_save_it_reads_like_the_clean_one(read, content):
     assert read(content) == ROWS
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("note", ["€", "± ½", "é", "Faë Tôfé"])
+def test_a_few_unusual_letters_read_as_they_were_written(read, note, encoding):
+    assert read(f"patient,note\n1,{note}\n".encode(encoding)) == [{"patient": "1", "note": note}]
+
+
 def test_our_own_export_comes_back_unescaped(read):
     assert read(write_csv([["patient", "note"], ["-7", "=1+1"], ["'t Hart", "@home"]])) == [
         {"patient": "-7", "note": "=1+1"},
