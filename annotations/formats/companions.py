@@ -112,7 +112,8 @@ def _classes(name: str, path: Path) -> dict[str, str]:
         return {str(int(key)): tidy(title) for key, title in pairs}
     except (yaml.YAMLError, *MALFORMED) as error:
         raise Refusal(
-            _("The list of classes in %(file)s is damaged. Correct or remove it.") % {"file": name}
+            _("The list of classes in %(file)s is damaged (%(error)s). Correct or remove it.")
+            % {"file": name, "error": tidy(str(error), 200)}
         ) from error
 
 
@@ -121,7 +122,9 @@ def _listed(name: str, text: str) -> Any:
         return {one["id"]: one["name"] for one in json.loads(text).get("categories", [])}
     if name.endswith((".yaml", ".yml")):
         # This loader keeps “no” and “01” as text.
-        described = yaml.load(text, yaml.BaseLoader) if "names" in text else None
+        described = (
+            yaml.load(text.replace("\xa0", " ").expandtabs(2), yaml.BaseLoader) if "names" in text else None
+        )
         names = described.get("names") if isinstance(described, dict) else None
         return names if isinstance(names, dict | list) else []
     lines = [line.strip() for line in text.splitlines() if line.strip()]

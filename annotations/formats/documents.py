@@ -28,13 +28,14 @@ MAX_JSON_MARKS = {
 MAX_LINES = 4 * MAX_SHAPES
 HEAD_BYTES = 4096
 GZIP = b"\x1f\x8b"
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# What comes along when a file is copied from a web page.
+PASTED = re.compile(r"[\ufeff\s]*(?:(?:```|//)[^\r\n]*+\s*+)+")
 OPENING = re.compile(
     r"""[\ufeff\s]*(?:(?P<xml><[?!A-Za-z])|(?P<json>\{\s*["}]|\[\s*[{\]]))"""
-    r"""|[^\x01-\x08]*?(?P<table>region_shape_attributes)""",
+    r"""|[^\x01-\x08]*?(?P<table>region[ _]shape[ _]attributes)""",
     re.ASCII | re.IGNORECASE,
 )
-TABLE_HEADER = re.compile(r"^.*?([,;\t|])[ \"]*region_shape_attributes", re.IGNORECASE | re.MULTILINE)
+TABLE_HEADER = re.compile(r"^.*?([,;\t|])[ \"]*region[ _]shape[ _]attributes", re.IGNORECASE | re.MULTILINE)
 ROI = b"Iout"
 FIELD = r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?"
 FRACTION = r"[-+]?[01]?[.,]\d+(?:e[-+]?\d+)?"
@@ -68,6 +69,7 @@ def syntax_of(path: Path) -> str | None:
         return "roi"
     # The head may end inside a character.
     text = head.decode(json.detect_encoding(head), "replace")
+    text = text[pasted.end() :] if (pasted := PASTED.match(text)) else text
     if opening := OPENING.match(text):
         return opening.lastgroup
     return "lines" if YOLO_LINE.match(text) and path.suffix.lower() not in NEVER_YOLO else None
@@ -83,10 +85,16 @@ def load(path: Path) -> Any:
 
 
 def text_of(path: Path) -> str:
-    text = from_bytes(_whole(path), cp_isolation=ENCODINGS, threshold=1.0).best()
+    content = _whole(path)
+    encodings = [json.detect_encoding(content).removesuffix("-sig"), "cp1252"]
+    # With more to judge by, sound UTF-8 that has many accents can lose to Windows-1252.
+    text = from_bytes(
+        content, steps=1, chunk_size=1, threshold=9, cp_isolation=encodings, preemptive_behaviour=False
+    ).best()
     if text is None:
         raise Refusal(_("The file's text is damaged. Export it again, as UTF-8."))
-    return str(text).lstrip("\ufeff \t\r\n")
+    whole = str(text).lstrip("\ufeff \t\r\n")
+    return whole[pasted.end() :].rstrip("` \r\n") if (pasted := PASTED.match(whole)) else whole
 
 
 def _whole(path: Path) -> bytes:
@@ -145,7 +153,9 @@ def _table(text: str) -> Table | None:
         names, *rows = csv.reader(lines, delimiter=header[1], skipinitialspace=True)
     except csv.Error as error:
         raise Refusal(_("The table is damaged (%(error)s). Export it again.") % {"error": error}) from error
-    names = [name.strip().lstrip("#").lower() for name in names]
+    names = [
+        name.strip().lstrip("#").lower().replace(" ", "_").replace("file_name", "filename") for name in names
+    ]
     if rows and any(rows[-1]) and len(rows[-1]) < len([*filter(None, names)]):
         raise Refusal(_("The table's last row is cut short. Export it again."))
     return Table([dict(zip(names, map(str.strip, row), strict=False)) for row in rows])

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 from shapely import STRtree, affinity, get_num_coordinates
 
-from annotations.formats.outlines import Drawing, NoArea, Note, OutlineFile, number
+from annotations.formats.outlines import Drawing, NoArea, Note, OutlineFile, keyword, number
 from annotations.geometry.masks import outline_of_mask, require_mask_size
 from annotations.geometry.repair import Outline
 from annotations.geometry.shapes import ellipse, polygon, rectangle
@@ -74,7 +74,7 @@ def _read_xml(root: Element, found: OutlineFile) -> None:
 
 def _outline(shape: dict[str, Any]) -> Outline:
     points = [(float(x), float(y)) for x, y in shape["points"]]
-    match kind := shape.get("shape_type") or "polygon":
+    match kind := keyword(shape.get("shape_type")) or "polygon":
         case "rectangle" if len(points) == 2:
             return rectangle(*points[0], *points[1])
         case "polygon" | "rectangle" | "oriented_rectangle" | "rotation" | "quadrilateral":

@@ -218,6 +218,11 @@ def number(value: object) -> float:
     return float(str(value).replace(",", "."))
 
 
+def keyword(name: object) -> str:
+    """A kind of shape, however a script or a hand spelled it."""
+    return unicodedata.normalize("NFKC", tidy(name)).casefold().strip(".")
+
+
 def tidy(name: object, longest: int = MAX_CLASS_LENGTH) -> str:
     words = unicodedata.normalize("NFC", str(name)).split() if isinstance(name, str | int | float) else []
     return "".join(filter(str.isprintable, " ".join(words)[:longest])).strip()

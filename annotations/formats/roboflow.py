@@ -34,7 +34,7 @@ class Preparation:
 
 
 def read_readme(text: str) -> Preparation:
-    before, *after = re.split(r"The following (?:augmentation|transformation)s? w", text)
+    before, *after = re.split(r"The following (?:augmentation|transformation)s? w", text.replace("\xa0", " "))
     steps, augmentations = _listed(before.partition("pre-processing")[2]), _listed("".join(after))
     size = resizing = None
     if resize := next(filter(None, map(RESIZE.match, steps)), None):

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from annotations.formats.documents import Table
-from annotations.formats.outlines import MALFORMED, NoArea, OutlineFile, number
+from annotations.formats.outlines import MALFORMED, NoArea, OutlineFile, keyword, number
 from annotations.geometry.repair import Outline
 from annotations.geometry.shapes import ellipse, polygon, rectangle
 from oralsite.refusal import Refusal
@@ -93,7 +93,7 @@ def _class_field(regions: Iterable[Any]) -> str:
 
 
 def _outline(shape: dict[str, Any]) -> Outline:
-    match shape["name"]:
+    match keyword(shape["name"]):
         case "rect":
             x, y, width, height = (number(shape[key]) for key in ("x", "y", "width", "height"))
             return rectangle(x, y, x + width, y + height)

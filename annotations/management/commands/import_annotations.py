@@ -14,6 +14,7 @@ from annotations.formats.roboflow import Resizing
 from annotations.models import Region
 from annotations.services.importing.contents import unzipped
 from annotations.services.importing.images import files_under
+from annotations.services.outlines.frames import may_be_resized
 from annotations.services.outlines.importer import OutlineImporter
 from annotations.services.outlines.plan import OutlinePlan, plan_outlines
 from annotations.services.outlines.report import ChangeLine, Decision, OutlineChoices, OutlineRemark
@@ -90,6 +91,11 @@ class Command(OralsiteCommand):
             ngettext("%(project)s has %(count)d region.", "%(project)s has %(count)d regions.", total)
             % {"project": project, "count": total},
         ]
+        lines += _advice(plan)
+        if not options["resized"] and any(
+            may_be_resized(match) for file in plan.files for match in file.placed
+        ):
+            lines.append(_("If your tool resized the pictures, say how: --resized stretch, fit or fill."))
         if report.held:
             lines.append(_("To make the held changes, import again with --accept. Or use --keep-both."))
         regions = report.added + report.known + report.replaced
@@ -107,16 +113,20 @@ def _plan(project: Project, path: Path, named: list[str], scratch: Path) -> Outl
     planned = partial(plan_outlines, files, project.images.all(), among_others=is_many, around=around)
     if not (plan := planned()).files:
         raise Refusal(_("%(path)s holds no outline files.") % {"path": path})
-    return planned(dict(_chosen(plan, typed) for typed in named)) if named else plan
+    chosen = {key: name for typed in named for key, name in _chosen(plan, typed).items()}
+    return planned(chosen) if chosen else plan
 
 
-def _chosen(plan: OutlinePlan, typed: str) -> tuple[str, str]:
+def _chosen(plan: OutlinePlan, typed: str) -> dict[str, str]:
     listed, _equals, name = typed.partition("=")
     if keys := [one.key for one in plan.matches if name and listed in (one.key, one.name, one.path)]:
-        return (keys[0] if len(keys) == 1 else listed), name
-    if len(plan.files) > 1 or (plan.files[0].format and not plan.files[0].takes_one_image):
+        return dict.fromkeys(keys, name)
+    drawn = [match for file in plan.files for match in file.matches] or plan.matches
+    # Each of ImageJ's shapes is a file.
+    is_several = len(drawn) > 1 and any(match.format != "imagej" for match in drawn)
+    if is_several or not all(match.is_alone for match in drawn):
         raise Refusal(_("These outlines are of several pictures. Write --image as LISTED=NAME."))
-    return plan.files[0].name, typed
+    return {match.key: typed for match in drawn}
 
 
 def _sides(line: ChangeLine) -> dict[str, str]:
@@ -129,7 +139,14 @@ def _require_something_to_import(plan: OutlinePlan) -> None:
     for file in plan.files:
         if problem := file.problem or next((match.problem for match in file.unplaced), ""):
             text = _("Nothing was imported. %(file)s: %(problem)s")
-            raise Refusal(text % {"file": file.name, "problem": problem})
+            raise Refusal(" ".join([text % {"file": file.name, "problem": problem}, *_advice(plan)]))
+
+
+def _advice(plan: OutlinePlan) -> list[str]:
+    has_namesakes = any(match.has_namesakes for file in plan.files for match in file.unplaced)
+    return [
+        _("To name an image, use --image NAME, or --image LISTED=NAME for one of several.")
+    ] * has_namesakes
 
 
 def _labels(plan: OutlinePlan, pairs: list[str], skipped: list[str]) -> dict[str, str | None]:

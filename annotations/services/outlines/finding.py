@@ -42,13 +42,13 @@ class ImageFinder:
             self._by_content[picture_key(image).partition(":")[2]].append(image)
 
     def place(self, matches: Sequence[Match], chosen: Mapping[str, str]) -> None:
-        """`chosen` gives the image's name by a match's key, or by the name that its file lists."""
+        """`chosen` gives the image's name by a match's key."""
         folders: dict[str, set[str]] = defaultdict(set)
         for match in matches:
             folders[match.format].update(folders_of(match.path))
         claims: dict[tuple[str, int], list[Claim]] = defaultdict(list)
         for match in matches:
-            name = chosen.get(match.key) or chosen.get(match.drawing.image_name)
+            name = chosen.get(match.key)
             try:
                 image = (
                     _only(self.named(name), name, match) if name else self._find(match, folders[match.format])

@@ -45,7 +45,9 @@ def keep_the_best(claims: list[Claim]) -> None:
             message = (
                 _("Roboflow has different copies of %(image)s. Export a version without augmentation.")
                 if match.is_from_roboflow
-                else _("Both “%(one)s” and “%(other)s” could be %(image)s. Name the image of the right one.")
+                else _(
+                    "Both “%(one)s” and “%(other)s” could be %(image)s. If it is the first, name its image."
+                )
             )
             match.problem = message % {"one": match.path, "other": other.path, "image": match.image}
             match.image, match.has_namesakes = None, True

@@ -80,6 +80,11 @@ class MappingForm(forms.Form):
                 required=False,
             )
 
+    @property
+    def has_numbered_classes(self) -> bool:
+        is_yolo = any(match.format == "yolo" for row in self.file_rows for match in row.file.matches)
+        return is_yolo and any(row.name.isdecimal() for row in self.classes)
+
     def _class_row(self, position: int, name: str, count: int) -> ClassRow:
         alike = (key for key, label in self._labels.items() if label.casefold() == name.casefold())
         others = [(NEW, _("A new label…")), (NONE, _("No label")), (SKIP, _("Leave these shapes out"))]
@@ -112,9 +117,10 @@ class MappingForm(forms.Form):
             return None
         # Named after the file, since an image may arrive between showing the form and sending it.
         name = self._image_fields[match.key] = f"image-{match.key.encode().hex()}"
-        self.fields[name] = forms.CharField(
-            label=_("Or give the image’s file name"), max_length=255, required=False
-        )
+        label = _("Or give the image’s file name")
+        if not match.is_alone:
+            label = _("The image that “%(name)s” is, if it is here") % {"name": match.name}
+        self.fields[name] = forms.CharField(label=label, max_length=255, required=False)
         return self[name]
 
     def clean(self) -> None:

@@ -34,6 +34,14 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, syntax, encoding, 
         ]
 
 
+@pytest.mark.parametrize("name", ["Laë Fésô-Liçgémö", "ãéíõçãéíõç", "Úlcera nº 1"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_class_keeps_its_accents_among_many_numbers(tmp_path, name, encoding):
+    text = TEXTS["json"].replace("Lesão", name).replace("[0, 0]", ", ".join(["[0.0, 0.0]"] * 500))
+    (path := tmp_path / "file").write_bytes(text.encode(encoding))
+    assert read_outlines(path).shapes[0].source_class == name
+
+
 @pytest.mark.parametrize("encoding", UNICODE)
 @pytest.mark.parametrize("shift", ["", " "])
 def test_a_character_across_the_end_of_the_head_does_not_hide_the_file(tmp_path, encoding, shift):

@@ -126,7 +126,7 @@ def test_the_page_asks_which_namesake_it_is(project, lead, as_user):
     picture("1.jpg", project)
     content = coco({"malignant/1.jpg": [BOX], "benign/1.jpg": [[1, 1, 5, 5]]})
     url, client = upload(project, lead, {"c.json": as_bytes(content)}), as_user(lead)
-    assert "Name the image of the right one" in client.get(url).text
+    assert "If it is the first, name its image" in client.get(url).text
     client.post(url, {"class-0": "none", f"image-{b'c.json/malignant/1.jpg'.hex()}": "1.jpg"})
     run_jobs()
     assert placed() == [("1.jpg", "", *BOUNDS)]

@@ -194,6 +194,15 @@ def test_undoing_takes_back_what_nothing_has_built_on(project, image, bring, lea
     assert bring(shapes)["added"] == 2
 
 
+def test_a_copy_of_the_project_still_knows_what_each_file_brought(project, image, bring, lead, tmp_path):
+    bring(FIRST)
+    edit(Region.objects.first(), lead, box(40, 40, 45, 45))
+    command("export", project.name, tmp_path / "all.zip", "--format=archive")
+    command("import_archive", tmp_path / "all.zip", "--name=Copy", f"--lead={lead.username}")
+    report = command("import_annotations", "Copy", tmp_path / "a.geojson")
+    assert (report["added"], report["known"], report["held"]) == (0, 2, [])
+
+
 def test_a_confined_curator_undoes_only_their_sites_imports(project, image, bring, north, as_user):
     of_project = reverse("outline-import", args=[bring(FIRST)["import_id"]])
     curator = add_member(project, "curator", Role.CURATOR, site=north)
