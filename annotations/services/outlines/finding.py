@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from django.db.models import QuerySet
@@ -32,6 +32,7 @@ class ImageFinder:
         self._images = list(images.select_related("project", "case__patient__site"))
         self._names = StoredNames((image.name, image) for image in self._images)
         self._folders = {folder for image in self._images for folder in folders_of(image.name)[-1:]}
+        self._owners = {name for image in self._images for name in _owners(image)[:2]}
         self._twins: dict[str, dict[str, Path]] = defaultdict(dict)
         for name, path in (pictures or {}).items():
             if PICTURE_ENDING.search(name):
@@ -67,12 +68,11 @@ class ImageFinder:
     def named(self, name: str, match: Match | None = None) -> list[Image]:
         """Of images with one name, a folder that is called like its site, patient or case chooses one."""
         folders = {*folders_of(name), *(folders_of(match.path) if match else ())}
-        tests = [
-            lambda image: folded(image.case.patient.site.name) in folders,
-            lambda image: folded(image.case.patient.pseudonym) in folders,
-            lambda image: folded(image.case.code) in folders,
-        ]
-        return self._names.find(name, tests)
+
+        def is_in_folder(level: int, image: Image) -> bool:
+            return _owners(image)[level] in folders
+
+        return self._names.find(name, [partial(is_in_folder, level) for level in range(3)])
 
     def _find(self, match: Match, folders_that_came: set[str]) -> Image:
         if not (match.drawing.image_name or match.is_alone):
@@ -85,16 +85,21 @@ class ImageFinder:
         if stated and own and FORMATS[match.format].is_named_after_image and not {*stated} & {*own}:
             stated, own = stated + own, []  # the file was renamed or copied, or its picture was
         image = _only([one for one in stated if one in own] or stated or own, match.name, match)
-        ours, theirs = folders_of(image.name), folders_of(match.path)
-        is_known = {*theirs} & self._folders or {*ours[-1:]} & folders_that_came
-        is_elsewhere = (
-            ours and theirs and is_known and not {*ours[-1:]} & {*theirs} and theirs[-1] not in ours
-        )
-        if is_elsewhere or self._is_same_file(match, image) is False:
+        if self._is_elsewhere(match, image, folders_that_came) or self._is_same_file(match, image) is False:
             match.has_namesakes = True
             message = _("“%(name)s” may be another picture than %(image)s. Name its image to import it.")
             raise Refusal(message % {"name": match.path, "image": image})
         return image
+
+    def _is_elsewhere(self, match: Match, image: Image, folders_that_came: set[str]) -> bool:
+        """Whether the drawing's folders are those of other images, or of another site or patient."""
+        ours, theirs = folders_of(image.name), folders_of(match.path)
+        if not theirs or theirs[-1] in ours or (ours and ours[-1] in theirs):
+            return False
+        if ours and ({*theirs} & self._folders or ours[-1] in folders_that_came):
+            return True
+        strangers = {*theirs} & self._owners - {*ours, *_owners(image)}
+        return any(not folder.isdecimal() for folder in strangers)
 
     def _exported(self, match: Match) -> list[Image]:
         """oralsite's exports rename pictures, and so they state each one's content."""
@@ -169,6 +174,11 @@ def _names(match: Match) -> tuple[list[str], list[str]]:
     return stated, [
         name for path in (beside, *_tails(own)) for name in (path, ADDED_TO_NAME.sub("", path)) if name
     ]
+
+
+def _owners(image: Image) -> list[str]:
+    patient = image.case.patient
+    return [folded(name) for name in (patient.site.name, patient.pseudonym, image.case.code)]
 
 
 def _tails(path: str) -> Iterator[str]:
