@@ -11,7 +11,9 @@ from annotations.sheets.text import folded, words
 
 DATE = r"20\d\d[01]\d[0-3]\d|[0-3]\d[0-3]\d20\d\d"
 # Label Studio puts random digits before an upload's name. Its older versions put them after.
-UPLOAD_PREFIX = re.compile(rf"(?!{DATE})[0-9a-f]{{8}}(?:(?:-[0-9a-f]{{4}}){{3}}-[0-9a-f]{{12}})?(?:-|__)(?=.)")
+UPLOAD_PREFIX = re.compile(
+    rf"(?!{DATE})[0-9a-f]{{8}}(?:(?:-[0-9a-f]{{4}}){{3}}-[0-9a-f]{{12}})?(?:-|__)(?=.)"
+)
 UPLOAD_SUFFIX = re.compile(r"_(?=\w*[a-z])(?=\w*[A-Z])[A-Za-z0-9]{7}(?=\.\w+$)")
 
 

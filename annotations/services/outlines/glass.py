@@ -20,7 +20,13 @@ MICRONS_IN_UNIT = {2: 25_400, 3: 10_000}
 def pixels_from_glass(image: Image) -> tuple[tuple[float, float], tuple[float, float]]:
     """The scale and then the shift that take microns from the centre of the glass to the image's pixels."""
     try:
-        with default_storage.open(image.files.order_by("pk")[0].stored_as) as file, TiffFile(file) as slide:
+        original = image.files.order_by("pk")[0]
+        # Past 4 GB, an NDPI's offsets no longer read as a TIFF's.
+        is_large = original.size >= 2**32
+        with (
+            default_storage.open(original.stored_as) as file,
+            TiffFile(file, is_ndpi=is_large or None) as slide,
+        ):
             tags = slide.pages.first.tags
             x, y = (((tags[n].value + 2**31) % 2**32 - 2**31) / 1000 for n in OFFSET_TAGS)  # always signed
             microns = MICRONS_IN_UNIT[tags[UNIT_TAG].value]

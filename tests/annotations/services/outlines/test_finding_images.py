@@ -156,7 +156,9 @@ def test_a_file_that_is_named_after_one_image_and_names_another_gets_neither(pro
 
 
 @pytest.mark.parametrize("file", ["P2/a.txt", "south/a.txt", "20240115-a.txt"])
-def test_a_file_of_another_patient_site_or_day_does_not_take_the_image_of_its_name(project, image, bring_folder, file):
+def test_a_file_of_another_patient_site_or_day_does_not_take_the_image_of_its_name(
+    project, image, bring_folder, file
+):
     add_image(project, name="b.png", patient="P2", site="South")
     with pytest.raises(Refusal, match="Nothing was imported"):
         bring_folder({file: LINE})

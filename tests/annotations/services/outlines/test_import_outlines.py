@@ -172,7 +172,7 @@ def test_a_confined_curator_maps_classes_and_reaches_only_their_site(
     assert "Regions added: 1. Already there: 0. Skipped: 2." in client.get(url).text
     assert not Upload.objects.exists()
     listed = client.get(reverse("upload", args=[project.pk])).context["page"]
-    assert list(listed) == [project.batches.get()]
+    assert [batch for batch, _imports in listed] == [project.batches.get()]
 
 
 @pytest.mark.parametrize("stated", ["images/3/0a1b2c3d-a.png", "images\\0a1b2c3d__a.png"])
