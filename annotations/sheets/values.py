@@ -49,7 +49,11 @@ MEANINGS = {
 LESION = "(?:(?:oral )?(?:leu[ck]oplakia|erythroplakia|hyperkeratosis) )?"
 DYSPLASIA = "(?:oral )?(?:epithelial )?dysplasia"
 DISPLASIA = "displasia(?: epitelial)?(?: oral)?"
-DEGREES = {"mild": "leve|ligeira", "moderate": "moderad[ao]", "severe": "sever[ao]|grave|intensa|acentuada"}
+DEGREES = {
+    "mild": "leve|ligeira",
+    "moderate": "moderad[ao]",
+    "severe": "sever[ao]|(?<= )grave|intensa|acentuada",
+}
 # Each diagnosis, and the names that a scale may have for it, closest first.
 DIAGNOSES = {
     f"{LESION}(no|without|negative for) {DYSPLASIA}|non ?dysplastic|(sem|sin|ausencia de) {DISPLASIA}": (
