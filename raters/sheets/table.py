@@ -127,7 +127,8 @@ def _one_spelling_each(lines: list[Line]) -> list[Line]:
 
     @cache
     def usual(field: str, cell: str) -> str:
-        return first.setdefault((field, folded(normalize("NFKC", cell))), cell)
+        plain = normalize("NFKC", cell)
+        return first.setdefault((field, folded(plain)), plain if cell.isdecimal() else cell)
 
     named = ("unit", "case", "patient", "site", "condition")
     return [

@@ -102,7 +102,9 @@ class ImportReads(forms.Form):
         super().add_error(field, error)
 
     def apply(self, actor: User) -> str:
-        chosen = {"columns": self.choices.columns, "encoding": self.choices.encoding} if self.choices else {}
+        chosen: dict[str, Any] = (
+            {"columns": self.choices.columns, "encoding": self.choices.encoding} if self.choices else {}
+        )
         done = import_uploaded_reads(study=self.study, actor=actor, **self.cleaned_data, **chosen)
         text = _("Reads imported: %(added)d. Already there: %(already_there)d.") % vars(done)
         return " ".join([text, *done.notes])
