@@ -31,3 +31,4 @@ class AnnotationsConfig(AppConfig):
         register_step("erase", "annotations.services.exporting.exports.erase_exports")
         register_step("delete", "annotations.services.removing.project_files.delete_project_files")
         register_step("verify", "annotations.storage.needed_files")
+        register_step("reread", "annotations.services.records.misread.find_misread")

@@ -39,7 +39,7 @@ def _check_image(image: models.Image) -> None:
 
 
 def _check_fingerprint(row: Fingerprint) -> None:
-    _require(all(len(one) == FREQUENCIES**2 for one in (row.waves, row.tissue or row.waves)))
+    _require(len(row.waves) == FREQUENCIES**2)
 
 
 def _check_shape(row: models.Region | models.RegionRevision) -> None:

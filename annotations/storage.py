@@ -60,6 +60,11 @@ def local_copy(image: Image) -> Path:
     return (folder / "picture").readlink()
 
 
+def local_original(file: ImageFile, scratch: Path) -> Path:
+    on_disk = isinstance(default_storage, FileSystemStorage)
+    return Path(default_storage.path(file.stored_as)) if on_disk else _download(file.stored_as, scratch)
+
+
 def picture_of(image: Image) -> Picture:
     return _open(local_copy(image), is_slide=not image.pyramid)
 
@@ -80,7 +85,11 @@ def delete_files(images: Iterable[Image]) -> None:
     names = [name for image in images for name in (image.pyramid, *(f.stored_as for f in image.files.all()))]
     delete_unused(names, leaving=[image.pk for image in images])
     for image in images:
-        shutil.rmtree(_local_folder(image), ignore_errors=True)
+        forget_local_copy(image)
+
+
+def forget_local_copy(image: Image) -> None:
+    shutil.rmtree(_local_folder(image), ignore_errors=True)
     _open.cache_clear()
 
 

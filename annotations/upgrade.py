@@ -1,13 +1,15 @@
 """What an upgrade leaves to do that needs the pictures, which a migration cannot read."""
 
-from annotations.models import DuplicatePair
+from django.db.models import Q
+
+from annotations.models import DuplicatePair, Fingerprint
 from oralsite.projects.models import Project
 
 
 def compare_pairs() -> None:
-    for project in Project.objects.filter(
-        pk__in=DuplicatePair.objects.filter(is_copy=None).values("project")
-    ):
+    waiting = DuplicatePair.objects.filter(is_copy=None).values("project")
+    outdated = Fingerprint.objects.outdated().values("image__project")
+    for project in Project.objects.filter(Q(pk__in=waiting) | Q(pk__in=outdated)):
         # Here, so that a command with nothing to compare starts without the imaging libraries.
         from annotations.services.records.finding_copies import compare_stored_pairs
 

@@ -1,39 +1,47 @@
 """Tell a copy of a picture from a look-alike, by the fine detail of both in each of the eight poses.
 
-Every part that has detail weighs the same, however strong its contrast, so neither bare glass nor the
-outline of a biopsy decides. Tissue that fills little of the picture is compared again, close up.
+Every part that has detail weighs the same, however strong its contrast. On glass, only the inside of the
+tissue is compared, so neither the glass nor the outline of a biopsy decides.
 """
 
+import math
 from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import ndimage
 
-from annotations.imaging.fingerprint import GREY, fingerprint
-from annotations.imaging.picture import Crop, Picture
+from annotations.imaging.fingerprint import fingerprint, pattern_of
+from annotations.imaging.glass import (
+    GREY,
+    OVERVIEW,
+    Box,
+    Glass,
+    Grey,
+    inside,
+    read_grey,
+    shares,
+    sketch_of,
+    whole,
+)
+from annotations.imaging.picture import Picture
 
-OVERVIEW, WHOLE, CLOSE_UP, SMALLEST = 256, 128, 48, 16  # sides in pixels
+WHOLE, CLOSE_UP, SMALLEST = 128, 56, 16  # sides in pixels
 # Correlation of the detail. docs/images.md gives the margin on either side.
 SAME = 0.7
+# Few pixels agree by chance, so their correlation counts for less: n of them need tanh(CHANCE / √n).
+CHANCE, LEAST_TISSUE = 17, 40
+# The next largest pieces on the glass, which must not disagree.
+PIECES, LEAST_PIECE, NOT_OTHER = 3, 0.1, 0.35
+FINE, COARSE = 0.8, 2  # detail is what lies between these two blurs
+PALE = 2  # in grey levels of detail
 NOISE = 0.3  # in grey levels: detail this faint may come from compression alone
-PLAIN, UNLIKE_GLASS = 6, 10  # in levels of 255, from the colour of the ground
-LEAST_TISSUE = 400  # pixels: a smaller speck is all outline
 # A blank, a mask or a chart of so few tones can be the same for two patients.
 FEWEST_TONES = 5
 
-Grey = NDArray[np.float32]
-
-
-class Box(NamedTuple):
-    """In shares of a picture's width and height."""
-
-    left: float
-    top: float
-    right: float
-    bottom: float
+Span = NDArray[np.float64]  # from and to, in shares of a picture's side
 
 
 class Pose(NamedTuple):
@@ -46,76 +54,105 @@ class Pose(NamedTuple):
         pixels = pixels.swapaxes(-1, -2) if self.transposed else pixels
         return pixels[..., :: -1 if self.upside_down else 1, :: -1 if self.mirrored else 1]
 
-    def source_of(self, box: Box) -> Box:
-        """Where a box of the first picture lies in the second."""
-        across = (1 - box.right, 1 - box.left) if self.mirrored else (box.left, box.right)
-        down = (1 - box.bottom, 1 - box.top) if self.upside_down else (box.top, box.bottom)
-        across, down = (down, across) if self.transposed else (across, down)
-        return Box(across[0], down[0], across[1], down[1])
+    def source_of(self, across: Span, down: Span) -> tuple[Span, Span]:
+        """Where a part of the first picture lies in the second."""
+        across = 1 - across[::-1] if self.mirrored else across
+        down = 1 - down[::-1] if self.upside_down else down
+        return (down, across) if self.transposed else (across, down)
 
 
 POSES = [Pose(*one) for one in product((False, True), repeat=3)]
 
 
+class CloseUp:
+    """The inside of one piece of tissue."""
+
+    def __init__(self, glass: Glass, box: Box) -> None:
+        grey = read_grey(glass.picture, box, 4 * CLOSE_UP)
+        grey = _resampled(grey, tuple(np.minimum(grey.shape, CLOSE_UP)), (0, 1), (0, 1))
+        tissue = glass.tissue(grey, box)
+        self.across, self.down = (
+            np.divide(box[::2], glass.picture.width),
+            np.divide(box[1::2], glass.picture.height),
+        )
+        self._weights = inside(tissue)
+        self.pixel_count = float(self._weights.sum())
+        self._cover = {
+            sigma: ndimage.gaussian_filter(self._weights, sigma) + 1e-6 for sigma in (FINE, COARSE)
+        }
+        # Resizing and JPEG leave echoes of an outline inside it.
+        echoes = [self._fine(ndimage.gaussian_filter(tissue, sigma)) for sigma in (0.7, 1.4)]
+        self._echoes = np.stack(echoes).reshape(len(echoes), -1).T
+        self._echoes_in = np.linalg.pinv(self._echoes * self._weights.reshape(-1, 1), rcond=1e-3)
+        self._detail = self._detail_of(grey)
+        self.can_prove = bool(self._detail[1].sum() >= LEAST_TISSUE)
+        # JPEG can leave a pale piece with no detail in common with its original.
+        contrast = math.sqrt(np.vdot(self._fine(grey) ** 2, self._weights) / max(self.pixel_count, 1))
+        self.can_object = self.can_prove and contrast >= PALE
+
+    def correlation(self, other: "Overview", pose: Pose) -> float:
+        """With the same place in the other picture."""
+        shape = self._weights.shape[::-1] if pose.transposed else self._weights.shape
+        theirs = pose.of(other.part(*pose.source_of(self.across, self.down), shape))
+        return _correlation(self._detail, self._detail_of(theirs))
+
+    def _blurred(self, values: Grey, sigma: float) -> Grey:
+        return ndimage.gaussian_filter(values * self._weights, sigma) / self._cover[sigma]
+
+    def _fine(self, grey: Grey) -> Grey:
+        return self._blurred(grey, FINE) - self._blurred(grey, COARSE)
+
+    def _detail_of(self, grey: Grey) -> Grey:
+        fine = self._fine(grey)
+        fine -= (self._echoes @ (self._echoes_in @ (fine * self._weights).ravel())).reshape(fine.shape)
+        return _evened(fine, self._blurred(fine**2, COARSE), self._weights)
+
+
 class Overview:
     """What is read of a picture once, however many others it is compared with."""
 
-    def __init__(self, picture: Picture) -> None:
+    def __init__(self, picture: Picture, waves: bytes | None = None) -> None:
+        self._waves = waves
         self.picture, self.side = picture, min(picture.width, picture.height)
         size = min(OVERVIEW, picture.width), min(OVERVIEW, picture.height)
-        self.pixels = picture.read(0, 0, picture.width, picture.height, size)
-        self._shrink = np.array([picture.width, picture.height]) / size
-        self._grey = self.pixels @ GREY
+        self._pixels = picture.read(0, 0, picture.width, picture.height, size)
+        self.grey = self._pixels @ GREY
         self._wholes: dict[int, Grey] = {}
 
     @cached_property
     def can_prove(self) -> bool:
-        tones = np.count_nonzero(np.bincount(self._grey.astype(np.uint8).ravel()))
-        speck = self._on_glass is not None and self._on_glass.sum() * self._shrink.prod() < LEAST_TISSUE
-        return self.side >= SMALLEST and int(tones) >= FEWEST_TONES and not speck
+        tones = np.count_nonzero(np.bincount(self.grey.astype(np.uint8).ravel()))
+        return self.side >= SMALLEST and int(tones) >= FEWEST_TONES
 
     @cached_property
-    def _on_glass(self) -> Grey | None:
-        """From 0 to 1, where something lies on a plain ground. None without such a ground."""
-        ground = np.median(self.pixels[::8, ::8], axis=(0, 1)).astype(np.float32)
-        distance = np.maximum.reduce([np.abs(self.pixels[..., one] - ground[one]) for one in range(3)])
-        differs: Grey = (distance / UNLIKE_GLASS - 1).clip(0, 1)
-        return differs if (distance <= PLAIN).mean() >= 0.5 and differs.any() else None
-
-    def tissue_fingerprint(self) -> bytes:
-        """Of the tissue's middle. It tells apart biopsies that have one place and size on their glass."""
-        if (weights := self._on_glass) is None:
-            return fingerprint(self.picture)
-        places, weights = np.array(np.nonzero(weights)), weights[weights > 0]
-        middle = np.average(places, axis=1, weights=weights)
-        spread = np.sqrt(np.average((places - middle[:, None]) ** 2, axis=1, weights=weights))
-        return fingerprint(_crop(self.picture, self._around(middle[::-1], 1.2 * spread[::-1])))
+    def pattern(self) -> Grey:
+        return pattern_of(self._waves or fingerprint(self.picture))
 
     def whole(self, side: int) -> Grey:
         if side not in self._wholes:
-            self._wholes[side] = _detail(_shrunk(self._grey, side))
+            self._wholes[side] = _detail(_resampled(self.grey, (side, side), (0, 1), (0, 1)))
         return self._wholes[side]
 
     @cached_property
-    def thickest(self) -> Box | None:
-        """A box inside the piece with most stain, which a slide's label or edge is not."""
-        if self._on_glass is None:
-            return None
-        inside = self._on_glass > 0
-        pieces, _count = ndimage.label(inside)
-        piece = np.bincount(pieces[inside], 1.0 + np.ptp(self.pixels[inside], axis=1)).argmax()
-        rows, columns = ndimage.find_objects(pieces)[piece - 1]
-        tissue = np.pad(ndimage.binary_fill_holes(pieces[rows, columns] == piece), 1)
-        depth = ndimage.distance_transform_edt(tissue, sampling=self._shrink[::-1])[1:-1, 1:-1]
-        row, column = np.unravel_index(depth.argmax(), depth.shape)
-        deepest = np.array([columns.start + column, rows.start + row])
-        return self._around(deepest, 0.6 * depth.max() / self._shrink)
+    def close_ups(self) -> list[CloseUp]:
+        """On glass, of the largest pieces. First that with most stain, which a slide's label is not."""
+        glass = Glass.of(self.picture, sketch_of(self.picture))
+        if not glass or not (tissue := glass.tissue(self.grey, whole(self.picture))).any():
+            return []
+        pieces = ndimage.label(ndimage.maximum_filter(tissue > 0, 3))[0]
+        areas = np.bincount(pieces.ravel(), tissue.ravel())
+        stains = np.bincount(pieces.ravel(), (tissue * (1.0 + np.ptp(self._pixels, axis=2))).ravel())
+        order = np.argsort(-stains)[:PIECES]
+        largest = order[areas[order] >= LEAST_PIECE * areas[order[0]]]
+        return [CloseUp(glass, glass.around(tissue * (pieces == piece))) for piece in largest]
 
-    def _around(self, middle: NDArray[np.floating], reach: NDArray[np.floating]) -> Box:
-        """From x and y in the overview, to whole pixels of the picture."""
-        middle, reach = (middle + 0.5) * self._shrink, np.maximum(reach * self._shrink, SMALLEST / 2)
-        corners = np.round([middle - reach, middle + reach]) / (self.picture.width, self.picture.height)
-        return Box(*corners.clip(0, 1).ravel().tolist())
+    def part(self, across: Span, down: Span, shape: tuple[int, ...]) -> Grey:
+        """Cut between pixels, since a copy's do not line up with the original's."""
+        x, y = across * self.picture.width, down * self.picture.height
+        box = Box(int(x[0]), int(y[0]), math.ceil(x[1] - 1e-6), math.ceil(y[1] - 1e-6))
+        width, height = box.size
+        grey = read_grey(self.picture, box, 4 * CLOSE_UP)
+        return _resampled(grey, shape, (x - box.left) / width, (y - box.top) / height)
 
 
 def is_copy(one: Overview, other: Overview) -> bool:
@@ -123,54 +160,50 @@ def is_copy(one: Overview, other: Overview) -> bool:
 
 
 def agreement(one: Overview, other: Overview) -> float:
-    """In the best pose, the worse of the whole and the close-up. The smaller picture sets the detail."""
+    """In the best pose. The smaller picture sets the detail."""
     if not (one.can_prove and other.can_prove):
         return 0
     small, large = sorted((one, other), key=lambda each: each.picture.width * each.picture.height)
+    if small.close_ups:
+        return _agreement_on_glass(small, large)
     side = min(WHOLE, one.side, other.side)
-    wholes = {pose: _correlation(small.whole(side), pose.of(large.whole(side))) for pose in POSES}
-    if max(wholes.values()) < SAME or (box := small.thickest) is None:
-        return max(wholes.values())
-    crop = _crop(small.picture, box)
-    side = min(CLOSE_UP, crop.width, crop.height)
-    ours, best = _close_up(crop, side), 0.0
-    for pose in sorted(POSES, key=wholes.__getitem__, reverse=True):
-        if wholes[pose] > best and best < SAME:
-            theirs = pose.of(_close_up(_crop(large.picture, pose.source_of(box)), side))
-            # Where neither has any detail, the close-up has nothing to say.
-            close = _correlation(ours, theirs) if max(ours[1].mean(), theirs[1].mean()) > 0.1 else 1
-            best = max(best, min(wholes[pose], close))
-    return best
+    return max(_correlation(small.whole(side), pose.of(large.whole(side))) for pose in POSES)
 
 
-def _crop(picture: Picture, box: Box) -> Crop:
-    x, y = round(box.left * picture.width), round(box.top * picture.height)
-    x, y = min(x, picture.width - 1), min(y, picture.height - 1)
-    right, bottom = round(box.right * picture.width), round(box.bottom * picture.height)
-    return Crop(picture, x, y, max(1, right - x), max(1, bottom - y))
+def _agreement_on_glass(small: Overview, large: Overview) -> float:
+    pieces = small.close_ups
+    if not pieces[0].can_prove:
+        return 0
+    likeliest = sorted(POSES, key=lambda pose: np.vdot(small.pattern, pose.of(large.pattern)))[-2:]
+    best, pose = max((pieces[0].correlation(large, pose), pose) for pose in likeliest)
+    if best < SAME:
+        return best
+    others = [(one.correlation(large, pose), one.pixel_count) for one in pieces[1:] if one.can_object]
+    if (worst := min(others, default=(1, 0))[0]) < NOT_OTHER:
+        return worst
+    count = pieces[0].pixel_count + sum(count for correlation, count in others if correlation >= SAME)
+    return best * SAME / max(SAME, math.tanh(CHANCE / math.sqrt(count)))
 
 
-def _close_up(crop: Crop, side: int) -> Grey:
-    # Larger than needed, since a pyramid's level can only be cut between its own pixels.
-    size = min(crop.width, 4 * side), min(crop.height, 4 * side)
-    return _detail(_shrunk(crop.read(0, 0, crop.width, crop.height, size) @ GREY, side))
-
-
-def _shrunk(grey: NDArray[np.floating], side: int) -> Grey:
-    """To a square, by the mean over each new pixel's area."""
-
-    def shares(old: int) -> Grey:
-        edges = np.linspace(0, old, side + 1)[:, None]
-        return (np.diff((edges - np.arange(old)).clip(0, 1), axis=0) * side / old).astype(np.float32)
-
-    return shares(grey.shape[0]) @ grey.astype(np.float32) @ shares(grey.shape[1]).T
+def _resampled(grey: Grey, shape: tuple[int, ...], across: ArrayLike, down: ArrayLike) -> Grey:
+    """A part of `grey`, by the mean over each new pixel's area."""
+    rows, columns = (
+        shares(np.linspace(*np.multiply(span, old), new + 1), old)
+        for span, old, new in zip((down, across), grey.shape, shape, strict=True)
+    )
+    means: Grey = rows @ grey @ columns.T / np.outer(rows.sum(axis=1), columns.sum(axis=1))
+    return means
 
 
 def _detail(grey: Grey) -> Grey:
+    fine = ndimage.gaussian_filter(grey, FINE) - ndimage.gaussian_filter(grey, COARSE)
+    return _evened(fine, ndimage.gaussian_filter(fine**2, COARSE), 1)
+
+
+def _evened(fine: Grey, power: Grey, weights: Grey | int) -> Grey:
     """Two planes: the fine pattern at an even strength, and from 0 to 1 whether there is any."""
-    fine = ndimage.gaussian_filter(grey, 0.8) - ndimage.gaussian_filter(grey, 2)
-    strength = np.sqrt(ndimage.gaussian_filter(fine**2, 2))
-    return np.stack([fine / (strength + NOISE), (strength / NOISE - 1).clip(0, 1)])
+    strength = np.sqrt(power)
+    return np.stack([fine / (strength + NOISE), weights * (strength / NOISE - 1).clip(0, 1)])
 
 
 def _correlation(one: Grey, other: Grey) -> float:

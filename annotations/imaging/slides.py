@@ -18,7 +18,7 @@ from annotations.imaging.decoding import TIFF, starts_as
 from annotations.imaging.facts import PictureFacts, positive_number
 from annotations.imaging.normalise import save_pyramid
 from annotations.imaging.picture import Picture
-from annotations.imaging.tiff.reader import check_slide_tiles
+from annotations.imaging.tiff.reader import check_all_tiles
 from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
 
@@ -101,7 +101,7 @@ def checked_slide(path: Path, vendor: str) -> Iterator[Slide]:
         if vendor == "dicom":
             _check_one_series(path.parent)
         elif vendor != "hamamatsu" and starts_as(path, TIFF):
-            check_slide_tiles(path)
+            check_all_tiles(path)
             slide.tiles_are_checked = True
         yield slide
     except (OpenSlideError, ImageCms.PyCMSError) as error:

@@ -7,10 +7,16 @@ from oralsite.projects.access import ProjectQuerySet
 from oralsite.projects.models import Project
 from oralsite.projects.roles import Roles
 
+# Version 1 was of the whole picture, glass included.
+FINGERPRINT_VERSION = 2
+
 
 class Fingerprints(ProjectQuerySet["Fingerprint"]):
     project_path = "image__project"
     site_path = "image__case__patient__site"
+
+    def outdated(self) -> Self:
+        return self.filter(version__lt=FINGERPRINT_VERSION)
 
 
 class Fingerprint(models.Model):
@@ -18,7 +24,9 @@ class Fingerprint(models.Model):
 
     image = models.OneToOneField(Image, models.CASCADE, primary_key=True, related_name="fingerprint")
     waves = models.BinaryField()
-    tissue = models.BinaryField(null=True, help_text="Of its tissue alone, once it has many look-alikes.")
+    version = models.PositiveSmallIntegerField(
+        default=1, help_text="An older one is made again at the upgrade."
+    )
 
     objects = Fingerprints.as_manager()
 

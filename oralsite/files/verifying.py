@@ -17,6 +17,21 @@ class Fault:
     problem: Literal["changed", "missing"]
 
 
+@dataclass(frozen=True)
+class Misread:
+    """An image whose files are whole, but which does not show what its original holds."""
+
+    project: str
+    image: int
+    file: str
+    advice: str
+    repaired: bool
+
+
+def find_misread(*, repair: bool, progress: Progress) -> list[Misread]:
+    return [one for step in steps_for("reread") for one in step(repair=repair, progress=progress)]
+
+
 def find_faults(progress: Progress) -> Iterator[Fault]:
     """Files that differ from the ledger, and files that a record needs and the ledger lacks."""
     entries = list(StoredFile.objects.values_list("name", "sha256", "size"))

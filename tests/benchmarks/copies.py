@@ -4,7 +4,7 @@ import argparse
 import csv
 import json
 import time
-from itertools import cycle
+from itertools import cycle, repeat
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,9 +14,9 @@ from PIL import ImageOps
 
 from annotations.imaging.copies import Overview, agreement
 from annotations.imaging.copy_search import CopySearch
-from annotations.imaging.fingerprint import fingerprint, look_alikes
+from annotations.imaging.fingerprint import fingerprint
 from annotations.imaging.picture import Pyramid
-from tests.annotations.imaging.pictures import as_picture, on_glass, saved_again
+from tests.annotations.imaging.pictures import as_picture, on_glass, on_real_glass, saved_again
 from tests.shared_data import DATA
 
 CHANGES = [(1, 75), (0.5, 50), (0.3, 75)]  # scale and JPEG quality
@@ -44,16 +44,17 @@ def measure(pictures, folder):
     def picture_at(place):
         return Pyramid(folder / f"{place // count}-{place % count}.tif")
 
-    start = time.perf_counter()
-    links = [one for one in CopySearch(picture_at, {}).matches(prints + copies, 0) if one.is_copy]
-    seconds = time.perf_counter() - start
+    start = time.process_time()
+    pairs = list(CopySearch(picture_at).matches(prints + copies, 0))
+    seconds = time.process_time() - start
+    links = [one for one in pairs if one.is_copy]
     right = [one for one in links if one.later == one.earlier + count]
     agreements = [
         agreement(Overview(picture_at(one.earlier)), Overview(picture_at(one.later))) for one in right
     ]
     return {
         "pictures": count,
-        "look_alike_pairs": sum(len(alike) for _later, alike in look_alikes(prints, 0)),
+        "false_pairs": sum(one.later != one.earlier + count for one in pairs),
         "false_links": len(links) - len(right),
         "missed_copies": count - len(right),
         "least_agreement": round(min(agreements), 2),
@@ -66,9 +67,12 @@ def main():
     parser.add_argument("--quick", action="store_true", help="30 pictures of each set")
     most = 30 if parser.parse_args().quick else 1000
     sets = {name: one_of_each_group(name, most) for name in ("epithelium", "carcinoma-224", "photographs")}
+    fields = list(one_of_each_group("carcinoma-224", min(most, 90)))
     for side in (300, 100, 40):
-        fields = one_of_each_group("carcinoma-224", min(most, 90))
-        sets[f"{side} px on glass"] = [on_glass(one, side) for one in fields]
+        sets[f"{side} px on glass"] = map(on_glass, fields, repeat(side))
+        sets[f"{side} px on noisy glass"] = map(on_real_glass, fields, repeat(side), range(len(fields)))
+    sets["800 px on noisy glass"] = map(on_real_glass, fields, repeat(800), range(len(fields)))
+    sets["3 pieces of 60 px"] = map(on_real_glass, fields, repeat(60), range(len(fields)), repeat(3))
     results = {}
     for name, pictures in sets.items():
         with TemporaryDirectory() as folder:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pyvips
-from tifffile import COMPRESSION, TiffFile, TiffPage
+from tifffile import COMPRESSION, SAMPLEFORMAT, TiffFile, TiffPage
 
 from annotations.imaging import limits
 from annotations.imaging.stored import StoredPicture
@@ -49,7 +49,15 @@ def suits_openslide(path: Path, vendor: str) -> bool:
         return colour and upright and len(tiff.pages) > 1 and not read_header(tiff).microns_per_pixel
 
 
-def check_slide_tiles(path: Path) -> None:
+def is_plain_picture(path: Path) -> bool:
+    """One page of whole numbers, which libvips reads by itself."""
+    with open_tiff(path) as tiff:
+        first = tiff.pages.first
+        whole = first.sampleformat == SAMPLEFORMAT.UINT and all(first.databytecounts) and not first.is_reduced
+        return is_plain(first) and whole and not _channels(tiff, read_header(tiff))
+
+
+def check_all_tiles(path: Path) -> None:
     with open_tiff(path) as tiff:
         for page in pages_of(tiff):
             if page.is_tiled:

@@ -8,6 +8,7 @@ from tempfile import mkdtemp
 
 from django.utils.translation import gettext as _
 
+from annotations.formats.companions import companion_files
 from annotations.formats.registry import UNREADABLE, recognise
 from annotations.imaging.masks import find_masks
 from annotations.imaging.previews import refuse_preview
@@ -75,7 +76,7 @@ def sort_files(project: Project, files: Mapping[str, Path], progress: Progress) 
     copies: dict[str, dict[int, str]] = defaultdict(dict)
     for sha256, image_id, image_name in originals.values_list("sha256", "image_id", "image__name"):
         copies[sha256][image_id] = image_name
-    groups = group_files(files)
+    groups, companions = group_files(files), companion_files(files)
     for index, (name, members) in enumerate(groups.items()):
         progress(
             index / len(groups),
@@ -83,7 +84,9 @@ def sort_files(project: Project, files: Mapping[str, Path], progress: Progress) 
         )
         path = files[members[0]]
         outline_format = recognise(path) if len(members) == 1 else None
-        if is_sheet(name) and outline_format in (None, UNREADABLE):
+        if name in companions:
+            contents.outlines.append(name)
+        elif is_sheet(name) and outline_format in (None, UNREADABLE):
             contents.sheets.append(name)
         elif is_zip(name):
             contents.archives.append(name)

@@ -1,17 +1,19 @@
 """Compare a project's pictures with each other, and keep the pairs that look alike."""
 
 import logging
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import chain
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
-from annotations.imaging.copy_search import FEW, CopySearch, Match
-from annotations.imaging.fingerprint import fingerprint
+from annotations.imaging.copy_search import UNREADABLE, CopySearch, Match
+from annotations.imaging.fingerprint import MOST_ALIKE, fingerprint, is_on_glass
 from annotations.imaging.picture import Picture
 from annotations.models import DuplicatePair, Fingerprint, Image
+from annotations.models.duplicates import FINGERPRINT_VERSION
 from annotations.storage import picture_of
 from oralsite.projects.models import Project
 from oralsite.steps import steps_for
@@ -21,38 +23,34 @@ logger = logging.getLogger(__name__)
 
 def find_pairs(project: Project, at_hand: Mapping[int, bytes]) -> None:
     """Compare each image that has not been compared yet. `at_hand` has fingerprints by image id."""
-    new = [
-        Fingerprint(image=image, waves=at_hand.get(image.pk) or fingerprint(picture_of(image)))
-        for image in project.images.filter(fingerprint=None)
-    ]
+    new = [_fingerprint_of(image, at_hand.get(image.pk)) for image in project.images.filter(fingerprint=None)]
     if not new:
         return
-    pairs, tissues = _search(project, new)
+    pairs = _search(project, new)
     with transaction.atomic():
         Fingerprint.objects.bulk_create(new, batch_size=1000)
-        _store(project, pairs, tissues)
+        _store(project, pairs)
 
 
 def compare_stored_pairs(project: Project) -> None:
-    """The first release paired images by their fingerprints alone, ten at most for each."""
-    waiting = list(
-        project.duplicate_pairs.filter(is_copy=None).select_related("first", "second").order_by("pk")
-    )
-    if not waiting:
-        return
-    logger.info("Comparing the pictures of %d pairs in project %d", len(waiting), project.pk)
+    """The first release paired images by fingerprints alone, in which glass counted for more than tissue."""
+    renewed = _renewed_fingerprints(project)
+    undecided = Q(is_copy=None) | Q(is_copy=False, dismissed=False) if renewed else Q(is_copy=None)
+    waiting = list(project.duplicate_pairs.filter(undecided).select_related("first", "second").order_by("pk"))
     images = {image.pk: image for pair in waiting for image in pair.images}
-    search = CopySearch(lambda pk: picture_of(images[pk]), {})
+    search = CopySearch(lambda pk: picture_of(images[pk]))
     for pair in waiting:
         pair.is_copy = pair.is_identical or search.confirms(pair.first_id, pair.second_id)
     compared = [pair for pair in waiting if pair.is_copy is not None]
-    # Among many look-alikes, the true copy may have missed the ten.
-    crowded = any(count > FEW for count in Counter(pair.second_id for pair in compared).values())
-    missed, tissues = _search(project, []) if crowded else ([], [])
-    if compared:
-        with transaction.atomic():
-            DuplicatePair.objects.bulk_update(compared, ["is_copy"], batch_size=1000)
-            _store(project, [*compared, *(pair for pair in missed if pair.is_copy)], tissues)
+    if not (compared or renewed):
+        return
+    # Among many look-alikes, the true copy may have been missed.
+    missed = _search(project, [one for one in renewed if is_on_glass(bytes(one.waves))])
+    with transaction.atomic():
+        Fingerprint.objects.bulk_update(renewed, ["waves", "version"], batch_size=200)
+        DuplicatePair.objects.bulk_update(compared, ["is_copy"], batch_size=1000)
+        _store(project, [*compared, *missed])
+        _drop_false_pairs(project, compared)
 
 
 def copies_changed(project: Project) -> None:
@@ -60,31 +58,54 @@ def copies_changed(project: Project) -> None:
         step(project)
 
 
-def _search(project: Project, new: list[Fingerprint]) -> tuple[list[DuplicatePair], list[Fingerprint]]:
-    """The pairs of the new images, or else of all, and the tissue fingerprints that this made. Unsaved."""
-    stored = Fingerprint.objects.filter(image__project=project).order_by("pk")
-    old = list(stored.values_list("pk", "image__sha256", "waves", "tissue"))
-    ids, hashes, waves, tissues = zip(
-        *old, *((one.pk, one.image.sha256, one.waves, None) for one in new), strict=True
+def _fingerprint_of(image: Image, waves: bytes | None = None) -> Fingerprint:
+    return Fingerprint(
+        image=image, waves=waves or fingerprint(picture_of(image)), version=FINGERPRINT_VERSION
     )
-    known, first = {at: tissue for at, tissue in enumerate(tissues) if tissue}, len(old) if new else 0
-    search = CopySearch(lambda at: picture_of(Image.objects.get(pk=ids[at])), dict(known))
-    found = {
-        (one.earlier, one.later): one
-        for one in chain(search.matches(waves, first), _identical(hashes, first))
-    }
-    pairs = [
-        DuplicatePair(
-            project=project,
-            first_id=ids[match.earlier],
-            second_id=ids[match.later],
-            similarity=match.similarity,
-            is_copy=match.is_copy,
+
+
+def _renewed_fingerprints(project: Project) -> list[Fingerprint]:
+    """Unsaved. A picture that cannot be read keeps its old one until it can."""
+    renewed = []
+    if images := list(project.images.filter(fingerprint__in=Fingerprint.objects.outdated())):
+        logger.info("Making new fingerprints of %d pictures in project %d", len(images), project.pk)
+    for image in images:
+        with suppress(*UNREADABLE):
+            renewed.append(_fingerprint_of(image))
+    return renewed
+
+
+def _drop_false_pairs(project: Project, pairs: list[DuplicatePair]) -> None:
+    """Those that an import would not list today. What a curator decided stays."""
+    waves = dict(Fingerprint.objects.filter(image__project=project).values_list("pk", "waves"))
+    false = [
+        pair.pk
+        for pair in pairs
+        if not (pair.is_copy or pair.dismissed)
+        and any(
+            image in waves and is_on_glass(bytes(waves[image])) for image in (pair.first_id, pair.second_id)
         )
-        for match in found.values()
     ]
-    return pairs, [
-        Fingerprint(pk=ids[at], tissue=one) for at, one in search.tissues.items() if at not in known
+    for start in range(0, len(false), 1000):
+        DuplicatePair.objects.filter(pk__in=false[start : start + 1000]).delete()
+
+
+def _search(project: Project, new: list[Fingerprint]) -> list[DuplicatePair]:
+    """The pairs that these images are in. Unsaved."""
+    if not new:
+        return []
+    stored = Fingerprint.objects.filter(image__project=project).order_by("pk")
+    fresh = {one.pk: (one.pk, one.image.sha256, one.waves) for one in new}
+    old = [row for row in stored.values_list("pk", "image__sha256", "waves") if row[0] not in fresh]
+    ids, hashes, waves = zip(*old, *fresh.values(), strict=True)
+    search = CopySearch(lambda at: picture_of(Image.objects.get(pk=ids[at])))
+    matches = chain(search.matches([*map(bytes, waves)], len(old)), _identical(hashes, len(old)))
+    found = {tuple(sorted((ids[one.earlier], ids[one.later]))): one for one in matches}
+    return [
+        DuplicatePair(
+            project=project, first_id=first, second_id=second, similarity=one.similarity, is_copy=one.is_copy
+        )
+        for (first, second), one in found.items()
     ]
 
 
@@ -93,12 +114,11 @@ def _identical(hashes: Sequence[str], first_new: int) -> Iterator[Match]:
     places: dict[str, list[int]] = defaultdict(list)
     for place, sha256 in enumerate(hashes):
         if place >= first_new:
-            yield from (Match(earlier, place, 1.0, is_copy=True) for earlier in places[sha256][:FEW])
+            yield from (Match(earlier, place, 1.0, is_copy=True) for earlier in places[sha256][:MOST_ALIKE])
         places[sha256].append(place)
 
 
-def _store(project: Project, pairs: list[DuplicatePair], tissues: list[Fingerprint]) -> None:
-    Fingerprint.objects.bulk_update(tissues, ["tissue"], batch_size=200)
+def _store(project: Project, pairs: list[DuplicatePair]) -> None:
     known = set(map(frozenset, project.duplicate_pairs.values_list("first", "second"))) if pairs else set()
     new = [pair for pair in pairs if frozenset((pair.first_id, pair.second_id)) not in known]
     DuplicatePair.objects.bulk_create(new, batch_size=1000, ignore_conflicts=True)
@@ -112,13 +132,11 @@ class KnownPictures:
 
     def __init__(self, images: QuerySet[Image]) -> None:
         self.images = list(images.exclude(fingerprint=None).select_related("fingerprint", "case"))
-        self.tissues: dict[int, bytes] = {}
 
     def copied_in(self, picture: Picture) -> list[Image]:
         if not self.images:
             return []
         last = len(self.images)
-        self.tissues.pop(last, None)
-        search = CopySearch(lambda at: picture if at == last else picture_of(self.images[at]), self.tissues)
+        search = CopySearch(lambda at: picture if at == last else picture_of(self.images[at]))
         waves = [*(bytes(one.fingerprint.waves) for one in self.images), fingerprint(picture)]
         return [self.images[match.earlier] for match in search.matches(waves, last) if match.is_copy]

@@ -90,6 +90,22 @@ def on_glass(pixels, side, width=1200, height=900):
     return slide
 
 
+def on_real_glass(pixels, side, seed, pieces=1, width=1200, height=900):
+    """Oval pieces on glass that is darker towards its corners, with one camera's dust and new noise."""
+    random, (y, x) = np.random.default_rng(seed), np.indices((height, width), np.float32)
+    slide = np.ones((height, width, 3), np.float32)
+    tissue = cv2.resize(pixels, (side * pieces, side), interpolation=cv2.INTER_AREA) / 255
+    inside = np.hypot(*((np.indices((side, side)) / (side - 1) - 0.5) * [[[2.4]], [[2]]])) < 1
+    for piece in range(pieces):
+        top, left = (height - side) // 2, (piece + 1) * width // (pieces + 1) - side // 2
+        slide[top : top + side, left : left + side][inside] = np.hsplit(tissue, pieces)[piece][inside]
+    for speck in np.random.default_rng(0).integers(0, (width, height), (6, 2)):
+        cv2.circle(slide, speck.tolist(), 2, (0.5, 0.5, 0.5), -1)
+    away = np.hypot(x / width - random.uniform(0.4, 0.6), y / height - 0.45)
+    light = np.cos(0.45 * away)[..., None] ** 4 * np.float32([244, 240, 232])
+    return (slide * light + 3 * random.standard_normal(slide.shape, np.float32)).clip(0, 255).astype(np.uint8)
+
+
 def as_picture(pixels, path):
     save_pyramid(pyvips.Image.new_from_array(pixels, interpretation="srgb"), path)
     return Pyramid(path)

@@ -4,8 +4,8 @@ from PIL import Image as Pillow
 
 from annotations.imaging.copies import Overview, is_copy
 from annotations.imaging.copy_search import CopySearch
-from annotations.imaging.fingerprint import fingerprint, look_alikes
-from tests.annotations.imaging.pictures import as_picture, on_glass, saved_again, scene
+from annotations.imaging.fingerprint import fingerprint
+from tests.annotations.imaging.pictures import as_picture, on_glass, on_real_glass, saved_again, scene
 from tests.shared_data import shared
 
 
@@ -37,19 +37,32 @@ def test_the_tissue_decides_in_every_pose_and_a_shared_label_does_not(orientatio
     assert not is_copy(original, stranger)
 
 
-def test_among_small_biopsies_that_all_look_alike_only_the_copies_are_linked(pictures):
-    slides = [on_glass(field, 80, 800, 600) for field in fields(16)]
-    each = pictures(*slides, *(saved_again(slides[at], at + 1, 0.7) for at in range(8)))
-    prints = [fingerprint(one) for one in each]
-    assert sum(len(alike) for _later, alike in look_alikes(prints[:16], 0)) > 100
-    links = {
-        (one.earlier, one.later) for one in CopySearch(each.__getitem__, {}).matches(prints, 0) if one.is_copy
+@pytest.mark.parametrize(
+    ("place", "scale"),
+    [
+        (lambda field, _seed: on_glass(field, 80, 800, 600), 0.7),
+        (lambda field, seed: on_real_glass(field, 40, seed, 1, 480, 360), 0.6),
+        (lambda field, seed: on_real_glass(field, 50, seed, 3, 480, 360), 0.6),
+    ],
+    ids=["plain glass", "noisy glass", "three pieces"],
+)
+def test_among_small_biopsies_of_one_shape_only_the_copies_are_listed(place, scale, pictures):
+    slides = [place(field, seed) for seed, field in enumerate(fields(16))]
+    each = pictures(*slides, *(saved_again(slides[at], at + 1, scale) for at in range(8)))
+    pairs = CopySearch(each.__getitem__).matches([fingerprint(one) for one in each], 0)
+    assert {(one.earlier, one.later, one.is_copy) for one in pairs} == {
+        (at, 16 + at, True) for at in range(8)
     }
-    assert links == {(at, 16 + at) for at in range(8)}
+
+
+def test_a_control_tissue_that_two_slides_share_does_not_make_them_copies(pictures):
+    one, other = (on_glass(scene(1) // 2, 120, 600, 400) for _slide in range(2))
+    one[40:120, 40:120], other[40:120, 40:120] = scene(2, 80, 80) // 2, scene(3, 80, 80) // 2
+    assert not is_copy(*map(Overview, pictures(one, other)))
 
 
 def test_a_speck_and_a_mask_hold_too_little_to_prove_a_copy(pictures):
-    speck = on_glass(scene(1), 12, 400, 300)
+    speck = on_glass(scene(1), 6, 400, 300)
     mask = np.repeat((scene(1, 200, 150)[..., :1] > 128).astype(np.uint8) * 255, 3, axis=2)
     for one in map(Overview, pictures(speck, mask)):
         assert not is_copy(one, one)

@@ -182,22 +182,24 @@ def test_links_pass_through_a_patient_with_two_pictures_but_not_through_look_ali
     ):
         slide = on_glass(scene(number) // 2, 60, 480, 360)
         add_image(project, patient=patient, pixels=saved_again(slide, turn, quality=90))
-    assert open_pairs(project, None).filter(is_copy=False).exists()
+    assert [pair.is_copy for pair in open_pairs(project, None)] == [True, True]
     assert [names(project, group) for group in linked_patients(project)] == [{"A", "B", "C"}]
 
 
-def test_an_upgrade_finds_the_copy_that_was_lost_among_look_alikes_and_links_no_other(project):
+def test_an_upgrade_finds_the_copy_that_was_lost_among_look_alikes_and_drops_undismissed_false_pairs(project):
     slides = [on_glass(scene(number) // 2, 60, 480, 360) for number in range(6)]
     images = [
         add_image(project, patient=f"P{number}", pixels=pixels)
         for number, pixels in enumerate([*slides, slides[0][::-1]])
     ]
     DuplicatePair.objects.all().delete()
-    Fingerprint.objects.update(tissue=None)
+    Fingerprint.objects.update(version=1, waves=bytes(range(256)))
     for image in images[1:6]:
         DuplicatePair.objects.create(project=project, first=image, second=images[6], similarity=0.99)
+    DuplicatePair.objects.filter(first=images[1]).update(dismissed=True)
     assert [names(project, group) for group in linked_patients(project)] == [{"P0", "P6"}]
-    assert project.duplicate_pairs.filter(is_copy=False).count() == 5
+    assert [pair.first for pair in project.duplicate_pairs.filter(is_copy=False)] == [images[1]]
+    assert not Fingerprint.objects.outdated()
 
 
 def test_a_file_that_is_missing_stops_no_import_and_is_compared_once_it_is_back(project, tmp_path):
