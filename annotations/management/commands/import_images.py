@@ -52,7 +52,7 @@ class Command(OralsiteCommand):
 
         with TemporaryDirectory() as scratch, progress_bar() as progress:
             files = unzipped(_files(options["folder"], options["sheet"]), Path(scratch))
-            contents = sort_files(project, files, part_of(progress, 0, 0.05))
+            contents = sort_files(files, part_of(progress, 0, 0.05))
             if contents.images and not options["kind"]:
                 raise Refusal(_("Say what the images are: --kind histology or photograph."))
             delivery = delivery_of(project, contents, mapping, accepted=[EVERYTHING] * options["accept"])

@@ -36,7 +36,7 @@ def run_survey(job: Job, progress: Progress) -> None:
     uploads.discard_abandoned()
     if batch.contents is None:
         with uploads.staged(batch) as files:
-            contents = sort_files(batch.project, files, progress)
+            contents = sort_files(files, progress)
             if contents.archives and len(files) > 1:
                 raise Refusal(
                     _("%(file)s is a project archive. Upload it alone.") % {"file": contents.archives[0]}
@@ -100,7 +100,7 @@ def try_again(*, batch: Batch, actor: User) -> None:
 
 
 def contents_of(batch: Batch) -> Contents:
-    return Contents(**batch.contents) if batch.contents else Contents({}, [], [], [])
+    return Contents(**batch.contents) if batch.contents else Contents([], [], [], [])
 
 
 def mapping_of(batch: Batch) -> SheetMapping | None:

@@ -1,6 +1,5 @@
 """Sort the files of an import into images, sheets and outlines."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,15 +12,13 @@ from annotations.formats.registry import UNREADABLE, recognise
 from annotations.imaging.masks import find_masks
 from annotations.imaging.previews import refuse_preview
 from annotations.imaging.sources import group_files
-from annotations.models import Image, ImageFile
+from annotations.models import Image
 from annotations.services.importing.images import is_system_file
 from annotations.services.importing.staging import Content
-from annotations.sheets.file_names import same_file
 from annotations.sheets.reader import is_sheet
 from annotations.sheets.zips import expand, is_zip
 from oralsite.archiving import is_archive
 from oralsite.progress import Progress
-from oralsite.projects.models import Project
 from oralsite.refusal import Refusal
 
 MAX_NAME_LENGTH = Image._meta.get_field("name").max_length or 0
@@ -31,19 +28,17 @@ LOCK_PREFIX = "~$"
 
 @dataclass(frozen=True)
 class Contents:
-    """`images` gives each one's id, if the project holds the same bytes, and `digests` its `Content.sha256`.
+    """`digests` gives each picture's `Content.sha256`, and `refused` why a file will not be imported.
 
-    `refused` has the files that will not be imported, with the reason. They are not among `images`.
-    `masks` are those of them that can be imported all the same, so they have a digest.
+    A mask is in both, and not among `images`: a row that names it imports it all the same.
     """
 
-    images: dict[str, int | None]
+    images: list[str]
     sheets: list[str]
     outlines: list[str]
     archives: list[str]
     digests: dict[str, str] = field(default_factory=dict)
     refused: dict[str, str] = field(default_factory=dict)
-    masks: list[str] = field(default_factory=list)
 
 
 def unzipped(files: Mapping[str, Path], scratch: Path) -> dict[str, Path]:
@@ -70,12 +65,8 @@ def unzipped(files: Mapping[str, Path], scratch: Path) -> dict[str, Path]:
     return found
 
 
-def sort_files(project: Project, files: Mapping[str, Path], progress: Progress) -> Contents:
-    contents = Contents({}, [], [], [])
-    originals = ImageFile.objects.filter(image__project=project)
-    copies: dict[str, dict[int, str]] = defaultdict(dict)
-    for sha256, image_id, image_name in originals.values_list("sha256", "image_id", "image__name"):
-        copies[sha256][image_id] = image_name
+def sort_files(files: Mapping[str, Path], progress: Progress) -> Contents:
+    contents = Contents([], [], [], [])
     groups, companions = group_files(files), companion_files(files)
     for index, (name, members) in enumerate(groups.items()):
         progress(
@@ -99,18 +90,11 @@ def sort_files(project: Project, files: Mapping[str, Path], progress: Progress) 
             except Refusal as refusal:
                 contents.refused[name] = str(refusal)
                 continue
-            # A slide's small files, such as its index, can be the same in another slide.
-            held = copies[content.hashes[max(members, key=lambda member: files[member].stat().st_size)]]
-            namesakes = [pk for pk in held if same_file(held[pk], name)]
-            contents.images[name] = min(namesakes or held, default=None)
             contents.digests[name] = content.sha256
-    _set_masks_aside(contents, files)
+    single = {name: files[name] for name in contents.digests if groups[name] == [name]}
+    for name in find_masks(single):
+        contents.refused[name] = _(
+            "It is a mask. To import it as a picture all the same, name it in the sheet."
+        )
+    contents.images.extend(name for name in contents.digests if name not in contents.refused)
     return contents
-
-
-def _set_masks_aside(contents: Contents, files: Mapping[str, Path]) -> None:
-    for name in find_masks({name: files[name] for name in contents.images if name in files}):
-        if contents.images[name] is None:
-            del contents.images[name]
-            contents.masks.append(name)
-            contents.refused[name] = _("It is a mask, not a picture of a patient.")

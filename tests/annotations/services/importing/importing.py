@@ -47,7 +47,7 @@ def import_images(project, sheet=None, pictures=None, *flags):
 
 def import_entries(project, entries, files, actor=None, site=None):
     """Returns the report."""
-    delivery = Delivery(project, sort_files(project, files, no_progress).digests, Statements(entries), site)
+    delivery = Delivery(project, sort_files(files, no_progress).digests, Statements(entries), site)
     source = new_import(project, actor, site)
     return carry_out(delivery, files, kind="histology", source=source, progress=no_progress).report
 

@@ -83,7 +83,7 @@ class History:
             (folder / "sheet.csv").write_text("".join(",".join(row) + "\n" for row in [columns, *rows]))
             chosen = {name: name for name in columns if name != "note"}
             mapping = SheetMapping(self.project, read_sheet(folder / "sheet.csv"), chosen, {})
-        contents, site = sort_files(self.project, files, no_progress), pick([None, None, *self.sites])
+        contents, site = sort_files(files, no_progress), pick([None, None, *self.sites])
         print(step, site, contents.digests, mapping and (folder / "sheet.csv").read_text())  # for a failure
         return lambda accepted: delivery_of(
             self.project, contents, mapping, site=site, accepted=accepted
