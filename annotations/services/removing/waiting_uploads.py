@@ -34,7 +34,7 @@ def _outlines_of_others(batch: Batch, patient: Patient) -> bool:
             plan = plan_outlines(files, patient.project.images.all())
             if any(file.problem or file.unplaced for file in plan.files):
                 return False
-            cases = {match.image.case_id for file in plan.files for match in file.matches if match.image}
+            cases = {match.image.case_id for match in plan.matches if match.image}
             if cases.intersection(patient.cases.values_list("pk", flat=True)):
                 return False
             traces = Traces(patient)
