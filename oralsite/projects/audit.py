@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from django.db.models import Model, Q, QuerySet
@@ -14,17 +14,7 @@ def record(action: str, *, project: Project | None, actor: User | None, target: 
     Entries outlive an erased patient, so `detail` holds no patient data,
     and `target` is never a region, whose id also stands in exported files.
     """
-    entry(action, project=project, actor=actor, target=target, **detail).save()
-
-
-def record_each(entries: Iterable[AuditEntry]) -> None:
-    AuditEntry.objects.bulk_create(entries, batch_size=1000)
-
-
-def entry(
-    action: str, *, project: Project | None, actor: User | None, target: Model, **detail: Any
-) -> AuditEntry:
-    return AuditEntry(
+    AuditEntry.objects.create(
         project=project,
         actor=actor,
         action=action,

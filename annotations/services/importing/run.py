@@ -1,6 +1,6 @@
 """Carry out an import. The browser, the command line and the demo all come through here."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -72,11 +72,11 @@ def carry_out(
         plan = plan_import(delivery)
         if shown is not None and not set(shown).issuperset(plan.keys):
             raise Overtaken
-        planned, diff, stated = forecast(plan), plan.diff_as_json(), _stated_references(plan)
+        planned, diff = forecast(plan), plan.diff_as_json()
         if any(plan.drafts.written()):
             source.save()
         saver, share = Saver(plan.drafts, Writer(actor, source)), 0.1 if plan.new_images else 1
-        record_sightings(actor, stated)
+        record_sightings(actor, _stated_references(plan))
         saver.save(part_of(progress, 0, share))
         damaged = Importer(saver, stage, kind).run(plan, files, part_of(progress, share, 1))
     report = {
@@ -110,11 +110,8 @@ def import_picture(entry: Entry, path: Path, *, kind: str, source: Import) -> di
     return carry_out(delivery, files, kind=kind, source=source, progress=no_progress).report
 
 
-def _stated_references(plan: ImportPlan) -> list[Case]:
+def _stated_references(plan: ImportPlan) -> Iterator[Case]:
     """Whoever states a reference knows it, even if it was there already."""
-    cases = {plan.drafts.find(row.path) for row in plan.rows if row.entry.diagnosis}
-    return [
-        Case(pk=case.pk, reference=case.value("reference"))
-        for case in cases
-        if case and case.pk and case.level is CASE
-    ]
+    for case in {plan.drafts.find(row.path) for row in plan.rows if row.entry.diagnosis}:
+        if case and case.pk and case.level is CASE:
+            yield Case(pk=case.pk, reference=case.value("reference"))

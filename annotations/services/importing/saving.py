@@ -25,7 +25,6 @@ from annotations.services.records.writing import (
 from oralsite.linking import joined
 from oralsite.progress import Progress
 from oralsite.projects import audit
-from oralsite.projects.models import AuditEntry
 from oralsite.projects.services.projects import site_named
 from oralsite.refusal import Refusal
 
@@ -76,9 +75,7 @@ class Saver:
     def new_record(self, draft: Draft) -> Any:
         origin = draft.added_by.source if self.by.undoing else self.by.source and self.by.source.pk
         parent = {draft.level.parent: draft.parent.pk}
-        record = draft.level.model(project_id=self.project.pk, added_by_id=origin, **parent)
-        record._meta.get_field("project").set_cached_value(record, self.project)
-        return record
+        return draft.level.model(project_id=self.project.pk, added_by_id=origin, **parent)
 
     @transaction.atomic
     def _save(self, part: Sequence[Draft]) -> None:
@@ -117,9 +114,9 @@ class Saver:
         if moved and frozen_among(CASE.model.objects.filter(pk__in=moved)):
             raise Overtaken
         change_each(edits, self.by)
-        audit.record_each(entry for edit in edits for entry in self._entries(level, edit))
+        self._log_changes(level, edits)
         if self.by.undoing:
-            undone = [draft.setters[name].change or 0 for draft in drafts for name in draft.before]
+            undone = [draft.last_changes[name] for draft in drafts for name in draft.before]
             Change.objects.filter(pk__in=undone).update(undone=True)
 
     def _remove(self, level: Level, drafts: Sequence[Draft]) -> None:
@@ -127,7 +124,7 @@ class Saver:
         below = {PATIENT: CASE, CASE: IMAGE}.get(level)
         if records and below and below.model.objects.filter(**{f"{level.word}__in": records}).exists():
             raise Overtaken
-        audit.record_each(self._entry(f"{level.word}.removed", record) for record in records)
+        self._log(f"{level.word}.removed", records)
         remove_records(records)
 
     def _fresh(self, level: Level, drafts: Sequence[Draft]) -> list[tuple[Draft, Any]]:
@@ -139,16 +136,19 @@ class Saver:
             raise Overtaken
         return [(draft, records[draft.pk]) for draft in drafts]
 
-    def _entries(self, level: Level, edit: Edit) -> Iterator[AuditEntry]:
-        if level.parent in edit.values:
-            yield self._entry(f"{level.word}.moved", edit.record)
-        if fields := [name for name in field_names(edit.values) if name not in (*REFERENCE, level.parent)]:
-            yield self._entry(f"{level.word}.updated", edit.record, fields=fields)
-        if edit.values.keys() & REFERENCE:
-            yield self._entry("reference.set", edit.record)
+    def _log_changes(self, level: Level, edits: Sequence[Edit]) -> None:
+        own = {*REFERENCE, level.parent}
+        fields = field_names({name: None for edit in edits for name in edit.values if name not in own})
+        self._log(f"{level.word}.moved", [one.record for one in edits if level.parent in one.values])
+        self._log(
+            f"{level.word}.updated", [one.record for one in edits if one.values.keys() - own], fields=fields
+        )
+        self._log("reference.set", [one.record for one in edits if one.values.keys() & REFERENCE])
 
-    def _entry(self, action: str, target: Model, **detail: Any) -> AuditEntry:
-        return audit.entry(action, project=self.project, actor=self.by.actor, target=target, **detail)
+    def _log(self, action: str, records: Sequence[Model], **detail: Any) -> None:
+        if records:
+            target, ids = self.by.source or self.project, [record.pk for record in records]
+            audit.record(action, project=self.project, actor=self.by.actor, target=target, ids=ids, **detail)
 
 
 def _parts(written: Sequence[Draft]) -> Iterator[list[Draft]]:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from itertools import product
 
 from django.db.models import Q, QuerySet
@@ -17,20 +18,23 @@ from annotations.models.history import MERGED
 Name = tuple[int | None, str]  # a site's id, and a pseudonym there
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Setter:
     """`source` is an import's id. With neither that nor a time, nothing was recorded."""
 
     source: int | None = None
     author: str = ""
     at: datetime | None = None
-    change: int | None = None
 
     @property
     def is_sheet(self) -> bool:
         return self.source is not None
 
     def __str__(self) -> str:
+        return self._in_words
+
+    @cached_property
+    def _in_words(self) -> str:
         if self.at is None:
             return _("An earlier import") if self.is_sheet else _("Not recorded")
         facts = {"who": self.author, "date": date_format(timezone.localtime(self.at), "j M Y")}

@@ -60,6 +60,7 @@ class Draft:
     stored_path: Path = ()
     added_by: Setter = UNKNOWN
     setters: dict[str, Setter] = field(default_factory=dict)
+    last_changes: dict[str, int] = field(default_factory=dict)  # their ids
     sha256: str = ""
     versions: int = 0  # of a case's reference
     removed: bool = False
@@ -106,7 +107,7 @@ class Drafts:
         }
         for above, level in pairwise(LEVELS):
             self._load(level, self.stored[above], imports)
-        self._load_setters(people)
+        self._load_setters(people, imports)
 
     @cached_property
     def default_site(self) -> str:
@@ -201,17 +202,17 @@ class Drafts:
                 draft.sha256 = cells[-1]
             self._keep(draft)
 
-    def _load_setters(self, people: dict[int, str]) -> None:
+    def _load_setters(self, people: dict[int, str], imports: dict[int, Setter]) -> None:
         changes = self.project.changes.filter(undone=False).exclude(field__in=[MERGED, REMOVED])
         columns = ("pk", "field", "made_by", "author", "at", "patient", "case", "image")
         for pk, name, source, author, at, *subjects in changes.order_by("pk").values_list(*columns):
             for level, subject in zip(LEVELS[1:], subjects, strict=True):
                 if draft := self.stored[level].get(subject):
-                    setter = Setter(source, people.get(author, ""), at, pk)
+                    setter = imports.get(source) or Setter(None, people.get(author, ""), at)
                     # The first name of a record that no import added says who did.
                     if name == level.name and draft.added_by is UNKNOWN and not (source or draft.setters):
                         draft.added_by = setter
-                    draft.setters[name] = setter
+                    draft.setters[name], draft.last_changes[name] = setter, pk
 
     def _keep(self, draft: Draft) -> None:
         assert draft.pk

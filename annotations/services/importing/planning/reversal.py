@@ -147,7 +147,7 @@ class Reversal:
 
 def _is_later(draft: Draft, name: str, change: Change) -> bool:
     setter = draft.setters.get(name)
-    return bool(setter and setter.source != change.made_by_id and (setter.change or 0) > change.pk)
+    return bool(setter and setter.source != change.made_by_id and draft.last_changes[name] > change.pk)
 
 
 def links_to(model: Any) -> Iterator[tuple[QuerySet[Any], str]]:
