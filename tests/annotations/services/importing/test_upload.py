@@ -8,10 +8,11 @@ from django.urls import reverse
 from django.utils import timezone
 from PIL import Image as Pillow
 
-from annotations.models import Batch, Image, ImageFile, Upload
+from annotations.models import Batch, Image, ImageFile, Sighting, Upload
 from oralsite.projects.roles import Role
+from tests.annotations.services.importing.importing import by_hand, differences, import_images
 from tests.annotations.sheets.test_zips import zipped
-from tests.factories import add_member, noise, run_jobs
+from tests.factories import add_member, noise, run_jobs, with_token
 
 
 def png():
@@ -152,3 +153,40 @@ def test_earlier_uploads_are_listed_unless_discarded(curator, project):
     curator.post(f"{discarded}discard/")
     page = curator.get(reverse("upload", args=[project.pk])).text
     assert [f'href="{url}"' in page for url in (imported, waiting, discarded)] == [True, True, False]
+
+
+def test_no_change_is_made_that_the_preview_did_not_show(curator, project):
+    import_images(project, "patient,site,age\nP1,North,50\n")
+    url = deliver(curator, project, {"sheet.csv": b"patient,age\nP1,50\n"})
+    shown = curator.get(url).context["fingerprint"]
+    import_images(project, "patient,site,age\nP1,North,51\n")
+    page = curator.post(url, {"import": "", "shown": shown})
+    assert "no longer those that you saw" in page.text
+
+    curator.post(url, {"import": "", "shown": page.context["fingerprint"]})
+    import_images(project, "patient,site,age\nP1,North,52\n")
+    run_jobs()
+    assert "Records changed after this was checked" in curator.get(url).text
+    assert project.patients.get().age == 52
+
+
+def test_the_route_accepts_held_changes_by_key(project, lead, as_user):
+    import_images(project, "patient,age\nP1,50\nP2,60\n")
+    for patient in project.patients.all():
+        by_hand(patient, lead, age=70)
+    page = deliver(as_user(lead), project, {"sheet.csv": b"patient,age\nP1,50\nP2,60\n"})
+    api, url = with_token(lead), reverse("api-import", args=[Batch.objects.get().pk])
+    first, _second = api.post(f"{url}preview/").json()["held"]
+    assert b'P2","age",70,60' in as_user(lead).get(f"{page}?csv").getvalue()
+    api.post(url, {"accept": [first["key"]]})
+    run_jobs()
+    assert dict(project.patients.values_list("pseudonym", "age")) == {"P1": 50, "P2": 70}
+    report = api.get(url).json()["report"]
+    assert (report["changed"], report["held_back"]) == (1, 1)
+    assert differences(api.get(f"/api/imports/{report['import']}/").json()["changes"]) == [("age", 70, 50)]
+
+
+def test_whoever_is_shown_an_old_diagnosis_has_seen_it(curator, project):
+    import_images(project, "patient,site,diagnosis\nP1,North,severe\n")
+    curator.get(deliver(curator, project, {"sheet.csv": b"patient,diagnosis\nP1,healthy\n"}))
+    assert Sighting.objects.get().user.username == "curator"
