@@ -37,6 +37,7 @@ def undo(request: HttpRequest, import_id: int) -> HttpResponse:
     record_references_seen(user, changes := reversal.changes)
     context = {
         "reversal": reversal,
+        "removes": any(reversal.removed.values()),
         "groups": grouped(changes),
         "staying": [(one, one.field and field_label(one.field)) for one in reversal.staying[:MOST_LISTED]],
     }

@@ -17,11 +17,12 @@ RECORD = "record"
 
 
 class Reason(TextChoices):
-    HAND = "hand", _("Changed by hand since")
+    HAND = "hand", _("Not last set by a sheet")
     SITE = "site", _("At another site")
     NAMESAKE = "namesake", _("Perhaps another picture of the same name")
     RENAME = "rename", _("Perhaps a case that is already here")
     TWIN = "twin", _("Perhaps a patient who is already here")
+    EXPORTED = "exported", _("Perhaps an exported copy")
     FORMER = "former", _("A name that was corrected")
     REMOVED = "removed", _("A picture that was removed")
     ERASED = "erased", _("An erased patient")

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from django.utils.translation import gettext as _
 
-from annotations.models.records import PATIENT_FIELDS
+from annotations.models.images import IMAGE_FIELDS
+from annotations.models.records import CASE_FIELDS, PATIENT_FIELDS
 from annotations.services.importing.planning.diff import (
     RECORD,
     Doubt,
@@ -25,6 +26,7 @@ from annotations.services.importing.planning.rows import (
 )
 from annotations.services.records.validation import EXTRA
 from annotations.services.records.writing import BLANK
+from annotations.sheets.stored_names import StoredNames
 from annotations.sheets.text import folded
 
 
@@ -35,7 +37,9 @@ def undoubted(rows: Sequence[Row], filer: Filer, doubts: Doubts) -> list[Row]:
         doubt = _of_erased(row, filer) or (_of_move(row, row.image) if row.image else _of_new(row, filer))
         if doubt and not doubts.accepts(doubt):
             continue
-        if doubt and doubts.takes_other(doubt):
+        if doubt and doubts.takes_other(doubt) and doubt.reason is Reason.EXPORTED:
+            row.image = _exported_from(row, filer)
+        elif doubt and doubts.takes_other(doubt):
             row.path = filer.drafts.spelled((*_twins(row, filer)[0].stored_path, *row.path[2:]))
         kept.append(row)
     return kept
@@ -126,6 +130,11 @@ def _of_new(row: Row, filer: Filer) -> Doubt | None:
     drafts, past, entry = filer.drafts, filer.past, row.entry
     if row.file and filer.files[row.file] in past.removed_from:
         return Doubt(Reason.REMOVED, _("This picture was removed by hand, and would come back."), _added(row))
+    if original := _exported_from(row, filer):
+        why = _("The sheet looks like an export, and the case already has %(file)s.") % {
+            "file": original.name
+        }
+        return Doubt(Reason.EXPORTED, why, _added(row), _("The same picture: only use its row"))
     if drafts.find(row.path):
         return None
     site, patient = drafts.find(row.path[:1]), drafts.find(row.path[:2])
@@ -146,6 +155,14 @@ def _of_new(row: Row, filer: Filer) -> Doubt | None:
         other = _("The same patient, at %(site)s") % facts if len(twins) == 1 else ""
         return Doubt(Reason.TWIN, why, _added(row), other)
     return None
+
+
+def _exported_from(row: Row, filer: Filer) -> Draft | None:
+    """An export writes each picture anew, so only its name and its sheet's columns give it away."""
+    is_export = filer.columns.keys() >= {*PATIENT_FIELDS, *CASE_FIELDS, *IMAGE_FIELDS}
+    case = filer.drafts.find(row.path) if is_export and row.is_new_image else None
+    names = StoredNames((image.name, image) for image in case.children) if case else None
+    return next(iter(names.find(row.entry.file)), None) if names else None
 
 
 def _twins(row: Row, filer: Filer) -> list[Draft]:

@@ -42,7 +42,11 @@ def forecast(plan: ImportPlan) -> Forecast:
         patients=counts(PATIENT),
         cases=counts(CASE),
         images=counts(IMAGE),
-        moved=sum(one.path != one.stored_path for one in drafts if one.level is IMAGE and one.pk),
+        moved=sum(
+            "case_id" in one.before or "patient_id" in one.parent.before
+            for one in drafts
+            if one.level is IMAGE and one.pk
+        ),
         assumed_patients=len(
             {row.path[:2] for row in plan.rows if not row.entry.patient and row.path[1] == row.path[2]}
         ),

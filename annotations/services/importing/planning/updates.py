@@ -77,7 +77,8 @@ class Updater:
     def _set(self, draft: Draft, changes: dict[str, Any], *, by_hand: bool) -> None:
         if by_hand:
             lines = [value_line(draft, name, value, self.rows[draft]) for name, value in changes.items()]
-            if not self.doubts.accepts(Doubt(Reason.HAND, "", lines)):
+            why = _("The sheet may be older than this value.")
+            if not self.doubts.accepts(Doubt(Reason.HAND, why, lines)):
                 return
         for name, value in changes.items():
             self.drafts.set(draft, name, value)

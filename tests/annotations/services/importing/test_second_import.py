@@ -14,7 +14,7 @@ from annotations.services.records.erasure import erase_patient
 from annotations.services.records.merging import merge_patients
 from annotations.services.records.references import set_reference
 from classifier.services.datasets.locks import lock_patients
-from tests.annotations.services.importing.importing import by_hand, differences, filed, import_images
+from tests.annotations.services.importing.importing import by_hand, command, differences, filed, import_images
 
 MAIN = "Main site"
 FIRST = "file,patient,case,diagnosis,age\na.jpg,P1,C1,healthy,50\n"
@@ -257,6 +257,10 @@ def test_an_exported_table_changes_the_image_that_it_lists_under_another_ending(
         ("kind", "histology", "photograph")
     ]
     assert Image.objects.get().kind == "photograph"
+    zipfile.ZipFile(tmp_path / "out.zip").extractall(tmp_path)
+    sheet = f"--sheet={tmp_path}/tables/images.csv"
+    whole = command("import_images", project.name, tmp_path / "images", "--kind=histology", sheet)
+    assert (reasons(whole), whole["images"]) == ({"exported"}, 1)
 
 
 def test_values_for_an_image_that_is_not_there_are_not_dropped_in_silence(run):
