@@ -7,6 +7,7 @@ import pytest
 import tifffile
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from PIL import Image as Pillow
 from roifile import ImagejRoi
 
 from annotations.models import Image
@@ -274,3 +275,14 @@ def test_ndpa_lands_by_the_slides_offset_and_scale(image, bring):
     Image.objects.update(name="a.ndpi")
     bring(content, name="a.ndpi.ndpa")
     assert placed() == [("a.ndpi", "mild", 32, 24, 42, 44)]
+
+
+def test_an_uploaded_yolo_dataset_keeps_its_names_past_the_import_of_its_pictures(project, lead, as_user):
+    Pillow.new("RGB", (64, 48), "red").save(png := io.BytesIO(), "png")
+    files = {"images/a.png": png.getvalue(), "labels/a.txt": LINE.encode(), "classes.txt": b"severe\n"}
+    url, client = upload(project, lead, files), as_user(lead)
+    batch = project.batches.get()
+    assert (batch.contents["sheets"], [*batch.contents["images"]]) == ([], ["images/a.png"])
+    assert client.post(f"/api/batches/{batch.pk}/", {}, content_type="application/json").status_code < 300
+    run_jobs()
+    assert [row.name for row in client.get(url).context["form"].classes] == ["severe"]
