@@ -10,7 +10,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from scipy import ndimage
 
 from annotations.imaging.fingerprint import fingerprint, pattern_of
@@ -42,6 +42,7 @@ NOISE = 0.3  # in grey levels: detail this faint may come from compression alone
 FEWEST_TONES = 5
 
 Span = NDArray[np.float64]  # from and to, in shares of a picture's side
+ALL: Span = np.array([0.0, 1.0])
 
 
 class Pose(NamedTuple):
@@ -69,7 +70,7 @@ class CloseUp:
 
     def __init__(self, glass: Glass, box: Box) -> None:
         grey = read_grey(glass.picture, box, 4 * CLOSE_UP)
-        grey = _resampled(grey, tuple(np.minimum(grey.shape, CLOSE_UP)), (0, 1), (0, 1))
+        grey = _resampled(grey, tuple(np.minimum(grey.shape, CLOSE_UP)))
         tissue = glass.tissue(grey, box)
         self.across, self.down = (
             np.divide(box[::2], glass.picture.width),
@@ -130,7 +131,7 @@ class Overview:
 
     def whole(self, side: int) -> Grey:
         if side not in self._wholes:
-            self._wholes[side] = _detail(_resampled(self.grey, (side, side), (0, 1), (0, 1)))
+            self._wholes[side] = _detail(_resampled(self.grey, (side, side)))
         return self._wholes[side]
 
     @cached_property
@@ -178,17 +179,16 @@ def _agreement_on_glass(small: Overview, large: Overview) -> float:
     best, pose = max((pieces[0].correlation(large, pose), pose) for pose in likeliest)
     if best < SAME:
         return best
-    others = [(one.correlation(large, pose), one.pixel_count) for one in pieces[1:] if one.can_object]
-    if (worst := min(others, default=(1, 0))[0]) < NOT_OTHER:
+    worst = min((one.correlation(large, pose) for one in pieces[1:] if one.can_object), default=1)
+    if worst < NOT_OTHER:
         return worst
-    count = pieces[0].pixel_count + sum(count for correlation, count in others if correlation >= SAME)
-    return best * SAME / max(SAME, math.tanh(CHANCE / math.sqrt(count)))
+    return best * SAME / max(SAME, math.tanh(CHANCE / math.sqrt(pieces[0].pixel_count)))
 
 
-def _resampled(grey: Grey, shape: tuple[int, ...], across: ArrayLike, down: ArrayLike) -> Grey:
+def _resampled(grey: Grey, shape: tuple[int, ...], across: Span = ALL, down: Span = ALL) -> Grey:
     """A part of `grey`, by the mean over each new pixel's area."""
     rows, columns = (
-        shares(np.linspace(*np.multiply(span, old), new + 1), old)
+        shares(np.linspace(span[0], span[1], new + 1) * old, old)
         for span, old, new in zip((down, across), grey.shape, shape, strict=True)
     )
     means: Grey = rows @ grey @ columns.T / np.outer(rows.sum(axis=1), columns.sum(axis=1))

@@ -112,6 +112,6 @@ def _places(start: int, end: int, length: int, count: int) -> NDArray[np.float64
 
 
 @cache
-def _terms() -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+def _terms() -> tuple[NDArray[np.floating], NDArray[np.intp]]:
     along = legvander(_places(0, CELLS, CELLS, CELLS), DEGREE)
     return np.kron(along, along), np.indices((DEGREE + 1, DEGREE + 1)).sum(axis=0).ravel()

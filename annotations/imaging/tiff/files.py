@@ -18,7 +18,16 @@ from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
 
 # Each codec has an error of its own, and all are RuntimeErrors.
-DAMAGE = (ValueError, RuntimeError, LookupError, TypeError, ArithmeticError, struct.error, pyvips.Error)
+DAMAGE = (
+    ValueError,
+    RuntimeError,
+    StopIteration,
+    LookupError,
+    TypeError,
+    ArithmeticError,
+    struct.error,
+    pyvips.Error,
+)
 # How a tile starts, in the codecs that are too slow to decode a whole slide in.
 STARTS: dict[int, bytes] = {
     COMPRESSION.JPEG: b"\xff\xd8",

@@ -52,6 +52,8 @@ def is_plain(page: TiffPage) -> bool:
 
 
 def load_page(page: TiffPage, path: Path, scratch: Path) -> Load:
+    if 0 in page.shaped:
+        raise Refusal(_(limits.DAMAGED))
     limits.check_pixels(page.imagewidth, page.imagelength, limits.MAX_PIXELS)
     limits.check_expansion(page.imagewidth, page.imagelength, page.parent.filehandle.size)
     if page.is_tiled and page.compression == COMPRESSION.JPEG and page.bitspersample == 8:
