@@ -19,7 +19,7 @@ def remember_erased(patient: Patient) -> None:
     pictures |= {image["sha256"] for image in removed if image}
     found = {(site, _digest(name, code)) for site, name in names for code in ("", *codes)}
     found |= {(patient.site_id, _digest("", code)) for code in codes}
-    found |= {(patient.site_id, _digest(picture=sha256)) for sha256 in pictures}
+    found |= {(None, _digest(picture=sha256)) for sha256 in pictures}
     # In an order that does not say which is the pseudonym's.
     ErasedName.objects.bulk_create(
         ErasedName(project_id=patient.project_id, site_id=site, digest=digest)
@@ -30,11 +30,12 @@ def remember_erased(patient: Patient) -> None:
 class Erased:
     def __init__(self, project: Project) -> None:
         self._sites: dict[str, set[int | None]] = defaultdict(set)
+        present = set(project.sites.values_list("pk", flat=True))
         for digest, site in project.erased_names.values_list("digest", "site"):
-            self._sites[digest].add(site)
+            self._sites[digest].add(site if site in present else None)
 
     def sites_with(self, patient: str = "", case: str = "", picture: str = "") -> set[int | None]:
-        """Where a patient of that pseudonym, case code or picture was erased. None is a site that is gone."""
+        """Where a patient of that pseudonym, case code or picture was erased. None stands for any site."""
         return self._sites.get(_digest(patient, case, picture), set()) if self._sites else set()
 
 

@@ -206,6 +206,7 @@ def test_whoever_saw_a_case_that_goes_has_seen_the_one_that_takes_its_image(run,
         ("patient,age\np1,50\n", None),
         ("case,diagnosis\nC1,severe\n", None),
         (None, {"renamed.jpg": 1}),
+        ("file,patient,site\nb.jpg,Q1,B\n", {"b.jpg": 1}),
     ],
 )
 def test_an_erased_patient_does_not_come_back(run, case, lead, sheet, pictures):
