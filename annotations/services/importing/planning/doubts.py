@@ -34,7 +34,9 @@ def undoubted(rows: Sequence[Row], filer: Filer, doubts: Doubts) -> list[Row]:
     """The rows that raise no doubt, or whose doubt is accepted."""
     kept = []
     for row in rows:
-        doubt = _of_erased(row, filer) or (_of_move(row, row.image) if row.image else _of_new(row, filer))
+        doubt = _of_erased(row, filer) or (
+            _of_move(row, row.image, filer) if row.image else _of_new(row, filer)
+        )
         if doubt and not doubts.accepts(doubt):
             continue
         if doubt and doubts.takes_other(doubt) and doubt.reason is Reason.EXPORTED:
@@ -77,7 +79,7 @@ def move_doubt(reason: Reason, why: str, row: Row) -> Doubt:
     return Doubt(reason, why, [*names, *_contradictions(row, row.image.parent)])
 
 
-def _of_move(row: Row, image: Draft) -> Doubt | None:
+def _of_move(row: Row, image: Draft, filer: Filer) -> Doubt | None:
     if not row.moves:
         return None
     case, (site, patient, code) = image.parent, image.parent.stored_path
@@ -90,7 +92,9 @@ def _of_move(row: Row, image: Draft) -> Doubt | None:
     if row.file or (row.entry.case and row.path[2] == code and not is_placeholder(case)):
         return None
     renames = (row.path[1] != patient and not is_assumed(case.parent)) or not is_placeholder(case)
-    if renames and any(_contradictions(row, case)):
+    # Where another row gives the same to the record that the image leaves, it is an update of both.
+    differs = any(filer.stated(line.path, line.field) != line.new for line in _contradictions(row, case))
+    if renames and differs:
         why = _(
             "The row files the image elsewhere, and also says other things of it. Cameras reuse file names."
         )

@@ -66,15 +66,12 @@ class Filer:
                 return case.stored_path
             patient = entry.case if is_assumed(image.parent.parent) else patient
         patient = entry.patient or patient
-        known = [one.parent.name for one in self.patients_named[folded(patient)]]
-        elsewhere = known[0] if len(known) == 1 and not came_without_sheet(image) else site
-        if (
-            not entry.site
-            and came_without_sheet(image)
-            and (case := self._awaiting(entry, entry.case or code))
-        ):
+        is_unfiled = not entry.site and site == self.drafts.default_site and came_without_sheet(image)
+        if is_unfiled and (case := self._made_ahead(entry, entry.case or code)):
             return case.stored_path
-        return self.drafts.spelled((entry.site or elsewhere, patient, entry.case or code))
+        known = {one.parent.name for one in self.patients_named[folded(patient)]}
+        site = entry.site or (known.pop() if len(known) == 1 else site)
+        return self.drafts.spelled((site, patient, entry.case or code))
 
     def _require_movable(self, row: Row, image: Draft) -> None:
         if not row.moves:
@@ -116,8 +113,8 @@ class Filer:
     def _as_stated(self, row: Row) -> Path:
         entry = row.entry
         if entry.case and not (entry.site and entry.patient):
-            # A new picture joins a case at an unnamed site only if that case waits for one.
-            case = self._awaiting(entry, entry.case) if row.file else None
+            # A new picture joins a case at an unnamed site only if a sheet made that case for it.
+            case = self._made_ahead(entry, entry.case) if row.file else None
             sought = replace(entry, site=self._site(row)) if row.file else entry
             if case := case or self._one_case(sought):
                 return case.stored_path
@@ -159,6 +156,16 @@ class Filer:
         """The case that an earlier sheet made for a file which had not arrived."""
         found = [case for case in self._cases(entry, code) if not self.past.had_picture(case)]
         return found[0] if len(found) == 1 else None
+
+    def _made_ahead(self, entry: Entry, code: str) -> Draft | None:
+        """Such a case, also once its pictures have begun to arrive."""
+        cases = self._cases(entry, code)
+        found = [case for case in cases if all(one.added_by is not case.added_by for one in case.children)]
+        return found[0] if len(found) == 1 else None
+
+    def stated(self, path: Path, name: str) -> str | float | None:
+        """What the sheet's rows say of a patient's or a case's field."""
+        return self._stated.get((path, name), (None, None))[0]
 
     def _require_agreement(self, row: Row) -> None:
         """Two rows of one sheet must not say different things of one patient or case."""

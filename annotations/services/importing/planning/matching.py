@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
@@ -13,6 +14,7 @@ from annotations.services.importing.planning.rows import (
     Statements,
     agrees,
     came_without_sheet,
+    is_assumed,
 )
 from annotations.sheets.file_names import FileIndex, same_file
 from annotations.sheets.stored_names import StoredNames
@@ -91,10 +93,14 @@ class Matcher:
         free = [
             one
             for one in copies
-            if one not in self._claims and (one.name == file or one.name not in self.files)
+            if one not in self._claims and (one.name == file or self.files.get(one.name) != one.sha256)
         ]
         for image in sorted(free, key=lambda one: (one.name != file, not _fits(entry, one))):
-            if same_file(image.name, file) or _fits(entry, image) or came_without_sheet(image):
+            if (
+                same_file(image.name, file)
+                or _fits(_with_patient(entry, image), image)
+                or came_without_sheet(image)
+            ):
                 return image
         twins = [image.name for image in copies if _fits(entry, image)]
         twins += [other.file for other in self._new[self.files[file]] if _alike(entry, other.entry)]
@@ -162,6 +168,13 @@ def _gist(entry: Entry) -> tuple[str, ...]:
 
 def _same(row: Row, other: Row) -> bool:
     return _gist(row.entry) == _gist(other.entry) and same_file(row.entry.file, other.entry.file)
+
+
+def _with_patient(entry: Entry, image: Draft) -> Entry:
+    """A row that names no patient may mean the image's, if it has the case or nobody named the patient."""
+    case = image.parent
+    may_mean = folded(entry.case) == folded(case.name) if entry.case else is_assumed(case.parent)
+    return replace(entry, patient=case.parent.name) if may_mean and not entry.patient else entry
 
 
 def _fits(entry: Entry, image: Draft) -> bool:

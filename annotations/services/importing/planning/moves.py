@@ -112,7 +112,11 @@ class Mover:
         for patient in dict.fromkeys(case.parent for case in cases):
             targets = {cases.get(case, case.stored_path)[:2] for case in patient.children}
             path = targets.pop()
-            if not targets and patient.stored_path not in self._named and not self.drafts.find(path):
+            if targets or patient.stored_path in self._named or self.drafts.find(path):
+                continue
+            # A code that one of their cases gives up cannot be taken in the same breath.
+            given_up = {(*path, case.name) for case in patient.children if cases[case][2] != case.name}
+            if given_up.isdisjoint(self._named):
                 self.drafts.place(patient, self.drafts.ensure(path[:1]), path[1])
                 self.rows[patient] = rows[next(iter(patient.children))][0].number
 
