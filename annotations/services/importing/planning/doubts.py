@@ -32,11 +32,17 @@ from annotations.sheets.text import folded
 
 def undoubted(rows: Sequence[Row], filer: Filer, doubts: Doubts) -> list[Row]:
     """The rows that raise no doubt, or whose doubt is accepted."""
+    found = {
+        row: _of_erased(row, filer) or (_of_move(row, row.image, filer) if row.image else _of_new(row, filer))
+        for row in rows
+    }
+    new_patients = {row for row in rows if not (found[row] or row.image or filer.drafts.find(row.path[:2]))}
+    unsure = {row: doubt for row in new_patients if (doubt := _of_new_patient(row, filer))}
+    # A patient whom another row brings in any case is no longer in doubt.
+    certain = {row.path[:2] for row in rows if not found[row] and row not in unsure}
     kept = []
     for row in rows:
-        doubt = _of_erased(row, filer) or (
-            _of_move(row, row.image, filer) if row.image else _of_new(row, filer)
-        )
+        doubt = found[row] or (None if row.path[:2] in certain else unsure.get(row))
         if doubt and not doubts.accepts(doubt):
             continue
         if doubt and doubts.takes_other(doubt) and doubt.reason is Reason.EXPORTED:
@@ -139,14 +145,16 @@ def _of_new(row: Row, filer: Filer) -> Doubt | None:
             "file": original.name
         }
         return Doubt(Reason.EXPORTED, why, _added(row), _("The same picture: only use its row"))
-    if drafts.find(row.path):
-        return None
-    site, patient = drafts.find(row.path[:1]), drafts.find(row.path[:2])
-    if patient:
-        if entry.case and (case := past.cases.get((patient.pk, folded(entry.case)))):
-            why = _("This is now case %(case)s of patient %(patient)s. The row would add it a second time.")
-            return Doubt(Reason.FORMER, why % {"case": case.name, "patient": case.parent.name}, _added(row))
-        return None
+    patient = None if drafts.find(row.path) else drafts.find(row.path[:2])
+    if patient and entry.case and (case := past.cases.get((patient.pk, folded(entry.case)))):
+        why = _("This is now case %(case)s of patient %(patient)s. The row would add it a second time.")
+        return Doubt(Reason.FORMER, why % {"case": case.name, "patient": case.parent.name}, _added(row))
+    return None
+
+
+def _of_new_patient(row: Row, filer: Filer) -> Doubt | None:
+    drafts, past, entry = filer.drafts, filer.past, row.entry
+    site = drafts.find(row.path[:1])
     if entry.patient or entry.case:
         sites = [site.pk if site else None] if entry.site else list(drafts.stored[SITE])
         for pk in sites:

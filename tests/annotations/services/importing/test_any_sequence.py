@@ -18,7 +18,8 @@ from oralsite.progress import no_progress
 from oralsite.refusal import Refusal
 from tests.annotations.services.importing.importing import by_hand, records, write_pictures
 
-SEEDS, STEPS = int(os.environ.get("SEEDS", 25)), 14
+SEEDS, STEPS = int(os.environ.get("SEEDS", 16)), 14
+ONCE_WRONG = [89, 98, 130, 149, 166, 172, 251, 380, 395]
 CELLS = {
     "file": ["a.png", "b.png", "c.png", "d.png"],
     "patient": ["P1", "P2", "p2", "P3"],
@@ -132,7 +133,7 @@ def by_name(found):
     return sorted(found.values(), key=repr)
 
 
-@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize("seed", [*range(SEEDS), *ONCE_WRONG])
 def test_no_import_changes_anything_unseen(seed, project, lead, north, south, tmp_path):
     history = History(seed, project, lead, [north, south], tmp_path)
     for step in range(STEPS):
