@@ -113,6 +113,13 @@ def _notes(mapping: SheetMapping | None, contents: Contents, expected: Forecast)
             count,
         )
         notes.append(text % {"count": count})
+    if count := expected.beside_waiting:
+        text = ngettext(
+            "%(count)d picture gets a case of its own, though its patient has a case without a picture.",
+            "%(count)d pictures get cases of their own, though their patients have cases without a picture.",
+            count,
+        )
+        notes += [text % {"count": count}, _("To put them together, give the case in the sheet.")]
     if count := expected.unkept_image_rows:
         text = ngettext(
             "%(count)d row gives the kind, scale or camera of an image that is not here. That is not kept.",

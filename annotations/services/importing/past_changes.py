@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 
 from annotations.models import Case, Change, Import
 from annotations.services.importing.planning.diff import Line, shown_field
-from annotations.services.importing.planning.drafts import LEVELS, Draft, Path
+from annotations.services.importing.planning.drafts import IMAGE, LEVELS, Draft, Path
 from annotations.services.records.sightings import record_sightings
 from oralsite.projects.models import User
 
@@ -52,12 +52,16 @@ def line_of(change: Change) -> Line:
 
 def record_references_seen(viewer: User, lines: Iterable[Line]) -> None:
     """Whoever is shown a case's diagnosis, old or new, is no longer blind to it."""
-    cases = [
-        Case(pk=one.draft.pk, reference=one.old or one.new)
-        for one in lines
-        if one.draft and one.field == "diagnosis"
-    ]
-    record_sightings(viewer, cases)
+    shown = [(one.draft, one.old or one.new) for one in lines if one.draft and one.field == "diagnosis"]
+    record_sightings(
+        viewer,
+        [Case(pk=case.pk, reference=grade) for draft, grade in shown for case in _cases(draft) if case.pk],
+    )
+
+
+def _cases(draft: Draft) -> list[Draft]:
+    """Of an image that moves: the one that it leaves, and the one that it joins."""
+    return [draft.before[IMAGE.parent], draft.parent] if draft.level is IMAGE else [draft]
 
 
 def _path(record: object) -> Path:

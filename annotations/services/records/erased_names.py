@@ -1,12 +1,14 @@
 """Recognise an erased patient in an old sheet or folder, without keeping their name."""
 
 from collections import defaultdict
+from pathlib import PurePosixPath
 
 from django.utils.crypto import salted_hmac
 
 from annotations.models import Change, ErasedName, Image, Patient
 from annotations.models.history import REMOVED
 from annotations.services.records.history import former_pseudonyms
+from annotations.sheets.file_names import stem
 from annotations.sheets.text import folded
 from oralsite.projects.models import Project
 
@@ -18,7 +20,10 @@ def remember_erased(patient: Patient) -> None:
     pictures = {*Image.objects.filter(case__patient=patient).values_list("sha256", flat=True)}
     pictures |= {image["sha256"] for image in removed if image}
     found = {(site, _digest(name, code)) for site, name in names for code in ("", *codes)}
-    found |= {(patient.site_id, _digest("", code)) for code in codes}
+    # A row without a patient or a case is named after its file.
+    files = Image.objects.filter(case__patient=patient).values_list("name", flat=True)
+    stems = {stem(one) for file in files for one in (file, PurePosixPath(file).name)}
+    found |= {(patient.site_id, _digest("", code)) for code in (*codes, *stems)}
     found |= {(None, _digest(picture=sha256)) for sha256 in pictures}
     # In an order that does not say which is the pseudonym's.
     ErasedName.objects.bulk_create(

@@ -8,6 +8,7 @@ from django.shortcuts import redirect, render
 from annotations.models import Batch
 from annotations.services.importing import batches
 from annotations.services.importing.past_changes import record_references_seen
+from annotations.services.importing.planning.diff import EVERYTHING, Reason
 from annotations.services.importing.planning.forecast import forecast
 from annotations.services.importing.planning.plan import ImportPlan
 from annotations.sheets.columns import likely_patients, sizes_without_unit
@@ -39,13 +40,17 @@ def preview(request: HttpRequest, batch: Batch, context: dict[str, Any]) -> Http
     try:
         if mapping:
             mapping.require_answers()
-        plan = batches.plan_of(batch, mapping)
+        plan, shown = batches.plan_of(batch, mapping), request.POST.get("shown")
+        if "import" in request.POST and shown not in (None, plan.fingerprint) and batch.accepted:
+            # What was accepted wholesale may now cover an edit that nobody has seen.
+            batches.accept(batch=batch, keys=set(batch.accepted) - {EVERYTHING, *Reason.values})
+            plan, shown = batches.plan_of(batch, mapping), ""
         record_references_seen(user, plan.lines)
         if "csv" in request.GET:
             return attachment(diff_as_csv(plan), "import-changes.csv")
         context |= _of_plan(plan)
         if "import" in request.POST and not (form and form.errors):
-            batches.start_import(batch=batch, plan=plan, actor=user, shown=request.POST.get("shown"))
+            batches.start_import(batch=batch, plan=plan, actor=user, shown=shown)
             return redirect("batch", batch.pk)
     except Refusal as refusal:
         context["problem"] = refusal

@@ -1,14 +1,14 @@
 """An import's plan as a list of changes, old beside new, and of those that wait to be accepted."""
 
 import hashlib
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
-from annotations.services.importing.planning.drafts import LEVELS, Draft, Level, Path
+from annotations.services.importing.planning.drafts import IMAGE, LEVELS, Draft, Level, Path
 from annotations.services.records.history import Setter
 
 EVERYTHING = "all"
@@ -21,6 +21,7 @@ class Reason(TextChoices):
     SITE = "site", _("At another site")
     NAMESAKE = "namesake", _("Perhaps another picture of the same name")
     RENAME = "rename", _("Perhaps a case that is already here")
+    LESION = "lesion", _("Perhaps the patient's next lesion")
     TWIN = "twin", _("Perhaps a patient who is already here")
     EXPORTED = "exported", _("Perhaps an exported copy")
     FORMER = "former", _("A name that was corrected")
@@ -70,6 +71,7 @@ class Doubt:
     why: str
     lines: Sequence[Line]
     other: str = ""
+    if_other: Callable[[], None] | None = None
 
     @property
     def key(self) -> str:
@@ -144,9 +146,19 @@ def lines_of(draft: Draft, row: int | None = None) -> Iterator[Line]:
         # What its parent changes is the parent's line.
         own = path if level.parent in draft.before else (*draft.stored_path[:-1], draft.name)
         yield from name_lines(draft, own, row)
+    if level is IMAGE and level.parent in draft.before:
+        yield from _consequences(draft, draft.before[level.parent], row)
     for name in draft.before:
         if name not in (level.name, level.parent):
             yield value_line(draft, name, draft.values[name], row)
+
+
+def _consequences(image: Draft, former: Draft, row: int | None) -> Iterator[Line]:
+    """In another case, an image may have another diagnosis, or be excluded no longer."""
+    for name in ("reference", "exclusion_reason"):
+        line = value_line(former, name, image.parent.value(name), row)
+        if line.old != line.new:
+            yield replace(line, path=image.stored_path, draft=image)
 
 
 def _namer(draft: Draft, word: str) -> Setter | None:

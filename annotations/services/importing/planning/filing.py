@@ -17,6 +17,7 @@ from annotations.services.importing.planning.rows import (
     agrees,
     came_without_sheet,
     is_assumed,
+    is_named_after,
     is_placeholder,
 )
 from annotations.services.records.frozen import unmovable
@@ -26,6 +27,7 @@ from oralsite.refusal import Refusal
 
 # With room for a number that keeps it apart from a namesake.
 MAX_CODE_LENGTH = (Case._meta.get_field("code").max_length or 0) - len(" (99999)")
+ACCESSION_DIGITS = 5
 
 
 class Filer:
@@ -42,6 +44,7 @@ class Filer:
                 index[folded(draft.name)].append(draft)
         self._numbers: dict[Path, int] = {}
         self._given: set[Path] = set()
+        self._refiled: dict[tuple[Draft, Path], Path] = {}
         self._stated: dict[tuple[Path, str], tuple[str | float, int | None]] = {}
 
     def file(self, row: Row) -> None:
@@ -71,7 +74,13 @@ class Filer:
             return case.stored_path
         known = {one.parent.name for one in self.patients_named[folded(patient)]}
         site = entry.site or (known.pop() if len(known) == 1 else site)
-        return self.drafts.spelled((site, patient, entry.case or code))
+        path = self.drafts.spelled((site, patient, entry.case or code))
+        if entry.case or path == here or not is_named_after(code, image):
+            return path
+        # The images of one case stay together.
+        if (key := (image.parent, path)) not in self._refiled:
+            self._refiled[key] = self._apart(path, patient)
+        return self._refiled[key]
 
     def _require_movable(self, row: Row, image: Draft) -> None:
         if not row.moves:
@@ -102,11 +111,15 @@ class Filer:
                 self._given.add(case.stored_path)
                 return case.stored_path
         self._require_patient(entry)
-        first = path = self.drafts.spelled((self._site(row), entry.patient or code, code))
+        return self._apart(self.drafts.spelled((self._site(row), entry.patient or code, code)), entry.patient)
+
+    def _apart(self, first: Path, patient: str) -> Path:
+        """Numbered, if a namesake has that case. Without a `patient`, the pseudonym is numbered too."""
+        path = first
         while path in self._given or ((case := self.drafts.find(path)) and self.past.had_picture(case)):
             number = self._numbers[first] = self._numbers.get(first, 1) + 1
-            numbered = f"{code} ({number})"
-            path = self.drafts.spelled((first[0], entry.patient or numbered, numbered))
+            numbered = f"{first[2][:MAX_CODE_LENGTH]} ({number})"
+            path = self.drafts.spelled((first[0], patient or numbered, numbered))
         self._given.add(path)
         return path
 
@@ -161,6 +174,15 @@ class Filer:
         """Such a case, also once its pictures have begun to arrive."""
         cases = self._cases(entry, code)
         found = [case for case in cases if all(one.added_by is not case.added_by for one in case.children)]
+        return found[0] if len(found) == 1 else None
+
+    def case_numbered(self, row: Row) -> Draft | None:
+        """The one case at the row's site with the row's code, if that could be a laboratory's number."""
+        if sum(map(str.isdigit, row.entry.case)) < ACCESSION_DIGITS:
+            return None
+        found = [
+            one for one in self._cases_named[folded(row.entry.case)] if one.stored_path[0] == row.path[0]
+        ]
         return found[0] if len(found) == 1 else None
 
     def stated(self, path: Path, name: str) -> str | float | None:

@@ -17,7 +17,10 @@ class Counts:
 
 @dataclass(frozen=True)
 class Forecast:
-    """`unkept_image_rows` describe an image, by its kind or scale, that the project does not hold."""
+    """`unkept_image_rows` describe an image, by its kind or scale, that the project does not hold.
+
+    `beside_waiting` pictures get a case of their own, while their patient has one without a picture.
+    """
 
     patients: Counts
     cases: Counts
@@ -27,6 +30,7 @@ class Forecast:
     files_without_row: int
     rows_without_image: int
     unkept_image_rows: int
+    beside_waiting: int
     new_sites: list[str]
 
 
@@ -53,5 +57,10 @@ def forecast(plan: ImportPlan) -> Forecast:
         files_without_row=sum(row.number is None and not (row.image and row.image.pk) for row in plan.rows),
         rows_without_image=len(imageless),
         unkept_image_rows=sum(bool(row.entry.among(IMAGE_FIELDS)) for row in imageless),
+        beside_waiting=sum(
+            any(case.pk and not case.children for case in row.image.parent.parent.children)
+            for row in plan.rows
+            if row.made_up and row.image and not row.image.parent.pk
+        ),
         new_sites=sorted(one.name for one in drafts if one.level is SITE and not one.pk),
     )

@@ -57,7 +57,7 @@ class Matcher:
             self._match_file(file, rivals)
         by_namesakes: dict[tuple[Draft, ...], list[Row]] = defaultdict(list)
         for row in others:
-            by_namesakes[self._namesakes(row.entry)].append(row)
+            by_namesakes[self._or_unfiled(row, self._namesakes(row.entry))].append(row)
         for namesakes, rivals in by_namesakes.items():
             self._match_stored(namesakes, rivals)
         left_out = {(remark.row, remark.file) for remark in self.refused}
@@ -151,6 +151,23 @@ class Matcher:
         found = self._stored.find(entry.file, tests)
         # Of p3 and P3, the one that is spelt as in the row.
         return tuple([one for one in found if one.stored_path[1] == entry.patient] or found)
+
+    def _or_unfiled(self, row: Row, found: tuple[Draft, ...]) -> tuple[Draft, ...]:
+        """A row that contradicts a filed image may mean a namesake that came without a sheet."""
+        entry = row.entry
+        if len(found) != 1 or self.files or came_without_sheet(found[0]):
+            return found
+        case = found[0].parent
+        if agrees(entry, case.stored_path) and entry.diagnosis in (
+            "",
+            case.value("reference") or entry.diagnosis,
+        ):
+            return found
+        unfiled = [image for image in self._stored.find(entry.file) if came_without_sheet(image)]
+        if len(unfiled) != 1:
+            return found
+        row.passed_over = found[0]
+        return (unfiled[0],)
 
     def _claim(self, image: Draft, row: Row) -> None:
         if (first := self._claims.setdefault(image, row)) is row:

@@ -9,12 +9,13 @@ from django.utils.translation import gettext as _
 
 from annotations.services.importing.entry import Entry
 from annotations.services.importing.planning.diff import Doubts, Line, key_of, lines_of
-from annotations.services.importing.planning.doubts import undoubted, without_open_renames
+from annotations.services.importing.planning.doubts import undoubted
 from annotations.services.importing.planning.drafts import Draft, Drafts
 from annotations.services.importing.planning.filing import Filer
 from annotations.services.importing.planning.matching import Matcher
 from annotations.services.importing.planning.moves import Mover, mapped_extras
 from annotations.services.importing.planning.past import Past
+from annotations.services.importing.planning.renames import without_open_renames
 from annotations.services.importing.planning.rows import Remark, Row, Statements
 from annotations.services.importing.planning.updates import Updater
 from annotations.services.records.sites import SiteNames

@@ -12,6 +12,7 @@ from annotations import models
 from annotations.models import Change, Import
 from annotations.services.importing.planning.diff import Line, lines_of, shown_field
 from annotations.services.importing.planning.drafts import CASE, IMAGE, LEVELS, PATIENT, Draft, Drafts, Level
+from annotations.services.records.history import Setter
 from annotations.services.records.writing import BLANK, REFERENCE
 from annotations.sheets.text import folded
 
@@ -78,10 +79,17 @@ class Reversal:
             self._keep(draft, "", _("It has regions, tasks or results."))
         elif any(setter.source != self.source.pk for setter in draft.setters.values()):
             self._keep(draft, "", _("It has been changed since."))
+        elif draft.level is IMAGE and any(map(self._is_since, draft.parent.setters.values())):
+            self._keep(draft, "", _("Its case has been changed since."))
         elif draft.children:
             self._keep(draft, "", _("It holds a case or an image that stays."))
         else:
             self.drafts.remove(draft)
+
+    def _is_since(self, setter: Setter) -> bool:
+        return bool(
+            setter.source != self.source.pk and setter.at and self.source.at and setter.at > self.source.at
+        )
 
     def _put_back(self, draft: Draft, changes: dict[str, Change]) -> None:
         level = draft.level

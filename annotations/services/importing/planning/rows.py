@@ -40,6 +40,8 @@ class Row:
     path: Path = ()
     # The case's code, or the pseudonym, was made from the file's name.
     made_up: bool = False
+    # A namesake of its image that the row's names fit too, but not its diagnosis or case.
+    passed_over: Draft | None = None
 
     @property
     def number(self) -> int | None:

@@ -87,6 +87,10 @@ def records():
         values["extra.note"] = one.extra.get("note", "")
         found["case", one.pk] = (*found["patient", one.patient_id][0], one.code), values
     for one in Image.objects.all():
-        values = {"kind": one.kind, "sha256": one.sha256}
+        values = {
+            "kind": one.kind,
+            "sha256": one.sha256,
+            "diagnosis": found["case", one.case_id][1]["diagnosis"],
+        }
         found["image", one.pk] = (*found["case", one.case_id][0], one.name), values
     return found

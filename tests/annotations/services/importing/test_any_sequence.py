@@ -117,11 +117,11 @@ def observed(before, after):
 
 
 def unannounced(before, after, lines):
-    """A new name of a patient or a case is shown once, and holds for what they held and still hold."""
+    """A new name or diagnosis of a patient or a case is shown once, and holds for what they held and still hold."""
     shown = {(one["kind"], one["id"], one["field"], one["old"], one["new"]) for one in lines}
     happened = set(observed(before, after))
     assert shown <= happened
-    above = {(before[kind, pk][0], *rest) for kind, pk, *rest in shown if rest[0] in PARTS}
+    above = {(before[kind, pk][0], *rest) for kind, pk, *rest in shown if rest[0] in (*PARTS, "diagnosis")}
     return [
         (kind, pk, *rest)
         for kind, pk, *rest in happened - shown

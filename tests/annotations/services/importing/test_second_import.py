@@ -187,7 +187,8 @@ def test_an_image_does_not_slip_out_of_a_case_that_was_excluded_by_hand(run, cas
 
 def test_a_case_that_holds_something_of_its_own_is_not_removed(run, case):
     run("patient,case,diagnosis\nP1,C2,severe\n")
-    run("file,case\na.jpg,C2\n")
+    moved = run("file,case\na.jpg,C2\n")["changes"]
+    assert differences(moved) == [("case", "C1", "C2"), ("diagnosis", "healthy", "severe")]
     assert filed() == [(MAIN, "P1", "C1", "healthy"), (MAIN, "P1", "C2", "severe", "a.jpg")]
 
 
@@ -206,6 +207,7 @@ def test_whoever_saw_a_case_that_goes_has_seen_the_one_that_takes_its_image(run,
         ("patient,age\np1,50\n", None),
         ("case,diagnosis\nC1,severe\n", None),
         (None, {"renamed.jpg": 1}),
+        ("file,diagnosis\na.jpg,severe\n", None),
         ("file,patient,site\nb.jpg,Q1,B\n", {"b.jpg": 1}),
     ],
 )
@@ -278,3 +280,43 @@ def test_rows_cost_no_queries_of_their_own(run):
     queries(0, 1, 50)
     for age in (50, 51):
         assert queries(100, 40, age) == queries(10, 2, age)
+
+
+@pytest.mark.parametrize("earlier_rows", ["", "7.jpg,P1,healthy\n"])
+def test_a_sheet_that_follows_a_reused_name_does_not_overwrite_the_old_lesion(run, earlier_rows):
+    run("file,patient,diagnosis\n7.jpg,P1,healthy\n", {"7.jpg": 1})
+    run(None, {"7.jpg": 2})
+    sheet = f"file,patient,diagnosis\n{earlier_rows}7.jpg,P1,severe\n"
+    result = run(sheet)
+    assert (reasons(result), result["changes"]) == ({"namesake"}, [])
+    run(sheet, None, "--accept")
+    assert filed() == [(MAIN, "P1", "7", "healthy", "7.jpg"), (MAIN, "P1", "7 (2)", "severe", "7.jpg")]
+
+
+@pytest.mark.parametrize("wrong", ["P1", "C1"])
+def test_an_old_sheet_does_not_undo_a_name_that_a_sheet_corrected(run, case, wrong):
+    run(FIRST.replace(wrong, "X"))
+    result = run(FIRST)
+    assert (reasons(result), [line["new"] for line in result["held"]]) == ({"former"}, [wrong])
+
+
+@pytest.mark.parametrize(
+    ("column", "first", "second"),
+    [("Lesion", "leukoplakia", "erythroplakia"), ("oral_site", "tongue", "lip")],
+)
+def test_a_patients_next_lesion_does_not_overwrite_the_first(run, column, first, second):
+    head = f"patient,{column},diagnosis\nP1,"
+    run(f"{head}{first},healthy\n")
+    assert reasons(run(f"{head}{second},severe\n")) == {"lesion"}
+    assert differences(run(f"{head}{first},severe\n")["changes"]) == [("diagnosis", "healthy", "severe")]
+
+
+def test_a_labs_case_number_is_not_given_to_a_second_patient_unasked(run):
+    run("patient,case\nP1,23-0045\nP2,L1\n")
+    result = run("patient,case\nP01,23-0045\nP3,L1\n")
+    assert ([line["row"] for line in result["held"]], result["patients"]) == ([2], 3)
+
+
+def test_a_picture_beside_a_case_that_has_none_is_pointed_out(run):
+    run("patient,case\nP1,C1\n")
+    assert run("file,patient\na.jpg,P1\n", {"a.jpg": 1})["planned"]["beside_waiting"] == 1

@@ -93,3 +93,10 @@ def test_a_new_name_stays_once_a_case_has_come_under_it(run, undo):
     run("patient,case\nP9,C9\n")
     assert len(undo(renaming)["staying"]) == 1
     assert Case.objects.get(code="C9").patient.pseudonym == "P9"
+
+
+def test_an_image_stays_with_a_case_that_was_corrected_on_it(run, undo, lead):
+    number = run(FIRST, PICTURES)
+    by_hand(Case.objects.get(code="C1"), lead, reference="severe")
+    undo(number)
+    assert filed() == [("North", "P1", "C1", "severe", "a.jpg")]

@@ -190,3 +190,12 @@ def test_whoever_is_shown_an_old_diagnosis_has_seen_it(curator, project):
     import_images(project, "patient,site,diagnosis\nP1,North,severe\n")
     curator.get(deliver(curator, project, {"sheet.csv": b"patient,diagnosis\nP1,healthy\n"}))
     assert Sighting.objects.get().user.username == "curator"
+
+
+def test_accepting_all_does_not_cover_an_edit_that_came_later(curator, project, lead):
+    import_images(project, "patient,site,age\nP1,North,50\n")
+    url = deliver(curator, project, {"sheet.csv": b"patient,age\nP1,50\n"})
+    shown = curator.post(url, {"accept": "all"}).context["fingerprint"]
+    by_hand(project.patients.get(), lead, age=70)
+    page = curator.post(url, {"import": "", "accept": "all", "shown": shown})
+    assert (page.context["held_count"], page.context["change_count"]) == (1, 0)
