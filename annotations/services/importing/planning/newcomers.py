@@ -73,6 +73,9 @@ def of_new_patient(row: Row, filer: Filer) -> Doubt | None:
                 return Doubt(
                     Reason.FORMER, why % {"patient": now.name, "site": now.parent.name}, added_lines(row)
                 )
+        if folded(row.path[1]) in past.gone:
+            why = _("A patient of this name was moved to another site. The row would add them a second time.")
+            return Doubt(Reason.FORMER, why, added_lines(row))
     if row.image:
         return None
     if entry.patient and not entry.site and (twins := filer.patients_named[folded(entry.patient)]):

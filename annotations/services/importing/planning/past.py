@@ -22,9 +22,12 @@ class Past:
         # By its hash, the case that a picture was removed from.
         self.removed_from: dict[str, Draft] = {}
         self._left: set[int] = set()
-        for pk, (site, name) in former_names(drafts.rows(PATIENT)):
-            patient = drafts.stored[PATIENT].get(pk)
-            if patient and not any(_was_made_up(name, case) for case in patient.children):
+        # The pseudonyms of patients who have left the site to which the import is confined.
+        self.gone: set[str] = set()
+        for pk, (site, name) in former_names(drafts.project.patients.all()):
+            if (patient := drafts.stored[PATIENT].get(pk)) is None:
+                self.gone |= {folded(name)} if drafts.site and site == drafts.site.pk else set()
+            elif not any(_was_made_up(name, case) for case in patient.children):
                 self.patients[site, folded(name)] = patient
         self._load_cases(drafts)
 

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from annotations.services.importing.entry import Entry
 from annotations.services.importing.planning.diff import Doubts, Line, key_of, lines_of
 from annotations.services.importing.planning.doubts import undoubted
-from annotations.services.importing.planning.drafts import Draft, Drafts
+from annotations.services.importing.planning.drafts import CASE, Draft, Drafts
 from annotations.services.importing.planning.filing import Filer
 from annotations.services.importing.planning.matching import Matcher
 from annotations.services.importing.planning.moves import Mover, mapped_extras
@@ -19,6 +19,7 @@ from annotations.services.importing.planning.renames import without_open_renames
 from annotations.services.importing.planning.rows import Remark, Row, Statements
 from annotations.services.importing.planning.updates import Updater
 from annotations.services.records.sites import SiteNames
+from annotations.services.records.validation import EXTRA
 from annotations.sheets.text import folded
 from oralsite.projects.models import Project, Site
 from oralsite.refusal import Refusal
@@ -76,7 +77,7 @@ class ImportPlan:
 
 def plan_import(delivery: Delivery) -> ImportPlan:
     drafts, doubts = Drafts(delivery.project, delivery.site), Doubts(frozenset(delivery.accepted))
-    sheet, files = _with_sites(delivery), delivery.files
+    sheet, files = _as_spelled(_with_sites(delivery), drafts), delivery.files
     matcher = Matcher(drafts, files, sheet)
     matched = matcher.rows()
     refused = [*sheet.refused, *matcher.refused, *delivery.left_out]
@@ -132,3 +133,19 @@ def _with_sites(delivery: Delivery) -> Statements:
             site = own.name if own else site
             entries.append(entry if site == entry.site else replace(entry, site=site))
     return Statements(entries, refused, delivery.sheet.columns)
+
+
+def _as_spelled(sheet: Statements, drafts: Drafts) -> Statements:
+    """An extra column “Note” is the project's extra field “note”."""
+    fields = {name for case in drafts.stored[CASE].values() for name in case.values if name.startswith(EXTRA)}
+    stored = {name.removeprefix(EXTRA) for name in fields}
+    columns = {column for entry in sheet.entries for column in entry.extra}
+    known = {folded(name): name for name in sorted(stored - columns)}
+    spelled = {column: known[folded(column)] for column in columns - stored if folded(column) in known}
+    if not spelled:
+        return sheet
+    entries = [
+        replace(entry, extra={spelled.get(column, column): cell for column, cell in entry.extra.items()})
+        for entry in sheet.entries
+    ]
+    return replace(sheet, entries=entries)

@@ -117,7 +117,7 @@ def observed(before, after):
 
 
 def unannounced(before, after, lines):
-    """A new name or diagnosis of a patient or a case is shown once, and holds for what they held and still hold."""
+    """A new name or diagnosis is shown once, and holds for what the record held and still holds."""
     shown = {(one["kind"], one["id"], one["field"], one["old"], one["new"]) for one in lines}
     happened = set(observed(before, after))
     assert shown <= happened

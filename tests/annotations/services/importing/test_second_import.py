@@ -320,3 +320,8 @@ def test_a_labs_case_number_is_not_given_to_a_second_patient_unasked(run):
 def test_a_picture_beside_a_case_that_has_none_is_pointed_out(run):
     run("patient,case\nP1,C1\n")
     assert run("file,patient\na.jpg,P1\n", {"a.jpg": 1})["planned"]["beside_waiting"] == 1
+
+
+def test_an_extra_column_in_another_letter_case_is_the_same_field(run):
+    run("patient,case,note\nP1,C1,old\n")
+    assert differences(run("patient,case,Note\nP1,C1,new\n")["changes"]) == [("extra.note", "old", "new")]
