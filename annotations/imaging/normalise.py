@@ -26,6 +26,9 @@ SENSOR_DEPTHS = (8, 10, 12, 14, 16)
 # Floating-point values pass their white by up to this much, as after flat-field correction or sharpening.
 OVERSHOOT = {1: 2.0} | {2**depth - 1: 1.25 for depth in SENSOR_DEPTHS}
 DARKEST_WHITE = 1 / 16
+# Where the upper quartile of a picture from 0 to 1 lies. On a scale of 255, that picture would be black.
+USUAL_FRACTIONS = (0.25, 1.1)
+LARGEST_SIGNED = {"char": 2**7 - 1, "short": 2**15 - 1}
 SAMPLED_PIXELS = 250_000
 
 
@@ -87,7 +90,8 @@ def _whites(image: pyvips.Image, colours: int) -> list[float]:
     else:
         step = min(math.isqrt(image.width * image.height // SAMPLED_PIXELS) + 1, image.width, image.height)
         values, white = image.subsample(step, step).numpy().reshape(-1, image.bands), _computed_white
-    return [white(values[:, :colours])] * colours + [white(alpha) for alpha in values[:, colours:].T]
+    whites = [white(values[:, :colours])] * colours + [white(alpha) for alpha in values[:, colours:].T]
+    return [min(one, LARGEST_SIGNED.get(image.format, one)) for one in whites]
 
 
 def _sensor_white(values: NDArray[Any]) -> float:
@@ -96,13 +100,15 @@ def _sensor_white(values: NDArray[Any]) -> float:
 
 
 def _computed_white(values: NDArray[Any]) -> float:
-    """A few values may lie anywhere, so the bulk decides. On no usual scale, its top is white."""
+    """Glare may lie anywhere, so the bulk decides. On no usual scale, its top is white."""
     values = values[np.isfinite(values) & (values != 0)]
     if not values.size:
         return 1
-    low, bright = np.percentile(values, (10, 99.5))
+    low, most_of_it, bright = np.percentile(values, (10, 75, 99.5))
     if low < -0.1 * abs(bright):
         raise Refusal(_("Many of its values are negative, so they are not colours. Save it as 8-bit RGB."))
+    if USUAL_FRACTIONS[0] <= most_of_it <= USUAL_FRACTIONS[1]:
+        return 1
     white = next((white for white, most in OVERSHOOT.items() if bright <= white * most), bright)
     return float(white if bright >= white * DARKEST_WHITE else bright)
 

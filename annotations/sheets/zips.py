@@ -5,6 +5,7 @@ import shutil
 import struct
 import unicodedata
 import zlib
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
@@ -61,7 +62,7 @@ def scratch_name(number: int, name: str) -> str:
 
 
 def _name_of(member: ZipInfo) -> str:
-    """In the encoding that the zip states, or else in that of the system that it says it was made on."""
+    """In the encoding that the zip states, or else in UTF-8, which many tools write without saying so."""
     if member.flag_bits & UTF_8_NAME:
         return member.orig_filename
     written, at = member.orig_filename.encode("cp437"), 0
@@ -74,6 +75,8 @@ def _name_of(member: ZipInfo) -> str:
         ):
             return (member.extra[at + 9 : at + 4 + length] or written).decode()
         at += 4 + length
+    with suppress(UnicodeDecodeError):
+        return written.decode()
     # Windows writes Portuguese and Spanish in code page 850, which has every accented letter of 437 too.
     return written.decode("cp850" if member.create_system in MADE_ON_WINDOWS else "utf-8")
 

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, PLANARCONFIG, SAMPLEFORMAT, TiffPage, imwrite
 
 from annotations.imaging import limits
+from annotations.imaging.tiff.endings import DEFLATE, JPEG_2000, check_endings
 from annotations.imaging.tiff.files import check_tiles, rows_of
 from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
@@ -25,7 +26,6 @@ Load = Callable[[], pyvips.Image]
 COMMON_CODECS = {
     COMPRESSION[name] for name in ("NONE", "LZW", "ADOBE_DEFLATE", "DEFLATE", "PACKBITS", "JPEG")
 }
-JPEG_2000 = (33003, 33004, 33005, 34712)
 COLOUR_BANDS: dict[int, int] = {
     PHOTOMETRIC.MINISWHITE: 1,
     PHOTOMETRIC.MINISBLACK: 1,
@@ -61,7 +61,11 @@ def load_page(page: TiffPage, path: Path, scratch: Path) -> Load:
     # libvips takes tiles that are much larger than the picture for damage.
     fits = max(page.tilewidth, page.tilelength) <= min(8192, max(256, 2 * max(page.shaped[2:4])))
     streams = is_plain(page) and fits and all(page.databytecounts) and not page.is_subifd
-    if streams or _needs_libtiff(page):
+    with_libvips = streams or _needs_libtiff(page)
+    # Unlike libtiff, tifffile compares deflate's checksum itself.
+    if with_libvips or page.compression not in DEFLATE:
+        check_endings(page)
+    if with_libvips:
         upright = page.tags.valueof("Orientation", 1) == 1
         return partial(_with_libvips, path, page.index, tiled=page.is_tiled, upright=upright)
     if page.photometric not in COLOUR_BANDS or page.dtype is None or page.dtype.kind == "c":
@@ -104,7 +108,7 @@ def _unpacked(page: TiffPage, target: Path) -> pyvips.Image:
     planes, _depth, height, width, bands = page.shaped
     stored = np.dtype(page.dtype or "u1")
     dtype = np.dtype(
-        "u1" if stored.kind == "b" else stored.str[1:] if stored.str[1:] in ("u1", "u2") else "f4"
+        "u1" if stored.kind == "b" else stored.str[1:] if stored.str[1:] in ("u1", "u2", "i1", "i2") else "f4"
     )
     # Scanners leave out the tiles that are bare glass.
     white = (

@@ -8,6 +8,7 @@ from tifffile import COMPRESSION, SAMPLEFORMAT, TiffFile, TiffPage
 
 from annotations.imaging import limits
 from annotations.imaging.stored import StoredPicture
+from annotations.imaging.tiff.endings import DEFLATE, check_endings
 from annotations.imaging.tiff.files import check_tiles, open_tiff, pages_of
 from annotations.imaging.tiff.headers import COLOURS, Header, ramps, read_header
 from annotations.imaging.tiff.pages import COMMON_CODECS, is_plain, load_page
@@ -62,6 +63,11 @@ def check_all_tiles(path: Path) -> None:
         for page in pages_of(tiff):
             if page.is_tiled:
                 check_tiles(page)
+                # Decoding has compared deflate's checksum.
+                if page.compression not in DEFLATE:
+                    check_endings(page)
+        if not tiff.pages.first.is_tiled:
+            check_endings(tiff.pages.first)
 
 
 def _main_page(tiff: TiffFile) -> TiffPage:

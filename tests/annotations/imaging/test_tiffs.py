@@ -5,7 +5,7 @@ import tifffile
 from PIL import Image as Pillow
 
 from annotations.imaging.sources import inspect_image, opened
-from annotations.imaging.tiff import files
+from annotations.imaging.tiff import endings, files
 from annotations.imaging.tiff.headers import ramps
 from oralsite.refusal import Refusal
 from tests.annotations.imaging.pictures import pixels_of, posed, scene
@@ -61,7 +61,10 @@ def test_every_codec_gives_its_pixels_and_a_destroyed_part_is_refused(codec, lay
         inspect_image(path)
 
 
-@pytest.mark.parametrize(("codec", "part", "few"), [("zlib", 1, 0), ("jpeg", 1, 0), ("jpeg", 0.3, 500)])
+@pytest.mark.parametrize(
+    ("codec", "part", "few"),
+    [("zlib", 1, 0), ("jpeg", 1, 0), ("jpeg", 0.3, 500), ("jpeg", 0.3, 0), ("zlib", 0.3, 0)],
+)
 @pytest.mark.parametrize("description", ["", "Aperio Image Library|MPP = 0.5"])
 def test_a_slides_destroyed_tile_is_found_between_the_probes(
     codec, part, few, description, path, monkeypatch
@@ -76,6 +79,36 @@ def test_a_slides_destroyed_tile_is_found_between_the_probes(
     destroy(path, 8, part)
     with pytest.raises(Refusal, match="damaged"):
         inspect_image(path)
+
+
+@pytest.mark.parametrize("layout", ["strips", "tiles", "pyramid", "ome"])
+@pytest.mark.parametrize("codec", ["zlib", "jpeg", "jpeg2000"])
+@pytest.mark.parametrize("part", [0.2, 0.5])
+def test_a_part_whose_end_is_wiped_is_refused(codec, layout, part, path):
+    write(path, layout, codec)
+    destroy(path, 2, part)
+    with pytest.raises(Refusal, match="damaged"):
+        inspect_image(path)
+
+
+@pytest.mark.parametrize("at_once", [100, 10**6])
+@pytest.mark.parametrize("layout", [{"rowsperstrip": 64}, {"tile": (64, 160)}])
+def test_deflate_is_held_to_its_checksum_also_past_the_last_row(layout, at_once, path, monkeypatch):
+    monkeypatch.setattr(endings, "MAX_BYTES_AT_ONCE", at_once)
+    padded = np.pad(PIXELS, ((0, 29), (0, 10 if "tile" in layout else 0), (0, 0)))
+    parts = [imagecodecs.zlib_encode(rows) for rows in (padded[:64], padded[64:])]
+    tifffile.imwrite(path, iter(parts), shape=PIXELS.shape, dtype="u1", compression="zlib", **layout)
+    assert error(path) == 0
+    destroy(path, 1, 4.5 / len(parts[1]))
+    with pytest.raises(Refusal, match="damaged"):
+        inspect_image(path)
+
+
+def test_zeros_after_a_jpegs_end_are_no_damage(path):
+    strip = imagecodecs.jpeg_encode(PIXELS, 95, subsampling="444") + bytes(64)
+    options = {"shape": PIXELS.shape, "dtype": "u1", "rowsperstrip": 100, "subsampling": (1, 1)}
+    tifffile.imwrite(path, iter([strip]), compression="jpeg", **options)
+    assert error(path) < 3
 
 
 def test_an_aperio_slide_in_another_codec_keeps_its_scale(path):
@@ -163,6 +196,22 @@ def test_floats_that_pass_their_white_are_clipped(dtype, white, path):
     values[50, :3], expected[50, :3] = [[12 * white], [np.inf], [np.nan]], [[255], [255], [0]]
     tifffile.imwrite(path, values.astype(dtype), photometric="rgb")
     assert np.abs(pixels_of(path).astype(int) - expected).max() <= 1
+
+
+@pytest.mark.parametrize("glare", [2.5, 20, 300])
+@pytest.mark.parametrize("rows", [4, 20])
+def test_glare_does_not_darken_a_picture_of_fractions(glare, rows, path):
+    values, expected = PIXELS / 255, PIXELS.copy()
+    values[:rows], expected[:rows] = glare, 255
+    tifffile.imwrite(path, values.astype("f4"), photometric="rgb")
+    assert error(path, expected) == 0
+
+
+@pytest.mark.parametrize("codec", [None, "zstd"])
+@pytest.mark.parametrize(("dtype", "white"), [("i1", 127), ("i2", 255), ("i2", 4095), ("i2", 32767)])
+def test_signed_numbers_reach_white(dtype, white, codec, path):
+    tifffile.imwrite(path, np.round(PIXELS[..., 0] / 255 * white).astype(dtype), compression=codec)
+    assert error(path, GREY) < 1
 
 
 @pytest.mark.parametrize("top", [0.01, 5])

@@ -65,12 +65,14 @@ NAME = "LESÕES/língua_ñ_ã.jpg"
     [
         (unicodedata.normalize("NFD", NAME).encode(), 3, b""),
         (NAME.encode(), 3, b""),
+        (NAME.encode(), 0, b""),
+        (unicodedata.normalize("NFD", NAME).encode(), 11, b""),
         (NAME.encode("cp850"), 0, b""),
         (NAME.encode("cp860"), 0, unicode_path(NAME, NAME.encode("cp860"))),
         (NAME.encode("latin-1"), 3, b"UT\1\0\0" + unicode_path(NAME, NAME.encode("latin-1"))),
         (NAME.encode(), 3, unicode_path("before it was renamed.jpg", b"other")),
     ],
-    ids=["macOS", "Linux", "Windows", "WinRAR", "Info-ZIP", "stale field"],
+    ids=["macOS", "Linux", "Java", "NTFS", "Windows", "WinRAR", "Info-ZIP", "stale field"],
 )
 def test_accented_names_are_read_as_each_system_writes_them(written, system, extra, tmp_path):
     assert names_in(tmp_path, written, system, extra) == [NAME]
