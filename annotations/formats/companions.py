@@ -22,6 +22,9 @@ CLASS_LIST = re.compile(
     r"(predefined_)?(class(es|_?names)|clases|labels)\.txt|notes\.json|.+\.(ya?ml|names|labels)",
     re.IGNORECASE,
 )
+YAML = (".yaml", ".yml")
+# How many key points a pose has, and how many numbers each.
+KEY_POINTS = re.compile(r"^kpt_shape:[\s\[-]+(\d{1,4})[\s,-]+([23])\b", re.MULTILINE)
 README = "readme.roboflow.txt"
 UNUSED = re.compile(
     r"(train|val|valid|trainval|test|default|labelmap|readme\.\w+)\.txt|.+\.(data|cache)", re.IGNORECASE
@@ -72,10 +75,12 @@ class Companions:
             if _is_companion(own) and path.stat().st_size <= MAX_BYTES:
                 self._folders[folder][own] = path
         self._classes_in, self._preparation_in = cache(self._read_classes), cache(self._read_preparation)
+        self._pose_length_in = cache(self._read_pose_length)
 
     def read(self, file: str, path: Path) -> OutlineFile:
-        lists = map(self._classes_in, _folders_above(file)) if syntax_of(path) == "lines" else ()
-        return read_outlines(path, next(filter(None, lists), None))
+        folders = list(_folders_above(file)) if syntax_of(path) == "lines" else []
+        names = next(filter(None, map(self._classes_in, folders)), None)
+        return read_outlines(path, names, next(filter(None, map(self._pose_length_in, folders)), 0))
 
     def preparation(self, file: str) -> Preparation | None:
         return next(filter(None, map(self._preparation_in, _folders_above(file))), None)
@@ -83,6 +88,11 @@ class Companions:
     def _read_preparation(self, folder: str) -> Preparation | None:
         paths = (path for name, path in self._folders[folder].items() if name.lower() == README)
         return next((read_readme(text_of(path)) for path in paths), None)
+
+    def _read_pose_length(self, folder: str) -> int:
+        paths = (path for name, path in self._folders[folder].items() if name.lower().endswith(YAML))
+        shapes = filter(None, (KEY_POINTS.search(text_of(path)) for path in paths))
+        return next((int(shape[1]) * int(shape[2]) for shape in shapes), 0)
 
     def _read_classes(self, folder: str) -> dict[str, str]:
         known: dict[str, tuple[str, str]] = {}
@@ -120,7 +130,7 @@ def _classes(name: str, path: Path) -> dict[str, str]:
 def _listed(name: str, text: str) -> Any:
     if name.endswith(".json"):
         return {one["id"]: one["name"] for one in json.loads(text).get("categories", [])}
-    if name.endswith((".yaml", ".yml")):
+    if name.endswith(YAML):
         # This loader keeps “no” and “01” as text.
         described = (
             yaml.load(text.replace("\xa0", " ").expandtabs(2), yaml.BaseLoader) if "names" in text else None

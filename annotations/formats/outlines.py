@@ -183,10 +183,11 @@ class Drawing:
 
 @dataclass
 class OutlineFile:
-    """`class_names` came in another file, for a format that only numbers its classes."""
+    """For YOLO, other files give `class_names`, and `pose_length`: how many numbers follow a pose's box."""
 
     format: str
     class_names: Mapping[str, str] = field(default_factory=dict)
+    pose_length: int = 0
     drawings: list[Drawing] = field(default_factory=list)
     microns_per_pixel: float | None = None
     _totals: Totals = field(default_factory=Totals)

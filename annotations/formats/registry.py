@@ -65,7 +65,9 @@ def recognise(path: Path) -> str | None:
         return UNREADABLE
 
 
-def read_outlines(path: Path, class_names: Mapping[str, str] | None = None) -> OutlineFile:
+def read_outlines(
+    path: Path, class_names: Mapping[str, str] | None = None, pose_length: int = 0
+) -> OutlineFile:
     if path.is_file() and not path.stat().st_size:
         raise Refusal(_("The file is empty."))
     document = documents.load(path)
@@ -74,7 +76,7 @@ def read_outlines(path: Path, class_names: Mapping[str, str] | None = None) -> O
         raise NoOutlines(
             _("The file holds no outlines in a format that can be read: %(formats)s.") % {"formats": titles}
         )
-    found = OutlineFile(name, class_names or {})
+    found = OutlineFile(name, class_names or {}, pose_length)
     try:
         FORMATS[name].read(document, found)
     except MALFORMED as error:

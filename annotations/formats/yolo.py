@@ -36,7 +36,7 @@ def read(document: Lines, found: OutlineFile) -> None:
             else:
                 name, *fields = line.split(maxsplit=2 * MAX_VERTICES + 2)
                 require_few_corners(len(fields) // 2)
-                outline = _outline([*map(number, fields)])
+                outline = _outline([*map(number, fields)], found.pose_length)
                 drawing.add(outline, _class(name, found, drawing))
     drawing.unit = Unit.PIXELS if in_pixels else Unit.FRACTIONS
 
@@ -59,10 +59,12 @@ def _class(name: str, found: OutlineFile, drawing: Drawing) -> str:
     return found.class_names.get(key, key)
 
 
-def _outline(values: list[float]) -> Outline:
+def _outline(values: list[float], pose_length: int) -> Outline:
     """A box or a polygon, which an oriented box is too. One number more is a model's confidence."""
     # Key points follow a box, each with 0, 1 or 2 for how visible it is. A tracker adds a whole number.
     is_pose = len(values) % 3 == 1 and set(values[6::3]) <= {0, 1, 2} and 2 in values[6::3]
+    # Without that third number, only the dataset's description tells key points from a polygon's corners.
+    is_pose = is_pose or len(values) - pose_length in (4, 5)
     is_box = len(values) < 6 or is_pose or (len(values) == 6 and values[5] >= MAX_FRACTION > values[4])
     values = values[:4] if is_box else values[: len(values) // 2 * 2]
     if any(abs(value) > MAX_FRACTION for value in values):

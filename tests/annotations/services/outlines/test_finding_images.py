@@ -192,6 +192,13 @@ def test_a_single_yolo_file_finds_the_names_in_a_folder_above(image, bring_folde
     assert placed() == [("a.png", "severe", *BOUNDS)]
 
 
+@pytest.mark.parametrize("shape", ["[2, 2]  # points, numbers", "\n- 2\n- 2"])
+def test_key_points_that_the_dataset_describes_are_not_corners(image, bring_folder, shape):
+    pose = f"{LINE.strip()} 0.3 0.3 0.6 0.9"
+    bring_folder({"labels/a.txt": pose, "data.yaml": f"names: [severe]\nkpt_shape: {shape}"})
+    assert placed() == [("a.png", "severe", *BOUNDS)]
+
+
 def test_lists_of_classes_that_disagree_are_named(image, bring_folder):
     with pytest.raises(Refusal, match=r"classes\.txt and data\.yaml give class 0 different names"):
         bring_folder({"a.txt": LINE, "classes.txt": "mild", "data.yaml": "names: [severe]"})
