@@ -56,6 +56,8 @@ def answered_by_flags(path: Path) -> Iterator[None]:
     try:
         yield
     except OpenQuestion as asked:
+        if not asked.question.answers:
+            raise
         flags = ", ".join(
             f"--column {shlex.quote(f'{field}={column}')}" for field, column in asked.question.answers
         )

@@ -21,6 +21,8 @@ COMPARISONS: dict[str, Callable[[float, float], bool]] = {
 }
 DIGITS = ("0", "#", "?")
 WHOLE_VALUE = ("general", "@")
+# Excel takes a case number such as 03-23 for a month.
+MONTH = re.compile(r"(mm?|yy|yyyy)([-/.])(mm?|yy|yyyy)")
 
 
 class CellFormat:
@@ -32,6 +34,7 @@ class CellFormat:
                 self.sections.append([])
             else:
                 self.sections[-1].append(token)
+        self.month = MONTH.fullmatch("".join(map(_literal, self.sections[0])).lower())
         self.is_plain = code.lower() in ("", "0", *WHOLE_VALUE)
 
     def text(self, text: str) -> str:
@@ -44,7 +47,7 @@ class CellFormat:
             return plain
         if self.is_date:
             with suppress(OverflowError, ValueError):
-                return date_shown(from_excel(value, self.epoch, timedelta=self.is_duration))
+                return self._date(from_excel(value, self.epoch, timedelta=self.is_duration))
             return plain
         tokens = next((one for one in self.sections if _applies(one, value)), [])
         kinds = {token.lower() for token in tokens}
@@ -55,6 +58,12 @@ class CellFormat:
         if kinds.intersection(WHOLE_VALUE):
             return _around(tokens, plain)
         return _in_digits(tokens, plain) if kinds.intersection(DIGITS) else plain
+
+    def _date(self, value: object) -> str:
+        if not (self.month and isinstance(value, datetime) and value.day == 1 and value.time() == time()):
+            return date_shown(value)
+        parts = {"m": str(value.month), "mm": f"{value:%m}", "yy": f"{value:%y}", "yyyy": f"{value:%Y}"}
+        return "".join(parts.get(part, part) for part in self.month.groups())
 
 
 def date_shown(value: object) -> str:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from annotations.sheets.places import is_in_mouth, is_institution
+from annotations.sheets.places import BARE_CODE, is_in_mouth, is_institution
 from annotations.sheets.questions import ColumnQuestion
 from annotations.sheets.table import Sheet
 from annotations.sheets.text import folded, letters, words
@@ -58,6 +58,7 @@ JOINING = r"of|the|in|d[aeo]|del|la"
 # Headers that name a case as often as they say what it is.
 CASE_OR_TYPE = ("lesion", "lesao", "specimen")
 MOST_JUDGED = 500
+FEWEST_PLACES = 3
 
 
 @dataclass
@@ -115,7 +116,10 @@ def names_types(sheet: Sheet, column: str) -> bool:
 
 
 def names_places(sheet: Sheet, column: str) -> bool:
-    return _share(sheet.cells(column), is_in_mouth) >= 0.5
+    """Under a header that a centre could have."""
+    return (
+        _share(sheet.cells(column), lambda cell: is_in_mouth(cell) and not BARE_CODE.fullmatch(cell)) >= 0.5
+    )
 
 
 def propose_columns(
@@ -190,7 +194,7 @@ class _Proposer:
 
     def _fits(self, name: str, column: str) -> bool:
         if name == "oral_site":
-            return names_places(self.sheet, column)
+            return _share(self.sheet.cells(column), is_in_mouth) >= 0.5
         if name == "sex" and {"h", "v"} & set(map(folded, self.sheet.examples(column))):
             return True
         choices = self.scale if name == "diagnosis" else ()
@@ -207,7 +211,7 @@ class _Proposer:
                 letters(self.sheet.heading(column)[1]) == "site"
                 and "oral_site" not in self.found.columns
                 and not _share(cells, lambda cell: is_institution(cell) or folded(cell) in self.sites)
-                and bool(_share(cells, is_in_mouth) or self._splits_a_patient(column))
+                and (_may_be_places(cells) or self._splits_a_patient(column))
             )
         if not (cells and is_open):
             return None
@@ -220,12 +224,32 @@ class _Proposer:
     def _splits_a_patient(self, column: str) -> bool:
         """Two centres may give out one pseudonym, but hardly always to people of the same age."""
         patient, age = (self.found.columns.get(name, "") for name in ("patient", "age"))
-        seen = defaultdict(set)
+        seen, members = defaultdict(set), defaultdict(set)
         for row in self.sheet.rows:
-            if {patient, age, column} <= row.cells.keys():
-                seen[folded(row.cells[patient])].add((folded(row.cells[column]), row.cells[age]))
-        split = [pairs for pairs in seen.values() if len(dict(pairs)) > 1]
-        return 2 * sum(len({age for _site, age in pairs}) == 1 for pairs in split) > len(split)
+            if {patient, column} <= row.cells.keys():
+                pseudonym, site = folded(row.cells[patient]), folded(row.cells[column])
+                members[site].add(pseudonym)
+                if age in row.cells:
+                    seen[pseudonym].add((site, row.cells[age]))
+        if split := [pairs for pairs in seen.values() if len(dict(pairs)) > 1]:
+            return 2 * sum(len({age for _site, age in pairs}) == 1 for pairs in split) > len(split)
+        return _overlap_here_and_there(list(members.values()))
+
+
+def _may_be_places(cells: Collection[str]) -> bool:
+    """Codes that run on past the mouth's, as C01 to C08 do, count centres."""
+    needed = 1 if _share(cells, BARE_CODE.fullmatch) == 1 else 1 / MOST_JUDGED
+    return _share(cells, is_in_mouth) >= needed
+
+
+def _overlap_here_and_there(groups: Sequence[set[str]]) -> bool:
+    """Centres share no pseudonym, or most, if each counts from 1. Places in the mouth share a few."""
+    counts = Counter(pseudonym for group in groups for pseudonym in group)
+    shared = {pseudonym for pseudonym, count in counts.items() if count > 1}
+    if len(groups) < FEWEST_PLACES or not shared:
+        return False
+    reach = sorted(map(len, groups))[-2]  # the largest centre counts on alone
+    return any(2 * len(group & shared) < min(len(group), reach) for group in groups)
 
 
 def sizes_without_unit(sheet: Sheet, mapping: Mapping[str, str]) -> list[str]:

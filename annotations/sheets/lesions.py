@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from annotations.sheets.columns import CASE_OR_TYPE, Proposal
 from annotations.sheets.questions import ColumnQuestion
 from annotations.sheets.table import Row, Sheet
-from annotations.sheets.text import folded, letters
+from annotations.sheets.text import folded, letters, words
 from annotations.sheets.values import is_missing, is_summary
 from oralsite.translation import gettext as _
 
@@ -19,6 +19,7 @@ REDCAP = {
     "form": re.compile("(redcap)?repeatinstrument|repetirinstrumento|instrumento(de)?repeti\\w+"),
     "event": re.compile("(redcap)?eventname|nomedoevento|nombredelevento"),
 }
+VISIT = re.compile(r"\b(visita?|follow ?up|consulta|retorno|seguimi?ento|appointment)\b")
 
 
 @dataclass
@@ -58,6 +59,7 @@ class _Sorter:
         self.instance = self.redcap.get("instance", "")
         self.describing = {*self.types, *(self.columns[name] for name in OF_A_LESION if name in self.columns)}
         self.mapped = set(self.columns.values())
+        self.visits = [one for one in sheet.columns if one not in self.mapped and VISIT.search(words(one))]
 
     def run(self) -> Lesions:
         rows = {row.number: row for row in self.sheet.rows}
@@ -150,6 +152,14 @@ class _Sorter:
     def _kept_apart(self, rows: list[Row]) -> list[Row]:
         """Two rows that describe a lesion differently, and name no case, would become one."""
         unnamed = [row for row in rows if not self._names(row) and self._describes(row)]
+        if self._are_visits(unnamed):
+            told: dict[str, dict[str, str]] = defaultdict(dict)
+            for row in unnamed:
+                for column, cell in row.cells.items():
+                    told[column].setdefault(folded(cell), cell)
+            cells = {column: "; ".join(said.values()) for column, said in told.items()}
+            numbers = {row.number for row in unnamed}
+            return [replace(row, cells=cells) if row.number in numbers else row for row in rows]
         for row in unnamed[1:]:
             if _content(row) != _content(unnamed[0]):
                 text = _(
@@ -157,6 +167,15 @@ class _Sorter:
                 )
                 self.found.refused.setdefault(row.number, text % {"row": unnamed[0].number})
         return rows
+
+    def _are_visits(self, rows: list[Row]) -> bool:
+        """They agree on every field, and each is of another visit."""
+        fields = self.mapped | self.describing
+        return (
+            len(rows) > 1
+            and any(len({row.cells.get(one) for row in rows} - {None}) == len(rows) for one in self.visits)
+            and len({frozenset(_content(self._only(row, fields)).items()) for row in rows}) == 1
+        )
 
     def _ask_for_the_case(self) -> None:
         if self.is_answered or self.file:
@@ -175,7 +194,8 @@ class _Sorter:
                 "“%(column)s” (%(examples)s) may not tell one case from another, so rows could merge. Say "
                 "which column names the case, or add one."
             ) % {"column": column, "examples": ", ".join(self.sheet.examples(column))}
-            answers = tuple(("case", one) for one in (*likely, column))
+            would_merge = column in self.types and self._repeats(column)
+            answers = tuple(("case", one) for one in (likely if would_merge else (*likely, column)))
             self.found.questions.append(ColumnQuestion("case", column, text, answers))
 
     def _repeats(self, column: str) -> bool:

@@ -37,6 +37,8 @@ ELSEWHERE = (
 INSTITUTION = re.compile(
     r"\b(hosp\w*|clinic[as]?|cent(re|er|ro)|universi\w+|institut\w+|facul\w+|school|college|infirmary|nhs)\b"
 )
+# Without its point, “C02” is a centre's code as readily as the tongue's.
+BARE_CODE = re.compile(r"c\d{2,3}", re.IGNORECASE)
 DOUBT = re.compile(r"\b(not|no|non|nao|except|exceto|excepto|near|or|ou)\b")
 
 

@@ -1,7 +1,7 @@
 """What a clinician's word in a cell stands for. A word that could mean two things gets no proposal."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from annotations.sheets.places import place_named
 from annotations.sheets.text import folded, words
@@ -27,6 +27,7 @@ LESION_TYPE = re.compile(
     r"\D*\b(\w*(plakia|plasia|ceratose|keratosis|queratosis)|li(ch|qu)en\w*|ulcer\w*|carcinoma|"
     r"(ch|qu)eiliti?[se]|fibro(sis|se|ma)|papill?oma|candid\w+|o?scc|olp|osm?f|pvl|opmd|"
     r"(in|ex)c?isional)\b\D*|cases?|casos?|control[es]?|benign[ao]?|malign(ant|[ao])"
+    r"|(type|tipo|class|classe|clase|category|categoria) \w+"
 )
 HABITS = {
     "never": "no|n|false|none|nao|nunca|(never|non) ?(smok|drink|us)(er|ed)|never"
@@ -84,10 +85,13 @@ def is_summary(cell: str) -> bool:
     return not CODE.search(cell) and bool(SUMMARY.fullmatch(words(cell)))
 
 
-def sex_initials(header: str, cells: Collection[str], chosen: Mapping[str, str]) -> dict[str, str | None]:
+def sex_initials(
+    header: str, cells: Collection[str], chosen: Mapping[str, str], marks_women: Callable[[], bool]
+) -> dict[str, str | None]:
     """What M, H and V stand for among these cells: M is male, but also mujer and mulher.
 
-    None where the user must say. `chosen` has what they have said, by the folded cell.
+    None where the user must say. `chosen` has what they have said, by the folded cell. `marks_women` tells
+    whether M stands beside a patient who is known to be female.
     """
     said = {words(cell): chosen.get(folded(cell), meaning("sex", cell)) for cell in cells}
     said = {"h": None} | said if "h m" in words(header) or "m h" in words(header) else said
@@ -102,7 +106,7 @@ def sex_initials(header: str, cells: Collection[str], chosen: Mapping[str, str])
     is_english = (
         not {"sexo", "genero"} & set(words(header).split()) and not {"mujer", "mulher", "h"} & said.keys()
     )
-    return initials | {"m": "male" if is_english else None}
+    return initials | {"m": "male" if is_english and not marks_women() else None}
 
 
 def meaning(field: str, cell: str) -> str | None:

@@ -43,28 +43,32 @@ def _any_of(pattern: str) -> re.Pattern[str]:
 PERSON = _any_of(
     r"dra?|doctor|prof|rater|reader|observer|pathologist|examiner|evaluator|grader|judge|coder|expert|"
     r"resident|student|dentist|(avaliad|evaluad|observad|examinad|leit|lect)ora?|patolog(ista|o|a)|juez|"
+    r"\w+(pathologist|patolog(ista|o|a))|histologista?|"
     r"juiz|especialista|residente|model|modelo|ai|ia|cnn|(r|obs|path) ?\d+"
 )
 TITLE = re.compile(r"(dra?|doctor|prof) ")
 REFERENCE = _any_of(
     r"truth|true|reference|ref|gt|gold ?standard|^gold$|^standard$|referencia|verdade?|gabarito|"
     r"padrao (de )?ouro|(patron|estandar) (de )?oro|answer key|^key$|correct (answer|grade|diagnosis)|actual|"
-    r"original|histolog(y|ia)|histopat\w+|biopsy (result|diagnosis)|definitiv[eo]"
+    r"original|histolog(y|ia)|histopath?(olog(y|ia|ic|ical|ic[oa]))?|biopsy (result|diagnosis)|"
+    r"definitiv[eo]"
 )
 CONSENSUS = _any_of(
     r"consensus|consenso|consensua\w+|majority|maioria|mayoria|majoritari[oa]|mayoritari[oa]|mode|moda|modal|"
     r"adjudicat(ed|ion)|adjudicad[oa]|agree(d|ment)?|disagree(ment)?|(con|dis)cord\w+|(des)?acuerdo|acordo|"
+    r"most (common|frequent|voted)|mai?s (comum|comun|frequente|frecuente|votad[oa])|"
     r"mean|average|avg|median|mediana|media|promedio|total|sum|stdev|difference|diferenca|diferencia|kappa"
 )
 FINAL = _any_of(r"final|overall|combined|resolved|match|diff")
 DOUBTFUL = _any_of(
     r"panel|painel|group|grupo|joint|team|conjunt[oa]|result(ado)?|decision|decisao|verdict|outcome|vot[eo]|"
+    r"veredic?to|conclus(ion|ao)|committee|comite|comissao|comision|board|junta|review|revis(ao|ion)|"
     r"standard|padrao|biopsy|biopsia|patholog(y|ical)|patologia|report|laudo|informe|diagnos\w+|dx"
 )
 INITIALS = re.compile(r"[A-Z]\.? ?[A-Z]\.?[A-Z]?\.?")
 ASIDE = _any_of(
     r"comments?|notes?|remarks?|comentarios?|observac\w+|^obs$|confidence|confident|confianca|confianza|"
-    r"certainty|certeza|date|fecha|seconds|duration|stain|feedback"
+    r"certainty|certeza|date|fecha|seconds|duration|stain|feedback|difficulty|dificuldade|dificultad"
 )
 CASE = _any_of(
     r"case|caso|image|imagem|imagen|img|slide|lamina|laminilla|photo|foto(grafia)?|picture|sample|amostra|"
@@ -77,6 +81,10 @@ MEDIUM = _any_of(
 ROUND = re.compile(r"(?:round|session|read|reading|rodada|sessao|leitura|ronda|sesion|lectura) ?(\d{1,3})")
 # These are matched with the whole of a header's letters.
 ROW_NUMBER = re.compile(r"|no?|nr|num|number|numero|sn|s[lr]?no|index|row|rownames?|x|unnamed0|code|codigo")
+RESULT = re.compile(
+    r"[tf][pn]|se|sp|[pn]pv|vp[pn]|auc|f1|kappa|accuracy|acuracia|exactitud|precision|recall|"
+    r"sensitivity|sensibilidade?|specificity|especificidade?"
+)
 FORM_STAMP = re.compile(
     r"timestamp|(start|completion|lastmodified)time|(start|end|recorded|submit|submission)date|datesubmitted|"
     r"submittedat|carimbodedata(e)?hora|marcatemporal|marcadetiempo|horodateur|zeitstempel|"

@@ -6,17 +6,18 @@ from pathlib import Path
 from annotations.sheets.columns import headed, names_places, names_types, which_twin
 from annotations.sheets.questions import OpenQuestion
 from annotations.sheets.reader import read_grid, sheet_from
-from annotations.sheets.text import folded, words
+from annotations.sheets.text import folded, letters, words
 from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
 from raters.sheets import headers, responses, wide
-from raters.sheets.choices import ONE_RATER, UNUSED, Choices, Layout
+from raters.sheets.choices import ONE_CASE, ONE_RATER, UNUSED, Choices, Layout
 from raters.sheets.headless import complete_header
 from raters.sheets.summary_rows import summary_rows
 
 MOST_ROWS = 500_000
 MOST_SUGGESTED = 4
 MOST_MEDIA = 10
+FEWEST_RESULTS = 2
 MOST_LISTED_ROWS = 10
 
 
@@ -37,6 +38,7 @@ def lay_out(layout: Layout) -> None:
     layout.take_choices()
     _find_fields(layout)
     if responses.has_raters_in_rows(layout):
+        _refuse_results(layout)
         responses.drop_answer_types(layout)
         _drop_summaries(layout, layout.column("rater") or layout.sheet.columns[0], names_people=True)
         responses.find_cases(layout)
@@ -61,6 +63,16 @@ def lay_out(layout: Layout) -> None:
 
 def case_column(layout: Layout) -> str:
     return layout.column("case") or layout.column("unit") or layout.column("patient")
+
+
+def _refuse_results(layout: Layout) -> None:
+    """A table of each rater's figures has a row for each rater too."""
+    results = [one for one in layout.free if headers.RESULT.fullmatch(letters(one))]
+    if len(results) >= FEWEST_RESULTS and ONE_CASE not in layout.settled:
+        raise Refusal(
+            _("The sheet holds results (%(columns)s). Give the ratings that they were worked out from.")
+            % {"columns": ", ".join(results[:MOST_SUGGESTED])}
+        )
 
 
 def _find_fields(layout: Layout) -> None:

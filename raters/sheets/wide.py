@@ -25,6 +25,8 @@ def find_raters(layout: Layout) -> None:
     _find_case(layout)
     for column in layout.free:
         if (record_field(column) and not is_one_of_many(layout, column)) or _is_aside(layout, column):
+            if _may_be_initials(layout, column):
+                raise _whether_rater(layout, column)
             layout.roles[column] = UNUSED
         elif headers.is_consensus(column):
             leave_out_consensus(layout, column)
@@ -50,6 +52,7 @@ def find_raters(layout: Layout) -> None:
         if _is_oddly_named(layout, column) or _follows_the_majority(layout, column):
             raise _whether_rater(layout, column)
     _require_distinct_raters(layout)
+    _note_a_follower(layout)
     layout.roles |= dict.fromkeys(layout.free, ONE_RATER)
 
 
@@ -135,6 +138,16 @@ def _is_aside(layout: Layout, column: str) -> bool:
     return bool(headers.ASIDE.search(words(column))) or layout.holds_dates(column)
 
 
+def _may_be_initials(layout: Layout, column: str) -> bool:
+    """“DX” beside “GS” and “SD”, with the same grades."""
+    if not headers.is_among_initials(column, _candidates(layout)):
+        return False
+    own = layout.answers(column)
+    return 2 * len(own & layout.answers(*_others(layout, column))) > len(own) and not _is_aside(
+        layout, column
+    )
+
+
 def _find_case(layout: Layout) -> None:
     """Row names and row numbers, as R, pandas and people put them first, are no rater's answers."""
     for column in layout.sheet.columns[:2]:
@@ -200,14 +213,35 @@ def _follows_the_majority(layout: Layout, column: str) -> bool:
     needed = (
         SPLITS_AMONG_ANY if len(kinds) > 1 else SPLITS_AMONG_TWO if len(others) == 2 else SPLITS_AMONG_MANY
     )
+    return _splits_followed(layout, column, others) >= needed
+
+
+def _note_a_follower(layout: Layout) -> None:
+    """Over a few cases a good rater may never leave the majority, so this is no ground for a question."""
+    *others, last = _candidates(layout)
+    if (
+        len(others) > 2
+        and last in layout.free
+        and not headers.PERSON.search(words(last))
+        and _splits_followed(layout, last, others) >= SPLITS_AMONG_MANY
+    ):
+        note = _(
+            "“%(column)s” always agrees with the majority of the others, and was counted as a rater. If it "
+            "is their consensus, leave it out."
+        )
+        layout.notes.append(note % {"column": last})
+
+
+def _splits_followed(layout: Layout, column: str, others: list[str]) -> int:
+    """The cases on which the others split, or 0 if it ever leaves their majority."""
     splits = 0
     for row in layout.sheet.rows[:MOST_COMPARED_ROWS]:
         votes = Counter(spelling(row.cells[one]) for one in others if one in row.cells)
         if column in row.cells and votes:
             if votes[spelling(row.cells[column])] < max(votes.values()) > 1:
-                return False
+                return 0
             splits += len(votes) > 1
-    return splits >= needed
+    return splits
 
 
 def _whether_rater(layout: Layout, column: str) -> Refusal:

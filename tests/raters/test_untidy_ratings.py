@@ -86,11 +86,53 @@ def test_a_doubtful_column_is_asked_about_and_each_answer_is_taken(read, header,
 
 @pytest.mark.parametrize(
     "header",
-    ["Pathologist,Resident,AI", "Dr Gold,Suma,Max", "1,2,3", "Grade 1,Grade 2,Grade 3", "Obs1,Obs2,Obs3"],
+    [
+        "Histopathologist 1,Histopathologist 2,Expert",
+        "Histopatologista A,Histopatólogo B,Residente",
+        "Pathologist,Resident,AI",
+        "Dr Gold,Suma,Max",
+        "1,2,3",
+        "Grade 1,Grade 2,Grade 3",
+        "Obs1,Obs2,Obs3",
+    ],
 )
 def test_raters_keep_their_place_whatever_they_are_called(read, header):
     table = read(wide(f"case,{header}", CASES, *NUMBERS))
     assert (list(table.raters), answers(table)) == (header.split(","), [list(one) for one in NUMBERS])
+
+
+@pytest.mark.parametrize("header", ["Veredito", "Conclusão", "Comitê", "Senior review"])
+def test_a_verdict_beside_first_names_is_asked_about(read, header):
+    with pytest.raises(OpenQuestion, match=header):
+        read(wide(f"case,Ana,Bruno,Carla,{header}", CASES, *WORDS, MAJORITY))
+
+
+@pytest.mark.parametrize(("cells", "is_noted"), [(MAJORITY, True), (WORDS[0], False)])
+def test_a_last_rater_who_never_leaves_the_majority_is_pointed_out(tmp_path, cells, is_noted):
+    (path := tmp_path / "ratings.csv").write_text(wide("case,Ana,Bruno,Carla,MV", CASES, *WORDS, cells))
+    assert any("“MV” always agrees" in note for note in read_lines(path, Choices()).notes) == is_noted
+
+
+@pytest.mark.parametrize("header", ["Most common", "Mais frequente", "Difficulty"])
+def test_other_columns_on_the_raters_scale_are_not_used(read, header):
+    assert list(read(wide(f"case,A,B,C,{header}", CASES, *NUMBERS, "01201201")).raters) == ["A", "B", "C"]
+
+
+def test_initials_that_spell_a_field_are_asked_about(read):
+    text = wide("case,GS,DX,SD,AGE", CASES, *WORDS, range(50, 58))
+    with pytest.raises(OpenQuestion, match="“DX” one more rater"):
+        read(text)
+    assert list(read(text, ("one_rater", "DX")).raters) == ["GS", "DX", "SD"]
+
+
+def test_a_table_of_results_is_refused(read):
+    with pytest.raises(Refusal, match="holds results"):
+        read("rater,tp,fn,tn,fp,accuracy\nA,13,3,12,3,0.81\nB,13,3,14,1,0.87\nC,16,0,12,3,0.9\n")
+
+
+def test_codes_of_centres_keep_their_patients_apart(read):
+    table = read("case,patient,site,A,B\n1,P1,C01,0,1\n2,P1,C02,1,1\n")
+    assert [unit.site for unit in table.units] == ["C01", "C02"]
 
 
 def test_dates_remarks_and_sums_beside_the_raters_are_not_used(read):
@@ -107,6 +149,9 @@ def test_dates_remarks_and_sums_beside_the_raters_are_not_used(read):
         "Total general,5,8,9",
         ",5,8,9",
         "Gesamt,5,8,9",
+        "Nº de graves,1,2,3",
+        "Number of severe,1,2,2",
+        "Schwer,1,2,3",
         "Positives,4,6,6\n% positive,50%,75%,75%",
         "\nKappa,0.18,,",
     ],
@@ -119,6 +164,7 @@ def test_rows_that_sum_up_are_no_cases(read, foot):
 def test_a_last_case_is_not_taken_for_a_total(read):
     assert len(read("case,A,B\n1,1,1\n2,1,1\n3,2,2\n").units) == 3
     assert len(read(wide("case,A,B,C", CASES, *NUMBERS) + "control,0,1,0").units) == 9
+    assert len(read(wide("A,B,C", *NUMBERS) + "3,3,3").units) == 9
 
 
 @pytest.mark.parametrize(
@@ -126,6 +172,7 @@ def test_a_last_case_is_not_taken_for_a_total(read):
     [
         wide("rater1,rater2,rater3", *NUMBERS),
         wide("V1,V2,V3", *NUMBERS) + "5,8,9",
+        wide("A,B,C", *NUMBERS) + "5,8,10",
         wide('"","A","B","C"', range(1, 9), *NUMBERS),
         wide(",A,B,C", range(8), *NUMBERS),
         wide("A,B,C", range(1, 9), *NUMBERS),

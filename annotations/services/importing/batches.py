@@ -105,7 +105,7 @@ def contents_of(batch: Batch) -> Contents:
 
 def mapping_of(batch: Batch) -> SheetMapping | None:
     sheet = sheet_of(batch)
-    return SheetMapping(batch.project, sheet, batch.columns, batch.values) if sheet else None
+    return SheetMapping(batch.project, sheet, batch.columns, batch.values, batch.site) if sheet else None
 
 
 def choose(*, batch: Batch, columns: Mapping[str, str], values: Mapping[str, Mapping[str, str]]) -> None:

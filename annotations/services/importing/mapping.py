@@ -66,7 +66,10 @@ class SheetMapping:
         sheet: Sheet,
         columns: Mapping[str, str],
         values: Mapping[str, Mapping[str, str]],
+        site: Site | None = None,
     ) -> None:
+        """`site` is the upload's, if it is for one site."""
+        self.project, self.site = project, site
         sites = project.sites.values_list("name", flat=True)
         proposal = propose_columns(
             sheet, columns, [*project.scale, *values.get("diagnosis", ())], list(sites)
@@ -135,13 +138,29 @@ class SheetMapping:
         for cell, count in cells.items():
             spellings.setdefault(folded(cell), cell)
             rows[folded(cell)] += count
-        initials = sex_initials(self.columns[name], cells, targets) if name == "sex" else {}
+        initials = (
+            sex_initials(self.columns[name], cells, targets, self._marks_women) if name == "sex" else {}
+        )
         terms = {}
         for key, count in rows.most_common():
             proposed = propose_value(name, key, list(self.choices[name]))
             proposed = initials.get(key.rstrip("."), proposed)
             terms[key] = Term(spellings[key], count, targets.get(key, proposed))
         return terms
+
+    def _marks_women(self) -> bool:
+        patient = self.columns.get("patient") or self.columns.get("case", "")
+        marked = {
+            (folded(row.cells.get(self.columns.get("site", ""), "")), folded(row.cells[patient]))
+            for row in self.sheet.rows
+            if patient in row.cells and words(row.cells.get(self.columns["sex"], "")) == "m"
+        }
+        women = Patient.objects.filter(project=self.project, sex=Sex.FEMALE)
+        women = women.filter(site=self.site) if self.site else women
+        return any(
+            marked & {(folded(site), folded(pseudonym)), ("", folded(pseudonym))}
+            for site, pseudonym in women.values_list("site__name", "pseudonym")
+        )
 
     def _target(self, name: str, typed: str) -> str:
         for value, label in {"": "", **self.choices[name]}.items():

@@ -1,6 +1,7 @@
 """Sheets of records as other tools and people write them give the right entries, or a question."""
 
 import re
+from datetime import date
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -59,6 +60,26 @@ def test_places_in_the_mouth_are_no_centres(mapped, header, cells, places):
     ]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "patient,centre\nP1,C01\nP1,C02\n",
+        "patient,site,oral_site\nP1,C01,lip\nP1,C02,lip\n",
+        "patient,site\nP1,C01\nP2,C02\nP3,C07\n",
+        "patient,site\nP1,North\nP2,North\nP3,North\nP1,South\nP1,East\n",
+        "patient,site\nP1,1\nP2,2\nP3,3\n",
+    ],
+)
+def test_codes_and_shared_pseudonyms_of_centres_raise_no_question(mapped, text):
+    assert [one.site for one in entries(mapped(text))] == [row.split(",")[1] for row in text.split()[1:]]
+
+
+def test_a_code_without_a_point_is_read_by_its_header_and_the_known_centres(mapped, project):
+    assert entries(mapped("patient,Topography\nP1,C02\n"))[0].values == {"oral_site": "tongue"}
+    project.sites.create(name="C02")
+    assert [one.site for one in entries(mapped("patient,site\nP1,C01\nP2,C02\n"))] == ["C01", "C02"]
+
+
 def test_centres_stay_centres(mapped):
     text = "patient,age,site\nP1,50,Lip and Palate Centre\nP1,61,São Paulo\nP2,44,Total Care Clinic\n"
     assert [one.site for one in entries(mapped(text))] == [
@@ -74,6 +95,10 @@ def test_centres_stay_centres(mapped):
         "patient,case,age,site\nP1,A,50,1\nP1,B,50,2\n",
         "patient,site\n1,Tongue\n2,LLB\n3,HP\n",
         "patient,location\n1,City Hospital\n",
+        "patient,case,site\nP1,1,C01\nP1,2,C02\nP3,3,C03\n",
+        "patient,site\nP1,C001\nP2,C002\n",
+        "patient,case,Site\nP1,1,Zunge\nP1,2,Mundboden\nP2,3,Wange\n",
+        "patient,case,Site\nP1,1,1\nP1,2,3\nP2,3,2\n",
     ],
 )
 def test_a_site_that_could_be_either_is_asked_about(mapped, text):
@@ -102,6 +127,7 @@ def test_types_of_lesion_name_no_case(mapped, text):
     [
         ("Patient,Lesion\nP1,Leukoplakia\nP2,Leukoplakia\n", ["", ""]),
         ("File,Lesion\na.jpg,OLP\nb.jpg,OLP\n", ["", ""]),
+        ("File,Lesion\na.jpg,tipo A\nb.jpg,tipo A\nc.jpg,tipo B\n", ["", "", ""]),
         ("Patient,Case,Accession\nP1,Case,S-1\nP2,Case,S-2\n", ["S-1", "S-2"]),
         ("Patient,Case\nP1,oscc_1\nP1,oscc_1\nP2,ulcer\n", ["oscc_1", "oscc_1", "ulcer"]),
         ("Patient,Lesion\nP1,1\nP1,2\nP2,1\n", ["1", "2", "1"]),
@@ -123,6 +149,19 @@ def test_nothing_is_asked_where_the_cases_are_plain(mapped, text, cases):
 )
 def test_only_a_plain_header_makes_grades_the_reference(mapped, header, is_reference):
     assert ("diagnosis" in mapped(f"patient,{header}\nP1,severe\n").columns) == is_reference
+
+
+def test_no_answer_is_offered_that_would_merge_lesions(project, tmp_path):
+    (path := tmp_path / "sheet.csv").write_text("Lesão,diagnosis\nLeucoplasia,severe\nLeucoplasia,healthy\n")
+    with pytest.raises(Refusal, match=r"names the case, or add one\.$"):
+        call_command("import_images", project.name, "--sheet", path)
+
+
+def test_visits_that_agree_are_one_lesion(mapped):
+    text = "patient,diagnosis,visit\nP1,severe,1\nP1,{},2\n"
+    assert [one.extra for one in entries(mapped(text.format("severe")))] == [{"visit": "1; 2"}] * 2
+    with pytest.raises(Refusal, match="another lesion"):
+        entries(mapped(text.format("healthy")))
 
 
 def test_two_lesions_of_one_patient_never_become_one(mapped):
@@ -151,6 +190,26 @@ def test_two_lesions_of_one_patient_never_become_one(mapped):
 def test_m_is_read_beside_the_other_letters(mapped, header, cells, sexes):
     rows = "\n".join(f"P{number},{cell}" for number, cell in enumerate(cells.split()))
     assert [term.target for term in mapped(f"Paciente,{header}\n{rows}").terms["sex"].values()] == sexes
+
+
+def test_m_alone_is_asked_about_beside_a_stored_woman(mapped, project):
+    project.sites.create(name="North").patients.create(project=project, pseudonym="P2", sex="female")
+
+    def read_as(rows, values=None):
+        return mapped(f"patient,sex,centre\n{rows}", values).terms["sex"]["m"].target
+
+    assert [read_as("p2,M,\nP3,M,"), read_as("P2,M,North")] == [None, None]
+    assert [read_as("P3,M,"), read_as("P2,M,South"), read_as("P2,M,\nP3,F,")] == ["male"] * 3
+    assert read_as("P2,M,", {"sex": {"M": "female"}}) == "female"
+
+
+def test_a_case_number_that_excel_took_for_a_month_reads_as_shown(mapped):
+    book = Workbook()
+    book.active.append(["case", "seen"])
+    book.active.append([date(2023, 3, 1), date(2023, 3, 17)])
+    for cell in book.active[2]:
+        cell.number_format = r"mm\-yy"
+    assert [(one.case, one.extra) for one in entries(mapped(book))] == [("03-23", {"seen": "2023-03-17"})]
 
 
 def test_m_follows_what_the_user_says_of_h(mapped):
