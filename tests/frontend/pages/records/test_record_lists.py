@@ -80,6 +80,7 @@ def test_a_longer_list_makes_no_more_queries(project, north, south, get):
     get("images", "")  # a session's first request notes the time
     few = counts()
     add_records(project, [north, south], range(2, 120))
+    get("images", "")  # and the first after new records looks for similar names, once
     assert counts() == few
 
 
