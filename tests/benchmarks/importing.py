@@ -91,11 +91,11 @@ def row_by_row(path):
         for row in csv.DictReader(sheet):
             facts = {name: row[name] for name in ("age", "sex", "tobacco")}
             patient, _ = project.patients.update_or_create(
-                facts, site=sites[row["site"]], pseudonym=row["patient"]
+                defaults=facts, site=sites[row["site"]], pseudonym=row["patient"]
             )
             facts = {name: row[name] for name in ("oral_site", "size_mm")}
             facts |= {"reference": row["diagnosis"], "reference_version": 1, "extra": {"note": row["note"]}}
-            case, _ = project.cases.update_or_create(facts, patient=patient, code=row["case"])
+            case, _ = project.cases.update_or_create(defaults=facts, patient=patient, code=row["case"])
             case.reference_revisions.create(version=1, reference=case.reference)
     print("{}")
 
@@ -128,10 +128,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="a slide of 10,000 px square, not 40,000")
     side = 10_000 if parser.parse_args().quick else 40_000
-    fields, sheet = DATA / "carcinoma-224", measure_sheet(20_000)
+    fields = DATA / "carcinoma-224"
     results = {
-        "sheet": sheet,
-        "ratio": round(sheet["row_by_row"]["seconds"] / sheet["new"]["seconds"], 1),
         "carcinoma_224": measure(fields, 540, "--sheet", fields / "labels.csv", "--column", "patient=group"),
         "slide_side": side,
     }
@@ -141,7 +139,9 @@ def main():
         with TemporaryDirectory() as folder, ProcessPoolExecutor(1) as writer:
             writer.submit(write_slide, Path(folder, file), side).result()
             results[name] = measure(folder, 1)
-    print(json.dumps(results))
+    sheet = measure_sheet(20_000)
+    ratio = round(sheet["row_by_row"]["seconds"] / sheet["new"]["seconds"], 1)
+    print(json.dumps(results | {"sheet": sheet, "ratio": ratio}))
 
 
 if __name__ == "__main__":
