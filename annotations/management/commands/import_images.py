@@ -106,6 +106,8 @@ def _notes(mapping: SheetMapping | None, contents: Contents, expected: Forecast)
     notes = [outlines % {"file": name} for name in contents.outlines]
     if mapping is None:
         return notes
+    if expected.new_sites:
+        notes.append(_("New sites: %(names)s.") % {"names": ", ".join(expected.new_sites)})
     if count := expected.files_without_row:
         text = ngettext(
             "%(count)d file has no row, so no diagnosis comes with it.",

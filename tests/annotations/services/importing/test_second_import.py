@@ -325,3 +325,8 @@ def test_a_picture_beside_a_case_that_has_none_is_pointed_out(run):
 def test_an_extra_column_in_another_letter_case_is_the_same_field(run):
     run("patient,case,note\nP1,C1,old\n")
     assert differences(run("patient,case,Note\nP1,C1,new\n")["changes"]) == [("extra.note", "old", "new")]
+
+
+def test_a_misspelt_site_is_named_as_new(run):
+    run("patient,site\nP1,South\n")
+    assert "New sites: Suoth." in run("patient,site\nP2,Suoth\n")["notes"]
