@@ -64,10 +64,12 @@ class Filer:
         site, patient, code = here = image.parent.stored_path
         if agrees(entry, here) and entry.patient in ("", patient) and entry.case in ("", code):
             return here
-        if not entry.patient and entry.case and not agrees(replace(entry, site=""), here):
+        # A patient whom nobody has named goes by the case. Any other stays: codes repeat among patients.
+        is_refiled = entry.case and folded(entry.case) != folded(code)
+        if is_refiled and not entry.patient and is_assumed(image.parent.parent):
             if case := self._one_case(entry):
                 return case.stored_path
-            patient = entry.case if is_assumed(image.parent.parent) else patient
+            patient = entry.case
         patient = entry.patient or patient
         is_unfiled = not entry.site and site == self.drafts.default_site and came_without_sheet(image)
         if is_unfiled and (case := self._made_ahead(entry, entry.case or code)):

@@ -76,8 +76,11 @@ class Mover:
             if former.children or former.path in self._named or self.drafts.is_frozen(former):
                 continue
             known = {name: value for name, value in former.filled().items() if name not in mapped}
-            has_history = former.versions > 1 or any(
-                map(former.by_hand, [former.level.name, *former.setters])
+            place = former.level.name, former.level.parent
+            has_history = (
+                former.versions > 1
+                or any(name in former.setters for name in place)
+                or any(map(former.by_hand, [*place, *former.setters]))
             )
             heirs = self._heirs[former]
             if not has_history and any(all(one.value(n) == v for n, v in known.items()) for one in heirs):

@@ -19,7 +19,7 @@ from oralsite.refusal import Refusal
 from tests.annotations.services.importing.importing import by_hand, records, write_pictures
 
 SEEDS, STEPS = int(os.environ.get("SEEDS", 16)), 14
-ONCE_WRONG = [89, 98, 130, 149, 166, 172, 251, 380, 395]
+ONCE_WRONG = [42, 89, 98, 114, 130, 149, 166, 172, 251, 380, 395]
 CELLS = {
     "file": ["a.png", "b.png", "c.png", "d.png"],
     "patient": ["P1", "P2", "p2", "P3"],

@@ -330,3 +330,9 @@ def test_an_extra_column_in_another_letter_case_is_the_same_field(run):
 def test_a_misspelt_site_is_named_as_new(run):
     run("patient,site\nP1,South\n")
     assert "New sites: Suoth." in run("patient,site\nP2,Suoth\n")["notes"]
+
+
+def test_a_case_code_alone_does_not_take_an_image_to_another_patient(run, case):
+    run("patient,case\nP2,L1\n")
+    run("file,case\na.jpg,L1\n")
+    assert filed() == [(MAIN, "P1", "L1", "healthy", "a.jpg"), (MAIN, "P2", "L1", "")]
