@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from typing import Any
 
 from django.db import models
@@ -44,10 +45,7 @@ class PredictionTarget(models.Model):
     def heat_classes(self) -> list[tuple[str, list[bool]]]:
         """What a heat map can show evidence for: each side, and each grade that is not a side by itself."""
         positive = self.positive_classes
-        sides = [
-            (" / ".join(self.positive), positive),
-            (" / ".join(self.negative), [not one for one in positive]),
-        ]
+        sides = [(self.side(True), positive), (self.side(False), [not one for one in positive])]
         each = [(grade, [one == grade for one in self.grades]) for grade in self.grades]
         return sides + [one for one in each if one[1] not in (sides[0][1], sides[1][1])]
 
@@ -60,7 +58,18 @@ class PredictionTarget(models.Model):
             probabilities[..., 1] if probabilities.shape[-1] == 2 else probabilities @ self.positive_classes
         )
 
-    def call(self, positive: bool, probabilities: Floats) -> str:
-        side = self.positive if positive else self.negative
-        likelihood = dict(zip(self.grades, probabilities, strict=False))
-        return max(side, key=lambda grade: likelihood.get(grade, 0))
+    def side(self, positive: bool) -> str:
+        """Its name: all its grades."""
+        return " / ".join(self.positive if positive else self.negative)
+
+    def grade(self, positive: bool, probabilities: Iterable[float] | None) -> str | None:
+        """The likeliest on the side that was called, so that grade and call agree. None if it gave none."""
+        if probabilities is None or not self.grades:
+            return None
+        likelihood = dict(zip(self.grades, probabilities, strict=True))
+        side = [one for one in self.grades if (one in self.positive) == positive and likelihood[one] > 0]
+        return max(side, key=likelihood.__getitem__, default=None)
+
+    def call(self, positive: bool, probabilities: Iterable[float] | None = None) -> str:
+        """A grade only if the model predicted it."""
+        return self.grade(positive, probabilities) or self.side(positive)

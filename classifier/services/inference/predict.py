@@ -30,7 +30,7 @@ class ScoredBox:
     cautions: list[Caution]
     samples: int = 0
     score: float | None = None
-    call: str = ""  # the likeliest grade on the side that was called, or its mildest if it does not grade
+    call: str = ""
     evidence: Evidence | None = None
 
 

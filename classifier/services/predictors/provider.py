@@ -1,6 +1,7 @@
 """What studies, dashboards and inference may ask of a model. Each origin overrides what it can give."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from annotations.models import Image
@@ -38,6 +39,14 @@ class Provider:
     def scores(self, unit: str) -> dict[Any, float]:
         """By the unit's id, and only from a fit that never saw the unit's patient. Some units have none."""
         return {}
+
+    def probabilities(self, unit: str) -> dict[Any, list[float]]:
+        """Of each of the predictor's `grades`, like `scores`. Empty for a model of two sides."""
+        return {}
+
+    def unfamiliar(self, unit: str, *, at: datetime | None = None) -> set[Any]:
+        """Those of `scores` that are unlike what it learnt from, as that stood `at` a time, or else now."""
+        return set()
 
     def folds(self, unit: str) -> dict[Any, FoldFit]:
         """The fit behind each of `scores`. A unit that the model itself scored is not in it."""
