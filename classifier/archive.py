@@ -13,6 +13,7 @@ from classifier.models import (
     Fit,
     LoadedModel,
     Lock,
+    OperatingPoint,
     Place,
     Prediction,
     Predictor,
@@ -55,6 +56,7 @@ archive(Table(Fit, files=("weights",)))
 archive(Table(Prediction))
 archive(Table(Curve))
 archive(Table(Evaluation, fixed={"job": None}, check=lambda row: row.results and row.headline))
+archive(Table(OperatingPoint))
 archive(Table(ThresholdLook))
 archive(Table(DeletedModel))
 archive(Table(Search, check=lambda row: row.design))

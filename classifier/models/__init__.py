@@ -7,7 +7,7 @@ from classifier.models.experiments import Experiment
 from classifier.models.fits import Curve, Fit, Learner, Prediction
 from classifier.models.loaded import LoadedModel
 from classifier.models.locks import Lock
-from classifier.models.predictors import Origin, Predictor
+from classifier.models.predictors import OperatingPoint, Origin, Predictor
 from classifier.models.runs import Finding, Run, Scope
 from classifier.models.searches import Search, Trial
 from classifier.models.splits import Place, Split
@@ -26,6 +26,7 @@ __all__ = [
     "LeftOut",
     "LoadedModel",
     "Lock",
+    "OperatingPoint",
     "Origin",
     "Place",
     "Prediction",

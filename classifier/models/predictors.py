@@ -1,3 +1,4 @@
+from datetime import datetime
 from typing import Self
 
 from django.db import models
@@ -35,7 +36,7 @@ class Predictor(PredictionTarget):
     project = models.ForeignKey(Project, models.CASCADE, related_name="predictors")
     name = models.CharField(_("name"), max_length=120)
     origin = models.CharField(max_length=20, choices=Origin)
-    threshold = models.FloatField(help_text="The least score that is called positive.")
+    threshold = models.FloatField(help_text="The least score that is called positive, as planned.")
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -50,3 +51,34 @@ class Predictor(PredictionTarget):
     @property
     def is_finished(self) -> bool:
         return self.origin != Origin.TRAINED or self.experiment.job.status == Status.DONE
+
+    def operating_point(self, at: datetime | None = None) -> "OperatingPoint":
+        """The one that new calls are made at, as that stood `at` a time, or else now."""
+        adopted = [one for one in self.operating_points.all() if at is None or one.created_at <= at]
+        planned = OperatingPoint(predictor=self, threshold=self.threshold, created_at=self.created_at)
+        return adopted[0] if adopted else planned
+
+
+class OperatingPoints(ProjectQuerySet["OperatingPoint"]):
+    project_path = "predictor__project"
+    roles = SEE_RESULTS
+
+
+class OperatingPoint(models.Model):
+    """A threshold for new calls. The latest is in force, and one without a name is the planned one again."""
+
+    predictor = models.ForeignKey(Predictor, models.CASCADE, related_name="operating_points")
+    name = models.CharField(_("name"), max_length=80, blank=True)
+    threshold = models.FloatField()
+    miss_cost = models.FloatField(null=True, help_text="The cost that it follows from, where that is known.")
+    created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = OperatingPoints.as_manager()
+
+    class Meta:
+        ordering = ["-pk"]
+
+    @property
+    def is_adopted(self) -> bool:
+        return bool(self.name)
