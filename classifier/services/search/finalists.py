@@ -6,6 +6,7 @@ from classifier.models import Experiment, Place, Search, Split
 from classifier.plans.search_design import OPTIMISTIC, Candidate
 from classifier.services.evaluation.performance import score_experiment
 from classifier.services.search.titles import title_of
+from classifier.services.training.names import free_name
 from oralsite.jobs.services import enqueue_whole
 
 
@@ -16,7 +17,7 @@ def create_finalist(search: Search, candidate: Candidate, share: float) -> Exper
     note = f" ({_(OPTIMISTIC)})" if design.select_on_test else ""
     finalist = Experiment.objects.create(
         **Experiment.fields_from(design.plan_of(candidate), search.dataset_of(candidate.size)),
-        name=f"{title_of(candidate)}, {search.name}{note}",
+        name=free_name(project, f"{title_of(candidate)}, {search.name}{note}"),
         split=_without_folds(search),
         job=enqueue_whole("train", project=project, actor=search.created_by, parent=search.job, share=share),
         created_by=search.created_by,

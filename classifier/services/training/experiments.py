@@ -15,6 +15,7 @@ from classifier.plans.trainings import split_into_jobs, trainings_of
 from classifier.services.datasets.freezing import freeze
 from classifier.services.datasets.sampling import Selection, select_samples
 from classifier.services.datasets.splits import cohort_of, store_split
+from classifier.services.training.names import free_name
 from oralsite.jobs.models import Job
 from oralsite.jobs.services import enqueue_part, enqueue_whole, resume
 from oralsite.projects import audit
@@ -91,7 +92,7 @@ def start_experiment(
     with transaction.atomic():
         experiment = Experiment.objects.create(
             **Experiment.fields_from(draft.plan, freeze(project, draft.selection)),
-            name=name or default_name(project, draft.plan),
+            name=free_name(project, name.strip() or default_name(draft.plan)),
             split=split or store_split(project, str(plan.protocol), draft.folds),
             job=queue_trainings(project, draft.plan, len(draft.folds), actor),
             created_by=actor,
@@ -133,8 +134,5 @@ def model_title(plan: Plan) -> str:
             return _("Fine-tuned %(network)s") % {"network": backbone_title(plan.backbone)}
 
 
-def default_name(project: Project, plan: Plan) -> str:
-    name = DEFAULT_NAMES[plan.samples] % {"model": model_title(plan)}
-    # Dashboards tell models apart by name.
-    earlier = project.predictors.filter(name__startswith=name).count()
-    return f"{name} ({earlier + 1})" if earlier else name
+def default_name(plan: Plan) -> str:
+    return DEFAULT_NAMES[plan.samples] % {"model": model_title(plan)}
