@@ -1,0 +1,29 @@
+"""Whether a unit is like those that a model learnt from, told from its samples' distances.
+
+A distance is in units of the model's limit, so a sample beyond 1 is unlike them.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from statistics import median
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`familiar` is None where no check could be made. The call then stands."""
+
+    familiar: bool | None = None
+    distance: float | None = None
+    accepted: bool = False  # it is familiar only because its site was accepted
+    nearest: list[int] = field(default_factory=list)  # ids of training samples, for an unfamiliar unit
+
+
+def unit_distance(distances: Iterable[float | None]) -> float | None:
+    """The median, so that a fold or a speck of dust in one tile does not cost an image its call."""
+    each = list(distances)
+    known = [one for one in each if one is not None]
+    return median(known) if known and len(known) == len(each) else None
+
+
+def is_familiar(distance: float | None) -> bool | None:
+    return None if distance is None else distance <= 1
