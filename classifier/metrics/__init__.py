@@ -1,5 +1,6 @@
 """How well calls match a reference, each number with its n and its 95% interval. Needs no Django."""
 
+from classifier.metrics.agreement.reference import confusion_matrix, weighted_kappa
 from classifier.metrics.between_fits import FoldFit, Folds
 from classifier.metrics.confusion import Counts
 from classifier.metrics.estimate import Estimate
@@ -14,7 +15,9 @@ __all__ = [
     "FoldFit",
     "Folds",
     "Performance",
+    "confusion_matrix",
     "figure_of_merit",
     "paired_difference",
     "performance",
+    "weighted_kappa",
 ]

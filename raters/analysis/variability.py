@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from django.utils.translation import gettext_noop
 
 from classifier.metrics import Estimate
+from classifier.metrics.agreement.weights import Weights
 from classifier.metrics.proportion import Proportion
 from raters.analysis.study import Analysis
 from raters.stats import Kind, agreement, variability
 from raters.stats.codes import MISSING
 from raters.stats.scoreboard import regular_raters
-from raters.stats.weights import Weights
 
 NOTHING_ASSESSED = gettext_noop("Nothing was assessed.")
 

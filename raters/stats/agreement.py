@@ -8,22 +8,22 @@ from itertools import combinations
 import numpy as np
 
 from classifier.metrics import Estimate
+from classifier.metrics.agreement.cohen import cohen_kappa
+from classifier.metrics.agreement.reference import NO_GRADES
+from classifier.metrics.agreement.weights import Weights, by_rank
 from classifier.metrics.arrays import Flags, Indices
 from classifier.metrics.clusters import Clusters
 from classifier.metrics.quantiles import t95
 from oralsite.translation import gettext_noop
 from raters.stats import coefficients
 from raters.stats.coefficients import Coefficient, fleiss_kappa, gwet_ac, krippendorff_alpha, raw_agreement
-from raters.stats.cohen import cohen_kappa
 from raters.stats.consensus import count_votes
 from raters.stats.panel import Panel, Standard
 from raters.stats.rating import Sitting
 from raters.stats.table import RatingsTable
-from raters.stats.weights import Weights, by_rank
 
 UNORDERED = gettext_noop("The order of the grades is not known.")
 NO_REFERENCE_GRADE = gettext_noop("The standard is not a grade of this scale.")
-NO_GRADES = gettext_noop("No case with a reference grade was given a grade.")
 NO_SPREAD = gettext_noop("Agreement is the same on every case, which gives no interval.")
 
 # None stands for Krippendorff's ordinal metric.

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from classifier.metrics import Estimate
+from classifier.metrics.agreement.weights import Weights
 from oralsite.translation import gettext as _
 from raters.stats import agreement, jackknife, usefulness, variability
 from raters.stats.consensus import dawid_skene
@@ -21,7 +22,6 @@ from raters.stats.pairs import compare_pairs
 from raters.stats.panel import FEWEST_READS, Panel, Standard
 from raters.stats.scoreboard import Scored, regular_raters, score, score_majority
 from raters.stats.table import RatingsTable
-from raters.stats.weights import Weights
 
 Document = dict[str, Any]
 MOST_FOR_ALL_PAIRS = 40

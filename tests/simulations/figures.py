@@ -7,14 +7,14 @@ from scipy.special import expit, ndtr, ndtri
 from scipy.stats import binom, multivariate_normal
 
 from classifier.metrics import figure_of_merit, performance
+from classifier.metrics.agreement.cohen import cohen_kappa
+from classifier.metrics.agreement.weights import Weights
 from classifier.metrics.calibration import calibration_intercept, calibration_slope
 from classifier.metrics.clusters import Clusters
 from classifier.metrics.net_benefit import net_benefit
 from classifier.metrics.proportion import Proportion
 from raters.stats import agreement
-from raters.stats.cohen import cohen_kappa
 from raters.stats.scoreboard import score_majority
-from raters.stats.weights import Weights
 from tests.simulations.panels import Design
 from tests.simulations.situations import Situation, Target, covers
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
 
+from classifier.metrics.agreement.weights import Weights
 from frontend.reporting.blocks import Block, Cell, Chart, Column, column, count, figure, table
 from frontend.reporting.charts.intervals import spreads, with_intervals
 from frontend.reporting.charts.matrices import kappa_map
@@ -13,7 +14,6 @@ from frontend.reporting.results.dashboard import Dashboard
 from raters.analysis import variability
 from raters.analysis.labels import sitting_label
 from raters.stats import Kind
-from raters.stats.weights import Weights
 
 MOST_IN_HALF_WIDTH = 12
 

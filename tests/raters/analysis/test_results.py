@@ -1,5 +1,6 @@
 import pytest
 
+from classifier.metrics.agreement.weights import Weights
 from raters.analysis import accuracy, comparisons, variability
 from raters.analysis.accuracy import GroupCall
 from raters.analysis.cases import CaseFilter, Outcome, matching_places
@@ -9,7 +10,6 @@ from raters.services.closing.close import close_study
 from raters.services.reading.reads import Answers, submit_read
 from raters.stats import Kind
 from raters.stats.usefulness import calibration
-from raters.stats.weights import Weights
 from tests.raters.studies import H, S, add_cases, add_study, assignments_of
 
 

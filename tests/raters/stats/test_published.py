@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 
 from classifier.metrics import Estimate
+from classifier.metrics.agreement.cohen import cohen_kappa
+from classifier.metrics.agreement.weights import Weights
 from classifier.metrics.clusters import Clusters
 from raters.stats import Sitting, agreement
-from raters.stats.cohen import cohen_kappa
 from raters.stats.consensus import dawid_skene
 from raters.stats.mcnemar import mcnemar
 from raters.stats.multi_reader import Verdict, analyse, between_conditions, model_against_panel
 from raters.stats.pairs import compare_pairs
 from raters.stats.scoreboard import score
 from raters.stats.variability import spread
-from raters.stats.weights import Weights
 from tests.classifier.metrics.published import assert_holds, assert_meets, assert_same_error, expected, sheet
 from tests.raters.stats.tables import published
 

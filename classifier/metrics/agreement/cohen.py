@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from classifier.metrics import Estimate
+from classifier.metrics.agreement.linearised import NO_PAIRS, ONE_ANSWER, ONE_PATIENT, Linearised, around
 from classifier.metrics.arrays import Floats, Indices
 from classifier.metrics.clusters import Clusters
+from classifier.metrics.estimate import Estimate
 from classifier.metrics.proportion import Proportion
-from raters.stats.coefficients import NO_PAIRS, ONE_ANSWER, ONE_PATIENT, Linearised, around
 
 
 def cohen_kappa(first: Indices, second: Indices, weights: Floats, patients: Indices) -> Estimate:
