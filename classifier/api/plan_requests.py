@@ -14,7 +14,7 @@ from classifier.plans.presets import PRESETS
 from classifier.plans.recipes import SETTINGS, Plan
 from classifier.plans.search_design import LISTS
 from classifier.plans.settings import Setting
-from classifier.services.datasets.planning import make_plan
+from classifier.services.datasets.planning import copy_plan, make_plan
 from classifier.services.predictors.origins import plan_of, require_training
 from oralsite.api.base import strictly_valid
 from oralsite.projects.models import Project
@@ -68,7 +68,8 @@ def experiment_requested(request: Request, project: Project) -> ExperimentReques
     earlier = Predictor.objects.visible_to(request.user).filter(project=project)
     options = given.get("settings", {})
     if "copy_of" in given:
-        plan = plan_of(get_object_or_404(earlier, pk=given["copy_of"])).with_options(**options)
+        original = get_object_or_404(earlier, pk=given["copy_of"])
+        plan = copy_plan(project, plan_of(original), original.domain.get("kinds", []), **options)
     else:
         plan = make_plan(project, given.get("preset"), **options)
     split = (

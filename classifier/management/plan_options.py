@@ -6,12 +6,15 @@ from enum import StrEnum
 from typing import Any
 
 from django.core.management import CommandParser
+from django.utils.translation import gettext as _
 
 from classifier.plans.presets import PRESETS
 from classifier.plans.recipes import SETTINGS, Plan
 from classifier.plans.settings import Setting
+from classifier.services.datasets.kinds import KindNeeded
 from classifier.services.datasets.planning import make_plan
 from oralsite.projects.models import Project
+from oralsite.refusal import Refusal
 
 
 def add_plan_options(parser: CommandParser) -> None:
@@ -25,7 +28,15 @@ def add_settings(parser: CommandParser, settings: Mapping[str, Setting]) -> None
 
 
 def plan_from(project: Project, options: dict[str, Any]) -> Plan:
-    return make_plan(project, options["preset"], **{name: options[name] for name in SETTINGS})
+    try:
+        return make_plan(project, options["preset"], **{name: options[name] for name in SETTINGS})
+    except KindNeeded as refusal:
+        raise Refusal(
+            _(
+                "This project has both histology and photographs, and a model learns from one kind of image. "
+                "Add --kind histology or --kind photograph."
+            )
+        ) from refusal
 
 
 def _argument(setting: Setting) -> dict[str, Any]:

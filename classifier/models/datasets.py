@@ -24,6 +24,7 @@ class LeftOut(models.TextChoices):
     NO_GRADE = "no_grade", _("Regions with neither a grade nor a reference diagnosis")
     UNAPPROVED = "unapproved", _("Regions that are not approved")
     OTHER_SITE = "other_site", _("Cases of other sites")
+    OTHER_KIND = "other_kind", _("Images of the other kind")
     OTHER_LABEL = "other_label", _("Regions with other labels")
     NOT_IN_SPLIT = "not_in_split", _("Cases of patients who are not in the reused folds")
     BLANK = "blank", _("Blank tiles")

@@ -5,13 +5,18 @@ from typing import Any
 
 from classifier.plans.errors import PlanError
 from classifier.plans.protocols import KFold, LeaveOneOut
-from classifier.plans.recipes import Augmentation, Plan, Recipe, SampleKind, Trains
+from classifier.plans.recipes import Augmentation, Kind, Plan, Recipe, SampleKind, Trains
 from oralsite.translation import gettext as _
 from oralsite.translation import gettext_noop
 
 DEFAULT_PRESET = "histology-tiles"
 PATCH_PRESET = "photograph-patches"
-HISTOLOGY_PAPER: dict[str, Any] = {"samples": SampleKind.CUTOUTS, "size": 256, "protocol": LeaveOneOut()}
+HISTOLOGY_PAPER: dict[str, Any] = {
+    "kind": Kind.HISTOLOGY,
+    "samples": SampleKind.CUTOUTS,
+    "size": 256,
+    "protocol": LeaveOneOut(),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +33,7 @@ def _photograph_paper(backbone: str, trains: Trains, title: str, description: st
     plan = Plan(
         recipe=Recipe.FINETUNE,
         backbone=backbone,
+        kind=Kind.PHOTOGRAPH,
         samples=SampleKind.PATCHES,
         size=128,
         protocol=KFold(10),
@@ -51,13 +57,13 @@ PRESETS = {
             description=gettext_noop(
                 "Cuts each image into tiles and learns from the case's diagnosis. Needs no drawing."
             ),
-            plan=Plan(backbone="resnet18", samples=SampleKind.GRID, size=224),
+            plan=Plan(backbone="resnet18", kind=Kind.HISTOLOGY, samples=SampleKind.GRID, size=224),
         ),
         Preset(
             name="histology-cutouts",
             title=gettext_noop("Histology, placed cutouts"),
             description=gettext_noop("Learns from the square cutouts placed along the basal border."),
-            plan=Plan(backbone="resnet18", samples=SampleKind.CUTOUTS, size=256),
+            plan=Plan(backbone="resnet18", kind=Kind.HISTOLOGY, samples=SampleKind.CUTOUTS, size=256),
         ),
         Preset(
             name="drawn-regions",
@@ -73,7 +79,7 @@ PRESETS = {
             description=gettext_noop(
                 "Learns from small squares that lie more than 80% inside an outlined region."
             ),
-            plan=Plan(backbone="resnet18", samples=SampleKind.PATCHES, size=128),
+            plan=Plan(backbone="resnet18", kind=Kind.PHOTOGRAPH, samples=SampleKind.PATCHES, size=128),
         ),
         Preset(
             name="whole-images",
@@ -89,7 +95,7 @@ PRESETS = {
             description=gettext_noop(
                 "A very small model on the grey texture of each cutout. Needs no pretrained weights."
             ),
-            plan=Plan(recipe=Recipe.TEXTURE, samples=SampleKind.CUTOUTS, size=256),
+            plan=Plan(recipe=Recipe.TEXTURE, kind=Kind.HISTOLOGY, samples=SampleKind.CUTOUTS, size=256),
         ),
         Preset(
             name="histology-mlp",

@@ -26,6 +26,14 @@ class Recipe(StrEnum):
     FINETUNE = "finetune"  # a pretrained backbone, trained further
 
 
+class Kind(StrEnum):
+    """Of image."""
+
+    AUTO = "auto"  # settled before a training starts. A plan of the first release took every kind.
+    HISTOLOGY = "histology"
+    PHOTOGRAPH = "photograph"
+
+
 class SampleKind(StrEnum):
     CUTOUTS = "cutouts"
     PATCHES = "patches"
@@ -110,6 +118,7 @@ class Plan:
         unused=False,
     )
 
+    kind: Kind = setting(Kind.AUTO, gettext_noop("Kind of image"), before=Kind.AUTO)
     samples: SampleKind = setting(SampleKind.GRID, gettext_noop("Kind of samples"))
     size: int = setting(224, gettext_noop("Sample size in pixels"), MIN_SIZE, MAX_SIZE)
     stride: int = setting(

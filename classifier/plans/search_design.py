@@ -20,7 +20,7 @@ LONGEST_LIST = 8
 LISTS = {"first_widths": (1, 500), "widths": (1, 500), "curve_patients": (4, 100_000)}
 # The settings of a plan that all of a search's trainings have in common.
 COMMON = (
-    *("samples", "size", "stride", "share", "unapproved", "sites", "labels", "protocol"),
+    *("kind", "samples", "size", "stride", "share", "unapproved", "sites", "labels", "protocol"),
     *("training_share", "tuning_share", "seed", "unit", "aggregation", "iterations"),
 )
 OF_RESNET = ("epochs", "batch", "rate", "head_factor", "grey")

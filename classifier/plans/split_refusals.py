@@ -7,16 +7,15 @@ from oralsite.translation import gettext_noop
 ALL_IN_ONE_FOLD = {
     "positive": gettext_noop(
         "All positive patients are tested in one fold (%(sites)s), which leaves none to learn "
-        "from. Add positive cases elsewhere, or use folds that mix the sites (kfold:5)."
+        "from. Add positive cases elsewhere, or use folds that mix the sites."
     ),
     "negative": gettext_noop(
         "All negative patients are tested in one fold (%(sites)s), which leaves none to learn "
-        "from. Add negative cases elsewhere, or use folds that mix the sites (kfold:5)."
+        "from. Add negative cases elsewhere, or use folds that mix the sites."
     ),
     "grade": gettext_noop(
         "All %(grade)s patients are tested in one fold (%(sites)s), which leaves none to "
-        "learn from. Add %(grade)s cases elsewhere, or use folds that mix the sites "
-        "(kfold:5)."
+        "learn from. Add %(grade)s cases elsewhere, or use folds that mix the sites."
     ),
 }
 ONE_PATIENT = {

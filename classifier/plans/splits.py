@@ -138,9 +138,9 @@ class Cohort(Generic[Patient]):
             raise PlanError(
                 _(
                     "%(folds)d folds need at least %(folds)d patients, and there are %(patients)d. Add "
-                    "patients, or use %(patients)d folds (%(protocol)s)."
+                    "patients, or use %(patients)d folds."
                 )
-                % {"folds": count, "patients": patients, "protocol": KFold(patients)}
+                % {"folds": count, "patients": patients}
             )
         return [frozenset().union(*order[first::count]) for first in range(count)]
 
@@ -148,7 +148,7 @@ class Cohort(Generic[Patient]):
         names = sorted(set(self.sites.values()))
         if len(names) < 2:
             raise PlanError(
-                _("Site against site needs patients of two sites. Add some, or use folds (kfold:5).")
+                _("Site against site needs patients of two sites. Add some, or use folds of patients.")
             )
         return [frozenset(one for one, site in self.sites.items() if site == name) for name in names]
 

@@ -11,6 +11,7 @@ from classifier.plans.recipes import (
     Augmentation,
     CallUnit,
     Jitter,
+    Kind,
     Loss,
     Plan,
     Recipe,
@@ -28,6 +29,7 @@ CHOICES: dict[str, dict[Any, Any]] = {
         Recipe.MLP: _("MLP on grey pixels"),
         Recipe.FINETUNE: _("Fine-tuned network (slow)"),
     },
+    "kind": {Kind.AUTO: _("Any"), Kind.HISTOLOGY: _("Histology"), Kind.PHOTOGRAPH: _("Photographs")},
     "samples": {
         SampleKind.GRID: _("Tiles"),
         SampleKind.CUTOUTS: _("Cutouts"),

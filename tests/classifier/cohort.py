@@ -27,6 +27,14 @@ def add_cohort(project, patients=4, cases_each=1):
             add_image(project, patient=f"P{number}", diagnosis=project.scale[severe], pixels=pixels)
 
 
+def add_photographs(project, patients=4):
+    """Of the patients of `add_cohort`, each in a case of its own."""
+    for number in range(patients):
+        pixels = np.rot90(tissue(number % 2, mark=number))[..., ::-1].copy()
+        image = add_image(project, patient=f"P{number}", diagnosis=project.scale[number % 2], pixels=pixels)
+        project.images.filter(pk=image.pk).update(kind="photograph")
+
+
 def queue(project, **options):
     plan = make_plan(project, **{"samples": "grid", "size": SIDE, "protocol": "kfold:2", **options})
     return start_experiment(project=project, plan=plan, actor=None)

@@ -53,6 +53,7 @@ def _as_json(experiment: Experiment) -> dict[str, Any]:
         "experiment": experiment.pk,
         "name": experiment.name,
         "plan": experiment.stored_plan,
+        "kinds": dataset.domain["kinds"],
         "unit": dataset.unit,
         "threshold": experiment.threshold,
         "dataset": {

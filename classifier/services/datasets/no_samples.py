@@ -6,10 +6,16 @@ from django.utils.translation import gettext as _
 
 from annotations.models import Image
 from classifier.models import LeftOut
-from classifier.plans.recipes import MIN_SIZE, Plan, SampleKind
+from classifier.plans.recipes import MIN_SIZE, Kind, Plan, SampleKind
 
 
 def why_nothing(plan: Plan, left_out: Counter[LeftOut], images: list[Image]) -> str:
+    if not images and left_out[LeftOut.NOT_IN_SPLIT]:
+        return _("No patient of the reused folds has an image of this kind. Choose new folds.")
+    if not images and left_out[LeftOut.OTHER_KIND]:
+        if plan.kind is Kind.HISTOLOGY:
+            return _("There are no histology images to learn from. Add some, or choose photographs.")
+        return _("There are no photographs to learn from. Add some, or choose histology.")
     if images and left_out[LeftOut.SMALL_IMAGE] == len(images):
         return _(
             "A sample of %(size)d px is larger than every image. "

@@ -1,48 +1,64 @@
 """From a few choices, or none, to a whole plan that suits the project."""
 
+from collections.abc import Sequence
 from statistics import mode
 from typing import Any
 
-from annotations.models import ImageKind, Region, RegionKind
+from annotations.models import Region, RegionKind
 from classifier.plans.presets import DEFAULT_PRESET, PATCH_PRESET, PRESETS, Preset, find_preset
-from classifier.plans.recipes import Plan, SampleKind
+from classifier.plans.recipes import SETTINGS, Kind, Plan, SampleKind
+from classifier.services.datasets.kinds import images_of, settle_kind
 from classifier.services.datasets.sampling import window_of
 from oralsite.projects.models import Project
 
 # A few trial drawings must not shrink the dataset to the images that have them.
 MOST_IMAGES = 0.8
+DRAWN_PRESETS = {RegionKind.CUTOUT: "histology-cutouts", RegionKind.POLYGON: "drawn-regions"}
 
 
-def suggest_preset(project: Project) -> Preset:
-    images = project.images.filter(case__in=project.cases.included())
+def suggest_preset(project: Project, kind: Kind) -> Preset:
+    images = images_of(project, kind)
     regions = Region.objects.present().approved() if project.review_required else Region.objects.present()
-    tiles = find_preset(DEFAULT_PRESET)
-    candidates = (
-        ("histology-cutouts", images.filter(regions__in=regions.filter(kind=RegionKind.CUTOUT))),
-        ("drawn-regions", images.filter(regions__in=regions.filter(kind=RegionKind.POLYGON))),
-        (
-            tiles.name,
-            images.filter(kind=ImageKind.HISTOLOGY, width__gte=tiles.plan.size, height__gte=tiles.plan.size),
-        ),
-    )
     enough = max(1, MOST_IMAGES * images.count())
-    return find_preset(
-        next((name for name, suited in candidates if suited.distinct().count() >= enough), "whole-images")
-    )
+    for shape, name in DRAWN_PRESETS.items():
+        if images.filter(regions__in=regions.filter(kind=shape)).distinct().count() >= enough:
+            return find_preset(name)
+    return undrawn_preset(project, kind)
+
+
+def undrawn_preset(project: Project, kind: Kind) -> Preset:
+    """Tiles of histology, where they fit."""
+    images, tiles = images_of(project, kind), find_preset(DEFAULT_PRESET)
+    fitting = images.filter(width__gte=tiles.plan.size, height__gte=tiles.plan.size)
+    if kind is Kind.HISTOLOGY and fitting.count() >= max(1, MOST_IMAGES * images.count()):
+        return tiles
+    return find_preset("whole-images")
 
 
 def make_plan(project: Project, preset: str | None = None, **options: Any) -> Plan:
     """`options` are those of `Plan.with_options`; None leaves a choice to the preset."""
-    if preset:
-        base = find_preset(preset)
-    else:
-        for_samples = (one for one in PRESETS.values() if one.plan.samples == options.get("samples"))
-        base = next(for_samples, None) or suggest_preset(project)
-    plan = base.plan.with_options(**options)
+    base = find_preset(preset) if preset else None
+    kind = kind_for(project, base.plan.kind if base else Kind.AUTO, options)
+    for_samples = (one for one in PRESETS.values() if one.plan.samples == options.get("samples"))
+    base = base or next(for_samples, None) or suggest_preset(project, kind)
+    plan = base.plan.with_options(**options | {"kind": kind})
     if plan.samples is SampleKind.PATCHES and options.get("size") is None:
         return plan.with_options(size=find_preset(PATCH_PRESET).plan.size)
     if plan.samples is SampleKind.CUTOUTS and options.get("size") is None:
-        placed = Region.objects.present().filter(image__project=project, kind=RegionKind.CUTOUT)
+        placed = Region.objects.present().filter(image__in=images_of(project, kind), kind=RegionKind.CUTOUT)
         if sizes := [window_of(cutout).width for cutout in placed]:
             return plan.with_options(size=mode(sizes))
     return plan
+
+
+def copy_plan(project: Project, original: Plan, learnt_from: Sequence[str], **options: Any) -> Plan:
+    """A plan of the first release names no kind, so the kinds that its model `learnt_from` stand in."""
+    usual = Kind(learnt_from[0]) if len(learnt_from) == 1 and learnt_from[0] in list(Kind) else original.kind
+    plan = original.with_options(**options)
+    return plan.with_options(kind=kind_for(project, usual, options | {"sites": plan.sites}))
+
+
+def kind_for(project: Project, usual: Kind, options: dict[str, Any]) -> Kind:
+    """`usual` is that of the preset, or of the model that is copied."""
+    chosen = SETTINGS["kind"].read(options.get("kind") or Kind.AUTO)
+    return settle_kind(project, chosen, usual, options.get("sites") or ())

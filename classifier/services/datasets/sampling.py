@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass, field
 from itertools import groupby
 from statistics import median_low
 
-from django.db.models import Prefetch, Q
+from django.db.models import Prefetch, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from annotations.geometry.patches import PatchRule, patch_corners
@@ -15,7 +15,7 @@ from annotations.models import Image, Region, RegionKind
 from annotations.storage import picture_of
 from classifier.models import LeftOut, Sample, Unit
 from classifier.plans.errors import PlanError
-from classifier.plans.recipes import MIN_SIZE, CallUnit, Plan, SampleKind
+from classifier.plans.recipes import MIN_SIZE, CallUnit, Kind, Plan, SampleKind
 from classifier.plans.windows import Window, covering, grid_windows, square_around
 from classifier.services.datasets.blank_tiles import blank_among
 from classifier.services.datasets.locks import link_numbers, locked_patients
@@ -38,6 +38,7 @@ class Selection:
 
     plan: Plan
     microns_per_pixel: float | None = None
+    unlabelled: bool = False  # samples need no grade, as where a model is only run
     samples: list[Sample] = field(default_factory=list)
     left_out: Counter[LeftOut] = field(default_factory=Counter)
     small_regions: list[Region] = field(default_factory=list)
@@ -69,11 +70,20 @@ class Selection:
 def select_samples(project: Project, plan: Plan, patients: set[int] | None = None) -> Selection:
     """With `patients`, only those and the locked ones give samples."""
     selection = Selection(plan)
+    images = _images(project, selection, None if patients is None else patients | locked_patients(project))
+    if plan.samples in ONE_SCALE:
+        scales = [one for one in images.values_list("microns_per_pixel", flat=True) if one]
+        selection.microns_per_pixel = median_low(scales) if scales else None
+    take_samples(project, selection, images)
+    if not selection.samples:
+        raise PlanError(why_nothing(plan, selection.left_out, list(images)))
+    return selection
+
+
+def take_samples(project: Project, selection: Selection, images: QuerySet[Image]) -> None:
+    """Add the samples of these images, at the selection's scale, whatever their site or kind."""
     locked, links = locked_patients(project), link_numbers(project)
-    images = _images(project, selection, None if patients is None else patients | locked)
-    if plan.samples in ONE_SCALE and (scales := [i.microns_per_pixel for i in images if i.microns_per_pixel]):
-        selection.microns_per_pixel = median_low(scales)
-    for image in images:
+    for image in _with_regions(project, selection, images.select_related("case__patient__site")):
         for found in _samples_of(image, selection):
             if isinstance(found, Sample):
                 found.locked = image.case.patient_id in locked
@@ -86,18 +96,15 @@ def select_samples(project: Project, plan: Plan, patients: set[int] | None = Non
                 _("That makes more than %(most)d samples. Choose a larger sample size, or place cutouts.")
                 % {"most": MAX_SAMPLES}
             )
-    if plan.samples in ONE_SCALE:
+    if selection.plan.samples in ONE_SCALE:
         _set_blanks_aside(selection)
-    if not selection.samples:
-        raise PlanError(why_nothing(plan, selection.left_out, images))
-    return selection
 
 
 def window_of(region: Region) -> Window:
     return covering(*from_geojson(region.geometry).bounds)
 
 
-def _images(project: Project, selection: Selection, patients: set[int] | None) -> list[Image]:
+def _images(project: Project, selection: Selection, patients: set[int] | None) -> QuerySet[Image]:
     plan, left_out = selection.plan, selection.left_out
     _require_known(plan.sites, project.sites.values_list("name", flat=True))
     _require_known(plan.labels, project.labels.values_list("name", flat=True))
@@ -105,13 +112,24 @@ def _images(project: Project, selection: Selection, patients: set[int] | None) -
     for reason, wanted in (
         (LeftOut.OTHER_SITE, Q(patient__site__name__in=plan.sites) if plan.sites else Q()),
         (LeftOut.EXCLUDED, Q(pk__in=project.cases.included())),
-        (LeftOut.NOT_IN_SPLIT, Q() if patients is None else Q(patient__in=patients)),
     ):
         left_out[reason] = cases.count() - cases.filter(wanted).count()
         cases = cases.filter(wanted)
     left_out[LeftOut.NO_IMAGE] = cases.filter(images=None).count()
 
-    images = project.images.filter(case__in=cases).select_related("case__patient__site")
+    images = project.images.filter(case__in=cases)
+    if plan.kind is not Kind.AUTO:
+        left_out[LeftOut.OTHER_KIND] = images.exclude(kind=plan.kind).count()
+        images = images.filter(kind=plan.kind)
+    if patients is not None:
+        outside = images.exclude(case__patient__in=patients)
+        left_out[LeftOut.NOT_IN_SPLIT] = cases.filter(pk__in=outside.values("case")).count()
+        images = images.filter(case__patient__in=patients)
+    return images
+
+
+def _with_regions(project: Project, selection: Selection, images: QuerySet[Image]) -> list[Image]:
+    plan, left_out = selection.plan, selection.left_out
     if plan.samples not in DRAWN:
         return list(images)
     regions = Region.objects.present().filter(kind=DRAWN[plan.samples]).select_related("label")
@@ -140,7 +158,7 @@ def _samples_of(image: Image, selection: Selection) -> Iterator[Sample | LeftOut
         yield LeftOut.SMALL_IMAGE
     elif plan.samples in DRAWN:
         yield from _drawn_samples(image, selection, side)
-    elif not image.case.reference:
+    elif not (image.case.reference or selection.unlabelled):
         yield LeftOut.NO_REFERENCE
     elif plan.samples is SampleKind.GRID:
         yield from (_sample(image, window) for window in grid_windows(image.width, image.height, side))
@@ -155,7 +173,7 @@ def _drawn_samples(image: Image, selection: Selection, side: int) -> Iterator[Sa
         yield LeftOut.NO_CUTOUT if cutouts else LeftOut.NO_POLYGON
     for region in image.regions.all():
         window = window_of(region)
-        if not (_own_grade(region) or image.case.reference):
+        if not (_own_grade(region) or image.case.reference or selection.unlabelled):
             yield LeftOut.NO_GRADE
         elif cutouts:
             yield _sample(image, square_around(window, side, image.width, image.height), region)

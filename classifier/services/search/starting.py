@@ -17,7 +17,7 @@ from classifier.plans.splits import Fold
 from classifier.plans.windows import square_around
 from classifier.services.datasets.freezing import freeze
 from classifier.services.datasets.locks import lock_patients
-from classifier.services.datasets.planning import make_plan, suggest_preset
+from classifier.services.datasets.planning import kind_for, make_plan, suggest_preset
 from classifier.services.datasets.sampling import SQUARES, Selection, select_samples
 from classifier.services.datasets.splits import cohort_of, store_split
 from oralsite.jobs.services import enqueue, resume
@@ -51,10 +51,11 @@ class Draft:
 
 def make_design(project: Project, preset: str, **options: Any) -> Design:
     """Cutouts where the project has them, and otherwise tiles. None leaves a choice to the preset."""
-    drawn = suggest_preset(project).plan.samples is SampleKind.CUTOUTS
+    kind = kind_for(project, DESIGNS[preset].plan.kind, options)
+    drawn = suggest_preset(project, kind).plan.samples is SampleKind.CUTOUTS
     samples = options.get("samples") or (SampleKind.CUTOUTS if drawn else SampleKind.GRID)
-    size = make_plan(project, samples=samples, size=options.get("size")).size
-    return DESIGNS[preset].with_options(**options | {"samples": samples, "size": size})
+    size = make_plan(project, kind=kind, samples=samples, size=options.get("size")).size
+    return DESIGNS[preset].with_options(**options | {"kind": kind, "samples": samples, "size": size})
 
 
 def draft_search(project: Project, design: Design) -> Draft:

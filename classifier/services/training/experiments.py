@@ -13,6 +13,7 @@ from classifier.plans.recipes import Plan, Recipe, SampleKind
 from classifier.plans.splits import Fold
 from classifier.plans.trainings import split_into_jobs, trainings_of
 from classifier.services.datasets.freezing import freeze
+from classifier.services.datasets.kinds import settle_kind
 from classifier.services.datasets.sampling import Selection, select_samples
 from classifier.services.datasets.splits import cohort_of, store_split
 from classifier.services.training.names import free_name
@@ -58,7 +59,7 @@ class Draft:
 
 def draft_experiment(project: Project, plan: Plan, split: Split | None = None) -> Draft:
     """With `split`, its folds replace the plan's protocol. A plan that cannot work is refused."""
-    patients = None
+    plan, patients = plan.with_options(kind=settle_kind(project, plan.kind, sites=plan.sites)), None
     if split:
         if not split.fold_count:
             raise Unworkable(_("That experiment has no folds to reuse. Choose another."), "protocol")

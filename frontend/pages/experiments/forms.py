@@ -10,7 +10,8 @@ from classifier.plans.backbones import BACKBONES
 from classifier.plans.errors import PlanError
 from classifier.plans.presets import PRESETS
 from classifier.plans.protocols import HoldOut, KFold
-from classifier.plans.recipes import SETTINGS, Plan
+from classifier.plans.recipes import SETTINGS, Kind, Plan
+from classifier.services.datasets.kinds import kinds_in
 from classifier.services.datasets.planning import make_plan, suggest_preset
 from classifier.services.predictors.origins import plan_of
 from frontend.pages.experiments.setting_fields import DECIDERS, Group, field_for, grouped, hidden_settings
@@ -25,7 +26,7 @@ PROTOCOLS = {
     REUSE: _("The folds of another model"),
 }
 OF_PROTOCOL = {"folds": "kfold", "percent": "holdout", "folds_of": REUSE}
-DATA = ("samples", "size", "stride", "share", "sites", "labels", "unapproved")
+DATA = ("kind", "samples", "size", "stride", "share", "sites", "labels", "unapproved")
 TEST = ("protocol", *OF_PROTOCOL, "realisations", "training_share", "tuning_share", "seed")
 CALL = ("unit", "aggregation", "miss_cost", "calibrated")
 MODEL = tuple(
@@ -74,8 +75,9 @@ class ExperimentForm(forms.Form):
             empty_label=None,
             help_text=_("The two are then tested on the same patients. Patients added since are left out."),
         )
+        kind = next(iter(kinds_in(project)), Kind.AUTO)
         titles = {one.name: (gettext(one.title), gettext(one.description)) for one in PRESETS.values()}
-        self.starts = {name: values_of(make_plan(project, name)) for name in PRESETS}
+        self.starts = {name: values_of(make_plan(project, name, kind=kind)) for name in PRESETS}
         if original:
             hint = gettext("The same settings, on the data as they are now. Change any under Advanced.")
             titles = {COPY: (gettext("A copy of “%(name)s”") % {"name": original}, hint)} | titles
@@ -87,7 +89,7 @@ class ExperimentForm(forms.Form):
             widget=forms.RadioSelect,
             choices=[(name, format_html(CHOICE, *words)) for name, words in titles.items()],
         )
-        first = COPY if original else suggest_preset(project).name
+        first = COPY if original else suggest_preset(project, kind).name
         self.initial = {"preset": first, **self.starts[first]}
 
     @property

@@ -12,6 +12,7 @@ STORED = {
     "version": 1,
     "recipe": "probe",
     "backbone": "dinov2-small",
+    "kind": "photograph",
     "samples": "patches",
     "size": 128,
     "stride": 100,
@@ -35,6 +36,7 @@ def test_a_stored_plan_is_read_and_written_back_unchanged():
     plan = Plan.from_json(STORED)
     assert plan == Plan(
         backbone="dinov2-small",
+        kind="photograph",
         samples=SampleKind.PATCHES,
         size=128,
         stride=100,

@@ -65,7 +65,7 @@ def test_folds_follow_the_seed_and_not_the_order_of_samples():
         ([], "nothing to train on"),
         (cohort(0, 9), "No patient has positive samples"),
         (cohort(9, 1) * 4, "Only one patient has negative samples"),
-        (cohort(2, 2) * 4, r"there are 4\. Add patients, or use 4 folds \(kfold:4\)"),
+        (cohort(2, 2) * 4, r"there are 4\. Add patients, or use 4 folds\.$"),
     ],
 )
 def test_too_few_patients_are_refused_with_advice(samples, advice):
