@@ -11,6 +11,8 @@ from classifier.models import (
     Experiment,
     Finding,
     Fit,
+    ImportedModel,
+    ImportedPrediction,
     LoadedModel,
     Lock,
     OperatingPoint,
@@ -52,6 +54,8 @@ archive(Table(Experiment, check=lambda row: (row.plan, row.stored_results and ro
 archive(
     Table(LoadedModel, files=("weights",), check=lambda row: (row.plan, TrainingSamples(**row.training_data)))
 )
+archive(Table(ImportedModel, check=lambda row: row.omissions))
+archive(Table(ImportedPrediction))
 archive(Table(Fit, files=("weights",)))
 archive(Table(Prediction))
 archive(Table(Curve))

@@ -10,7 +10,7 @@ from django.db.models import F, Q, QuerySet
 
 from annotations.models import Case, Image, Patient
 from annotations.services.records.erasure import StillRunning
-from classifier.models import Dataset, Fit, Lock, Place, Sample
+from classifier.models import Dataset, Fit, ImportedModel, ImportedPrediction, Lock, Place, Sample
 from classifier.services.training.previews import delete_previews
 from classifier.storage import folders
 from oralsite.jobs.models import Job
@@ -19,10 +19,11 @@ from oralsite.projects.models import Project
 
 # What holds each kind of record, and by which link.
 HOLDERS: dict[Any, list[tuple[Any, str]]] = {
-    Image: [(Sample, "image")],
-    Case: [(Sample, "case")],
+    Image: [(Sample, "image"), (ImportedPrediction, "image")],
+    Case: [(Sample, "case"), (ImportedPrediction, "case")],
     Patient: [
         (Sample, "case__patient"),
+        (ImportedPrediction, "case__patient"),
         (Place, "patient"),
         (Lock, "patient"),
         (Fit.training_patients.through, "patient"),
@@ -46,6 +47,8 @@ def erase_patient(patient: Patient) -> None:
         raise StillRunning(running)
     datasets.update(erased_patients=F("erased_patients") + 1)
     samples.delete()
+    scored = ImportedPrediction.objects.filter(case__patient=patient).values("model")
+    ImportedModel.objects.filter(pk__in=scored).update(erased_patients=F("erased_patients") + 1)
     delete_previews(patient.project)
     transaction.on_commit(partial(_empty, folders(patient.project_id).cache))
 
@@ -55,7 +58,7 @@ def delete_cache(project: Project) -> None:
 
 
 def frozen_among(records: QuerySet[Any]) -> set[int]:
-    """A dataset and its folds hold records. A run only looked at them."""
+    """A dataset, its folds and imported predictions hold records. A run only looked at them."""
     return {
         pk
         for model, path in HOLDERS[records.model]

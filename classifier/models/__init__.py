@@ -2,9 +2,11 @@
 
 from classifier.models.cohorts import DatasetCase
 from classifier.models.datasets import Dataset, LeftOut, Sample
+from classifier.models.declarations import Declaration, Learnt
 from classifier.models.evaluations import DeletedModel, Evaluation, ThresholdLook
 from classifier.models.experiments import Experiment
 from classifier.models.fits import Curve, Fit, Learner, Prediction
+from classifier.models.imported import ImportedModel, ImportedPrediction, Omission, ThresholdSource
 from classifier.models.loaded import LoadedModel
 from classifier.models.locks import Lock
 from classifier.models.predictors import OperatingPoint, Origin, Predictor
@@ -17,15 +19,20 @@ __all__ = [
     "Curve",
     "Dataset",
     "DatasetCase",
+    "Declaration",
     "DeletedModel",
     "Evaluation",
     "Experiment",
     "Finding",
     "Fit",
+    "ImportedModel",
+    "ImportedPrediction",
     "Learner",
+    "Learnt",
     "LeftOut",
     "LoadedModel",
     "Lock",
+    "Omission",
     "OperatingPoint",
     "Origin",
     "Place",
@@ -37,6 +44,7 @@ __all__ = [
     "Search",
     "Split",
     "ThresholdLook",
+    "ThresholdSource",
     "Trial",
     "Unit",
 ]

@@ -15,6 +15,7 @@ from oralsite.projects.roles import SEE_RESULTS
 class Origin(models.TextChoices):
     TRAINED = "trained", _("Trained here")
     LOADED = "loaded", _("Loaded from a file")
+    IMPORTED = "imported", _("Imported predictions")
 
 
 class Predictors(ProjectQuerySet["Predictor"]):

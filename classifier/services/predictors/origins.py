@@ -4,6 +4,7 @@ from django.utils.translation import gettext as _
 
 from classifier.models import Experiment, Origin, Predictor
 from classifier.plans.recipes import Plan
+from classifier.services.predictors.imported import Imported
 from classifier.services.predictors.loaded import Loaded
 from classifier.services.predictors.provider import Provider
 from classifier.services.predictors.trained import Trained
@@ -11,7 +12,11 @@ from classifier.services.training.final_fit import FinalFit
 from oralsite.projects.models import Project
 from oralsite.refusal import Refusal
 
-PROVIDERS: dict[str, type[Provider]] = {Origin.TRAINED: Trained, Origin.LOADED: Loaded}
+PROVIDERS: dict[str, type[Provider]] = {
+    Origin.TRAINED: Trained,
+    Origin.LOADED: Loaded,
+    Origin.IMPORTED: Imported,
+}
 
 
 def provider_of(predictor: Predictor) -> Provider:

@@ -8,6 +8,7 @@ from annotations.models import Image
 from classifier.metrics import FoldFit
 from classifier.models import Dataset, Learner, Predictor
 from classifier.plans.heat import Evidence
+from classifier.plans.outputs import Output
 from classifier.plans.votes import threshold_for
 from classifier.plans.windows import Window
 from classifier.services.training.final_fit import FinalFit
@@ -27,6 +28,11 @@ class Seen:
 class Provider:
     def __init__(self, predictor: Predictor) -> None:
         self.predictor = predictor
+
+    @property
+    def output(self) -> Output:
+        """What its `scores` are. With CALL, `probabilities` only mark the grade that it named."""
+        return Output.PROBABILITY
 
     def seen(self) -> Seen | None:
         """None where nobody knows."""

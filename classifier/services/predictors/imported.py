@@ -1,0 +1,39 @@
+"""A model that is known by a sheet of its predictions. Whom it has seen is only declared."""
+
+from typing import Any
+
+from classifier.models import Learnt, Predictor
+from classifier.plans.outputs import Output
+from classifier.plans.votes import threshold_for
+from classifier.services.evaluation.imported_scores import imported_scores
+from classifier.services.predictors.provider import Provider, Seen
+
+
+class Imported(Provider):
+    def __init__(self, predictor: Predictor) -> None:
+        super().__init__(predictor)
+        self.imported = predictor.importedmodel
+
+    @property
+    def output(self) -> Output:
+        return Output(self.imported.output)
+
+    def seen(self) -> Seen | None:
+        if self.imported.learnt_from == Learnt.UNKNOWN:
+            return None
+        return Seen(frozenset(self.imported.learnt_patients.values_list("pk", flat=True)), frozenset())
+
+    def scores(self, unit: str) -> dict[Any, float]:
+        return {key: one.score for key, one in imported_scores(self.imported, unit).items()}
+
+    def probabilities(self, unit: str) -> dict[Any, list[float]]:
+        found = imported_scores(self.imported, unit) if self.imported.grades else {}
+        return {key: one.probabilities for key, one in found.items() if one.probabilities}
+
+    def threshold_at(self, miss_cost: float) -> float:
+        """A cost says nothing about a score that is no probability."""
+        return threshold_for(miss_cost) if self.output is Output.PROBABILITY else self.imported.threshold
+
+    @property
+    def is_tested(self) -> bool:
+        return self.imported.rows.exists()
