@@ -3,6 +3,7 @@ from django.db.models import Q
 from classifier.archive_upgrades import mark_unlogged_thresholds, split_off_predictors
 from classifier.cohort_upgrade import add_cohorts
 from classifier.models import (
+    AcceptedSite,
     Curve,
     Dataset,
     DatasetCase,
@@ -15,6 +16,7 @@ from classifier.models import (
     ImportedPrediction,
     LoadedModel,
     Lock,
+    OmittedCase,
     OperatingPoint,
     Place,
     Prediction,
@@ -25,6 +27,8 @@ from classifier.models import (
     Split,
     ThresholdLook,
     Trial,
+    Validation,
+    ValidationScore,
 )
 from classifier.services.training.final_fit import TrainingSamples
 from oralsite.archiving import Table, archive, upgrade
@@ -67,6 +71,10 @@ archive(Table(Search, check=lambda row: row.design))
 archive(Table(Trial, check=lambda row: (row.series, row.merit)))
 archive(Table(Run, fixed={"job": None}))
 archive(Table(Finding, check=lambda row: (row.window, row.warnings)))
+archive(Table(Validation, fixed={"job": None}))
+archive(Table(OmittedCase))
+archive(Table(ValidationScore))
+archive(Table(AcceptedSite))
 
 upgrade(2, split_off_predictors)
 upgrade(2, add_cohorts)

@@ -10,7 +10,7 @@ from django.db.models import F, Q, QuerySet
 
 from annotations.models import Case, Image, Patient
 from annotations.services.records.erasure import StillRunning
-from classifier.models import Dataset, Fit, ImportedModel, ImportedPrediction, Lock, Place, Sample
+from classifier.models import Dataset, Fit, ImportedModel, ImportedPrediction, Lock, Place, Sample, Validation
 from classifier.services.training.previews import delete_previews
 from classifier.storage import folders
 from oralsite.jobs.models import Job
@@ -26,6 +26,7 @@ HOLDERS: dict[Any, list[tuple[Any, str]]] = {
         (ImportedPrediction, "case__patient"),
         (Place, "patient"),
         (Lock, "patient"),
+        (Validation.learnt_patients.through, "patient"),
         (Fit.training_patients.through, "patient"),
         (Fit.tuning_patients.through, "patient"),
     ],
@@ -39,6 +40,7 @@ def erase_patient(patient: Patient) -> None:
     datasets = Dataset.objects.filter(pk__in=samples.values("dataset"))
     reading = Q(experiment__dataset__in=datasets) | Q(evaluation__experiment__dataset__in=datasets)
     reading |= Q(search__dataset__in=datasets) | Q(run__images__in=images)
+    reading |= Q(validation__dataset__in=datasets)
     reading |= Q(kind="preview", project=patient.project_id)
     trainings = list(Job.objects.active().filter(reading).distinct())
     for job in trainings:

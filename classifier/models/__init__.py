@@ -14,8 +14,18 @@ from classifier.models.runs import Finding, Run, Scope
 from classifier.models.searches import Search, Trial
 from classifier.models.splits import Place, Split
 from classifier.models.targets import Unit
+from classifier.models.validations import (
+    AcceptedSite,
+    OmittedCase,
+    Validation,
+    ValidationScore,
+    WhyOmitted,
+    accepted_images,
+    accepted_sites,
+)
 
 __all__ = [
+    "AcceptedSite",
     "Curve",
     "Dataset",
     "DatasetCase",
@@ -33,6 +43,7 @@ __all__ = [
     "LoadedModel",
     "Lock",
     "Omission",
+    "OmittedCase",
     "OperatingPoint",
     "Origin",
     "Place",
@@ -47,4 +58,9 @@ __all__ = [
     "ThresholdSource",
     "Trial",
     "Unit",
+    "Validation",
+    "ValidationScore",
+    "WhyOmitted",
+    "accepted_images",
+    "accepted_sites",
 ]

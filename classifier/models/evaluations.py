@@ -73,6 +73,9 @@ class DeletedModel(models.Model):
     """A model that had held-out results. Deleting the worse ones does not undo choosing the best."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="deleted_models")
+    predictor = models.ForeignKey(
+        Predictor, models.CASCADE, null=True, related_name="+", help_text="Where only validations of it went."
+    )
     patients = models.ManyToManyField(Patient, related_name="deleted_models")
     finished_at = models.DateTimeField()
 

@@ -1,9 +1,11 @@
 """The heat maps that an image got from fits that never saw its patient."""
 
-from django.db.models import F
+from typing import Any
+
+from django.db.models import F, QuerySet
 
 from annotations.models import Image
-from classifier.models import Experiment, Learner, Prediction
+from classifier.models import Experiment, Learner, Prediction, Validation
 from classifier.plans.heat import Evidence, unpack
 from classifier.plans.windows import Window
 
@@ -14,6 +16,16 @@ def held_out_maps(
     predictions = Prediction.objects.held_out().filter(
         fit__experiment=experiment, fit__learner=Learner.MODEL, sample__image=image
     )
+    return _maps(predictions, within)
+
+
+def validated_maps(
+    validation: Validation, image: Image, within: Window | None = None
+) -> list[tuple[Window, Evidence]]:
+    return _maps(validation.scores.filter(sample__image=image), within)
+
+
+def _maps(predictions: QuerySet[Any], within: Window | None) -> list[tuple[Window, Evidence]]:
     if within:
         predictions = predictions.filter(
             sample__x__range=(within.x - F("sample__width") + 1, within.x + within.width - 1),

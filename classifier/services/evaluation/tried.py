@@ -1,17 +1,25 @@
 """How many models were tried on some patients. The best of many looks better than it is."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import datetime
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from classifier.models import DeletedModel, Evaluation, Experiment, Predictor, Sample
+from classifier.models import (
+    DeletedModel,
+    Evaluation,
+    Experiment,
+    ImportedModel,
+    Predictor,
+    Sample,
+    Validation,
+)
 from classifier.services.evaluation.looks import selections_on_locked
 from oralsite.projects.models import Project
 
 
 def models_tried(project: Project, patients: Collection[int], *, before: datetime | None = None) -> int:
-    """Those that have, or had before they were deleted, held-out results on any of the patients.
+    """Those that have results on any of the patients, or had before they were deleted.
 
     A search's trials choose a design, and do not count. Its finalists count on the locked patients,
     each with all its realisations if those patients chose among them.
@@ -19,7 +27,10 @@ def models_tried(project: Project, patients: Collection[int], *, before: datetim
     wanted = list(patients)
     finished, tests = Experiment.objects.filter(project=project).finished(), Evaluation.objects.all()
     deleted = project.deleted_models.filter(patients__in=wanted)
+    validated = Validation.objects.finished(before).filter(dataset__cohort__case__patient__in=wanted)
+    imported = ImportedModel.objects.filter(rows__case__patient__in=wanted)
     if before:
+        imported = imported.filter(created_at__lt=before)
         finished = finished.filter(job__finished_at__lt=before)
         tests, deleted = tests.filter(created_at__lt=before), deleted.filter(finished_at__lt=before)
     samples = Sample.objects.filter(dataset=OuterRef("dataset"), case__patient__in=wanted)
@@ -28,20 +39,44 @@ def models_tried(project: Project, patients: Collection[int], *, before: datetim
         Exists(samples.filter(locked=True)), pk__in=tests.exclude(results=None).values("experiment")
     )
     tried = set(by_folds.values_list("pk", flat=True)) | set(by_test.values_list("pk", flat=True))
+    tried |= set(validated.values_list("predictor", flat=True)) | set(imported.values_list("pk", flat=True))
+    tried |= set(deleted.exclude(predictor=None).values_list("predictor", flat=True))
     realisations = {one.predictor.pk: one.count for one in selections_on_locked(project)}
-    return sum(realisations.get(pk, 1) for pk in tried) + deleted.distinct().count()
+    return sum(realisations.get(pk, 1) for pk in tried) + deleted.filter(predictor=None).distinct().count()
 
 
 def remember_tried(predictor: Predictor) -> None:
     """Before it is deleted. One that was tested on locked patients never is."""
-    experiment = Experiment.objects.filter(pk=predictor.pk).finished().first()
-    if experiment is None:
-        return
-    tested = _in_a_fold(experiment.dataset.samples.all(), experiment.split_id)
-    deleted = DeletedModel.objects.create(
-        project=experiment.project, finished_at=experiment.job.finished_at or experiment.created_at
-    )
-    deleted.patients.set(set(tested.values_list("case__patient", flat=True)))
+    results: list[tuple[datetime | None, Iterable[int]]] = [
+        *((one.finished_at, _patients_of(one)) for one in predictor.validations.finished()),
+        *(
+            (one.finished_at, one.patients.values_list("pk", flat=True))
+            for one in DeletedModel.objects.filter(predictor=predictor.pk)
+        ),
+    ]
+    if experiment := Experiment.objects.filter(pk=predictor.pk).finished().first():
+        tested = _in_a_fold(experiment.dataset.samples.all(), experiment.split_id)
+        results.append((experiment.job.finished_at, tested.values_list("case__patient", flat=True)))
+    if imported := ImportedModel.objects.filter(pk=predictor.pk).first():
+        results.append((imported.created_at, imported.rows.values_list("case__patient", flat=True)))
+    if results:
+        first = min(at or predictor.created_at for at, _patients in results)
+        deleted = DeletedModel.objects.create(project=predictor.project, finished_at=first)
+        deleted.patients.set({patient for _at, patients in results for patient in patients})
+
+
+def remember_validated(validation: Validation) -> None:
+    """Before it is deleted, and its model is not."""
+    if validation.finished_at:
+        predictor = validation.predictor
+        deleted = DeletedModel.objects.create(
+            project=predictor.project, predictor=predictor, finished_at=validation.finished_at
+        )
+        deleted.patients.set(_patients_of(validation))
+
+
+def _patients_of(validation: Validation) -> set[int]:
+    return set(validation.dataset.cohort.values_list("case__patient", flat=True))
 
 
 def _in_a_fold(samples: QuerySet[Sample], split: int | OuterRef) -> QuerySet[Sample]:

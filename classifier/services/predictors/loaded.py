@@ -1,18 +1,49 @@
-"""A model from a file. Nobody knows whom it has seen, so it runs on images but gives a study no scores."""
+"""A model from a file. A lead says whom it has seen, and only a validation gives a study its scores."""
 
 from typing import Any
 
 import numpy as np
+from django.db.models import Q
 
-from classifier.models import LoadedModel, Predictor
-from classifier.services.predictors.provider import Provider
+from annotations.services.records.shared_pictures import linked_patients
+from classifier.models import Dataset, Experiment, Learner, Learnt, LoadedModel, Predictor
+from classifier.services.predictors.provider import Seen
+from classifier.services.predictors.runnable import Runnable
+from classifier.services.predictors.trained import Trained
 from classifier.services.training.final_fit import FinalFit, TrainingSamples
+from oralsite.linking import with_linked
 
 
-class Loaded(Provider):
+class Loaded(Runnable):
     def __init__(self, predictor: Predictor) -> None:
         super().__init__(predictor)
-        self.loaded = predictor.loadedmodel
+        self.model = self.loaded = predictor.loadedmodel
+
+    def twin(self) -> Experiment | None:
+        """An experiment of this project with its weights, or else its samples, and so with its patients."""
+        # Weights are named by their content.
+        content = self.loaded.weights.rpartition("/")[2]
+        same = Q(fits__learner=Learner.MODEL, fits__fold=None, fits__weights__endswith=content)
+        finished = Experiment.objects.filter(project=self.loaded.project_id).finished().order_by("pk")
+        return (
+            finished.filter(same).first()
+            or finished.filter(dataset__sha256=self.loaded.training_data["sha256"]).first()
+        )
+
+    def seen(self) -> Seen | None:
+        """Those of its twin, and all that any of its validations declared."""
+        known = Trained(twin).seen() if (twin := self.twin()) else None
+        declaring = self.predictor.validations.filter(learnt_from__in=[Learnt.NONE, Learnt.SOME])
+        if self.at:
+            declaring = declaring.filter(created_at__lte=self.at)
+        if not declaring.exists():
+            return known
+        declared = set(declaring.values_list("learnt_patients", flat=True)) - {None}
+        patients = with_linked(declared, linked_patients(self.loaded.project))
+        return Seen(patients | known.patients, known.images) if known else Seen(patients, frozenset())
+
+    def datasets(self) -> list[Dataset]:
+        return [twin.dataset] if (twin := self.twin()) else []
 
     @property
     def heat_limit(self) -> float:

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from enum import StrEnum
+from typing import Any, Self
 
 from annotations.models import Image
 from classifier.metrics import FoldFit
-from classifier.models import Dataset, Learner, Predictor
+from classifier.models import Dataset, Learner, Predictor, Validation
 from classifier.plans.heat import Evidence
 from classifier.plans.outputs import Output
 from classifier.plans.votes import threshold_for
@@ -25,9 +26,30 @@ class Seen:
         return image.case.patient_id in self.patients or image.pk in self.images
 
 
+class Basis(StrEnum):
+    FOLD = "fold"
+    LOCKED_TEST = "locked_test"
+    VALIDATION = "validation"
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a unit's score came from."""
+
+    basis: Basis
+    validation: Validation | None = None
+
+
 class Provider:
     def __init__(self, predictor: Predictor) -> None:
         self.predictor = predictor
+        self.at: datetime | None = None
+
+    def as_of(self, at: datetime | None) -> Self:
+        """Without the validations, declarations and accepted sites that came after that time."""
+        earlier = type(self)(self.predictor)
+        earlier.at = at
+        return earlier
 
     @property
     def output(self) -> Output:
@@ -44,6 +66,10 @@ class Provider:
 
     def scores(self, unit: str) -> dict[Any, float]:
         """By the unit's id, and only from a fit that never saw the unit's patient. Some units have none."""
+        return {}
+
+    def sources(self, unit: str) -> dict[Any, Source]:
+        """Of each of `scores` that was worked out here."""
         return {}
 
     def probabilities(self, unit: str) -> dict[Any, list[float]]:

@@ -1,4 +1,4 @@
-"""A model that was trained here. Its scores come from the folds that held each patient out."""
+"""A model that was trained here. Its scores come from the folds that held each patient out, first of all."""
 
 from contextlib import suppress
 from typing import Any
@@ -9,24 +9,26 @@ from django.utils.translation import gettext as _
 from annotations.models import Image, Patient
 from annotations.services.records.shared_pictures import linked_patients
 from classifier.metrics import FoldFit
-from classifier.models import Dataset, Learner, Predictor
+from classifier.models import Dataset, Learner, Prediction, Predictor, Unit
 from classifier.plans.heat import Evidence
 from classifier.plans.windows import Window
 from classifier.services.evaluation.count_baseline import count_scores
 from classifier.services.evaluation.heat_maps import held_out_maps
 from classifier.services.evaluation.held_out import held_out_folds, held_out_scores
 from classifier.services.evaluation.model_card import model_card
-from classifier.services.predictors.provider import Provider, Seen
+from classifier.services.evaluation.probabilities import held_out_probabilities
+from classifier.services.predictors.provider import Basis, Seen, Source
+from classifier.services.predictors.runnable import Runnable
 from classifier.services.training.final_fit import FinalFit, final_fit_of
 from oralsite.jobs.models import Job
 from oralsite.linking import with_linked
 from oralsite.refusal import Refusal
 
 
-class Trained(Provider):
+class Trained(Runnable):
     def __init__(self, predictor: Predictor) -> None:
         super().__init__(predictor)
-        self.experiment = predictor.experiment
+        self.model = self.experiment = predictor.experiment
 
     def seen(self) -> Seen:
         final = self.experiment.fits.filter(learner=Learner.MODEL, fold=None)
@@ -40,8 +42,19 @@ class Trained(Provider):
     def datasets(self) -> list[Dataset]:
         return [self.experiment.dataset]
 
+    def held_out(self, unit: str) -> dict[Any, Source]:
+        scored = Prediction.objects.held_out().filter(
+            fit__experiment=self.experiment, fit__learner=Learner.MODEL
+        )
+        rows = scored.values_list("sample" if unit == Unit.SAMPLE else f"sample__{unit}", "fit__fold")
+        by_fold, by_test = Source(Basis.FOLD), Source(Basis.LOCKED_TEST)
+        return {key: by_fold if fold else by_test for key, fold in rows.distinct() if key is not None}
+
     def scores(self, unit: str) -> dict[Any, float]:
-        return held_out_scores(self.experiment, unit)
+        return held_out_scores(self.experiment, unit) | super().scores(unit)
+
+    def probabilities(self, unit: str) -> dict[Any, list[float]]:
+        return held_out_probabilities(self.experiment, unit) | super().probabilities(unit)
 
     def folds(self, unit: str) -> dict[Any, FoldFit]:
         return held_out_folds(self.experiment, unit)
@@ -50,6 +63,7 @@ class Trained(Provider):
         found = {one: held_out_scores(self.experiment, unit, one) for one in (Learner.COLOUR, Learner.SITE)}
         counted = count_scores(self.experiment, unit)
         found[Learner.COUNT] = {key: counted[key] for key in found[Learner.COLOUR] if key in counted}
+        found[Learner.COLOUR] |= super().baselines(unit).get(Learner.COLOUR, {})
         return {learner: scores for learner, scores in found.items() if scores}
 
     def threshold_at(self, miss_cost: float) -> float:
@@ -57,14 +71,20 @@ class Trained(Provider):
 
     @property
     def is_tested(self) -> bool:
-        return bool(self.experiment.split.fold_count) or self.experiment.evaluations.exists()
+        return (
+            bool(self.experiment.split.fold_count)
+            or self.experiment.evaluations.exists()
+            or super().is_tested
+        )
 
     def scorable(self, unit: str) -> set[Any]:
         # Samples, not predictions: locked patients may be tested later.
-        return set(self.experiment.dataset.samples.values_list(unit, flat=True)) - {None}
+        return set(self.experiment.dataset.samples.values_list(unit, flat=True)) - {None} | super().scorable(
+            unit
+        )
 
     def heat_maps(self, image: Image, within: Window | None = None) -> list[tuple[Window, Evidence]]:
-        return held_out_maps(self.experiment, image, within)
+        return held_out_maps(self.experiment, image, within) or super().heat_maps(image, within)
 
     @property
     def heat_limit(self) -> float:
@@ -88,7 +108,7 @@ class Trained(Provider):
             return _(
                 "This experiment was tested on the locked patients. It stays, so that their log is complete."
             )
-        return ""
+        return super().why_kept()
 
     def delete(self) -> None:
         """Its dataset and its folds go too, unless something else uses them."""
@@ -98,7 +118,7 @@ class Trained(Provider):
         if reason := self.why_kept():
             raise Refusal(reason)
         shared = (experiment.dataset, experiment.split)
-        experiment.delete()
+        super().delete()
         job.delete()
         for one in shared:
             with suppress(RestrictedError):

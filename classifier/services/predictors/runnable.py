@@ -1,0 +1,112 @@
+"""A model with weights. Where it has no held-out score for a unit, its earliest validation gives one."""
+
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from functools import cached_property
+from typing import Any, TypeVar
+
+from django.utils.translation import gettext as _
+
+from annotations.models import Image
+from classifier.models import Learner, Sample, Validation, accepted_sites
+from classifier.models.stored_plans import HasPlan
+from classifier.plans.heat import Evidence
+from classifier.plans.windows import Window
+from classifier.services.evaluation.heat_maps import validated_maps
+from classifier.services.predictors.provider import Basis, Provider, Source
+from classifier.services.predictors.validated import ValidationScores
+from oralsite.jobs.models import Job
+
+Value = TypeVar("Value")
+
+
+class Runnable(Provider):
+    """Alone, it gives what validations scored. An origin with held-out scores lays its own over those."""
+
+    model: HasPlan
+
+    def held_out(self, unit: str) -> dict[Any, Source]:
+        """The units that it scored without a validation."""
+        return {}
+
+    @cached_property
+    def validated(self) -> list[ValidationScores]:
+        """Earliest first."""
+        finished = list(self.predictor.validations.finished(self.at).select_related("dataset"))
+        seen = self.seen() if finished else None
+        return [ValidationScores(one, self.model, seen) for one in finished]
+
+    def scores_of(self, validation: Validation) -> ValidationScores:
+        return ValidationScores(validation, self.model, self.seen())
+
+    def sources(self, unit: str) -> dict[Any, Source]:
+        return self.held_out(unit) | self._earliest(
+            unit, lambda one: dict.fromkeys(one.scores(unit), Source(Basis.VALIDATION, one.validation))
+        )
+
+    def scores(self, unit: str) -> dict[Any, float]:
+        return self._earliest(unit, lambda one: one.scores(unit))
+
+    def probabilities(self, unit: str) -> dict[Any, list[float]]:
+        return self._earliest(unit, lambda one: one.probabilities(unit))
+
+    def unfamiliar(self, unit: str, *, at: datetime | None = None) -> set[Any]:
+        accepted = accepted_sites(self.predictor, at or self.at)
+        sites = self._earliest(unit, lambda one: one.sites(unit))
+        familiar = self._earliest(unit, lambda one: one.familiar(unit))
+        return {key for key, one in familiar.items() if one is False and sites[key] not in accepted}
+
+    def baselines(self, unit: str) -> dict[Learner, dict[Any, float]]:
+        colours = self._earliest(unit, lambda one: one.colours(unit))
+        return {Learner.COLOUR: colours} if colours else {}
+
+    @property
+    def is_tested(self) -> bool:
+        return self.predictor.validations.finished(self.at).exists()
+
+    def scorable(self, unit: str) -> set[Any]:
+        under_way = Sample.objects.filter(
+            dataset__validation__predictor=self.predictor.pk, dataset__validation__job__status__in=Job.ACTIVE
+        )
+        due = set(under_way.values_list("pk" if unit == "sample" else unit, flat=True)) - {None}
+        return due.union(*(one.scores(unit) for one in self.validated))
+
+    def heat_maps(self, image: Image, within: Window | None = None) -> list[tuple[Window, Evidence]]:
+        # One image is asked for at a time, so the other scores are not loaded.
+        finished = self.predictor.validations.finished(self.at)
+        earliest = finished.filter(scores__sample__image=image).first()
+        if earliest is None or ((seen := self.seen()) and seen.covers(image)):
+            return []
+        return validated_maps(earliest, image, within)
+
+    def why_kept(self) -> str:
+        validations = self.predictor.validations
+        if validations.filter(job__status__in=Job.ACTIVE).exists():
+            return _("This model is being validated. Cancel that first.")
+        if validations.filter(locked_patients__gt=0).exists():
+            return _("This model was run on locked patients. It stays, so that their log is complete.")
+        return ""
+
+    def delete(self) -> None:
+        """Its validations' cohorts go too."""
+        held = [(one.dataset, one.job) for one in self.predictor.validations.all()]
+        self.predictor.delete()
+        for dataset, job in held:
+            dataset.delete()
+            if job:
+                job.delete()
+
+    def _earliest(
+        self, unit: str, values: Callable[[ValidationScores], Mapping[Any, Value]]
+    ) -> dict[Any, Value]:
+        """Each unit's value from the one validation that its score comes from."""
+        if not self.validated:
+            return {}
+        found: dict[Any, Value] = {}
+        taken = set(self.held_out(unit))
+        for one in self.validated:
+            found |= {
+                key: value for key, value in values(one).items() if key not in taken and key is not None
+            }
+            taken.update(one.scores(unit))
+        return found
