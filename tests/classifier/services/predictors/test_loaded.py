@@ -46,9 +46,11 @@ def test_loading_fabricates_no_training_and_takes_the_next_number(project, train
     assert loaded.weights in needed_files()
 
 
-def test_only_a_trained_model_knows_whom_it_has_seen(project, trained, loaded):
+def test_whom_it_has_seen_is_known_only_while_the_project_has_its_original(project, trained, loaded):
     assert provider_of(trained).seen().patients == set(project.patients.values_list("pk", flat=True))
     assert len(provider_of(trained).scores("case")) == project.cases.count()
+    assert provider_of(loaded).seen() == provider_of(trained).seen()
+    delete_predictor(predictor=trained, actor=None)
     assert (provider_of(loaded).seen(), provider_of(loaded).scores("case")) == (None, {})
 
 
