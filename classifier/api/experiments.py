@@ -20,12 +20,12 @@ from oralsite.projects.roles import MANAGE
 
 
 class HeldOutCallSerializer(serializers.Serializer):
-    case = serializers.IntegerField(source="first_sample.case_id")
+    case = serializers.IntegerField(source="case.pk")
     fold = serializers.IntegerField(allow_null=True, help_text="Null for a locked patient.")
     score = serializers.FloatField()
     positive = serializers.BooleanField(source="called")
     reference = serializers.CharField()
-    reference_version = serializers.IntegerField(source="first_sample.reference_version")
+    reference_version = serializers.IntegerField()
 
 
 class ExperimentList(Resource, ListAPIView):
@@ -63,5 +63,5 @@ class HeldOutCases(Resource):
         """Each case's score and call, from the fit that never saw its patient."""
         experiment = training_of(self.get_object())
         calls = self.paginate_queryset(held_out_calls(experiment, Unit.CASE) if experiment else []) or []
-        record_sightings(request.user, [call.first_sample.case for call in calls])
+        record_sightings(request.user, [call.case for call in calls])
         return self.get_paginated_response(HeldOutCallSerializer(calls, many=True).data)

@@ -6,7 +6,7 @@ from typing import Any
 from rest_framework import serializers
 
 from classifier.metrics import performance
-from classifier.models import Predictor, Unit
+from classifier.models import OperatingPoint, Predictor, Unit
 from classifier.plans.results import Comparison, Results
 from classifier.services.predictors.origins import provider_of, training_of
 from oralsite.jobs.models import Status
@@ -25,6 +25,14 @@ class DatasetSerializer(serializers.Serializer):
     guided_unblinded = serializers.BooleanField(allow_null=True)
 
 
+class OperatingPointSerializer(serializers.ModelSerializer):
+    """The planned one has no name."""
+
+    class Meta:
+        model = OperatingPoint
+        fields = ["name", "threshold", "miss_cost", "created_at"]
+
+
 class PredictorSerializer(serializers.ModelSerializer):
     """A model that was not trained here is `done`, and its results are undefined."""
 
@@ -35,12 +43,13 @@ class PredictorSerializer(serializers.ModelSerializer):
     dataset = DatasetSerializer(source="experiment.dataset", read_only=True)
     results = serializers.JSONField(source="experiment.stored_results", read_only=True, allow_null=True)
     environment = serializers.JSONField(source="experiment.environment", read_only=True, allow_null=True)
+    operating_point = OperatingPointSerializer(read_only=True, help_text="For new calls.")
 
     class Meta:
         model = Predictor
         fields = [
             *("id", "project", "name", "origin", "threshold", "created_at", "status", "progress", "error"),
-            *("plan", "dataset", "results", "environment"),
+            *("plan", "dataset", "results", "environment", "operating_point"),
         ]
 
     def to_representation(self, instance: Predictor) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Results beyond those that an experiment stores: at another cost, against another, and as it learns."""
 
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -10,13 +11,15 @@ from rest_framework.views import APIView
 
 from classifier.api.predictors import undefined_results
 from classifier.models import Curve, Predictor
+from classifier.plans.recipes import SETTINGS
 from classifier.services.evaluation.best_of import best_of
-from classifier.services.evaluation.comparing import pair
 from classifier.services.evaluation.looks import record_threshold_look
-from classifier.services.evaluation.performance import results_at, tested_on_locked
-from classifier.services.predictors.origins import plan_of, provider_of, require_training, training_of
+from classifier.services.predictors.comparing import pair
+from classifier.services.predictors.operating_points import cost_at
+from classifier.services.predictors.origins import provider_of
 from oralsite.api.base import valid
 from oralsite.projects.access import signed_in
+from oralsite.refusal import Refusal
 
 
 class CostSerializer(serializers.Serializer):
@@ -34,20 +37,22 @@ class ResultsAtCost(APIView):
     def get(self, request: Request, experiment_id: int) -> Response:
         finished = Predictor.objects.visible_to(request.user).finished()
         predictor = get_object_or_404(finished, pk=experiment_id)
-        planned, experiment = plan_of(predictor), training_of(predictor)
-        plan = planned.with_options(**valid(CostSerializer(data=request.query_params)))
-        rule = {
-            "miss_cost": plan.miss_cost,
-            "threshold": provider_of(predictor).threshold_at(plan.miss_cost),
-            "chosen_afterwards": plan != planned,
-        }
-        if experiment is None:
+        provider, asked = provider_of(predictor), valid(CostSerializer(data=request.query_params))
+        cohort = next(iter(provider.cohorts()), None)
+        threshold = cohort.point.threshold if cohort else predictor.threshold
+        cost = fixed = cost_at(predictor, threshold) if provider.takes_costs else None
+        if "miss_cost" in asked:
+            cost = SETTINGS["miss_cost"].read(asked["miss_cost"])
+            if fixed is None:
+                raise Refusal(_("This model gave no probabilities, so a cost cannot move its threshold."))
+            threshold = threshold if cost == fixed else provider.threshold_at(cost)
+        rule = {"miss_cost": cost, "threshold": threshold, "chosen_afterwards": cost != fixed}
+        if cohort is None:
             return Response(rule | undefined_results(predictor).as_json())
-        if tested_on_locked(experiment):
-            record_threshold_look(experiment, rule["threshold"], None, signed_in(request))
-        results = results_at(experiment, plan.miss_cost)
-        best = best_of(experiment, results.units[experiment.unit], locked=tested_on_locked(experiment))
-        return Response(rule | results.as_json() | best.as_json())
+        if cohort.is_locked:
+            record_threshold_look(predictor, threshold, None, signed_in(request))
+        results = cohort.results(threshold)
+        return Response(rule | results.as_json() | best_of(cohort, results.units[cohort.unit]).as_json())
 
 
 class Against(APIView):
@@ -57,7 +62,7 @@ class Against(APIView):
         finished = Predictor.objects.visible_to(request.user).finished()
         one = get_object_or_404(finished, pk=experiment_id)
         other = get_object_or_404(finished, pk=other_id, project=one.project)
-        found = pair(require_training(one), require_training(other))
+        found = pair(one, other)
         facts = {name: getattr(found, name) for name in ("unit", "locked", "same_folds", "unpaired")}
         figures = {name: getattr(found, name).as_json() for name in ("ours", "theirs", "difference")}
         best = {"models_tried": found.tried, "simultaneous": {"difference": found.simultaneous.as_json()}}

@@ -1,6 +1,16 @@
 from django.urls import path
 
-from classifier.api import actions, experiments, heat, locks, results, runs, searches, windows
+from classifier.api import (
+    actions,
+    experiments,
+    heat,
+    locks,
+    operating_points,
+    results,
+    runs,
+    searches,
+    windows,
+)
 
 urlpatterns = [
     path(
@@ -21,6 +31,11 @@ urlpatterns = [
         "experiments/<int:experiment_id>/results/",
         results.ResultsAtCost.as_view(),
         name="api-experiment-results",
+    ),
+    path(
+        "experiments/<int:experiment_id>/operating-points/",
+        operating_points.OperatingPoints.as_view(),
+        name="api-operating-points",
     ),
     path("experiments/<int:experiment_id>/curves/", results.Curves.as_view(), name="api-experiment-curves"),
     path(

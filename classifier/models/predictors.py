@@ -56,8 +56,11 @@ class Predictor(PredictionTarget):
     def operating_point(self, at: datetime | None = None) -> "OperatingPoint":
         """The one that new calls are made at, as that stood `at` a time, or else now."""
         adopted = [one for one in self.operating_points.all() if at is None or one.created_at <= at]
-        planned = OperatingPoint(predictor=self, threshold=self.threshold, created_at=self.created_at)
-        return adopted[0] if adopted else planned
+        return adopted[0] if adopted else self.planned_point
+
+    @property
+    def planned_point(self) -> "OperatingPoint":
+        return OperatingPoint(predictor=self, threshold=self.threshold, created_at=self.created_at)
 
 
 class OperatingPoints(ProjectQuerySet["OperatingPoint"]):

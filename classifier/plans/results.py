@@ -21,7 +21,7 @@ class Comparison:
     """The model and its baselines, on the same held-out units."""
 
     model: Performance
-    colour: Performance
+    colour: Performance | None = None  # where it has samples, and was trained here
     site: Performance | None = None  # where there are several sites
     count: Performance | None = None  # where a unit has the highest score of its regions or samples
     advantage: Estimate | None = None  # the model's balanced accuracy less that of colour, paired
@@ -30,8 +30,13 @@ class Comparison:
     @property
     def beats_colour(self) -> bool:
         """By balanced accuracy alone; `clearly_beats_colour` also heeds the paired interval."""
-        ours, theirs = self.model.balanced_accuracy.value, self.colour.balanced_accuracy.value
+        ours = self.model.balanced_accuracy.value
+        theirs = self.colour.balanced_accuracy.value if self.colour else None
         return ours is not None and theirs is not None and ours > theirs
+
+    @property
+    def loses_to_colour(self) -> bool:
+        return self.colour is not None and self.model.balanced_accuracy.defined and not self.beats_colour
 
     @property
     def clearly_beats_colour(self) -> bool:

@@ -169,6 +169,13 @@ TERMS = {
             "If its interval holds 0, either may be the better."
         ),
     ),
+    "operating_point": (
+        _("Operating point"),
+        _(
+            "The threshold at which the model calls new images, validations and new studies. It is the "
+            "planned one until a lead adopts another. What was called before keeps its threshold."
+        ),
+    ),
     "miss_cost": (
         _("Cost of a miss"),
         _(

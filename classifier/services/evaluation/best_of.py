@@ -1,4 +1,4 @@
-"""An experiment's results as the best of all the models that were tried on its patients.
+"""A model's results as the best of all the models that were tried on its patients.
 
 Nothing of this is stored, since each later model changes it.
 """
@@ -6,8 +6,8 @@ Nothing of this is stored, since each later model changes it.
 from dataclasses import dataclass
 from typing import Any
 
-from classifier.models import Experiment
 from classifier.plans.results import LEADS, PICKED_BY, Comparison
+from classifier.services.evaluation.cohorts import ScoredCohort
 from classifier.services.evaluation.tried import models_tried
 
 
@@ -26,12 +26,7 @@ class BestOf:
         }
 
 
-def best_of(experiment: Experiment, comparison: Comparison, *, locked: bool) -> BestOf:
-    """`comparison` holds its figures on the locked patients, or else on those of its folds."""
-    patients = (
-        experiment.dataset.samples.filter(locked=True).values_list("case__patient", flat=True)
-        if locked
-        else experiment.split.places.exclude(fold=None).values_list("patient", flat=True)
-    )
-    tried = max(models_tried(experiment.project, set(patients)), 1)
-    return BestOf(tried, comparison.as_best_of(tried))
+def best_of(cohort: ScoredCohort, comparison: Comparison | None = None) -> BestOf:
+    """`comparison` holds the cohort's figures at another threshold than its own."""
+    tried = max(models_tried(cohort.predictor.project, cohort.patients), 1)
+    return BestOf(tried, (comparison or cohort.headline).as_best_of(tried))

@@ -10,8 +10,8 @@ from classifier.metrics.clusters import Clusters
 from classifier.metrics.performance import NOTHING_SCORED
 from classifier.metrics.proportion import Proportion
 from classifier.models import Experiment, Learner, Prediction
-from classifier.services.evaluation.held_out import reference_of, unit_of
 from classifier.services.evaluation.performance import tested_on_locked
+from classifier.services.evaluation.sample_scores import reference_of, unit_of
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ def remarks(best: BestOf) -> Iterator[str]:
             "balanced": figure(found.model.balanced_accuracy),
             "auc": figure(found.model.auc),
         }
-    if not found.beats_colour:
+    if found.loses_to_colour:
         yield gettext("Warning: the model does not beat colour alone.")
     if found.loses_to_site:
         yield gettext("Warning: the model does not beat knowing the site alone.")

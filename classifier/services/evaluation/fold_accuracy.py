@@ -12,7 +12,9 @@ from classifier.metrics.performance import NOTHING_SCORED
 from classifier.metrics.proportion import Proportion
 from classifier.models import Experiment, Learner, Unit
 from classifier.plans.votes import is_positive
-from classifier.services.evaluation.held_out import HeldOutScores, UnitId, reference_of, unit_of
+from classifier.services.evaluation.calls import UnitId
+from classifier.services.evaluation.held_out import held_out_samples
+from classifier.services.evaluation.sample_scores import reference_of, unit_of
 
 
 @dataclass(frozen=True)
@@ -27,10 +29,10 @@ class FoldAccuracy:
 
 def fold_accuracies(experiment: Experiment) -> list[FoldAccuracy]:
     """Of the first realisation."""
-    scores, dataset = HeldOutScores(experiment, locked=False), experiment.dataset
+    scores, dataset = held_out_samples(experiment, locked=False), experiment.dataset
     tested = defaultdict(list)
     for pk, score in scores.realisations[1].items():
-        tested[scores.folds[pk]].append((scores.samples[pk], is_positive(score, experiment.threshold)))
+        tested[scores.fits[pk].number].append((scores.samples[pk], is_positive(score, experiment.threshold)))
     found = []
     for fit in experiment.fits.filter(learner=Learner.MODEL, realisation=1, fold__in=list(tested)).order_by(
         "fold"

@@ -15,7 +15,7 @@ from classifier.engine.training import Probabilities
 from classifier.models import Evaluation, Experiment, Learner, Prediction, Sample
 from classifier.plans.heat import pack
 from classifier.services.datasets.examples import TrainingData, source_of
-from classifier.services.evaluation.performance import Scores
+from classifier.services.evaluation.performance import HeldOutCohort
 from classifier.services.training.baselines import site_features
 from classifier.services.training.final_fit import final_fit_of
 from classifier.services.training.fits import scored_as
@@ -35,7 +35,7 @@ def run_evaluation(job: Job, progress: Progress) -> None:
     with transaction.atomic():
         require_running(job)
         Prediction.objects.bulk_create(predictions, batch_size=1000, ignore_conflicts=True)
-    units = Scores(experiment, locked=True).by_unit()
+    units = HeldOutCohort(experiment, locked=True).by_unit()
     Evaluation.objects.filter(job__in=job.while_running()).update(
         results={unit: comparison.as_json() for unit, comparison in units.items()}
     )

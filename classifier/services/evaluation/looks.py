@@ -8,7 +8,7 @@ from django.db import models, transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
-from classifier.models import Evaluation, Prediction, Predictor, Search, ThresholdLook
+from classifier.models import Evaluation, OperatingPoint, Prediction, Predictor, Search, ThresholdLook
 from classifier.plans.search_design import Candidate
 from classifier.plans.search_stages import Stage
 from oralsite.projects import audit
@@ -76,6 +76,13 @@ def looks_at_locked(project: Project) -> Looks:
     return Looks(sorted(log, key=lambda one: one.at, reverse=True))
 
 
+def point_on_locked(predictor: Predictor) -> OperatingPoint:
+    """The one in force at the test that scored the locked patients. A later one does not move that."""
+    tests = Evaluation.objects.filter(experiment=predictor.pk)
+    test = tests.exclude(results=None).last() or tests.first()
+    return predictor.operating_point(test.created_at if test else None)
+
+
 def record_threshold_look(
     predictor: Predictor, threshold: float, patients: Collection[int] | None, actor: User | None
 ) -> None:
@@ -83,7 +90,7 @@ def record_threshold_look(
 
     It is a look only if the model has scored some of them as locked patients, and the threshold is new.
     """
-    if round(threshold, DECIMALS) == round(predictor.threshold, DECIMALS):
+    if round(threshold, DECIMALS) == round(point_on_locked(predictor).threshold, DECIMALS):
         return
     scored = _locked_scores(predictor)
     if (scored if patients is None else scored.filter(sample__case__patient__in=list(patients))).exists():
@@ -92,8 +99,11 @@ def record_threshold_look(
 
 def record_files_look(predictor: Predictor, patients: Collection[int], actor: User | None) -> None:
     """The model scored files that show these locked patients. That is a look, unless a test scored them."""
+    threshold = predictor.operating_point().threshold
     if set(patients) - set(_locked_scores(predictor).values_list("sample__case__patient", flat=True)):
-        _record(predictor, predictor.threshold, actor)
+        _record(predictor, threshold, actor)
+    else:
+        record_threshold_look(predictor, threshold, patients, actor)
 
 
 def _record(predictor: Predictor, threshold: float, actor: User | None) -> None:
@@ -131,7 +141,9 @@ def _outside_tests(project: Project) -> Iterator[Look]:
 
 
 def _kind_of(look: ThresholdLook) -> Kind:
-    return Kind.FILES if look.threshold == round(look.predictor.threshold, DECIMALS) else Kind.THRESHOLD
+    tested = Evaluation.objects.filter(experiment=look.predictor_id, created_at__lt=look.created_at).exists()
+    own = round(point_on_locked(look.predictor).threshold, DECIMALS)
+    return Kind.THRESHOLD if tested and look.threshold != own else Kind.FILES
 
 
 def _tests(project: Project) -> Iterator[Look]:
@@ -144,9 +156,8 @@ def _tests(project: Project) -> Iterator[Look]:
         # It may have been stopped between storing its scores, which studies use, and its figures.
         if alone and _locked_scores(model).exists():
             counted.add(one.pk)
-        yield Look(
-            Kind.TEST, model, model.threshold, one.created_at, one.created_by, int(one.pk in counted), one
-        )
+        threshold = point_on_locked(model).threshold
+        yield Look(Kind.TEST, model, threshold, one.created_at, one.created_by, int(one.pk in counted), one)
 
 
 def _locked_scores(predictor: Predictor) -> models.QuerySet[Prediction]:

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from django.utils.translation import gettext as _
 
 from classifier.models import Experiment, Unit
-from classifier.plans.results import Comparison
 from classifier.services.datasets.sample_counts import count_samples
 from classifier.services.evaluation.best_of import best_of
 from classifier.services.evaluation.figures import MAIN_FIGURES, PER_UNIT, figure, learners_in, remarks
 from classifier.services.evaluation.looks import looks_at_locked
-from classifier.services.evaluation.performance import tested_on_locked
+from classifier.services.evaluation.performance import HeldOutCohort, held_out_cohorts
 from classifier.services.training.experiments import model_title
 
 
@@ -37,7 +36,7 @@ def model_card(experiment: Experiment) -> str:
 
 
 def _facts(experiment: Experiment) -> Iterator[str]:
-    dataset = experiment.dataset
+    dataset, point = experiment.dataset, experiment.operating_point()
     counts = count_samples(list(dataset.samples.select_related("case__patient__site")), dataset.scale)
     values = {
         "kinds": ", ".join(dataset.domain["kinds"]),
@@ -46,7 +45,9 @@ def _facts(experiment: Experiment) -> Iterator[str]:
         "microns": dataset.microns_per_pixel,
         "positive": ", ".join(dataset.positive),
         "negative": ", ".join(dataset.negative),
-        "threshold": experiment.threshold,
+        "threshold": point.threshold,
+        "point": point.name,
+        "planned": experiment.threshold,
         "count": counts.total.samples,
         "grades": "; ".join(f"{grade} {count.samples}" for grade, count in counts.grades.items()),
         "patients": counts.total.patients,
@@ -63,6 +64,11 @@ def _facts(experiment: Experiment) -> Iterator[str]:
         )
         % values
     )
+    if point.is_adopted:
+        yield (
+            _("That is the operating point “%(point)s”, adopted after training. Planned: %(planned).3g.")
+            % values
+        )
     yield (
         _("Samples: %(count)d (%(grades)s). Patients: %(patients)d. Sites: %(sites)d. SHA-256: %(sha256)s.")
         % values
@@ -78,25 +84,24 @@ def _facts(experiment: Experiment) -> Iterator[str]:
 
 
 def _tests(experiment: Experiment) -> Iterator[str]:
-    if not tested_on_locked(experiment):
-        title = _("On held-out patients (%(protocol)s)") % {"protocol": experiment.plan.protocol}
-        yield from _results(title, experiment, experiment.headline, locked=False)
-    if evaluation := experiment.evaluations.exclude(results=None).first():
-        yield from _results(_("On the locked patients"), experiment, evaluation.headline, locked=True)
+    on_folds = _("On held-out patients (%(protocol)s)") % {"protocol": experiment.plan.protocol}
+    for cohort in held_out_cohorts(experiment):
+        yield from _results(_("On the locked patients") if cohort.is_locked else on_folds, cohort)
 
 
-def _results(title: str, experiment: Experiment, found: Comparison, *, locked: bool) -> Iterator[str]:
+def _results(title: str, cohort: HeldOutCohort) -> Iterator[str]:
     def row(*cells: object) -> str:
         return f"| {' | '.join(map(str, cells))} |"
 
-    learners = learners_in(found)
-    yield from (f"## {title}", "")
-    yield row(f"{PER_UNIT[Unit(experiment.unit)]}, {_('95% interval')}", *(one.label for one in learners))
+    learners = learners_in(cohort.headline)
+    threshold = _("At a threshold of %(threshold).3g.") % {"threshold": cohort.point.threshold}
+    yield from (f"## {title}", "", threshold, "")
+    yield row(f"{PER_UNIT[Unit(cohort.unit)]}, {_('95% interval')}", *(one.label for one in learners))
     yield "|---" * (1 + len(learners)) + "|"
     for name, label in MAIN_FIGURES.items():
         yield row(label, *(figure(getattr(one, name)) for one in learners.values()))
     yield ""
-    if not locked:
+    if not cohort.is_locked:
         yield from (_("The intervals of balanced accuracy and AUC include the variance between fits."), "")
-    for remark in remarks(best_of(experiment, found, locked=locked)):
+    for remark in remarks(best_of(cohort)):
         yield from (remark, "")

@@ -1,6 +1,7 @@
 """An experiment's stored results, worked out again from its stored predictions."""
 
 from dataclasses import replace
+from typing import Any
 
 from django.db import transaction
 
@@ -10,7 +11,7 @@ from classifier.models import Experiment
 from classifier.plans.protocols import BySite
 from classifier.plans.results import RESULTS_VERSION, Comparison, Results
 from classifier.services.evaluation.held_out import fold_fits
-from classifier.services.evaluation.performance import Scores, score_experiment, tested_on_locked
+from classifier.services.evaluation.performance import HeldOutCohort, score_experiment, tested_on_locked
 
 
 @transaction.atomic
@@ -19,7 +20,7 @@ def rescore(experiment: Experiment) -> None:
         move_threshold(experiment)
     _store(experiment, score_experiment(experiment, locked=tested_on_locked(experiment)))
     if (tests := experiment.evaluations.exclude(results=None)).exists():
-        units = Scores(experiment, locked=True).by_unit()
+        units = HeldOutCohort(experiment, locked=True).by_unit()
         tests.update(results={unit: comparison.as_json() for unit, comparison in units.items()})
 
 
@@ -56,13 +57,12 @@ def _widened(experiment: Experiment) -> Results:
     units = {unit: _wider(one, whole) for unit, one in old.units.items()}
     if isinstance(experiment.plan.protocol, BySite):
         # A pooled AUC cannot be mended. That of the remaining patients replaces it.
-        for unit, new in Scores(experiment, locked=False).by_unit().items():
-            model, colour = units[unit].model, units[unit].colour
-            units[unit] = replace(
-                units[unit],
-                model=replace(model, auc=new.model.auc),
-                colour=replace(colour, auc=new.colour.auc),
-            )
+        for unit, new in HeldOutCohort(experiment, locked=False).by_unit().items():
+            mended: dict[str, Any] = {
+                name: replace(getattr(units[unit], name), auc=getattr(new, name).auc)
+                for name in ("model", "colour")
+            }
+            units[unit] = replace(units[unit], **mended)
     folds, sites = [part(one) for one in old.folds], [(name, part(one)) for name, one in old.sites]
     return replace(old, units=units, folds=folds, sites=sites)
 
@@ -73,7 +73,7 @@ def _wider(old: Comparison, factor: float) -> Comparison:
 
     return Comparison(
         figures(old.model),
-        figures(old.colour),
+        old.colour and figures(old.colour),
         old.site and figures(old.site),
         advantage=old.advantage and with_variance_between_fits(old.advantage, factor, (-1, 1)),
     )

@@ -12,6 +12,7 @@ from classifier.plans.heat import Evidence
 from classifier.plans.outputs import Output
 from classifier.plans.votes import threshold_for
 from classifier.plans.windows import Window
+from classifier.services.evaluation.cohorts import ScoredCohort
 from classifier.services.training.final_fit import FinalFit
 
 
@@ -72,6 +73,10 @@ class Provider:
         """Of each of `scores` that was worked out here."""
         return {}
 
+    def cohorts(self) -> list[ScoredCohort]:
+        """The sets of patients that it has results on. Its page opens on the first."""
+        return []
+
     def probabilities(self, unit: str) -> dict[Any, list[float]]:
         """Of each of the predictor's `grades`, like `scores`. Empty for a model of two sides."""
         return {}
@@ -87,6 +92,11 @@ class Provider:
     def baselines(self, unit: str) -> dict[Learner, dict[Any, float]]:
         """Their scores, like `scores`: on the same folds, and for the same threshold."""
         return {}
+
+    @property
+    def takes_costs(self) -> bool:
+        """Whether its scores are probabilities, so that a cost of a miss gives a threshold."""
+        return True
 
     def threshold_at(self, miss_cost: float) -> float:
         """For another cost of a miss, in false alarms."""

@@ -12,10 +12,12 @@ from classifier.metrics import FoldFit
 from classifier.models import Dataset, Learner, Prediction, Predictor, Unit
 from classifier.plans.heat import Evidence
 from classifier.plans.windows import Window
+from classifier.services.evaluation.cohorts import ScoredCohort
 from classifier.services.evaluation.count_baseline import count_scores
 from classifier.services.evaluation.heat_maps import held_out_maps
 from classifier.services.evaluation.held_out import held_out_folds, held_out_scores
 from classifier.services.evaluation.model_card import model_card
+from classifier.services.evaluation.performance import held_out_cohorts
 from classifier.services.evaluation.probabilities import held_out_probabilities
 from classifier.services.predictors.provider import Basis, Seen, Source
 from classifier.services.predictors.runnable import Runnable
@@ -55,6 +57,9 @@ class Trained(Runnable):
 
     def probabilities(self, unit: str) -> dict[Any, list[float]]:
         return held_out_probabilities(self.experiment, unit) | super().probabilities(unit)
+
+    def cohorts(self) -> list[ScoredCohort]:
+        return [*held_out_cohorts(self.experiment)] if self.experiment.is_finished else []
 
     def folds(self, unit: str) -> dict[Any, FoldFit]:
         return held_out_folds(self.experiment, unit)

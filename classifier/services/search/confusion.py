@@ -10,7 +10,7 @@ from classifier.models import Sample, Search, Trial, Unit
 from classifier.plans.search_scores import MISS_COSTS
 from classifier.plans.search_stages import Series, Stage
 from classifier.plans.votes import threshold_for
-from classifier.services.evaluation.held_out import reference_of, scores_by_unit, unit_of
+from classifier.services.evaluation.sample_scores import reference_of, scores_by_unit, unit_of
 
 
 def scored_trial(

@@ -138,7 +138,7 @@ class Report:
     @property
     def tested(self) -> list[LockedResult]:
         """The paper's Tables 5, 7 and 9: the winner first, and colour alone last."""
-        if not self.winner:
+        if not (self.winner and self.winner.headline.colour):
             return []
         rows = [
             LockedResult(

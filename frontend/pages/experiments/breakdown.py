@@ -18,7 +18,7 @@ class Row:
     title: str
     calls: str  # the filter that lists the calls behind it
     model: Estimate
-    colour: Estimate
+    colour: Estimate | None
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ def section(results: Results) -> dict[str, Any]:
     sites = [(name, {"site": name}, one) for name, one in results.sites]
     return {
         "by_unit": [(unit, results.units[unit]) for unit in Unit if unit in results.units],
+        "any_colour": any(one.colour for one in results.units.values()),
         "any_count": any(one.count for one in results.units.values()),
         "by_fold": _table(folds),
         "by_site": _table(sites),
@@ -49,7 +50,7 @@ def _table(groups: list[tuple[str, Any, Comparison]]) -> Table | None:
     balanced = all(one.model.balanced_accuracy.defined for _title, _calls, one in groups)
     measure = "balanced_accuracy" if balanced else "accuracy"
     rows = [
-        Row(title, urlencode(calls), getattr(one.model, measure), getattr(one.colour, measure))
+        Row(title, urlencode(calls), getattr(one.model, measure), getattr(one.colour, measure, None))
         for title, calls, one in groups
     ]
     return Table(measure, rows)

@@ -1,4 +1,4 @@
-"""Several experiments side by side, each paired with one of them."""
+"""Several models side by side, each paired with one of them."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -7,9 +7,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from classifier.access import whole_projects
-from classifier.models import Experiment, Predictor, Unit
-from classifier.services.evaluation.comparing import Pairing, pair
-from classifier.services.predictors.origins import require_training
+from classifier.models import Predictor, Unit
+from classifier.services.predictors.comparing import Pairing, pair
+from classifier.services.predictors.origins import provider_of, training_of
 from frontend.reporting.numbers import digits
 from frontend.reporting.plan_words import described, label_of
 from frontend.reporting.training_record import flops_in_words, protocol_in_words
@@ -24,7 +24,7 @@ def page(request: HttpRequest, project_id: int) -> HttpResponse:
     finished = Predictor.objects.visible_to(request.user).finished().filter(project=project)
     ticked = request.GET.getlist("id")
     try:
-        chosen = [require_training(one) for one in finished.order_by("pk") if str(one.pk) in ticked]
+        chosen = [one for one in finished.order_by("pk") if str(one.pk) in ticked]
         if not 2 <= len(chosen) <= MOST_COMPARED:
             raise Refusal(_("Tick from 2 to %(most)d finished models to compare.") % {"most": MOST_COMPARED})
         against = next((one for one in chosen if str(one.pk) == request.GET.get("against")), chosen[0])
@@ -32,6 +32,7 @@ def page(request: HttpRequest, project_id: int) -> HttpResponse:
     except Refusal as refusal:
         messages.error(request, str(refusal))
         return redirect("experiments", project.pk)
+    own = [provider_of(one).cohorts()[0] for one in chosen]
     context = {
         "project": project,
         "tab": "models",
@@ -39,7 +40,8 @@ def page(request: HttpRequest, project_id: int) -> HttpResponse:
         "against": against,
         "pairings": [(one, _sentence(one), _places(one)) for one in pairings],
         "widened": any(one.tried > 2 for one in pairings),
-        "any_count": any(one.headline.count for one in chosen),
+        "own": own,
+        "any_count": any(one.headline.count for one in own),
         "differences": _differences(chosen),
     }
     return render(request, "experiments/compare.html", context)
@@ -79,17 +81,20 @@ def _places(pairing: Pairing) -> list[str]:
     return [f"{50 + 50 * one:.1f}" for one in (found.low, found.value, found.high) if one is not None]
 
 
-def _differences(experiments: list[Experiment]) -> list[tuple[str, list[str]]]:
+def _differences(predictors: list[Predictor]) -> list[tuple[str, list[str]]]:
     """Only the facts in which they differ."""
-    each = [_facts(one) for one in experiments]
+    each = [_facts(one) for one in predictors]
     titles = dict.fromkeys(title for facts in each for title in facts)
     rows = [(title, [facts.get(title, "") for facts in each]) for title in titles]
     return [(title, values) for title, values in rows if len(set(values)) > 1]
 
 
-def _facts(experiment: Experiment) -> dict[str, str]:
+def _facts(predictor: Predictor) -> dict[str, str]:
+    facts = {_("Origin"): predictor.get_origin_display()}
+    if (experiment := training_of(predictor)) is None:
+        return facts
     plan = experiment.plan
-    facts = {label_of(name): value for name, value in described(plan).items()}
+    facts |= {label_of(name): value for name, value in described(plan).items()}
     facts[label_of("protocol")] = protocol_in_words(plan, experiment.split.fold_count)
     facts[_("Dataset")] = experiment.dataset.sha256[:12]
     if cost := (experiment.environment or {}).get("cost"):

@@ -4,12 +4,16 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from classifier.metrics import D_CHANCE_BAND, Estimate, Performance
 from classifier.models import Learner, Unit
 from classifier.plans.protocols import BySite
 from classifier.services.evaluation.best_of import best_of
+from classifier.services.evaluation.calls import UnitCall, performance_of
 from classifier.services.evaluation.count_baseline import counted_in
 from classifier.services.evaluation.figures import PER_UNIT, learners_in
+from classifier.services.predictors.origins import training_of
 from frontend.pages.experiments.results_at_cost import ResultsAtCost
 
 # The style of each figure, and the filter that lists the calls behind it.
@@ -35,18 +39,30 @@ class Figure:
 
 
 def section(at_cost: ResultsAtCost) -> dict[str, Any]:
-    experiment, headline = at_cost.experiment, at_cost.headline
-    learners = learners_in(headline)
-    return {
+    cohort, headline = at_cost.cohort, at_cost.headline
+    learners, experiment = learners_in(headline), training_of(cohort.predictor)
+    by_site = experiment and cohort.kind == "folds" and isinstance(experiment.plan.protocol, BySite)
+    return _withheld(at_cost.calls, headline.model) | {
         "headline": headline,
-        "best": best_of(experiment, headline, locked=at_cost.on_locked),
-        "per_unit": PER_UNIT[Unit(experiment.unit)],
+        "best": best_of(cohort, headline),
+        "per_unit": PER_UNIT[Unit(cohort.unit)],
         "figures": figures_of(learners),
         "picture_height": MARK_SPACING * max(len(learners), 3),
-        "within_sites": isinstance(experiment.plan.protocol, BySite),
-        "counted": counted_in(experiment, experiment.unit),
+        "within_sites": by_site,
+        "counted": experiment and counted_in(experiment, cohort.unit),
         "chance_band": D_CHANCE_BAND,
     }
+
+
+def _withheld(calls: list[UnitCall], of_all: Performance) -> dict[str, Any]:
+    familiar = [one for one in calls if not one.withheld]
+    if len(familiar) == len(calls):
+        return {}
+    rows = [
+        (_("All, each called by its score"), "show=all", of_all),
+        (_("Without the unfamiliar ones"), "show=familiar", performance_of(familiar)),
+    ]
+    return {"withheld": len(calls) - len(familiar), "call_count": len(calls), "with_and_without": rows}
 
 
 def figures_of(learners: dict[Learner, Performance]) -> list[Figure]:

@@ -11,39 +11,44 @@ from annotations.geometry.repair import from_geojson
 from annotations.geometry.rings import Ring, rings_of
 from annotations.services.records.sightings import record_sightings
 from annotations.services.records.viewer_source import viewer_source
-from classifier.models import Experiment, Prediction, Sample, Unit
-from classifier.services.evaluation.held_out import held_out_calls, unit_of
+from classifier.models import Learner, Predictor, Sample, Unit
+from classifier.services.evaluation.calls import UnitCall
+from classifier.services.evaluation.cohorts import ScoredCohort
+from classifier.services.evaluation.sample_scores import unit_of
+from classifier.services.predictors.origins import provider_of
 from frontend.pages.experiments.calls import narrowed
 from frontend.pages.experiments.results_at_cost import ResultsAtCost
 
 
 def page(request: HttpRequest, experiment_id: int, sample_id: int) -> HttpResponse:
     """A sample's image under its heat map, with the call on the case or region that it belongs to."""
-    finished = Experiment.objects.visible_to(request.user).finished()
-    experiment = get_object_or_404(finished, pk=experiment_id)
-    dataset = experiment.dataset
-    samples = Sample.objects.visible_to(request.user).filter(dataset=dataset)
-    sample = get_object_or_404(samples, pk=sample_id)
+    finished = Predictor.objects.visible_to(request.user).finished()
+    predictor = get_object_or_404(finished, pk=experiment_id)
+    sample = get_object_or_404(Sample.objects.visible_to(request.user), pk=sample_id)
+    cohort = next((one for one in provider_of(predictor).cohorts() if one.holds(sample)), None)
+    if cohort is None:
+        raise Http404
 
-    at_cost = ResultsAtCost(experiment, request)
-    calls, unit = at_cost.calls(locked=sample.locked), at_cost.unit
-    key = unit_of(sample, unit)
-    call = next((one for one in calls if unit_of(one.first_sample, unit) == key), None)
+    at_cost = ResultsAtCost(cohort, request)
+    calls, unit = at_cost.calls, at_cost.unit
+    call = next((one for one in calls if one.key == unit_of(sample, unit)), None)
     if call is None:
         raise Http404
     record_sightings(request.user, [sample.case])
-    order = narrowed(calls, request.GET, at_cost.threshold_on(locked=sample.locked))
+    order = narrowed(calls, request.GET, at_cost.threshold)
     place = order.index(call) if call in order else None
 
     by_region = unit in (Unit.REGION, Unit.SAMPLE)
-    of_case = samples.filter(case=sample.case).select_related("image")
-    second = _second_model(request, finished.exclude(pk=experiment.pk), sample)
-    shown = [one for one in (experiment, second["beside"]) if one]
+    of_case = sample.dataset.samples.filter(case=sample.case).select_related("image")
+    second = _second_model(
+        request, finished.filter(project=predictor.project).exclude(pk=predictor.pk), sample
+    )
+    shown = [one for one in (predictor, second["beside"]) if one]
     context = second | {
-        "project": experiment.project,
-        "experiment": experiment,
-        "predictor": experiment,
-        "dataset": dataset,
+        "project": predictor.project,
+        "predictor": predictor,
+        "dataset": sample.dataset,
+        "back_to": "heat" if request.GET.get("view") == "heat" else "errors",
         "at_cost": at_cost,
         "sample": sample,
         "call": call,
@@ -51,7 +56,7 @@ def page(request: HttpRequest, experiment_id: int, sample_id: int) -> HttpRespon
         "next": order[place + 1] if place is not None and place + 1 < len(order) else None,
         "images": [] if by_region else list({one.image_id: one for one in of_case}.values()),
         # Two models have the two sides in common, and perhaps no grades.
-        "heat_classes": dataset.heat_classes[: 2 if second["beside"] else None],
+        "heat_classes": predictor.heat_classes[: 2 if second["beside"] else None],
         "config": {
             "source": viewer_source(sample.image),
             "heatUrls": [reverse("api-heat", args=[one.pk, sample.image_id]) for one in shown],
@@ -68,14 +73,21 @@ def _outline_of(sample: Sample, unit: Unit) -> list[Ring]:
     return rings_of(box(x, y, x + width, y + height))
 
 
-def _second_model(request: HttpRequest, others: QuerySet[Experiment], sample: Sample) -> dict[str, Any]:
-    mapped = Prediction.objects.held_out().filter(sample__image=sample.image_id).exclude(evidence=None)
-    offered = list(others.filter(pk__in=mapped.values("fit__experiment")))
+def _second_model(request: HttpRequest, others: QuerySet[Predictor], sample: Sample) -> dict[str, Any]:
+    offered = [one for one in others if provider_of(one).heat_maps(sample.image, sample.window)]
     beside = next((one for one in offered if str(one.pk) == request.GET.get("beside")), None)
-    calls = held_out_calls(beside, Unit.IMAGE) if beside else []
+    cohorts = provider_of(beside).cohorts() if beside else []
+    found = ((call, one.point) for one in cohorts if (call := _call_on(sample.image_id, one)))
+    call, point = next(found, (None, None))
     return {
         "others": offered,
         "beside": beside,
-        "beside_call": next((one for one in calls if one.first_sample.image_id == sample.image_id), None),
+        "beside_call": call,
+        "beside_point": point,
         "kept": [(name, value) for name, value in request.GET.items() if name != "beside"],
     }
+
+
+def _call_on(image: int, cohort: ScoredCohort) -> UnitCall | None:
+    calls = cohort.calls(Unit.IMAGE, cohort.point.threshold)[Learner.MODEL]
+    return next((one for one in calls if one.key == image), None)

@@ -12,7 +12,7 @@ from django.utils.translation import ngettext
 from classifier.access import whole_projects
 from classifier.models import Experiment
 from classifier.services.datasets import locks
-from classifier.services.evaluation.looks import looks_at_locked
+from classifier.services.evaluation.looks import looks_at_locked, point_on_locked
 from classifier.services.evaluation.seen_copies import patients_left_out
 from frontend.pages.form_renderer import refusals_shown_on
 from oralsite.projects.access import signed_in
@@ -108,6 +108,7 @@ def section(experiment: Experiment) -> dict[str, Any]:
     tests = [one.test for one in own.log if one.test]
     return {
         "looks": own,
+        "locked_point": point_on_locked(experiment),
         "looks_in_words": looks.in_words(experiment),
         "evaluation": next((one for one in tests if one.results), None),
         "is_being_tested": any(one.job and one.job.is_active for one in tests),

@@ -1,18 +1,20 @@
-"""An experiment's results at the cost of a miss, and in the unit, that a page's address asks for."""
+"""A model's results on the cohort, at the cost of a miss, and in the unit that a page's address asks for."""
 
 from functools import cached_property
 
 from django import forms
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest
 from django.utils.http import urlencode
 from django.utils.translation import gettext_lazy as _
 
-from classifier.models import Experiment, Unit
+from classifier.models import Learner, OperatingPoint, Unit
 from classifier.plans.recipes import SETTINGS
 from classifier.plans.results import Comparison, Results
-from classifier.services.evaluation.held_out import HeldOutCall, HeldOutScores
+from classifier.services.evaluation.calls import Calls, UnitCall
+from classifier.services.evaluation.cohorts import ScoredCohort
 from classifier.services.evaluation.looks import record_threshold_look
-from classifier.services.evaluation.performance import results_at, tested_on_locked
+from classifier.services.predictors.operating_points import cost_at
+from classifier.services.predictors.origins import provider_of
 from oralsite.projects.access import signed_in
 
 LEAST_COST, MOST_COST = SETTINGS["miss_cost"].limits or (None, None)
@@ -24,40 +26,61 @@ class CostForm(forms.Form):
     )
 
 
+def cohort_asked(request: HttpRequest, cohorts: list[ScoredCohort]) -> ScoredCohort:
+    for one in cohorts:
+        if one.key == (request.GET.get("cohort") or one.key):
+            return one
+    raise Http404
+
+
 class ResultsAtCost:
-    def __init__(self, experiment: Experiment, request: HttpRequest) -> None:
-        self.experiment, self.query = experiment, request.GET
-        planned = experiment.plan.miss_cost
-        self.form = CostForm({"cost": self.query.get("cost") or f"{planned:g}"})
-        self.cost: float = (self.form.is_valid() and self.form.cleaned_data["cost"]) or planned
-        self.afterwards = self.cost != planned
-        self.threshold = experiment.threshold_at(self.cost)
-        self.on_locked = tested_on_locked(experiment)
-        record_threshold_look(experiment, self.threshold_on(locked=True), None, signed_in(request))
+    def __init__(self, cohort: ScoredCohort, request: HttpRequest) -> None:
+        self.cohort, self.query, self.threshold = cohort, request.GET, cohort.point.threshold
+        self.afterwards, provider = False, provider_of(cohort.predictor)
+        self.takes_costs = cohort.takes_costs and provider.takes_costs
+        if self.takes_costs:
+            self.fixed_cost = cost_at(cohort.predictor, self.threshold)
+            self.form = CostForm({"cost": self.query.get("cost") or f"{self.fixed_cost:.9g}"})
+            self.cost: float = (self.form.is_valid() and self.form.cleaned_data["cost"]) or self.fixed_cost
+            self.afterwards = round(self.cost, 6) != self.fixed_cost
+        if self.afterwards:
+            self.threshold = provider.threshold_at(self.cost)
+            if cohort.is_locked:
+                record_threshold_look(cohort.predictor, self.threshold, None, signed_in(request))
+
+    @property
+    def point(self) -> OperatingPoint:
+        """That of the calls shown. One that was only typed has no name."""
+        if not self.afterwards:
+            return self.cohort.point
+        in_force = self.cohort.predictor.operating_point()
+        return in_force if in_force.threshold == self.threshold else OperatingPoint(threshold=self.threshold)
 
     @cached_property
     def results(self) -> Results:
-        return results_at(self.experiment, self.cost)
+        return self.cohort.results(self.threshold)
 
     @property
     def headline(self) -> Comparison:
-        return self.results.units[self.experiment.unit]
+        return self.results.units[self.cohort.unit]
 
     @property
     def link(self) -> str:
-        """The start of an address that keeps the cost, and drops every filter."""
-        return f"?{urlencode({'cost': str(self.cost)})}&" if self.afterwards else "?"
+        """The start of an address that keeps the cohort and the cost, and drops every filter."""
+        kept = {"cohort": self.cohort.key} if self.query.get("cohort") else {}
+        kept |= {"cost": str(self.cost)} if self.afterwards else {}
+        return f"?{urlencode(kept)}&" if kept else "?"
 
     @property
     def unit(self) -> Unit:
         """Of the listed calls."""
         unit = self.query.get("unit", "")
-        return Unit(unit if unit in self.experiment.results.units else self.experiment.unit)
+        return Unit(unit if unit in self.cohort.units else self.cohort.unit)
 
-    def threshold_on(self, *, locked: bool) -> float:
-        # Costs are tried on the folds where there are any, which spares the locked patients.
-        return self.experiment.threshold if locked and not self.on_locked else self.threshold
+    @cached_property
+    def by_learner(self) -> Calls:
+        return self.cohort.calls(self.unit, self.threshold)
 
-    def calls(self, *, locked: bool) -> list[HeldOutCall]:
-        scores = HeldOutScores(self.experiment, locked=locked)
-        return scores.calls(self.unit, threshold=self.threshold_on(locked=locked))
+    @property
+    def calls(self) -> list[UnitCall]:
+        return list(self.by_learner[Learner.MODEL])

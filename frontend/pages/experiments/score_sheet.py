@@ -1,4 +1,4 @@
-"""An experiment's held-out scores as a sheet, for a team's own analysis."""
+"""A model's scores as a sheet, for a team's own analysis."""
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
@@ -6,45 +6,54 @@ from django.views.decorators.http import require_safe
 
 from annotations.services.records.sightings import record_sightings
 from annotations.sheets.writer import Cell, write_csv
-from classifier.models import Predictor, Unit
-from classifier.services.evaluation.held_out import HeldOutCall, unit_of
-from classifier.services.predictors.origins import training_of
+from classifier.models import Learner, Predictor, Unit
+from classifier.services.evaluation.calls import UnitCall
+from classifier.services.evaluation.cohorts import ScoredCohort
+from classifier.services.predictors.origins import provider_of
 from frontend.pages.downloads import attachment
-from frontend.pages.experiments.results_at_cost import ResultsAtCost
+from frontend.pages.experiments.results_at_cost import ResultsAtCost, cohort_asked
 from oralsite.projects import audit
 from oralsite.projects.access import signed_in
 
-HEADER = "unit id case patient site fold reference reference_positive score threshold called_positive"
+HEADER = (
+    "unit id case patient site fold reference reference_positive score threshold called_positive "
+    "called_grade familiar cohort"
+)
 
 
 @require_safe
 def download(request: HttpRequest, experiment_id: int) -> HttpResponse:
+    """Of one `cohort`, or else of the first and of the locked patients."""
     predictor = get_object_or_404(Predictor.objects.visible_to(request.user).finished(), pk=experiment_id)
     rows: list[list[Cell]] = [[*HEADER.split()]]
     unit = Unit(predictor.unit)
-    if experiment := training_of(predictor):
-        at_cost = ResultsAtCost(experiment, request)
-        unit = at_cost.unit
-        for locked in (False, True):
-            calls = at_cost.calls(locked=locked)
-            record_sightings(request.user, [call.first_sample.case for call in calls])
-            rows += [_row(call, unit, at_cost.threshold_on(locked=locked)) for call in calls]
+    if cohorts := provider_of(predictor).cohorts():
+        at_cost = ResultsAtCost(cohort_asked(request, cohorts), request)
+        unit, wanted = at_cost.unit, [(at_cost.cohort, at_cost.threshold)]
+        if not request.GET.get("cohort"):
+            wanted += [(one, one.point.threshold) for one in cohorts[1:] if one.kind == "locked"]
+        for cohort, threshold in wanted:
+            calls = cohort.calls(unit, threshold)[Learner.MODEL]
+            record_sightings(request.user, [call.case for call in calls])
+            rows += [_row(call, unit, cohort, threshold) for call in calls]
     audit.record("scores.exported", project=predictor.project, actor=signed_in(request), target=predictor)
     return attachment(write_csv(rows), f"experiment-{predictor.pk}-{unit}-scores.csv")
 
 
-def _row(call: HeldOutCall, unit: Unit, threshold: float) -> list[Cell]:
-    case = call.first_sample.case
+def _row(call: UnitCall, unit: Unit, cohort: ScoredCohort, threshold: float) -> list[Cell]:
     return [
         unit.value,
-        str(unit_of(call.first_sample, unit)),
-        case.code,
-        case.patient.pseudonym,
-        call.first_sample.site.name,
-        call.fold or "locked",
+        str(call.key),
+        call.case.code,
+        call.case.patient.pseudonym,
+        call.site,
+        "locked" if cohort.kind == "locked" else call.fold,
         call.reference,
         None if call.truth is None else int(call.truth),
         call.score,
         threshold,
-        int(call.called),
+        None if call.withheld else int(call.called),
+        None if call.withheld else call.grade,
+        None if call.familiar is None else int(call.familiar),
+        cohort.key,
     ]

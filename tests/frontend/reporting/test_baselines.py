@@ -1,5 +1,6 @@
 from classifier.models import Learner
-from classifier.services.evaluation.performance import Scores, compare
+from classifier.services.evaluation.calls import compare
+from classifier.services.evaluation.performance import HeldOutCohort
 from frontend.reporting.report.outline import outline
 from frontend.reporting.results.dashboard import Dashboard
 from raters.analysis.baselines import baselines
@@ -39,4 +40,4 @@ def test_another_cost_does_not_handicap_the_baseline(project, rater):
     model.dataset.samples.filter(case__reference=S).update(reference=S)
     [found] = baselines(Analysis(closed_study(project, {rater: TRUTH}), Filters(miss_cost=4))).values()
     assert found[Learner.COLOUR].advantage.value == 0
-    assert compare(Scores(model, locked=False, threshold=0.2).own).advantage.value == 0
+    assert compare(HeldOutCohort(model, locked=False).calls("case", 0.2)).advantage.value == 0

@@ -15,7 +15,7 @@ from annotations.services.records.sites import SiteNames, name_site
 from annotations.services.removing.sites import merge_sites, remove_site
 from classifier.services.datasets.locks import lock_site
 from classifier.services.evaluation.fold_accuracy import fold_accuracies
-from classifier.services.evaluation.performance import results_at
+from classifier.services.evaluation.performance import HeldOutCohort
 from oralsite.jobs.services import enqueue
 from oralsite.progress import no_progress
 from oralsite.projects.models import Site
@@ -146,7 +146,7 @@ def test_frozen_results_keep_their_sites_also_in_an_archive(project, lead, rater
             reverse("api-study-statistics", args=[study.pk], query={"site": north.pk}),
         ]
         folds = [(fold.trained_on, fold.tested_on) for fold in fold_accuracies(fresh)]
-        sites = [name for name, _figures in results_at(fresh, 3).sites]
+        sites = [name for name, _figures in HeldOutCohort(fresh, locked=False).results(0.25).sites]
         return folds, sites, [client.get(url).getvalue() for url in downloads]
 
     before = results()

@@ -13,10 +13,9 @@ from classifier.engine.texture.recipe import load
 from classifier.metrics import performance
 from classifier.models import Experiment, Learner, Lock, Prediction
 from classifier.services.datasets.examples import source_of
-from classifier.services.evaluation.held_out import HeldOutScores
 from classifier.services.evaluation.locked_tests import evaluate_locked
 from classifier.services.evaluation.model_card import model_card
-from classifier.services.evaluation.performance import results_at, score_experiment
+from classifier.services.evaluation.performance import HeldOutCohort, score_experiment
 from classifier.services.inference.model_files import load_model_file, write_model
 from classifier.services.predictors.origins import provider_of
 from tests.classifier.cohort import SIDE, add_cohort, tissue, train
@@ -27,8 +26,12 @@ def texture(project, **options):
     return train(project, recipe="texture", **options)
 
 
+def case_calls(experiment, locked):
+    return HeldOutCohort(experiment, locked=locked).calls("case", experiment.threshold)["model"]
+
+
 def as_if_independent(calls):
-    columns = [(one.truth, one.called, one.first_sample.case_id, one.score) for one in calls]
+    columns = [(one.truth, one.called, one.case.pk, one.score) for one in calls]
     return performance(*zip(*columns, strict=True))
 
 
@@ -40,11 +43,14 @@ def test_folds_widen_the_intervals_and_locked_patients_do_not(project):
     evaluate_locked(experiment, None)
     run_jobs()
 
-    plain = as_if_independent(HeldOutScores(experiment, locked=False).calls("case"))
-    for found in (experiment.headline.model, results_at(experiment, 1.01).units["case"].model):
+    plain = as_if_independent(case_calls(experiment, locked=False))
+    for found in (
+        experiment.headline.model,
+        HeldOutCohort(experiment, locked=False).results(0.499).units["case"].model,
+    ):
         assert 1 - found.balanced_accuracy.low == pytest.approx(2.5**0.5 * (1 - plain.balanced_accuracy.low))
         assert found.sensitivity == plain.sensitivity
-    locked = as_if_independent(HeldOutScores(experiment, locked=True).calls("case"))
+    locked = as_if_independent(case_calls(experiment, locked=True))
     assert experiment.evaluations.get().headline.model == locked
 
 
@@ -56,7 +62,7 @@ def test_site_against_site_ranks_no_case_against_another_site_s(project, lead, a
     experiment = texture(project, protocol="site")
     for one in Prediction.objects.filter(fit__learner=Learner.MODEL):
         Prediction.objects.filter(pk=one.pk).update(score=0.3 * one.fit.fold + 0.1 * one.score)
-    assert as_if_independent(HeldOutScores(experiment, locked=False).calls("case")).auc.value == 0.75
+    assert as_if_independent(case_calls(experiment, locked=False)).auc.value == 0.75
     assert score_experiment(experiment).units["case"].model.auc.value == 1
     assert "Within each site" in as_user(lead).get(reverse("experiment", args=[experiment.pk])).text
 
@@ -111,10 +117,10 @@ def test_calibration_to_a_low_prevalence_keeps_every_call(project, lead, as_user
     assert experiment.threshold == pytest.approx(1 / (1 + 2 * miss_cost))
 
     # Without their calibration, the fits' own weights give the calls that were asked for.
-    for call in HeldOutScores(experiment, locked=False).calls("case"):
+    for call in case_calls(experiment, locked=False):
         weights = experiment.fits.get(learner=Learner.MODEL, fold=call.fold).weights
         model = load(experiment.plan, storage.read_weights(weights), None)
-        [[_, raw]] = model.probabilities([source_of(call.first_sample, SIDE).read()])
+        [[_, raw]] = model.probabilities([source_of(call.sample, SIDE).read()])
         assert call.called == (raw >= 1 / (1 + miss_cost))
     assert experiment.headline.colour.counts == texture(project, miss_cost=miss_cost).headline.colour.counts
 

@@ -89,7 +89,7 @@ def test_errors_come_first_and_a_count_opens_its_cases(project, lead, as_user):
     Prediction.objects.filter(sample__case=missed).update(score=0)
 
     def listed(**query):
-        return [call.first_sample.case for call in as_user(lead).get(url, query).context["page"]]
+        return [call.case for call in as_user(lead).get(url, query).context["page"]]
 
     assert listed()[0] == missed
     assert listed(show="fn") == [missed]

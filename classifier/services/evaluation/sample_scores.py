@@ -1,0 +1,103 @@
+"""From the scores of a frozen dataset's samples to the calls on its regions, images and cases."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+
+import numpy as np
+
+from classifier.metrics import FoldFit
+from classifier.models import Dataset, Predictor, Sample, Unit
+from classifier.plans.votes import Aggregation, is_positive, unit_scores, with_odds_times
+from classifier.services.evaluation.calls import UnitCall, UnitId
+
+
+@dataclass
+class SampleScores:
+    """Each mapping is by the sample's id. The samples come with their cases and patients."""
+
+    predictor: Predictor
+    dataset: Dataset
+    aggregation: Aggregation
+    samples: Mapping[int, Sample]
+    realisations: Mapping[int, Mapping[int, float]]  # by their number, from 1
+    probabilities: Mapping[int, Sequence[Sequence[float]]] = field(
+        default_factory=dict
+    )  # in each realisation
+    fits: Mapping[int, FoldFit] = field(default_factory=dict)
+    shift: float = 1  # a factor on the odds
+
+    def calls(self, unit: str, threshold: float, *, realisation: int | None = None) -> list[UnitCall]:
+        """Without `realisation`, each unit has the mean of its scores in all of them."""
+        chosen = sorted(self.realisations) if realisation is None else [realisation]
+        each = [self._scores(self.realisations.get(number, {}), unit) for number in chosen]
+        scored = {pk for number in chosen for pk in self.realisations.get(number, {})}
+        grades, found = self.probabilities_by(unit), {}
+        for pk, sample in self.samples.items():
+            if pk in scored and (key := unit_of(sample, unit)) not in found:
+                score = with_odds_times(fmean(scores[key] for scores in each if key in scores), self.shift)
+                reference, called = reference_of(sample, unit), is_positive(score, threshold)
+                found[key] = UnitCall(
+                    key=key,
+                    case=sample.case,
+                    person=sample.person,
+                    site=sample.site.name,
+                    score=score,
+                    called=called,
+                    reference=reference,
+                    truth=reference in self.dataset.positive if reference else None,
+                    reference_version=sample.reference_version,
+                    image_id=sample.image_id,
+                    sample=sample,
+                    fit=self.fits.get(pk),
+                    grade=self.predictor.grade(called, grades.get(key)),
+                )
+        return list(found.values())
+
+    def probabilities_by(self, unit: str) -> dict[UnitId, list[float]]:
+        """The mean over a unit's samples. Where its worst region gives the score, it gives these too."""
+        if not self.probabilities:
+            return {}
+        if _by_worst_region(self.dataset, unit):
+            each = [self._scores(scores, Unit.REGION) for scores in self.realisations.values()]
+            regions = self.probabilities_by(Unit.REGION)
+            scored = [self.samples[pk] for pk in self.probabilities]
+            scored.sort(key=lambda one: fmean(scores.get(one.region_id, 0) for scores in each))
+            return {unit_of(one, unit): regions[one.region_id] for one in scored}
+        rows: dict[UnitId, list[Sequence[float]]] = defaultdict(list)
+        for pk, found in self.probabilities.items():
+            rows[unit_of(self.samples[pk], unit)] += found
+        return {key: np.mean(found, axis=0).tolist() for key, found in rows.items()}
+
+    def _scores(self, scores: Mapping[int, float], unit: str) -> dict[UnitId, float]:
+        samples = [self.samples[pk] for pk in scores]
+        return scores_by_unit(self.dataset, self.aggregation, samples, list(scores.values()), unit)
+
+
+def scores_by_unit(
+    dataset: Dataset, aggregation: Aggregation, samples: Sequence[Sample], scores: Sequence[float], unit: str
+) -> dict[UnitId, float]:
+    keys = [unit_of(sample, unit) for sample in samples]
+    if not _by_worst_region(dataset, unit):
+        return unit_scores(keys, scores, aggregation)
+    regions = scores_by_unit(dataset, aggregation, samples, scores, Unit.REGION)
+    return unit_scores(keys, (regions[sample.region_id] for sample in samples), Aggregation.MAX)
+
+
+def _by_worst_region(dataset: Dataset, unit: str) -> bool:
+    """Normal mucosa beside a lesion must not outvote it."""
+    return dataset.graded_regions and unit in (Unit.CASE, Unit.IMAGE)
+
+
+def units_of(dataset: Dataset) -> list[str]:
+    drawn = dataset.samples.exclude(region=None).exists()
+    return [unit for unit in Unit.values if drawn or unit != Unit.REGION]
+
+
+def reference_of(sample: Sample, unit: str) -> str:
+    return sample.reference if unit in (Unit.CASE, Unit.IMAGE) else sample.label
+
+
+def unit_of(sample: Sample, unit: str) -> UnitId:
+    return sample.pk if unit == Unit.SAMPLE else getattr(sample, f"{unit}_id")
