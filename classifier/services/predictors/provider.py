@@ -96,7 +96,7 @@ class Provider:
     @property
     def takes_costs(self) -> bool:
         """Whether its scores are probabilities, so that a cost of a miss gives a threshold."""
-        return True
+        return self.output is Output.PROBABILITY
 
     def threshold_at(self, miss_cost: float) -> float:
         """For another cost of a miss, in false alarms."""

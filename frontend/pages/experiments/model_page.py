@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotations.models import Region, RegionKind
 from classifier.models import Experiment, Learner, Predictor
+from classifier.plans.outputs import Output
 from classifier.services.evaluation.best_of import best_of
 from classifier.services.evaluation.by_grade import results_by_grade
 from classifier.services.predictors.deletion import disk_use, why_kept
@@ -35,6 +36,7 @@ def page(request: HttpRequest, experiment_id: int) -> HttpResponse:
         "tab": "models",
         "predictor": predictor,
         "has_weights": bool(experiment or provider.final_fit()),
+        "calls_only": provider.output is Output.CALL,
         "disk": disk_use(predictor),
         "why_kept": why_kept(predictor),
     } | (_training(experiment) if experiment else {"card": provider.card()})
