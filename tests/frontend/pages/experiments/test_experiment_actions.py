@@ -54,7 +54,7 @@ def test_a_copy_reuses_the_folds_and_pairs_with_its_original(project, browser):
 
 def test_another_cost_changes_the_threshold_and_is_marked(project, browser):
     page = browser.get(reverse("experiment", args=[train(project).pk]), {"cost": 2}).text
-    assert "A score of 0.33 or more" in page
+    assert "A score of 0.333 or more" in page
     assert "Threshold chosen afterwards" in page
 
 
