@@ -9,7 +9,7 @@ import numpy as np
 
 from classifier.models import Dataset, Experiment, Learner, Prediction, Unit
 from classifier.plans.votes import Aggregation
-from classifier.services.evaluation.held_out import scores_by_unit, unit_of
+from classifier.services.evaluation.sample_scores import scores_by_unit, unit_of
 
 # The columns of a `ScoredSample`, in any table of samples' scores.
 COLUMNS = ("sample", "sample__case", "sample__image", "sample__region", "score", "probabilities")
