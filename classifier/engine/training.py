@@ -35,6 +35,7 @@ class Examples:
     labels: NDArray[np.intp]  # 0 is negative and 1 positive, or the place among the grades
     patients: NDArray[np.int64]
     classes: int = 2
+    positive: Sequence[bool] = (False, True)  # of each class
 
 
 @dataclass(frozen=True)
@@ -134,6 +135,11 @@ class BaseTrainer(ABC):
     folders: Folders
     # For the record: "device", and "initial_weights" where there are any. Known once training has begun.
     facts: dict[str, object] = field(default_factory=dict, init=False)
+
+    @property
+    def ordered(self) -> Sequence[bool] | None:
+        """For an ordinal model, the side of each grade."""
+        return self.examples.positive if self.plan.is_ordinal and self.examples.classes > 2 else None
 
     @abstractmethod
     def train(self, tasks: Sequence[Task], watcher: Watcher) -> Iterator[Outcome]:

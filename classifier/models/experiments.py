@@ -54,7 +54,8 @@ class Experiment(Predictor, HasPlan):
         positive = [label in dataset.positive for label in labels]
         if len(set(positive)) < 2:
             return plan.threshold
-        return calibrated_threshold(plan.threshold, fmean(positive), dataset.positive_classes)
+        weighed_alike = [False, True] if plan.is_ordinal else dataset.positive_classes
+        return calibrated_threshold(plan.threshold, fmean(positive), weighed_alike)
 
     @property
     def is_finished(self) -> bool:

@@ -92,6 +92,10 @@ def _tunes(plan: "Plan") -> bool:
     return _iterative(plan) or plan.calibrated
 
 
+def _linear_grades(plan: "Plan") -> bool:
+    return plan.grades and plan.recipe in (Recipe.PROBE, Recipe.TEXTURE)
+
+
 def _copies(plan: "Plan") -> bool:
     return _finetune(plan) and plan.augmentation is not Augmentation.NONE
 
@@ -114,8 +118,17 @@ class Plan:
         False,
         gettext_noop("Tell all grades apart, not only the two sides"),
         help_text="telling apart of all grades",
-        applies=_pretrained,
+        applies=_of(Recipe.PROBE, Recipe.TEXTURE, Recipe.FINETUNE),
         unused=False,
+        before=False,
+    )
+    unordered: bool = setting(
+        False,
+        gettext_noop("Ignore the order of the grades"),
+        help_text="use of a plain softmax for the grades, in place of the ordinal model",
+        applies=_linear_grades,
+        unused=False,
+        before=True,
     )
 
     kind: Kind = setting(Kind.AUTO, gettext_noop("Kind of image"), before=Kind.AUTO)
@@ -265,6 +278,11 @@ class Plan:
     @property
     def threshold(self) -> float:
         return threshold_for(self.miss_cost)
+
+    @property
+    def is_ordinal(self) -> bool:
+        """Given three grades or more."""
+        return self.uses("unordered") and not self.unordered
 
     def uses(self, name: str) -> bool:
         return settings_of(type(self))[name].applies_to(self)

@@ -40,9 +40,12 @@ class Fold(Generic[Patient]):
 
 
 class Cohort(Generic[Patient]):
-    """The patients behind some samples. Nothing depends on the order of the samples."""
+    """The patients behind some samples. Nothing depends on the order of the samples.
 
-    def __init__(self, samples: Iterable[LabelledSample[Patient]]) -> None:
+    With `sides_suffice`, grades are spread evenly over the folds, but a fit may lack a rare one.
+    """
+
+    def __init__(self, samples: Iterable[LabelledSample[Patient]], *, sides_suffice: bool = False) -> None:
         self.labels: dict[Patient, set[Class]] = defaultdict(set)
         self.sites: dict[Patient, str] = {}
         links = defaultdict(set)
@@ -57,6 +60,7 @@ class Cohort(Generic[Patient]):
         self.linked: list[frozenset[Patient]] = joined(links.values())
         present = sorted(set().union(*self.labels.values()), reverse=True)
         self.classes = present + [side for side in SIDES if side[0] not in dict(present)]
+        self.required = SIDES if sides_suffice else self.classes
 
     def split(self, protocol: Protocol, seed: int) -> list[Fold[Patient]]:
         """No patient is tested twice, and every fit's training side holds both classes."""
@@ -77,9 +81,9 @@ class Cohort(Generic[Patient]):
         """Each test set is tested by a fit on all who may train for it."""
         folds = [Fold(number, self.apart_from(test), test) for number, test in enumerate(test_sets, start=1)]
         for fold in folds:
-            for label in self.classes:
-                if not any(label in self.labels[one] for one in fold.train):
-                    sites = {self.sites[one] for one in self.patients if label in self.labels[one]}
+            for label in self.required:
+                if not any(self._has(one, label) for one in fold.train):
+                    sites = {self.sites[one] for one in self.patients if self._has(one, label)}
                     with self._explaining():
                         raise refusal_about(label[1], ALL_IN_ONE_FOLD, sites=", ".join(sorted(sites)))
         return folds
@@ -153,7 +157,12 @@ class Cohort(Generic[Patient]):
         return [frozenset(one for one, site in self.sites.items() if site == name) for name in names]
 
     def _carriers(self, groups: Iterable[frozenset[Patient]], label: Class) -> list[frozenset[Patient]]:
-        return [group for group in groups if any(label in self.labels[one] for one in group)]
+        return [group for group in groups if any(self._has(one, label) for one in group)]
+
+    def _has(self, patient: Patient, label: Class) -> bool:
+        """A side is had through any of its grades."""
+        labels = self.labels[patient]
+        return label in labels or (label in SIDES and any(side == label[0] for side, _name in labels))
 
     def _require_both_classes(self) -> None:
         if not self.patients:
@@ -161,7 +170,7 @@ class Cohort(Generic[Patient]):
                 _("There is nothing to train on. Add images of cases that have a reference diagnosis.")
             )
         groups = self._groups(self.patients)
-        for label in sorted(self.classes, key=lambda one: len(self._carriers(groups, one))):
+        for label in sorted(self.required, key=lambda one: len(self._carriers(groups, one))):
             if (carriers := len(self._carriers(groups, label))) < 2:
                 raise refusal_about(label[1], ONE_PATIENT if carriers else NO_PATIENT)
 

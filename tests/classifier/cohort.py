@@ -5,6 +5,8 @@ import numpy as np
 from classifier.models import Experiment
 from classifier.services.datasets.planning import make_plan
 from classifier.services.training.experiments import start_experiment
+from oralsite.projects.scales import Scale
+from oralsite.projects.services.projects import create_project
 from tests.factories import add_image, run_jobs
 
 SIDE = 32
@@ -25,6 +27,18 @@ def add_cohort(project, patients=4, cases_each=1):
             severe = number % 2
             pixels = tissue(severe, mark=number * cases_each + case)
             add_image(project, patient=f"P{number}", diagnosis=project.scale[severe], pixels=pixels)
+
+
+def graded_project(lead, **patients):
+    """So many patients of each grade. The first is negative; the higher a grade, the more is chequered."""
+    grades = tuple(patients)
+    project = create_project(name="Graded", scale=Scale(grades, grades[1:]), lead=lead)
+    for place, grade in enumerate(grades):
+        for number in range(patients[grade]):
+            pixels, width = tissue(False, mark=number), SIDE * (place + 2) // (len(grades) + 1) * (place > 0)
+            pixels[1:, :width] = tissue(True)[1:, :width]
+            add_image(project, patient=f"{grade}-{number}", diagnosis=grade, pixels=pixels)
+    return project
 
 
 def add_photographs(project, patients=4):

@@ -1,6 +1,7 @@
 """The probe: a standardised, class-balanced logistic regression on fixed features."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,12 +12,15 @@ from sklearn.preprocessing import StandardScaler
 from classifier.engine.arrays import Features
 from classifier.engine.errors import EngineError
 from classifier.engine.linear.head import LinearHead
+from classifier.engine.linear.ordinal import fit_ordinal
 from classifier.engine.training import Evidence, Keep, Outcome, Task
 from oralsite.translation import gettext as _
 
 INVERSE_PENALTY = 0.1  # scikit-learn's C; fixed in advance, so no patient is spent on tuning
 PENALTIES_TRIED = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1)
 INNER_FOLDS = 5
+
+Fit = Callable[[Features, NDArray[np.intp], float], LinearHead]
 
 
 def fit_probe(features: Features, classes: ArrayLike, inverse_penalty: float = INVERSE_PENALTY) -> LinearHead:
@@ -33,7 +37,9 @@ def fit_probe(features: Features, classes: ArrayLike, inverse_penalty: float = I
     return LinearHead(weights.T, bias) if len(bias) > 1 else LinearHead(weights[0], float(bias[0]))
 
 
-def best_penalty(features: Features, labels: NDArray[np.intp], patients: NDArray[np.int64]) -> float:
+def best_penalty(
+    features: Features, labels: NDArray[np.intp], patients: NDArray[np.int64], fit: Fit = fit_probe
+) -> float:
     """By the log loss of whole patients, held out in turn from these samples."""
     usable = []
     for learn, held in GroupKFold(min(INNER_FOLDS, len(set(patients)))).split(features, groups=patients):
@@ -44,7 +50,7 @@ def best_penalty(features: Features, labels: NDArray[np.intp], patients: NDArray
     def loss(penalty: float) -> float:
         total = 0.0
         for learn, held in usable:
-            found = fit_probe(features[learn], labels[learn], penalty).probabilities(features[held])
+            found = fit(features[learn], labels[learn], penalty).probabilities(features[held])
             total -= shares[held] @ np.log(found[np.arange(len(held)), labels[held]].clip(min=1e-15))
         return total
 
@@ -57,14 +63,19 @@ def probe_outcome(
     labels: NDArray[np.intp],
     evidence: Callable[[LinearHead, int], Evidence] | None = None,
     patients: NDArray[np.int64] | None = None,
+    *,
+    inverse_penalty: float = INVERSE_PENALTY,
+    ordered: Sequence[bool] | None = None,
 ) -> Outcome:
     """Carry out a task on the features of all examples. `evidence` gives the map of one of them.
 
     With `patients`, the penalty is chosen inside the task's training side.
+    With `ordered`, the side of each grade, the model is ordinal.
     """
     known = features[task.train], labels[task.train]
-    head = fit_probe(
-        *known, INVERSE_PENALTY if patients is None else best_penalty(*known, patients[task.train])
+    fit: Fit = partial(fit_ordinal, positive=ordered) if ordered else fit_probe
+    head = fit(
+        *known, inverse_penalty if patients is None else best_penalty(*known, patients[task.train], fit)
     )
     train, tune, test = (head.probabilities(features[rows]) for rows in (task.train, task.tune, task.test))
     if task.keep is Keep.NOTHING:

@@ -46,6 +46,7 @@ class Trainer(BaseTrainer):
                 self.examples.labels,
                 lambda head, row: class_activation_map(head, cache.feature_map(sources[row])),
                 self.examples.patients if self.plan.tuned_penalty else None,
+                ordered=self.ordered,
             )
 
 

@@ -40,7 +40,10 @@ def histograms(layers: Layers) -> Features:
 
 
 def contributions(head: LinearHead, layers: Layers) -> Evidence:
-    """Exact: a code's term is shared among its pixels, so the map's mean is the sample's log odds."""
+    """Exact: a code's term is shared among its pixels, so the map's mean is the sample's logits."""
+    if isinstance(head.bias, np.ndarray):
+        of_grades = map(LinearHead, head.weights.T, head.bias)
+        return np.stack([contributions(one, layers) for one in of_grades], axis=-1)
     side = min(MAP_CELLS, *layers[-1][1].shape)
     roots = histograms(layers)
     by_pixel = head.weights / np.where(roots > 0, roots, 1)
@@ -70,6 +73,7 @@ class Trainer(BaseTrainer):
                 features,
                 self.examples.labels,
                 lambda head, row: contributions(head, coded(sources[row].read())),
+                ordered=self.ordered,
             )
 
 
@@ -79,7 +83,7 @@ class Texture(Model):
 
     @property
     def parameters(self) -> int:
-        return self.head.weights.size + 1
+        return self.head.size
 
     def flops(self, sample: Pixels) -> int:
         counting = sum(codes.size + 2 * coder.bins for coder, codes in coded(sample))

@@ -28,6 +28,7 @@ class TrainingData:
             np.array([dataset.class_of(sample.label) for sample in self.samples], dtype=np.intp),
             np.array([sample.person for sample in self.samples]),
             len(dataset.positive_classes),
+            dataset.positive_classes,
         )
 
     def tasks(self, plan: Plan, split: Split, trainings: Collection[Training]) -> dict[Task, Training]:

@@ -9,17 +9,22 @@ from classifier.plans.splits import Cohort, Fold, LabelledSample
 from oralsite.projects.models import Project
 
 
-def cohort_of(samples: Iterable[Sample], positive: Collection[str], *, graded: bool = False) -> Cohort[int]:
+def cohort_of(
+    samples: Iterable[Sample], positive: Collection[str], *, graded: bool = False, ordinal: bool = False
+) -> Cohort[int]:
     return Cohort(
-        LabelledSample(
-            sample.case.patient_id,
-            sample.label in positive,
-            sample.site.name,
-            sample.label if graded else "",
-            sample.link,
-        )
-        for sample in samples
-        if not sample.locked
+        (
+            LabelledSample(
+                sample.case.patient_id,
+                sample.label in positive,
+                sample.site.name,
+                sample.label if graded else "",
+                sample.link,
+            )
+            for sample in samples
+            if not sample.locked
+        ),
+        sides_suffice=ordinal,
     )
 
 

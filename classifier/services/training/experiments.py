@@ -67,7 +67,8 @@ def draft_experiment(project: Project, plan: Plan, split: Split | None = None) -
         patients = set(split.places.values_list("patient", flat=True))
     with _blaming("samples"):
         selection = select_samples(project, plan, patients)
-    cohort = cohort_of(selection.samples, project.positive, graded=bool(selection.grades(project.scale)))
+    graded = bool(selection.grades(project.scale))
+    cohort = cohort_of(selection.samples, project.positive, graded=graded, ordinal=plan.is_ordinal)
     with _blaming("protocol"):
         if split is None:
             return Draft(plan, selection, cohort.split(plan.protocol, plan.seed))

@@ -56,6 +56,13 @@ def test_a_plan_of_the_first_release_opens_as_it_ran(stored):
     assert {name: found[name] for name in ran_with} == ran_with
 
 
+def test_grades_of_the_first_release_stay_unordered_and_new_ones_are_ordinal():
+    assert not Plan.from_json(PLANS["probe"] | {"grades": True}).is_ordinal
+    graded = Plan.from_json(PLANS["probe"]).with_options(grades=True)
+    assert Plan.from_json(graded.as_json()).is_ordinal
+    assert not graded.with_options(recipe="finetune").is_ordinal
+
+
 def test_a_design_of_the_first_release_opens_as_it_ran():
     found = Design.from_json(DESIGN).as_json()
     assert found["plan"].items() >= DESIGN["plan"].items()
