@@ -13,6 +13,7 @@ from classifier.api.predictors import undefined_results
 from classifier.models import Curve, Predictor
 from classifier.plans.recipes import SETTINGS
 from classifier.services.evaluation.best_of import best_of
+from classifier.services.evaluation.by_grade import cohort_by_grade
 from classifier.services.evaluation.looks import record_threshold_look
 from classifier.services.predictors.comparing import pair
 from classifier.services.predictors.operating_points import cost_at
@@ -46,12 +47,18 @@ class ResultsAtCost(APIView):
             if fixed is None:
                 raise Refusal(_("This model gave no probabilities, so a cost cannot move its threshold."))
             threshold = threshold if cost == fixed else provider.threshold_at(cost)
-        rule = {"miss_cost": cost, "threshold": threshold, "chosen_afterwards": cost != fixed}
+        rule: dict[str, object] = {
+            "miss_cost": cost,
+            "threshold": threshold,
+            "chosen_afterwards": cost != fixed,
+        }
         if cohort is None:
             return Response(rule | undefined_results(predictor).as_json())
         if cohort.is_locked:
             record_threshold_look(predictor, threshold, None, signed_in(request))
         results = cohort.results(threshold)
+        if graded := cohort_by_grade(cohort, threshold):
+            rule["by_grade"] = graded.as_json()
         return Response(rule | results.as_json() | best_of(cohort, results.units[cohort.unit]).as_json())
 
 

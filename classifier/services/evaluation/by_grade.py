@@ -1,57 +1,83 @@
-"""How a model of several grades did on each of them."""
+"""A model's grades against the reference grades, on its folds, in a validation or from a sheet."""
 
-from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from classifier.metrics import Estimate
+from classifier.metrics import Estimate, Folds, confusion_matrix, weighted_kappa
+from classifier.metrics.between_fits import with_variance_between_fits
 from classifier.metrics.clusters import Clusters
 from classifier.metrics.performance import NOTHING_SCORED
 from classifier.metrics.proportion import Proportion
-from classifier.models import Experiment, Learner, Prediction
-from classifier.services.evaluation.performance import tested_on_locked
-from classifier.services.evaluation.sample_scores import reference_of, unit_of
+from classifier.models import Learner
+from classifier.services.evaluation.calls import UnitCall
+from classifier.services.evaluation.cohorts import ScoredCohort
 
 
 @dataclass(frozen=True)
 class GradeRow:
     reference: str
-    called: list[int]  # how often as each grade
+    called: list[int]  # how often as each of `ByGrade.grades`
     recall: Estimate
+    learnt: bool  # False for a grade that the model cannot give
 
 
 @dataclass(frozen=True)
 class ByGrade:
+    weighted_kappa: Estimate
     accuracy: Estimate
     rows: list[GradeRow]
+    ungraded: int  # units with a reference that have no place in the rows
+
+    @property
+    def grades(self) -> list[str]:
+        return [row.reference for row in self.rows]
+
+    @property
+    def never_learnt(self) -> list[str]:
+        return [row.reference for row in self.rows if not row.learnt]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "grades": self.grades,
+            "confusion": [row.called for row in self.rows],
+            "never_learnt": self.never_learnt,
+            "ungraded": self.ungraded,
+            "weighted_kappa": self.weighted_kappa.as_json(),
+            "accuracy": self.accuracy.as_json(),
+        }
 
 
-def results_by_grade(experiment: Experiment) -> ByGrade:
-    """A unit's grade is the one with the highest mean probability over its samples."""
-    grades, unit = experiment.dataset.grades, experiment.unit
-    held_out = Prediction.objects.held_out().filter(
-        fit__experiment=experiment, fit__learner=Learner.MODEL, sample__locked=tested_on_locked(experiment)
-    )
-    units = defaultdict(list)
-    for one in held_out.select_related("sample__case").defer("evidence"):
-        if reference_of(one.sample, unit) in grades:
-            units[unit_of(one.sample, unit)].append(one)
-    truth = np.array([grades.index(reference_of(each[0].sample, unit)) for each in units.values()])
-    called = np.array(
-        [np.array([one.probabilities for one in each]).mean(axis=0).argmax() for each in units.values()]
-    )
-    clusters = Clusters.of([each[0].sample.person for each in units.values()])
+def by_grade(calls: Sequence[UnitCall], scale: Sequence[str], learnt: Sequence[str]) -> ByGrade | None:
+    """`scale` is that of the references, and `learnt` the model's grades. None where it gave no grade."""
+    places = {grade: place for place, grade in enumerate(scale)}
+    known = [call for call in calls if call.reference]
+    graded = [call for call in known if call.reference in places and call.grade in places]
+    if not graded:
+        return None
+    truth = np.array([places[call.reference] for call in graded])
+    given = np.array([places[call.grade or ""] for call in graded])
+    patients, folds = [call.person for call in graded], Folds.of(call.fit for call in graded)
+    clusters, counts = Clusters.of(patients), confusion_matrix(truth, given, len(scale))
 
-    def share_right(among: np.ndarray) -> Estimate:
-        return Proportion((truth == called)[among], clusters.among(among)).estimate(if_empty=NOTHING_SCORED)
+    def share_right(among: NDArray[np.bool_]) -> Estimate:
+        found = Proportion((truth == given)[among], clusters.among(among)).estimate(if_empty=NOTHING_SCORED)
+        factor = folds.among(among).variance_factor(clusters.index[among]) if folds and among.any() else 1
+        return with_variance_between_fits(found, factor, (0, 1))
 
+    shown = [place for grade, place in places.items() if grade in learnt or counts[place].any()]
     rows = [
-        GradeRow(
-            grade,
-            [int((called[truth == one] == other).sum()) for other in range(len(grades))],
-            share_right(truth == one),
-        )
-        for one, grade in enumerate(grades)
+        GradeRow(scale[one], counts[one, shown].tolist(), share_right(truth == one), scale[one] in learnt)
+        for one in shown
     ]
-    return ByGrade(share_right(np.ones(len(truth), bool)), rows)
+    kappa = weighted_kappa(truth, given, len(scale), patients, folds)
+    return ByGrade(kappa, share_right(np.ones(len(truth), bool)), rows, len(known) - len(graded))
+
+
+def cohort_by_grade(cohort: ScoredCohort, threshold: float) -> ByGrade | None:
+    if not (learnt := cohort.predictor.grades):
+        return None
+    return by_grade(cohort.calls(cohort.unit, threshold)[Learner.MODEL], cohort.target.scale, learnt)

@@ -70,6 +70,11 @@ def held_out_scores(experiment: Experiment, unit: str, learner: Learner = Learne
     return {key: with_odds_times(fmean(each), shift) for key, each in scores.items() if key is not None}
 
 
+def held_out_probabilities(experiment: Experiment, unit: str) -> dict[Any, list[float]]:
+    """Of each grade, for the units of `held_out_scores`. Empty for a model of two sides."""
+    return held_out_samples(experiment, locked=None).probabilities_by(unit) if experiment.grades else {}
+
+
 def _shift_of(experiment: Experiment, learner: Learner) -> float:
     """A baseline is never calibrated. Its odds move as far as the model's threshold, which then fits both."""
     return 1 if learner == Learner.MODEL else experiment.prior_odds

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
+from typing import Any, NamedTuple
+from uuid import UUID
 
 import numpy as np
 
@@ -11,6 +13,18 @@ from classifier.metrics import FoldFit
 from classifier.models import Dataset, Predictor, Sample, Unit
 from classifier.plans.votes import Aggregation, is_positive, unit_scores, with_odds_times
 from classifier.services.evaluation.calls import UnitCall, UnitId
+
+# The columns of a `ScoredSample`, in any table of samples' scores.
+COLUMNS = ("sample", "sample__case", "sample__image", "sample__region", "score", "probabilities")
+
+
+class ScoredSample(NamedTuple):
+    pk: int
+    case_id: int
+    image_id: int
+    region_id: UUID | None
+    score: float
+    probabilities: list[float] | None
 
 
 @dataclass
@@ -56,19 +70,13 @@ class SampleScores:
         return list(found.values())
 
     def probabilities_by(self, unit: str) -> dict[UnitId, list[float]]:
-        """The mean over a unit's samples. Where its worst region gives the score, it gives these too."""
-        if not self.probabilities:
-            return {}
-        if _by_worst_region(self.dataset, unit):
-            each = [self._scores(scores, Unit.REGION) for scores in self.realisations.values()]
-            regions = self.probabilities_by(Unit.REGION)
-            scored = [self.samples[pk] for pk in self.probabilities]
-            scored.sort(key=lambda one: fmean(scores.get(one.region_id, 0) for scores in each))
-            return {unit_of(one, unit): regions[one.region_id] for one in scored}
-        rows: dict[UnitId, list[Sequence[float]]] = defaultdict(list)
-        for pk, found in self.probabilities.items():
-            rows[unit_of(self.samples[pk], unit)] += found
-        return {key: np.mean(found, axis=0).tolist() for key, found in rows.items()}
+        """Of each grade, over all realisations. Empty for a model of two sides."""
+        rows = []
+        for pk, each in self.probabilities.items():
+            one, mean = self.samples[pk], np.mean(each, axis=0).tolist()
+            score = fmean(scores[pk] for scores in self.realisations.values() if pk in scores)
+            rows.append(ScoredSample(pk, one.case_id, one.image_id, one.region_id, score, mean))
+        return probabilities_by_unit(self.dataset, self.aggregation, rows, unit)
 
     def _scores(self, scores: Mapping[int, float], unit: str) -> dict[UnitId, float]:
         samples = [self.samples[pk] for pk in scores]
@@ -83,6 +91,22 @@ def scores_by_unit(
         return unit_scores(keys, scores, aggregation)
     regions = scores_by_unit(dataset, aggregation, samples, scores, Unit.REGION)
     return unit_scores(keys, (regions[sample.region_id] for sample in samples), Aggregation.MAX)
+
+
+def probabilities_by_unit(
+    dataset: Dataset, aggregation: Aggregation, samples: Sequence[Any], unit: str
+) -> dict[Any, list[float]]:
+    """The mean over its samples. Where its highest region gives its score, over that region's alone."""
+    units = defaultdict(list)
+    for one in samples:
+        if one.probabilities and (key := unit_of(one, unit)) is not None:
+            units[key].append(one)
+    if units and _by_worst_region(dataset, unit):
+        regions = scores_by_unit(dataset, aggregation, samples, [one.score for one in samples], Unit.REGION)
+        for key, each in units.items():
+            highest = max((one.region_id for one in each), key=regions.__getitem__)
+            units[key] = [one for one in each if one.region_id == highest]
+    return {key: np.mean([one.probabilities for one in each], axis=0).tolist() for key, each in units.items()}
 
 
 def _by_worst_region(dataset: Dataset, unit: str) -> bool:

@@ -15,10 +15,9 @@ from classifier.plans.windows import Window
 from classifier.services.evaluation.cohorts import ScoredCohort
 from classifier.services.evaluation.count_baseline import count_scores
 from classifier.services.evaluation.heat_maps import held_out_maps
-from classifier.services.evaluation.held_out import held_out_folds, held_out_scores
+from classifier.services.evaluation.held_out import held_out_folds, held_out_probabilities, held_out_scores
 from classifier.services.evaluation.model_card import model_card
 from classifier.services.evaluation.performance import held_out_cohorts
-from classifier.services.evaluation.probabilities import held_out_probabilities
 from classifier.services.predictors.provider import Basis, Seen, Source
 from classifier.services.predictors.runnable import Runnable
 from classifier.services.training.final_fit import FinalFit, final_fit_of

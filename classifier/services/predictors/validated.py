@@ -8,8 +8,12 @@ from classifier.models import Validation
 from classifier.models.stored_plans import HasPlan
 from classifier.plans.familiarity import is_familiar, unit_distance
 from classifier.plans.votes import with_odds_times
-from classifier.services.evaluation.probabilities import COLUMNS, probabilities_by_unit
-from classifier.services.evaluation.sample_scores import scores_by_unit, unit_of
+from classifier.services.evaluation.sample_scores import (
+    COLUMNS,
+    probabilities_by_unit,
+    scores_by_unit,
+    unit_of,
+)
 from classifier.services.predictors.provider import Seen
 
 

@@ -10,7 +10,7 @@ from annotations.models import Region, RegionKind
 from classifier.models import Experiment, Learner, Predictor
 from classifier.plans.outputs import Output
 from classifier.services.evaluation.best_of import best_of
-from classifier.services.evaluation.by_grade import results_by_grade
+from classifier.services.evaluation.by_grade import cohort_by_grade
 from classifier.services.predictors.deletion import disk_use, why_kept
 from classifier.services.predictors.origins import provider_of, training_of
 from frontend.pages.experiments import breakdown, calls, headline, locked
@@ -87,6 +87,5 @@ def _section(view: str, request: HttpRequest, at_cost: ResultsAtCost) -> dict[st
             return {"best_on_locked": best_of(tested[0])} if tested else {}
         case "details":
             return breakdown.section(at_cost.results)
-    experiment = training_of(predictor)
-    by_grade = results_by_grade(experiment) if experiment and experiment.grades else None
+    by_grade = cohort_by_grade(at_cost.cohort, at_cost.threshold)
     return headline.section(at_cost) | breakdown.section(at_cost.results) | {"by_grade": by_grade}

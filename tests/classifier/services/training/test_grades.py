@@ -1,9 +1,14 @@
 import numpy as np
 import pytest
+from django.urls import reverse
+from sklearn.metrics import cohen_kappa_score
 
 from classifier.models import Prediction
 from classifier.plans.errors import PlanError
 from classifier.plans.heat import unpack
+from classifier.services.evaluation.by_grade import by_grade
+from classifier.services.evaluation.calls import UnitCall
+from classifier.services.predictors.origins import provider_of
 from tests.classifier.cohort import graded_project, queue, train
 
 TEXTURE = {"recipe": "texture", "grades": True}
@@ -38,3 +43,40 @@ def test_each_side_is_still_needed(lead):
 
 def test_calibration_moves_the_threshold_to_the_prevalence(rare):
     assert queue(rare, **TEXTURE, calibrated=True).threshold == pytest.approx(9 / 13)
+
+
+def test_five_grades_reach_the_provider_the_page_and_the_route_and_agree_with_the_side(lead, as_user):
+    project = graded_project(lead, none=4, mild=2, moderate=2, severe=2, carcinoma=2)
+    model, browser = train(project, **TEXTURE), as_user(lead)
+    provider = provider_of(model)
+    scores, probabilities = provider.scores("case"), provider.probabilities("case")
+    assert probabilities.keys() == set(project.cases.values_list("pk", flat=True))
+    assert {pk: sum(each[1:]) for pk, each in probabilities.items()} == pytest.approx(scores)
+
+    for cost in (1, 100):
+        found = browser.get(reverse("api-experiment-results", args=[model.pk]), {"miss_cost": cost}).json()
+        given = [
+            model.grade(scores[case.pk] >= found["threshold"], probabilities[case.pk])
+            for case in project.cases.all()
+        ]
+        truth = [case.reference for case in project.cases.all()]
+        kappa = cohen_kappa_score(truth, given, labels=project.scale, weights="quadratic")
+        assert found["by_grade"]["weighted_kappa"]["value"] == pytest.approx(kappa, abs=1e-3)
+        counts = np.array(found["by_grade"]["confusion"])
+        assert counts.sum(axis=1).tolist() == [4, 2, 2, 2, 2]
+        assert counts[:, 1:].sum() == sum(score >= found["threshold"] for score in scores.values())
+    assert "Called carcinoma" in browser.get(reverse("experiment", args=[model.pk])).text
+
+
+def test_a_grade_that_was_never_learnt_has_its_row_and_a_call_without_a_grade_is_counted():
+    pairs = [("none", "none"), ("mild", "mild"), ("moderate", "severe"), ("severe", None), ("", "mild")]
+    common = {"case": None, "site": "", "score": 0.5, "called": True, "truth": True}
+    calls = [
+        UnitCall(key=key, person=key, reference=reference, grade=grade, **common)
+        for key, (reference, grade) in enumerate(pairs)
+    ]
+    scale, learnt = ["none", "mild", "moderate", "severe", "carcinoma"], ["none", "mild", "severe"]
+    found = by_grade(calls, scale, learnt)
+    assert (found.grades, found.never_learnt, found.ungraded) == (scale[:4], ["moderate"], 1)
+    assert [row.called for row in found.rows] == [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 1], [0, 0, 0, 0]]
+    assert by_grade(calls[3:], scale, learnt) is None

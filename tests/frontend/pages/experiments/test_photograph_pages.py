@@ -7,7 +7,6 @@ from openpyxl import load_workbook
 from PIL import Image as Pillow
 
 from classifier.models import Fit
-from classifier.services.evaluation.by_grade import results_by_grade
 from classifier.services.evaluation.heat_in_lesions import heat_in_lesions
 from oralsite.projects.scales import Scale
 from oralsite.projects.services.projects import create_project
@@ -64,8 +63,9 @@ def test_three_grades_are_told_apart(lead, browser):
             pixels[:, SIDE // 2 :] = 140
         add_image(project, patient=f"P{number}", diagnosis=project.scale[number % 3], pixels=pixels)
     model = train(project, grades=True)
-    assert [row.called for row in results_by_grade(model).rows] == [[2, 0, 0], [0, 2, 0], [0, 0, 2]]
-    assert "Grade by grade" in browser.get(reverse("experiment", args=[model.pk])).text
+    page = browser.get(reverse("experiment", args=[model.pk]))
+    assert [row.called for row in page.context["by_grade"].rows] == [[2, 0, 0], [0, 2, 0], [0, 0, 2]]
+    assert "Weighted kappa" in page.text
     page = browser.get(reverse("experiment-sample", args=[model.pk, model.dataset.samples.first().pk]))
     assert [title for title, _ in page.context["heat_classes"]] == ["mild / severe", "none", "mild", "severe"]
 
