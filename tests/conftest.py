@@ -16,6 +16,7 @@ from classifier.plans.backbones import BACKBONES
 from oralsite.projects.roles import Role
 from oralsite.projects.scales import Scale
 from oralsite.projects.services.projects import create_project, site_named
+from tests.classifier.small_networks import small_dinov2
 from tests.factories import add_member, add_user
 from tests.templates import Templates
 
@@ -89,7 +90,8 @@ def as_user():
 
 @pytest.fixture
 def small_resnet(monkeypatch):
-    """The real ResNet-18 on inputs of 64 px, which cost a twelfth."""
+    """The real ResNet-18 on inputs of 64 px, which cost a twelfth; and the default probe's network too."""
+    monkeypatch.setitem(BACKBONES, "dinov2-small", small_dinov2())
     monkeypatch.setitem(BACKBONES, "resnet18", replace(BACKBONES["resnet18"], input_size=64))
 
 

@@ -1,7 +1,7 @@
 """What every recipe takes and gives. Each is a module with `Trainer` and `load`, named in `recipes.py`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
@@ -110,6 +110,10 @@ class Model(ABC):
     def initial_weights(self) -> str | None:
         """The SHA-256 of the pretrained weights that it was loaded on top of."""
         return None
+
+    def require_network(self, recorded: Mapping[str, str]) -> None:
+        """Refuse unless its pretrained network is built as `initial_weights` was recorded in training."""
+        return
 
     @property
     @abstractmethod

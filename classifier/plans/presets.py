@@ -11,6 +11,8 @@ from oralsite.translation import gettext_noop
 
 DEFAULT_PRESET = "histology-tiles"
 PATCH_PRESET = "photograph-patches"
+DEFAULT_PROBE = "dinov2-small"
+USUAL_BACKBONES = {Recipe.PROBE: DEFAULT_PROBE, Recipe.FINETUNE: "resnet18"}
 HISTOLOGY_PAPER: dict[str, Any] = {
     "kind": Kind.HISTOLOGY,
     "samples": SampleKind.CUTOUTS,
@@ -27,6 +29,12 @@ class Preset:
     title: str
     description: str
     plan: Plan
+
+    def plan_with(self, **options: Any) -> Plan:
+        """Another recipe brings its usual network, unless the user or the preset's paper names one."""
+        if self.plan.recipe is not Recipe.FINETUNE and not options.get("backbone"):
+            options["backbone"] = USUAL_BACKBONES.get(options.get("recipe") or self.plan.recipe)
+        return self.plan.with_options(**options)
 
 
 def _photograph_paper(backbone: str, trains: Trains, title: str, description: str) -> Preset:
@@ -57,13 +65,13 @@ PRESETS = {
             description=gettext_noop(
                 "Cuts each image into tiles and learns from the case's diagnosis. Needs no drawing."
             ),
-            plan=Plan(backbone="resnet18", kind=Kind.HISTOLOGY, samples=SampleKind.GRID, size=224),
+            plan=Plan(backbone=DEFAULT_PROBE, kind=Kind.HISTOLOGY, samples=SampleKind.GRID, size=224),
         ),
         Preset(
             name="histology-cutouts",
             title=gettext_noop("Histology, placed cutouts"),
             description=gettext_noop("Learns from the square cutouts placed along the basal border."),
-            plan=Plan(backbone="resnet18", kind=Kind.HISTOLOGY, samples=SampleKind.CUTOUTS, size=256),
+            plan=Plan(backbone=DEFAULT_PROBE, kind=Kind.HISTOLOGY, samples=SampleKind.CUTOUTS, size=256),
         ),
         Preset(
             name="drawn-regions",
@@ -71,7 +79,7 @@ PRESETS = {
             description=gettext_noop(
                 "Learns from each outlined region, such as a lesion and the normal mucosa beside it."
             ),
-            plan=Plan(backbone="resnet18", samples=SampleKind.REGIONS, size=224),
+            plan=Plan(backbone=DEFAULT_PROBE, samples=SampleKind.REGIONS, size=224),
         ),
         Preset(
             name=PATCH_PRESET,
@@ -79,7 +87,7 @@ PRESETS = {
             description=gettext_noop(
                 "Learns from small squares that lie more than 80% inside an outlined region."
             ),
-            plan=Plan(backbone="resnet18", kind=Kind.PHOTOGRAPH, samples=SampleKind.PATCHES, size=128),
+            plan=Plan(backbone=DEFAULT_PROBE, kind=Kind.PHOTOGRAPH, samples=SampleKind.PATCHES, size=128),
         ),
         Preset(
             name="whole-images",
@@ -87,7 +95,7 @@ PRESETS = {
             description=gettext_noop(
                 "Shrinks each image and learns from the case's diagnosis. Suits mouth photographs."
             ),
-            plan=Plan(backbone="dinov2-small", samples=SampleKind.IMAGES, size=224),
+            plan=Plan(backbone=DEFAULT_PROBE, samples=SampleKind.IMAGES, size=224),
         ),
         Preset(
             name="histology-texture",
@@ -111,7 +119,9 @@ PRESETS = {
             description=gettext_noop(
                 "Fine-tunes ResNet-18 on grey cutouts, leaving one patient out. Slow without a GPU."
             ),
-            plan=Plan(recipe=Recipe.FINETUNE, grey=True, training_share=70, **HISTOLOGY_PAPER),
+            plan=Plan(
+                recipe=Recipe.FINETUNE, backbone="resnet18", grey=True, training_share=70, **HISTOLOGY_PAPER
+            ),
         ),
         _photograph_paper(
             "inception-resnet-v2",

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, Self
 
-from classifier.plans.backbones import backbone_name
+from classifier.plans.backbones import Pooling, backbone_name
 from classifier.plans.errors import PlanError
 from classifier.plans.protocols import KFold, Protocol, parse_protocol
 from classifier.plans.settings import Setting, setting, settings_of
@@ -199,6 +199,14 @@ class Plan:
         help_text="calibration of scores on tuning patients",
     )
 
+    pooling: Pooling = setting(
+        Pooling.AUTO,
+        gettext_noop("Features of a vision transformer"),
+        help_text="features that a probe takes from a vision transformer",
+        applies=_probe,
+        unused=Pooling.AUTO,
+        before=Pooling.LAST,
+    )
     views: int = setting(
         1,
         gettext_noop("Mirrored views to average"),

@@ -5,7 +5,7 @@ from typing import Any
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from classifier.plans.backbones import BACKBONES
+from classifier.plans.backbones import BACKBONES, Pooling
 from classifier.plans.recipes import (
     SETTINGS,
     Augmentation,
@@ -50,6 +50,12 @@ CHOICES: dict[str, dict[Any, Any]] = {
     },
     "loss": {Loss.CROSS_ENTROPY: _("Cross-entropy"), Loss.MSE: _("Mean squared error")},
     "backbone": {one.name: f"{one.title} ({one.input_size} px, {one.licence})" for one in BACKBONES.values()},
+    "pooling": {
+        Pooling.AUTO: _("The usual ones for this network"),
+        Pooling.LAYERS: _("Class token and mean patch token of four layers"),
+        Pooling.LAST: _("Class token and mean patch token of the last layer"),
+        Pooling.CLASS: _("Class token of the last layer"),
+    },
     "trains": {
         Trains.ALL: _("All of it"),
         Trains.LATE: _("The later stages"),

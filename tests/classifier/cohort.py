@@ -50,7 +50,8 @@ def add_photographs(project, patients=4):
 
 
 def queue(project, **options):
-    plan = make_plan(project, **{"samples": "grid", "size": SIDE, "protocol": "kfold:2", **options})
+    quick = {"backbone": "resnet18", "samples": "grid", "size": SIDE, "protocol": "kfold:2"}
+    plan = make_plan(project, **quick | options)
     return start_experiment(project=project, plan=plan, actor=None)
 
 

@@ -1,58 +1,89 @@
-"""Find a backbone's pretrained weights: in a folder, in the hub's cache, or by download."""
+"""Find a backbone's files: in the weights folder, in the hub's cache, or by download."""
 
+from collections.abc import Sequence
+from http import HTTPStatus
 from pathlib import Path
 
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
 from classifier.engine.errors import EngineError
-from classifier.plans.backbones import OWN_FILE, Backbone
+from classifier.plans.backbones import BACKBONES, OWN_FILES, Backbone, backbone_title, without_suffix
 from oralsite.translation import gettext as _
 
-HUB_FILE = "model.safetensors"  # never the pickle beside it, which could run code
+WEIGHTS, PICKLE, CONFIG = "model.safetensors", "pytorch_model.bin", "config.json"
 
 
 def weights_path(backbone: Backbone, folder: Path | None = None) -> Path:
-    """With a folder, only `FOLDER/NAME.safetensors` will do. Without, the network is the last resort."""
-    if folder is not None:
-        return _from_folder(backbone, folder)
-    cached = try_to_load_from_cache(backbone.hub_id, HUB_FILE)
-    return Path(cached) if isinstance(cached, str) else _download(backbone)
-
-
-def _from_folder(backbone: Backbone, folder: Path) -> Path:
-    path = folder / f"{backbone.name.removesuffix(OWN_FILE)}{OWN_FILE}"
-    if not path.is_file():
-        message = (
-            _(
-                "The weights of %(network)s are not in the weights folder. Save %(file)s from "
-                "huggingface.co/%(source)s as %(path)s."
-            )
-            if backbone.hub_id
-            else _("The weights of %(network)s are not in the weights folder. Save %(file)s as %(path)s.")
-        )
+    """With a folder, only its files will do. Without, the network is the last resort."""
+    if folder is None:
+        return from_hub(backbone, (WEIGHTS, PICKLE) if backbone.pathology else (WEIGHTS,))
+    name = backbone.name
+    for file in (WEIGHTS, PICKLE):
+        # A name that ends as a file's does means that very file.
+        wanted = not name.endswith(OWN_FILES) or name.endswith(Path(file).suffix)
+        if wanted and (path := in_folder(name, folder, file)):
+            return path
+    if not backbone.hub_id:
         raise EngineError(
-            message % {"network": backbone.title, "file": HUB_FILE, "source": backbone.hub_id, "path": path}
-        )
-    return path
-
-
-def _download(backbone: Backbone) -> Path:
-    try:
-        return Path(hf_hub_download(backbone.hub_id, HUB_FILE))
-    except Exception as error:  # the client's transports raise errors that share no base class
-        cause = error.__cause__ or error  # its own message only says that the cache is empty
-        raise EngineError(
-            _(
-                "The weights of %(network)s could not be downloaded from %(source)s (%(kind)s: "
-                "%(cause)s). Check the connection, or save that model's %(file)s as "
-                "%(name)s.safetensors in a weights folder."
-            )
+            _("The weights of %(network)s are not in the weights folder. Save them as %(path)s.")
             % {
                 "network": backbone.title,
-                "source": backbone.hub_id,
-                "kind": type(cause).__name__,
-                "cause": cause,
-                "file": HUB_FILE,
-                "name": backbone.name,
+                "path": folder / name if name.endswith(OWN_FILES) else folder / name / WEIGHTS,
             }
-        ) from error
+        )
+    message = (
+        _(
+            "The weights of %(network)s are not in the weights folder. Save the files of "
+            "huggingface.co/%(source)s in the folder %(folder)s."
+        )
+        if backbone.pathology
+        else _(
+            "The weights of %(network)s are not in the weights folder. Save %(file)s from "
+            "huggingface.co/%(source)s as %(folder)s.safetensors."
+        )
+    )
+    raise EngineError(
+        message
+        % {"network": backbone.title, "file": WEIGHTS, "source": backbone.hub_id, "folder": folder / name}
+    )
+
+
+def in_folder(name: str, folder: Path, file: str) -> Path | None:
+    """`NAME.json` stands for `NAME/config.json`, and so on. A built-in network may have its title as NAME."""
+    stems = (name, backbone_title(name)) if name in BACKBONES else (without_suffix(name),)
+    places = [folder / stem / file for stem in stems]
+    if file in (WEIGHTS, PICKLE, CONFIG):
+        places = [folder / f"{stem}{Path(file).suffix}" for stem in stems] + places
+    return next((path for path in places if path.is_file()), None)
+
+
+def from_hub(backbone: Backbone, files: Sequence[str]) -> Path:
+    """The first of these files that its publisher offers. The hub's client sends the token of HF_TOKEN."""
+    for file in files:
+        if isinstance(cached := try_to_load_from_cache(backbone.hub_id, file), str):
+            return Path(cached)
+    return _download(backbone, files)
+
+
+def _download(backbone: Backbone, files: Sequence[str]) -> Path:
+    try:
+        return Path(hf_hub_download(backbone.hub_id, files[0]))
+    except Exception as error:  # the client's transports raise errors that share no base class
+        cause = error.__cause__ or error  # its own message only says that the cache is empty
+        status = getattr(getattr(cause, "response", None), "status_code", None)
+        if status == HTTPStatus.NOT_FOUND and files[1:]:
+            return _download(backbone, files[1:])
+        if backbone.gated and status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+            message = _(
+                "%(network)s can be downloaded only with its publisher's permission. Ask for access at "
+                "huggingface.co/%(source)s. Then an administrator sets HF_TOKEN to a token of that account, "
+                "and restarts oralsite."
+            )
+        else:
+            message = _(
+                "The weights of %(network)s could not be downloaded from %(source)s (%(kind)s: %(cause)s). "
+                "Check the connection, or save that model's files in a folder named %(name)s inside a "
+                "weights folder."
+            )
+        facts = {"network": backbone.title, "source": backbone.hub_id, "name": backbone.name}
+        raise EngineError(message % (facts | {"kind": type(cause).__name__, "cause": cause})) from error

@@ -14,6 +14,7 @@ from classifier.engine.errors import EngineError
 from classifier.engine.finetune.batches import Draw, epoch
 from classifier.engine.finetune.head_inputs import ThroughTrunk
 from classifier.engine.finetune.network import Classifier
+from classifier.engine.finetune.whole_batches import WholeBatches
 from classifier.engine.training import Point, Probabilities, Rows, Task
 from classifier.plans.recipes import Plan, Trains
 from classifier.plans.stopping import Stopped
@@ -41,6 +42,8 @@ class Fitting:
         self.inputs, self.labels = inputs, labels
         self.plan, self.network = inputs.plan, inputs.model.network
         self.optimiser, self.batching = optimiser_for(self.network, self.plan), Batching(self.plan.batch)
+        self.network.train(self.plan.trains is not Trains.HEAD)
+        self.whole = WholeBatches(self.network, self.plan.batch)
 
     def run(
         self, task: Task, progress: Callable[[float], None], report: Callable[[Sequence[Point]], None]
@@ -78,21 +81,27 @@ class Fitting:
         self.network.train(self.plan.trains is not Trains.HEAD)
         torch.backends.cudnn.deterministic = True
         for draw in draws:
-            loss = self.batching.attempt(partial(self._gradient, draw, salt), len(draw.rows))
+            if self.whole.statistics:
+                loss = self.whole.gradient(partial(self._loss, draw, salt, len(draw.rows)))
+            else:
+                loss = self.batching.attempt(partial(self._gradient, draw, salt), len(draw.rows))
             self.optimiser.step()
-            yield loss
+            yield loss * len(draw.rows)
 
     def _gradient(self, draw: Draw, salt: Sequence[int], pieces: list[slice]) -> torch.Tensor:
         """The pieces add up to the gradient of the whole batch."""
         self.optimiser.zero_grad()
         total = torch.zeros(())
         for part in map(draw.part, pieces):
-            logits = self.network.head(self.inputs.embeddings(part, salt))
-            labels = torch.from_numpy(self.labels[part.rows]).to(logits.device)
-            loss = cross_entropy(logits, labels, reduction="sum")
-            (loss / len(draw.rows)).backward()
+            loss = self._loss(part, salt, len(draw.rows))
+            loss.backward()
             total = total + loss.detach()
         return total
+
+    def _loss(self, part: Draw, salt: Sequence[int], batch_size: int) -> torch.Tensor:
+        logits = self.network.head(self.inputs.embeddings(part, salt))
+        labels = torch.from_numpy(self.labels[part.rows]).to(logits.device)
+        return cross_entropy(logits, labels, reduction="sum") / batch_size
 
     def _tune_loss(self, rows: Rows) -> float | None:
         return balanced_loss(self.inputs.probabilities(rows), self.labels[rows]) if len(rows) else None

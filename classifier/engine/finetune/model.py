@@ -1,6 +1,6 @@
 """A fine-tuned network as it scores and explains samples: always in float32, and never augmented."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -42,6 +42,9 @@ class FineTuned(Model):
     @property
     def initial_weights(self) -> str:
         return self.network.pretrained.weights_sha256
+
+    def require_network(self, recorded: Mapping[str, str]) -> None:
+        self.network.pretrained.require_as_recorded(recorded)
 
     @property
     def parameters(self) -> int:

@@ -16,7 +16,8 @@ from classifier.engine.backbones.networks import FrozenNetwork
 from classifier.engine.probe.features import feature_maps, pool
 from classifier.engine.training import Source
 
-CACHE_VERSION = 1
+CACHE_VERSION = 2
+PARTS = ("features", "varies", "deviations")
 
 
 @dataclass(frozen=True)
@@ -36,14 +37,18 @@ class FeatureCache:
         return np.stack([self._read(source, "features") for source in sources])
 
     def feature_map(self, source: Source) -> FeatureMap:
-        return self._read(source, "map")
+        """Its mean is the pooled features, whatever was lost in storing it."""
+        features, varies, stored = (self._read(source, part) for part in PARTS)
+        deviations = np.zeros((*stored.shape[:2], len(features)), np.float32)
+        deviations[..., varies > 0] = stored - pool(stored)
+        return features + deviations
 
     def _path(self, source: Source) -> Path:
         return self.folder / f"{source.key}.{self.network.fingerprint}.v{CACHE_VERSION}.npz"
 
     def _holds(self, source: Source) -> bool:
         try:
-            for part in ("features", "map"):
+            for part in PARTS:
                 self._read(source, part)
         except (FileNotFoundError, BadZipFile, EOFError, KeyError, ValueError):
             return False
@@ -59,6 +64,8 @@ class FeatureCache:
         # Renamed into place, so that another worker never reads half a file.
         partial = path.with_name(f"{uuid4().hex}.partial.npz")
         # Half precision is ample for a heat map; scores come from the exact pooled features.
-        halved = feature_map.astype(np.float16)
-        np.savez(partial, features=pool(feature_map), map=halved)
+        # A class token is the same all over the map, so those features hold all of it.
+        features, varies = pool(feature_map), np.ptp(feature_map, axis=(0, 1)) > 0
+        halved = (feature_map - features)[..., varies].astype(np.float16)
+        np.savez(partial, features=features, varies=varies, deviations=halved)
         partial.replace(path)

@@ -1,7 +1,7 @@
 """The probe recipe: a frozen backbone runs once over the samples, and each fold fits a linear head."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from classifier.engine.arrays import Pixels
@@ -11,14 +11,16 @@ from classifier.engine.backbones.networks import FrozenNetwork, load_network
 from classifier.engine.devices import describe_device
 from classifier.engine.flops import count_flops
 from classifier.engine.linear.head import LinearHead
-from classifier.engine.linear.regression import probe_outcome
+from classifier.engine.linear.regression import INVERSE_PENALTY, probe_outcome
 from classifier.engine.probe.feature_cache import FeatureCache
 from classifier.engine.probe.features import feature_maps, pool
 from classifier.engine.training import BaseTrainer, Explained, Model, Outcome, Task, Watcher
+from classifier.plans.backbones import Pooling
 from classifier.plans.recipes import Plan
 from oralsite.translation import gettext as _
 
 FEATURES_SHARE = 0.9
+INVERSE_PENALTY_OF_LAYERS = 0.01  # four layers give four times as many features to overfit with
 
 
 class Trainer(BaseTrainer):
@@ -38,6 +40,7 @@ class Trainer(BaseTrainer):
             ),
         )
         features = cache.features(sources)
+        penalty = INVERSE_PENALTY_OF_LAYERS if network.pooling is Pooling.LAYERS else INVERSE_PENALTY
         for done, task in enumerate(tasks):
             watcher.fitting(done, len(tasks), after=FEATURES_SHARE)
             yield probe_outcome(
@@ -47,6 +50,7 @@ class Trainer(BaseTrainer):
                 lambda head, row: class_activation_map(head, cache.feature_map(sources[row])),
                 self.examples.patients if self.plan.tuned_penalty else None,
                 ordered=self.ordered,
+                inverse_penalty=penalty,
             )
 
 
@@ -58,6 +62,9 @@ class Probe(Model):
     @property
     def initial_weights(self) -> str:
         return self.network.weights_sha256
+
+    def require_network(self, recorded: Mapping[str, str]) -> None:
+        self.network.require_as_recorded(recorded)
 
     @property
     def parameters(self) -> int:
@@ -76,6 +83,5 @@ def load(plan: Plan, weights: bytes, weights_folder: Path | None) -> Probe:
 
 
 def _network(plan: Plan, folder: Path | None) -> FrozenNetwork:
-    return replace(
-        load_network(find_backbone(plan.backbone, folder), weights_folder=folder), views=plan.views
-    )
+    network = load_network(find_backbone(plan.backbone, folder), weights_folder=folder)
+    return network.seen_as(plan.pooling, plan.views)

@@ -41,7 +41,7 @@ def make_plan(project: Project, preset: str | None = None, **options: Any) -> Pl
     kind = kind_for(project, base.plan.kind if base else Kind.AUTO, options)
     for_samples = (one for one in PRESETS.values() if one.plan.samples == options.get("samples"))
     base = base or next(for_samples, None) or suggest_preset(project, kind)
-    plan = base.plan.with_options(**options | {"kind": kind})
+    plan = base.plan_with(**options | {"kind": kind})
     if plan.samples is SampleKind.PATCHES and options.get("size") is None:
         return plan.with_options(size=find_preset(PATCH_PRESET).plan.size)
     if plan.samples is SampleKind.CUTOUTS and options.get("size") is None:

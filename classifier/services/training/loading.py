@@ -18,4 +18,5 @@ def load_final_fit(fit: FinalFit, project_id: int) -> Model:
             _("The weights of %(source)s have changed since training. Restore them, or train again.")
             % initial
         )
+    model.require_network(initial)
     return Calibrated(model, read_calibration(fit.calibration)) if fit.calibration else model

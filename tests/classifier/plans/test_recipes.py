@@ -27,6 +27,7 @@ STORED = {
     "aggregation": "max",
     "grades": False,
     "calibrated": False,
+    "pooling": "class",
     "views": 1,
     "tuned_penalty": False,
 }
@@ -44,6 +45,7 @@ def test_a_stored_plan_is_read_and_written_back_unchanged():
         protocol=KFold(10),
         seed=7,
         aggregation=Aggregation.MAX,
+        pooling="class",
     )
     assert json.loads(json.dumps(plan.as_json())) == STORED
 

@@ -30,6 +30,9 @@ TRAINED = {
     "vgg16": {"features", "pre_logits"},
 }
 
+# The foundation models have tests of their own, and DINOv2-base differs from the small one only in width.
+GENERAL = [name for name, one in BACKBONES.items() if not one.pathology and name != "dinov2-base"]
+
 # At full width, VGG's first dense layer alone is 400 MB.
 NARROWER = {"vgg16": {"mlp_ratio": 1 / 32}}
 
@@ -58,7 +61,7 @@ def trained(plan, folders):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", BACKBONES)
+@pytest.mark.parametrize("name", GENERAL)
 def test_each_architecture_trains_saves_reloads_and_explains(name, tmp_path, monkeypatch):
     backbone, weights = BACKBONES[name], None if name in PRETRAINED else tmp_path
     if weights:
