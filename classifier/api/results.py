@@ -55,7 +55,7 @@ class ResultsAtCost(APIView):
         if cohort is None:
             return Response(rule | undefined_results(predictor).as_json())
         if cohort.is_locked:
-            record_threshold_look(predictor, threshold, None, signed_in(request))
+            record_threshold_look(predictor, threshold, cohort.patients, signed_in(request))
         results = cohort.results(threshold)
         if graded := cohort_by_grade(cohort, threshold):
             rule["by_grade"] = graded.as_json()

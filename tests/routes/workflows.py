@@ -222,6 +222,11 @@ def adjudicate(api, world):
     api.post(STUDY + "consensus/{version}/adopt/", {"fingerprint": shown})
 
 
+def adopt_an_operating_point(api, world):
+    api.post(EXPERIMENT + "operating-points/", {"name": "Screening", "miss_cost": 3})
+    api.delete(EXPERIMENT + "operating-points/")
+
+
 def use_a_model(api, world):
     run = api.post(EXPERIMENT + "runs/", {"scope": "all"})
     api.ids |= {"run_id": run["id"], "job_id": run["job"]}
@@ -246,5 +251,6 @@ WORKFLOWS = [
     search_for_a_network,
     run_a_study,
     adjudicate,
+    adopt_an_operating_point,
     use_a_model,  # last, since a rollback does not bring deleted weights back
 ]

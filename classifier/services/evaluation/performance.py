@@ -43,7 +43,7 @@ class HeldOutCohort(ScoredCohort):
 
     @cached_property
     def scores(self) -> dict[str, SampleScores]:
-        learners = set(self.experiment.fits.values_list("learner", flat=True))
+        learners = {Learner.MODEL, Learner.COLOUR, *self.experiment.fits.values_list("learner", flat=True)}
         return {
             one: held_out_samples(self.experiment, Learner(one), locked=self.is_locked) for one in learners
         }

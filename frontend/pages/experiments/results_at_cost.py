@@ -46,7 +46,7 @@ class ResultsAtCost:
         if self.afterwards:
             self.threshold = provider.threshold_at(self.cost)
             if cohort.is_locked:
-                record_threshold_look(cohort.predictor, self.threshold, None, signed_in(request))
+                record_threshold_look(cohort.predictor, self.threshold, cohort.patients, signed_in(request))
 
     @property
     def point(self) -> OperatingPoint:

@@ -78,7 +78,9 @@ def test_costs_on_an_experiment_with_folds_spare_the_locked_patients(project, le
     experiment = train(project)
     evaluate_locked(experiment, lead)
     run_jobs()
-    page = as_user(lead).get(reverse("experiment", args=[experiment.pk]), {"cost": 99, "locked": 1})
+    asked = {"cost": 99, "cohort": "locked", "view": "errors"}
+    page = as_user(lead).get(reverse("experiment", args=[experiment.pk]), asked)
+    assert {call.case.patient_id for call in page.context["page"]} == set(locked)
     assert all(call.called == (call.score >= 0.5) for call in page.context["page"])
     assert looks_at_locked(project).count == 1
 

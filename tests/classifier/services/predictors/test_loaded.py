@@ -71,7 +71,7 @@ def test_the_routes_describe_it_under_the_keys_of_a_training(trained, loaded, le
 
 def test_comparing_it_says_why_that_cannot_be_done(project, trained, loaded, lead, as_user):
     url = reverse("experiments-compare", args=[project.pk])
-    assert "was not trained here" in as_user(lead).get(url, {"id": [trained.pk, loaded.pk]}, follow=True).text
+    assert "Validate it first" in as_user(lead).get(url, {"id": [trained.pk, loaded.pk]}, follow=True).text
 
 
 def test_a_copy_of_it_can_be_trained(project, trained, loaded, lead, as_user):

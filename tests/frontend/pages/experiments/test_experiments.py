@@ -79,7 +79,7 @@ def test_results_stay_as_they_were_when_a_reference_changes(project, lead, as_us
     )
     page = as_user(lead).get(url)
     assert "found <strong>2 of 2</strong> positive cases" in page.text
-    assert "False alarms (0)" in page.text
+    assert "False alarms (0)" in as_user(lead).get(url, {"view": "errors"}).text
 
 
 def test_errors_come_first_and_a_count_opens_its_cases(project, lead, as_user):
@@ -89,7 +89,7 @@ def test_errors_come_first_and_a_count_opens_its_cases(project, lead, as_user):
     Prediction.objects.filter(sample__case=missed).update(score=0)
 
     def listed(**query):
-        return [call.case for call in as_user(lead).get(url, query).context["page"]]
+        return [call.case for call in as_user(lead).get(url, query or {"view": "errors"}).context["page"]]
 
     assert listed()[0] == missed
     assert listed(show="fn") == [missed]
