@@ -10,10 +10,9 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
 from classifier.access import whole_projects
-from classifier.models import Experiment
+from classifier.models import Predictor
 from classifier.services.datasets import locks
 from classifier.services.evaluation.looks import looks_at_locked, point_on_locked
-from classifier.services.evaluation.seen_copies import patients_left_out
 from frontend.pages.form_renderer import refusals_shown_on
 from oralsite.projects.access import signed_in
 from oralsite.projects.models import Project, User
@@ -101,16 +100,15 @@ def page(request: HttpRequest, project_id: int) -> HttpResponse:
     return render(request, "experiments/locked.html", context)
 
 
-def section(experiment: Experiment) -> dict[str, Any]:
-    """For the experiment's page."""
-    looks = looks_at_locked(experiment.project)
-    own = looks.of(experiment)
+def section(predictor: Predictor) -> dict[str, Any]:
+    """For the model's page."""
+    looks = looks_at_locked(predictor.project)
+    own = looks.of(predictor)
     tests = [one.test for one in own.log if one.test]
     return {
         "looks": own,
-        "locked_point": point_on_locked(experiment),
-        "looks_in_words": looks.in_words(experiment),
+        "locked_point": point_on_locked(predictor),
+        "looks_in_words": looks.in_words(predictor),
         "evaluation": next((one for one in tests if one.results), None),
         "is_being_tested": any(one.job and one.job.is_active for one in tests),
-        "left_out_for_copies": patients_left_out(experiment),
     }

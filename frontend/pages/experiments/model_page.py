@@ -11,6 +11,7 @@ from classifier.models import Experiment, Learner, Predictor
 from classifier.plans.outputs import Output
 from classifier.services.evaluation.best_of import best_of
 from classifier.services.evaluation.by_grade import cohort_by_grade
+from classifier.services.evaluation.seen_copies import patients_left_out
 from classifier.services.predictors.deletion import disk_use, why_kept
 from classifier.services.predictors.origins import provider_of, training_of
 from frontend.pages.experiments import breakdown, calls, headline, locked
@@ -43,6 +44,7 @@ def page(request: HttpRequest, experiment_id: int) -> HttpResponse:
     if not predictor.is_finished:
         return render(request, "experiments/training.html", context)
 
+    context |= locked.section(predictor)
     cohorts = provider.cohorts()
     at_cost = ResultsAtCost(cohort_asked(request, cohorts), request) if cohorts else None
     views = {name: title for name, title in VIEWS.items() if _has(name, at_cost)}
@@ -68,7 +70,9 @@ def _training(experiment: Experiment) -> dict[str, Any]:
         "plan": experiment.plan,
         "fits_done": experiment.fits.filter(learner=Learner.MODEL).count(),
     } | training_record.section(experiment)
-    return context | (locked.section(experiment) if experiment.is_finished else {})
+    return context | (
+        {"left_out_for_copies": patients_left_out(experiment)} if experiment.is_finished else {}
+    )
 
 
 def _section(view: str, request: HttpRequest, at_cost: ResultsAtCost) -> dict[str, Any]:

@@ -41,7 +41,9 @@ def test_a_cost_tried_on_the_page_is_adopted_once_and_logged(project, model, lea
     # The verdict stays that of the plan, which nobody chose for its results.
     shown = browser.get(page)
     assert shown.context["at_cost"].threshold == 0.5
-    assert "0.25 or more is positive, at the operating point “Screening”" in shown.text.replace("0.250", "0.25")
+    assert "0.25 or more is positive, at the operating point “Screening”" in shown.text.replace(
+        "0.250", "0.25"
+    )
 
 
 def test_new_calls_and_the_download_are_at_the_adopted_point(project, model):
