@@ -1,6 +1,7 @@
 """Every message is whole and in the catalogue, so that it can be translated."""
 
 import ast
+import re
 
 import pytest
 
@@ -87,3 +88,25 @@ def test_the_source_keeps_the_rule(modules, rule):
         f"{path}:{node.lineno}: {ast.unparse(node)}" for path, one in modules.items() for node in rule(one)
     ]
     assert not found, "\n".join(found)
+
+
+FLAG = re.compile(r"(?<![\w(-])--[a-z]|kfold:|holdout:")
+# Beside the commands themselves, only a terminal or a route's JSON shows the messages of these files.
+NEVER_IN_THE_BROWSER = {
+    "annotations/services/records/misread.py",
+    "classifier/plans/protocols.py",
+    "oralsite/doctor.py",
+    "oralsite/jobs/runner.py",
+}
+
+
+def test_nothing_that_the_browser_shows_names_a_flag(modules):
+    quoting = {
+        str(path)
+        for path, module in modules.items()
+        if "management" not in str(path)
+        and any(FLAG.search(one.value) for one in filter(rules.is_text, module.messages()))
+    }
+    assert quoting == NEVER_IN_THE_BROWSER
+    templates = (ROOT / "frontend/templates").rglob("*.html")
+    assert [one.name for one in templates if FLAG.search(one.read_text())] == []

@@ -30,6 +30,11 @@ class Preset:
     description: str
     plan: Plan
 
+    @property
+    def is_published(self) -> bool:
+        """The two papers train a network. The other presets only fit a classifier to fixed features."""
+        return self.plan.recipe in (Recipe.MLP, Recipe.FINETUNE)
+
     def plan_with(self, **options: Any) -> Plan:
         """Another recipe brings its usual network, unless the user or the preset's paper names one."""
         if self.plan.recipe is not Recipe.FINETUNE and not options.get("backbone"):

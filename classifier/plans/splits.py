@@ -64,8 +64,8 @@ class Cohort(Generic[Patient]):
 
     def split(self, protocol: Protocol, seed: int) -> list[Fold[Patient]]:
         """No patient is tested twice, and every fit's training side holds both classes."""
+        self.require_each_class()
         with self._explaining():
-            self._require_both_classes()
             match protocol:
                 case KFold(count):
                     test_sets = self._k_test_sets(count, seed)
@@ -164,7 +164,7 @@ class Cohort(Generic[Patient]):
         labels = self.labels[patient]
         return label in labels or (label in SIDES and any(side == label[0] for side, _name in labels))
 
-    def _require_both_classes(self) -> None:
+    def require_each_class(self) -> None:
         if not self.patients:
             raise PlanError(
                 _("There is nothing to train on. Add images of cases that have a reference diagnosis.")
@@ -172,7 +172,8 @@ class Cohort(Generic[Patient]):
         groups = self._groups(self.patients)
         for label in sorted(self.required, key=lambda one: len(self._carriers(groups, one))):
             if (carriers := len(self._carriers(groups, label))) < 2:
-                raise refusal_about(label[1], ONE_PATIENT if carriers else NO_PATIENT)
+                with self._explaining():
+                    raise refusal_about(label[1], ONE_PATIENT if carriers else NO_PATIENT)
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:

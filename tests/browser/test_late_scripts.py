@@ -47,9 +47,10 @@ def test_an_early_preset_brings_its_settings_and_going_back_keeps_an_edit(page_a
     size = page.locator("[name=size]")
     with before_the_scripts(page, reverse("experiment-new", args=[project.pk])):
         expect(size).to_have_value("224")
-        page.get_by_label("Histology, placed cutouts").check()
+        page.get_by_text("Published methods").click()
+        page.get_by_label("Histology paper: MLP").check()
     expect(size).to_have_value("256")
-    expect(page.locator("[name=samples]")).to_have_value("cutouts")
+    expect(page.locator("[name=samples]:checked")).to_have_value("cutouts")
 
     page.get_by_text("Advanced", exact=True).click()
     size.fill("192")

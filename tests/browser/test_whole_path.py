@@ -137,7 +137,7 @@ def test_from_the_first_link_to_a_heat_map(first_link, folder, new_page):
 
     follow(lead, "Models")
     follow(lead, "Train a model")
-    lead.get_by_label("Histology, whole fields").check()
+    expect(lead.get_by_role("radio", name="Tiles Recommended")).to_be_checked()
     lead.get_by_label("Name", exact=True).fill("Tile probe")
     press(lead, "Start training")
     expect(lead.get_by_role("progressbar")).to_be_visible()

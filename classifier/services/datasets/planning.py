@@ -9,7 +9,7 @@ from classifier.plans.presets import DEFAULT_PRESET, PATCH_PRESET, PRESETS, Pres
 from classifier.plans.recipes import SETTINGS, Kind, Plan, SampleKind
 from classifier.services.datasets.kinds import images_of, settle_kind
 from classifier.services.datasets.sampling import window_of
-from oralsite.projects.models import Project
+from oralsite.projects.models import Project, Site
 
 # A few trial drawings must not shrink the dataset to the images that have them.
 MOST_IMAGES = 0.8
@@ -54,8 +54,16 @@ def make_plan(project: Project, preset: str | None = None, **options: Any) -> Pl
 def copy_plan(project: Project, original: Plan, learnt_from: Sequence[str], **options: Any) -> Plan:
     """A plan of the first release names no kind, so the kinds that its model `learnt_from` stand in."""
     usual = Kind(learnt_from[0]) if len(learnt_from) == 1 and learnt_from[0] in list(Kind) else original.kind
-    plan = original.with_options(**options)
+    plan = original.with_options(sites=[_name_now(project, one) for one in original.sites]).with_options(
+        **options
+    )
     return plan.with_options(kind=kind_for(project, usual, options | {"sites": plan.sites}))
+
+
+def _name_now(project: Project, site: str) -> str:
+    """It may have been renamed or merged since."""
+    found = Site.with_retired.filter(project=project, name=site).order_by("retired", "-pk").first()
+    return (found and found.merged_into) or site
 
 
 def kind_for(project: Project, usual: Kind, options: dict[str, Any]) -> Kind:

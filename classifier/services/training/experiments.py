@@ -55,6 +55,7 @@ class Draft:
     plan: Plan
     selection: Selection
     folds: list[Fold[int]]
+    split: Split | None = None  # where its folds are those of another model
 
 
 def draft_experiment(project: Project, plan: Plan, split: Split | None = None) -> Draft:
@@ -69,13 +70,15 @@ def draft_experiment(project: Project, plan: Plan, split: Split | None = None) -
         selection = select_samples(project, plan, patients)
     graded = bool(selection.grades(project.scale))
     cohort = cohort_of(selection.samples, project.positive, graded=graded, ordinal=plan.is_ordinal)
+    with _blaming("samples"):
+        cohort.require_each_class()
     with _blaming("protocol"):
         if split is None:
             return Draft(plan, selection, cohort.split(plan.protocol, plan.seed))
         tested = [fold & cohort.patients for fold in split.test_patients()]
         if not all(tested):
             raise PlanError(_("One of the reused folds has no patient left to test. Choose new folds."))
-        return Draft(plan, selection, cohort.folds(tested))
+        return Draft(plan, selection, cohort.folds(tested), split)
 
 
 @contextmanager
@@ -90,12 +93,15 @@ def start_experiment(
     *, project: Project, plan: Plan, name: str = "", split: Split | None = None, actor: User | None
 ) -> Experiment:
     """Freeze the samples and queue the training. A refusal leaves nothing behind."""
-    draft = draft_experiment(project, plan, split)
+    return start_draft(project=project, draft=draft_experiment(project, plan, split), name=name, actor=actor)
+
+
+def start_draft(*, project: Project, draft: Draft, name: str, actor: User | None) -> Experiment:
     with transaction.atomic():
         experiment = Experiment.objects.create(
             **Experiment.fields_from(draft.plan, freeze(project, draft.selection)),
             name=free_name(project, name.strip() or default_name(draft.plan)),
-            split=split or store_split(project, str(plan.protocol), draft.folds),
+            split=draft.split or store_split(project, str(draft.plan.protocol), draft.folds),
             job=queue_trainings(project, draft.plan, len(draft.folds), actor),
             created_by=actor,
         )

@@ -1,7 +1,7 @@
+from functools import cached_property
 from typing import Any
 
 from django import forms
-from django.utils.html import format_html
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -10,14 +10,24 @@ from classifier.plans.backbones import BACKBONES
 from classifier.plans.errors import PlanError
 from classifier.plans.presets import PRESETS
 from classifier.plans.protocols import HoldOut, KFold
-from classifier.plans.recipes import SETTINGS, Kind, Plan
-from classifier.services.datasets.kinds import kinds_in
-from classifier.services.datasets.planning import make_plan, suggest_preset
+from classifier.plans.recipes import SETTINGS, Kind, Plan, SampleKind
+from classifier.services.datasets.kinds import KindNeeded
+from classifier.services.datasets.planning import copy_plan, make_plan
 from classifier.services.predictors.origins import plan_of
+from classifier.services.training.names import LONGEST_NAME, require_free_name
+from frontend.pages.experiments.questions import (
+    COPY,
+    PROPOSED,
+    Option,
+    Questions,
+    copy_option,
+    proposed_option,
+)
 from frontend.pages.experiments.setting_fields import DECIDERS, Group, field_for, grouped, hidden_settings
 from oralsite.projects.models import Project, User
+from oralsite.refusal import Refusal
 
-COPY, REUSE, OWN = "copy", "reuse", "own_backbone"
+REUSE, OWN = "reuse", "own_backbone"
 PROTOCOLS = {
     "kfold": _("Folds of patients"),
     "leave-one-out": _("Leave one patient out"),
@@ -26,24 +36,25 @@ PROTOCOLS = {
     REUSE: _("The folds of another model"),
 }
 OF_PROTOCOL = {"folds": "kfold", "percent": "holdout", "folds_of": REUSE}
-DATA = ("kind", "samples", "size", "stride", "share", "sites", "labels", "unapproved")
+ASKED = {"kind": _("Kind of image"), "samples": _("What to learn from"), "grades": _("What to predict")}
+DATA = ("size", "stride", "share", "sites", "labels", "unapproved")
 TEST = ("protocol", *OF_PROTOCOL, "realisations", "training_share", "tuning_share", "seed")
 CALL = ("unit", "aggregation", "miss_cost", "calibrated")
 MODEL = tuple(
-    dict.fromkeys(n for n in ("recipe", "backbone", OWN, *SETTINGS) if n not in (*DATA, *TEST, *CALL))
+    dict.fromkeys(n for n in ("recipe", "backbone", OWN, *SETTINGS) if n not in (*ASKED, *DATA, *TEST, *CALL))
 )
 GROUPS = ((_("Data"), DATA), (_("Model"), MODEL), (_("Test"), TEST), (_("Call"), CALL))
 GENERATED = tuple(name for name in SETTINGS if name != "protocol")
-CHOICE = '<span class="fw-medium">{}</span> <span class="d-block text-secondary">{}</span>'
+
+Values = dict[str, Any]
 
 
 class ExperimentForm(forms.Form):
-    """With `original`, its settings and its folds are offered as the first preset."""
+    """Asks what to learn from and what to predict. With `original`, it starts as a copy of that model."""
 
-    preset = forms.ChoiceField(label=_("What to learn from"), widget=forms.RadioSelect)
     name = forms.CharField(
         label=_("Name"),
-        max_length=120,
+        max_length=LONGEST_NAME,
         required=False,
         help_text=_("Left empty, it is named after its network and samples."),
     )
@@ -65,8 +76,14 @@ class ExperimentForm(forms.Form):
 
     def __init__(self, data: Any, project: Project, user: User, original: Predictor | None = None) -> None:
         super().__init__(data)
-        self.project, self.original = project, original
+        self.project, self.original, self.questions = project, original, Questions(project)
         self.fields |= {name: field_for(name, project, SETTINGS[name]) for name in GENERATED}
+        for name, label in ASKED.items():
+            self.fields[name].label = label
+        presets = [PROPOSED, *PRESETS, *([COPY] if original else [])]
+        self.fields["preset"] = forms.ChoiceField(
+            label=_("Model"), required=False, choices=[(name, name) for name in presets]
+        )
         earlier = Experiment.objects.visible_to(user).filter(project=project, split__fold_count__gt=0)
         self.fields["folds_of"] = forms.ModelChoiceField(
             earlier,
@@ -75,41 +92,89 @@ class ExperimentForm(forms.Form):
             empty_label=None,
             help_text=_("The two are then tested on the same patients. Patients added since are left out."),
         )
-        kind = next(iter(kinds_in(project)), Kind.AUTO)
-        titles = {one.name: (gettext(one.title), gettext(one.description)) for one in PRESETS.values()}
-        self.starts = {name: values_of(make_plan(project, name, kind=kind)) for name in PRESETS}
-        if original:
-            hint = gettext("The same settings, on the data as they are now. Change any under Advanced.")
-            titles = {COPY: (gettext("A copy of “%(name)s”") % {"name": original}, hint)} | titles
-            has_folds = earlier.filter(pk=original.pk).exists()
-            reused = {"protocol": REUSE, "folds_of": original.pk} if has_folds else {}
-            self.starts[COPY] = values_of(plan_of(original)) | reused
-        self.fields["preset"] = forms.ChoiceField(
-            label=self.fields["preset"].label,
-            widget=forms.RadioSelect,
-            choices=[(name, format_html(CHOICE, *words)) for name, words in titles.items()],
-        )
-        first = COPY if original else suggest_preset(project, kind).name
-        self.initial = {"preset": first, **self.starts[first]}
+        if not self.is_bound:
+            only = "" if self.questions.is_mixed else self.questions.present[0]
+            self.initial = values_of(self.proposed) | {"kind": only, "preset": PROPOSED}
+            if original:
+                self.initial |= values_of(self._copied(original)) | {"preset": COPY, "folds_of": original.pk}
+
+    @cached_property
+    def proposed(self) -> Plan:
+        return make_plan(self.project, kind=self.questions.present[0])
+
+    @property
+    def models(self) -> list[Option]:
+        copies = [copy_option(self.original, self._copied(self.original))] if self.original else []
+        return [*copies, proposed_option(self.proposed)]
+
+    @property
+    def chosen(self) -> dict[str, str]:
+        """The value of the radio button that is on, for each question."""
+        values = {name: self[name].value() or "" for name in ("kind", "samples", "preset")}
+        return values | {"grades": "true" if self["grades"].value() else "false"}
 
     @property
     def groups(self) -> list[Group]:
         return grouped(self, GROUPS)
 
     @property
+    def opened(self) -> dict[str, bool]:
+        """The folded parts that hold the chosen preset, or an error."""
+        preset = PRESETS.get(self.chosen["preset"])
+        published = bool(preset and preset.is_published)
+        wrong = any(name in self.errors for _title, names in GROUPS for name in names)
+        return {"published": published, "advanced": wrong or bool(preset and not published)}
+
+    @property
     def config(self) -> dict[str, Any]:
         """For src/pages/experiment-form.ts."""
+        starts = {PROPOSED: _without(values_of(self.proposed), *ASKED)}
+        starts |= {name: self._start_of(name) for name in PRESETS}
+        if self.original:
+            starts[COPY] = values_of(self._copied(self.original))
         return {
-            "starts": self.starts,
+            "starts": starts,
             "deciders": DECIDERS,
             "hidden": hidden_settings(),
             "protocols": OF_PROTOCOL,
+            "recommended": self.questions.recommended,
+            "follows": self._following(starts[PROPOSED]),
         }
+
+    def _start_of(self, preset: str) -> Values:
+        """A preset leaves alone what to predict, and the kind of image unless it has its own."""
+        own, present = PRESETS[preset].plan.kind, self.questions.present
+        values = values_of(make_plan(self.project, preset, kind=own if own in present else present[0]))
+        return _without(values, "grades", *([] if own in present else ["kind"]))
+
+    def _copied(self, original: Predictor) -> Plan:
+        """With new folds, so that new patients join. Its kind stays open where the user has to choose."""
+        try:
+            return self._copy(original)
+        except KindNeeded:
+            return self._copy(original, kind=self.questions.present[0]).with_options(kind=Kind.AUTO)
+
+    def _following(self, usual: Values) -> dict[str, Values]:
+        """By kind and samples, the proposed values of the settings that depend on those two."""
+        each = {
+            f"{kind}/{samples}": values_of(make_plan(self.project, kind=kind, samples=samples))
+            for kind in self.questions.present
+            for samples in SampleKind
+        }
+        varying = [name for name in usual if any(one[name] != usual[name] for one in each.values())]
+        return {key: {name: one[name] for name in varying} for key, one in each.items()}
+
+    def clean_name(self) -> str:
+        name = self.cleaned_data["name"]
+        try:
+            return name and require_free_name(self.project, name)
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from refusal
 
     def clean(self) -> dict[str, Any]:
         """Adds `plan` and `split`."""
         cleaned = self.cleaned_data
-        if self.errors:
+        if set(self.errors) - {"name"}:
             return cleaned
         given = {name: cleaned[name] for name in GENERATED if cleaned[name] not in ("", None)}
         protocol, split = self._protocol()
@@ -117,14 +182,24 @@ class ExperimentForm(forms.Form):
         if cleaned[OWN]:
             given["backbone"] = cleaned[OWN]
         try:
-            return cleaned | {"plan": self._plan(given), "split": split}
+            plan = self._plan(given)
+        except KindNeeded as refusal:
+            raise forms.ValidationError({"kind": gettext("Choose histology or photographs.")}) from refusal
         except PlanError as refusal:
             raise forms.ValidationError({self._culprit(given): str(refusal)}) from refusal
+        if cleaned["grades"] and not plan.grades:
+            why = gettext("This kind of model cannot grade. Choose “Positive or negative”, or another model.")
+            raise forms.ValidationError({"grades": why})
+        return cleaned | {"plan": plan, "split": split}
 
-    def _plan(self, given: dict[str, Any]) -> Plan:
-        if self.original and self.cleaned_data["preset"] == COPY:
-            return plan_of(self.original).with_options(**given)
-        return make_plan(self.project, self.cleaned_data["preset"], **given)
+    def _plan(self, given: Values) -> Plan:
+        preset = self.cleaned_data["preset"]
+        if self.original and preset == COPY:
+            return self._copy(self.original, **given)
+        return make_plan(self.project, preset if preset in PRESETS else None, **given)
+
+    def _copy(self, original: Predictor, **given: Any) -> Plan:
+        return copy_plan(self.project, plan_of(original), original.domain.get("kinds", []), **given)
 
     def _culprit(self, given: dict[str, Any]) -> str:
         """Of settings that clash, the last one that can be dropped to make the plan work."""
@@ -133,7 +208,7 @@ class ExperimentForm(forms.Form):
                 self._plan(given | {name: None})
             except PlanError:
                 continue
-            return name
+            return OWN if name == "backbone" and self.cleaned_data[OWN] else name
         return "preset"
 
     def _protocol(self) -> tuple[str | None, Split | None]:
@@ -154,7 +229,11 @@ class ExperimentForm(forms.Form):
         return kind, None
 
 
-def values_of(plan: Plan) -> dict[str, Any]:
+def _without(values: Values, *names: str) -> Values:
+    return {name: value for name, value in values.items() if name not in names}
+
+
+def values_of(plan: Plan) -> Values:
     protocol = plan.protocol
     return {name: SETTINGS[name].write(getattr(plan, name)) for name in GENERATED} | {
         "backbone": plan.backbone if plan.backbone in BACKBONES else Plan.backbone,

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from classifier.plans.recipes import (
     SETTINGS,
     Augmentation,
+    Kind,
     Plan,
     Recipe,
     SampleKind,
@@ -28,6 +29,7 @@ HINTS = {
     "labels": _("Tick none to take all."),
     "realisations": _("How often every fold is trained, each time from another random start."),
     "tuning_share": _("Of each fit's patients. They decide when training stops."),
+    "unordered": _("For diagnoses that are not steps of one scale. Each then needs two patients or more."),
     "views": _("From 1 to 4. Each takes as long again."),
     "per_class": _("In one epoch. The paper took 6,000 to 7,000."),
     "jitter": _("Random changes of colour, so that the model leans less on one lab's stain or camera."),
@@ -35,7 +37,7 @@ HINTS = {
     "miss_cost": _("In false alarms. At 2, a missed positive counts twice, so the threshold is lower."),
     "calibrated": _("Scores become probabilities at your data's prevalence. The threshold moves with them."),
 }
-DECIDERS = ("recipe", "samples", "augmentation", "calibrated")
+DECIDERS = ("recipe", "samples", "augmentation", "calibrated", "grades")
 
 Group = tuple[Any, list[forms.BoundField]]
 
@@ -54,8 +56,9 @@ def field_for(name: str, project: Project, setting: Setting) -> forms.Field:
         )
     if isinstance(setting.default, StrEnum):
         titles = CHOICES.get(name, {})
+        offered = [one for one in type(setting.default) if one is not Kind.AUTO]
         return forms.ChoiceField(
-            choices=[(one.value, titles.get(one, one.value)) for one in type(setting.default)], **common
+            choices=[(one.value, titles.get(one, one.value)) for one in offered], **common
         )
     if name in CHOICES:
         return forms.ChoiceField(choices=list(CHOICES[name].items()), **common)
@@ -77,8 +80,8 @@ def grouped(form: forms.Form, groups: Iterable[tuple[Any, Iterable[str]]]) -> li
 def hidden_settings() -> dict[str, list[str]]:
     """By the values of DECIDERS."""
     hidden = {}
-    for recipe, samples, augmentation, calibrated in product(Recipe, SampleKind, Augmentation, (False, True)):
-        plan = Plan(recipe=recipe, samples=samples, augmentation=augmentation, calibrated=calibrated)
-        key = f"{recipe}/{samples}/{augmentation}/{calibrated:d}"
+    for values in product(Recipe, SampleKind, Augmentation, (False, True), (False, True)):
+        plan = Plan().with_options(**dict(zip(DECIDERS, values, strict=True)))
+        key = "/".join(map(str, values)).lower()
         hidden[key] = [name for name in SETTINGS if not applies(plan, name)]
     return hidden

@@ -4,10 +4,12 @@ from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 
 from annotations.services.records.sightings import record_sightings
 from classifier.access import whole_projects
-from classifier.models import LeftOut, Predictor
+from classifier.models import LeftOut, Predictor, Split
+from classifier.plans.recipes import Plan
 from classifier.services.datasets.freezing import is_guided_unblinded
 from classifier.services.datasets.sample_counts import count_samples
 from classifier.services.training.experiments import (
@@ -16,11 +18,12 @@ from classifier.services.training.experiments import (
     Unworkable,
     draft_experiment,
     model_title,
-    start_experiment,
+    start_draft,
 )
 from classifier.services.training.previews import start_preview
 from frontend.pages.experiments.forms import ExperimentForm
 from frontend.pages.form_renderer import typed_in
+from frontend.reporting.plan_words import CHOICES
 from frontend.reporting.training_record import protocol_in_words
 from oralsite.projects.access import signed_in
 from oralsite.projects.models import Project
@@ -38,16 +41,25 @@ def new(request: HttpRequest, project_id: int) -> HttpResponse:
     if form.is_valid() and step != "change":
         plan, split, name = (form.cleaned_data[key] for key in ("plan", "split", "name"))
         try:
+            draft = _draft(project, plan, split)
             if step == "data":
-                shown = _dataset(request, project, draft_experiment(project, plan, split))
-                return render(request, "experiments/dataset.html", context | shown)
-            started = start_experiment(
-                project=project, plan=plan, split=split, name=name, actor=signed_in(request)
-            )
+                return render(
+                    request, "experiments/dataset.html", context | _dataset(request, project, draft)
+                )
+            started = start_draft(project=project, draft=draft, name=name, actor=signed_in(request))
             return redirect("experiment", started.pk)
         except Unworkable as refusal:
             form.add_error(refusal.setting, str(refusal))
     return render(request, "experiments/new.html", context)
+
+
+def _draft(project: Project, plan: Plan, split: Split | None) -> Draft:
+    """Whoever asked for grades must not get a model of two sides without a word."""
+    draft = draft_experiment(project, plan, split)
+    if plan.grades and not draft.selection.grades(project.scale):
+        why = _("These samples have only two grades. Choose “Positive or negative”, or other samples.")
+        raise Unworkable(why, "grades")
+    return draft
 
 
 def _original(request: HttpRequest, project: Project) -> Predictor | None:
@@ -75,6 +87,7 @@ def _dataset(request: HttpRequest, project: Project, draft: Draft) -> dict[str, 
         "preview": preview,
         "small_regions": selection.small_regions,
         "plan": draft.plan,
+        "kind": CHOICES["kind"][draft.plan.kind],
         "model": model_title(draft.plan),
         "test": protocol_in_words(draft.plan, len(draft.folds)),
         "sample_name": SAMPLE_NAMES[draft.plan.samples],

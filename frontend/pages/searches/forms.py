@@ -10,7 +10,6 @@ from classifier.models.searches import LONGEST_NAME
 from classifier.plans.recipes import Plan, Recipe, SampleKind
 from classifier.plans.search_design import COMMON, DEFAULT_DESIGN, DESIGN_SETTINGS, LISTS, OPTIONS, Design
 from classifier.services.search.starting import make_design
-from frontend.pages.experiments.forms import CHOICE
 from frontend.pages.experiments.setting_fields import Group, field_for, grouped
 from frontend.reporting.plan_words import applies
 from oralsite.projects.models import Project
@@ -23,6 +22,7 @@ PRESETS = {
     ),
 }
 PROTOCOLS = {"kfold:5": _("5 folds"), "kfold:10": _("10 folds"), "leave-one-out": _("Leave one patient out")}
+CHOICE = '<span class="fw-medium">{}</span> <span class="d-block text-secondary">{}</span>'
 GROUPS = ((_("Data and folds"), COMMON), (_("Stages"), tuple(DESIGN_SETTINGS)))
 
 
