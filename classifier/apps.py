@@ -14,6 +14,7 @@ class ClassifierConfig(AppConfig):
             ("fit", _("Training some folds"), "training.trainings.run_trainings"),
             ("evaluate", _("Testing on the locked patients"), "evaluation.locked_test_job.run_evaluation"),
             ("run", _("Running a model"), "inference.run_job.perform_run"),
+            ("validate", _("Validating a model"), "validation.scoring.score_cohort"),
             ("search", _("Design search"), "search.stages.advance_search"),
             ("search-trials", _("Trying some designs"), "search.trials.run_trials"),
             ("search-final", _("Training a finalist"), "search.selection.run_selection"),

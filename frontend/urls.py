@@ -17,6 +17,7 @@ urlpatterns = [
     path("", include("frontend.pages.experiments.urls")),
     path("", include("frontend.pages.searches.urls")),
     path("", include("frontend.pages.inference.urls")),
+    path("", include("frontend.pages.validations.urls")),
     path("", include("frontend.pages.studies.urls")),
     path("", include("frontend.pages.reading.urls")),
     path("", include("frontend.pages.results.urls")),

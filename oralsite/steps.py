@@ -12,6 +12,7 @@ from django.utils.module_loading import import_string
 # delete(project): remove the app's files that lie outside the project's folder. Rows go by cascade.
 # frozen(records): the ids of those patients, cases or images on which one of the app's results rests.
 # kept(experiment): why the app needs the experiment to stay, or else an empty text.
+# validation kept(validation): the same for a validation.
 # copies(project): pairs of its images turned out to be copies, or not to be.
 # upgrade(): finish what migrations leave to do. It runs before every command, so it looks first.
 # verify(): the storage names that the app's records need.
@@ -23,6 +24,7 @@ Occasion = Literal[
     "setup",
     "frozen",
     "kept",
+    "validation kept",
     "verify",
     "doctor",
     "demo",

@@ -10,4 +10,5 @@ class RatersConfig(AppConfig):
         register_step("erase", "raters.erase.erase_patient")
         register_step("frozen", "raters.erase.frozen_among")
         register_step("kept", "raters.erase.why_kept")
+        register_step("validation kept", "raters.erase.why_validation_kept")
         register_step("demo", "raters.demo.add_demo_studies")

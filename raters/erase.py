@@ -6,8 +6,9 @@ from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from annotations.models import Case, Image, Patient
-from classifier.models import Predictor
+from classifier.models import Predictor, Validation
 from raters.models import Study, StudyCase, StudyState
+from raters.services.design.providers import provider_in
 
 
 def erase_patient(patient: Patient) -> None:
@@ -29,3 +30,17 @@ def frozen_among(records: QuerySet[Any]) -> set[int]:
 def why_kept(model: Predictor) -> str:
     study = model.studies.first()
     return _("This is the model of the study “%(name)s”.") % {"name": study} if study else ""
+
+
+def why_validation_kept(validation: Validation) -> str:
+    """A closed study's results rest on every model's predictions, and an open one's on its own model's."""
+    model = validation.predictor
+    resting = Q(state=StudyState.OPEN, model=model) | Q(state=StudyState.CLOSED)
+    studies = Study.objects.filter(resting, cases__case__in=validation.dataset.cohort.values("case"))
+    for study in studies.distinct():
+        provider = provider_in(study, model)
+        sources = provider.sources(study.unit)
+        used = {sources[one.unit_id].validation for one in study.cases.all() if one.unit_id in sources}
+        if validation in used and (study.model_id == model.pk or provider.at):
+            return _("The study “%(name)s” uses the predictions of this validation.") % {"name": study}
+    return ""

@@ -9,6 +9,7 @@ from classifier.api import (
     results,
     runs,
     searches,
+    validations,
     windows,
 )
 
@@ -56,6 +57,40 @@ urlpatterns = [
     path("runs/<int:run_id>/", runs.RunDetail.as_view(), name="api-run"),
     path("runs/<int:run_id>/findings/", runs.Findings.as_view(), name="api-findings"),
     path("findings/<int:finding_id>/heat.png", heat.finding_heat, name="api-finding-heat"),
+    path(
+        "experiments/<int:experiment_id>/validations/",
+        validations.Validations.as_view(),
+        name="api-validations",
+    ),
+    path("validations/<int:validation_id>/", validations.ValidationDetail.as_view(), name="api-validation"),
+    path(
+        "validations/<int:validation_id>/results/",
+        validations.ValidationResults.as_view(),
+        name="api-validation-results",
+    ),
+    path(
+        "validations/<int:validation_id>/cancel/",
+        validations.CancelValidation.as_view(),
+        name="api-validation-cancel",
+    ),
+    path(
+        "validations/<int:validation_id>/resume/",
+        validations.ResumeValidation.as_view(),
+        name="api-validation-resume",
+    ),
+    path(
+        "validations/<int:validation_id>/accepted-sites/",
+        validations.AcceptSite.as_view(),
+        name="api-site-accept",
+    ),
+    path(
+        "experiments/<int:experiment_id>/accepted-sites/",
+        validations.Acceptances.as_view(),
+        name="api-acceptances",
+    ),
+    path(
+        "accepted-sites/<int:acceptance_id>/", validations.WithdrawAcceptance.as_view(), name="api-acceptance"
+    ),
     path("searches/<int:search_id>/", searches.SearchDetail.as_view(), name="api-search"),
     path("searches/<int:search_id>/resume/", searches.ResumeSearch.as_view(), name="api-search-resume"),
     path(

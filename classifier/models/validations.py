@@ -48,6 +48,11 @@ class Validation(Declaration):
         return self.name
 
     @property
+    def cohort_key(self) -> str:
+        """Names its results in the address of its model's page."""
+        return f"validation-{self.pk}"
+
+    @property
     def is_finished(self) -> bool:
         return self.finished_at is not None
 

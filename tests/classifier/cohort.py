@@ -29,6 +29,16 @@ def add_cohort(project, patients=4, cases_each=1):
             add_image(project, patient=f"P{number}", diagnosis=project.scale[severe], pixels=pixels)
 
 
+def join_site(project, site="South", patients=4, first=100):
+    """Patients like those of `add_cohort`. A case has its patient's name, such as South-0."""
+    for number in range(patients):
+        name, pixels = f"{site}-{first + number - 100}", tissue(number % 2, mark=first + number)
+        add_image(
+            project, patient=name, case=name, diagnosis=project.scale[number % 2], site=site, pixels=pixels
+        )
+    return project.sites.get(name=site)
+
+
 def graded_project(lead, **patients):
     """So many patients of each grade. The first is negative; the higher a grade, the more is chequered."""
     grades = tuple(patients)

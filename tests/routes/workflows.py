@@ -11,6 +11,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import override_settings
 from PIL import Image as Pillow
 
+from tests.classifier.cohort import join_site
 from tests.factories import noise, run_jobs
 from tests.raters.studies import S, add_cases
 
@@ -18,6 +19,7 @@ PROJECT = "/api/projects/{project_id}/"
 IMAGE = "/api/images/{image_id}/"
 BATCH = "/api/batches/{batch_id}/"
 EXPERIMENT = "/api/experiments/{experiment_id}/"
+VALIDATION = "/api/validations/{validation_id}/"
 STUDY = "/api/studies/{study_id}/"
 SQUARE = {"type": "Polygon", "coordinates": [[[4, 4], [24, 4], [24, 24], [4, 24], [4, 4]]]}
 SMALL_PLAN = {"samples": "grid", "size": 32, "protocol": "kfold:2"}
@@ -227,6 +229,20 @@ def adopt_an_operating_point(api, world):
     api.delete(EXPERIMENT + "operating-points/")
 
 
+def validate_a_model(api, world):
+    join_site(world.project, "East", patients=2)
+    api.ids["validation_id"] = api.post(EXPERIMENT + "validations/", {"sites": ["East"]})["id"]
+    api.post(VALIDATION + "cancel/")
+    api.delete(VALIDATION)
+    api.ids["validation_id"] = api.post(EXPERIMENT + "validations/", {"sites": ["East"]})["id"]
+    api.post(VALIDATION + "cancel/")
+    api.post(VALIDATION + "resume/")
+    run_jobs()
+    accepted = api.post(VALIDATION + "accepted-sites/", {"site": "East", "reason": "It holds there."})
+    api.ids["acceptance_id"] = accepted["id"]
+    api.delete("/api/accepted-sites/{acceptance_id}/")
+
+
 def use_a_model(api, world):
     run = api.post(EXPERIMENT + "runs/", {"scope": "all"})
     api.ids |= {"run_id": run["id"], "job_id": run["job"]}
@@ -252,5 +268,6 @@ WORKFLOWS = [
     run_a_study,
     adjudicate,
     adopt_an_operating_point,
+    validate_a_model,
     use_a_model,  # last, since a rollback does not bring deleted weights back
 ]

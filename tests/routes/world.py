@@ -15,6 +15,8 @@ from classifier.plans.search_design import DESIGNS
 from classifier.services.datasets.locks import lock_patients
 from classifier.services.inference.runs import start_run
 from classifier.services.training.previews import preview_name
+from classifier.services.validation.choosing import Wanted
+from classifier.services.validation.starting import start_validation
 from oralsite.jobs.models import Job, Status
 from oralsite.projects.models import Site
 from oralsite.projects.roles import Role
@@ -79,6 +81,10 @@ def build_world(project, lead, rater, other, text="Planted"):
     start_export(project=project, parts=["csv"], site=None, actor=lead)
     run_jobs()
 
+    validation = start_validation(predictor=model, wanted=Wanted(include_locked=True), name=text, actor=lead)
+    run_jobs()
+    acceptance = model.acceptances.create(site=site, validation=validation, reason=text, created_by=lead)
+
     closed, reading = (
         add_study(project, rater, other, model=model, aid=Aid.AFTER, guides=True) for _ in range(2)
     )
@@ -141,6 +147,8 @@ def build_world(project, lead, rater, other, text="Planted"):
         "sample": model.dataset.samples.first(),
         "search": search,
         "run": run,
+        "validation": validation,
+        "acceptance": acceptance,
         "finding": Finding.objects.first(),
         "study": closed,
         "entry": closed.cases.first(),

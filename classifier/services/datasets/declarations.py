@@ -39,18 +39,22 @@ def declared_by_name(
     project: Project, learnt_from: str | None, sites: Collection[str] = (), patients: Collection[str] = ()
 ) -> Declared:
     """Without `learnt_from`: some if any is named, and otherwise not known."""
+    return Declared(
+        Learnt(learnt_from or (Learnt.SOME if sites or patients else Learnt.UNKNOWN)),
+        sites_named(project, sites),
+        patients_named(project, patients),
+    )
+
+
+def sites_named(project: Project, names: Collection[str]) -> list[Site]:
     known = {folded(site.name): site for site in project.sites.all()}
-    for name in sites:
+    for name in names:
         if folded(name) not in known:
             raise Refusal(
                 _("This project has no “%(name)s”. Choose from: %(names)s.")
                 % {"name": name, "names": ", ".join(site.name for site in known.values())}
             )
-    return Declared(
-        Learnt(learnt_from or (Learnt.SOME if sites or patients else Learnt.UNKNOWN)),
-        list({known[folded(name)]: None for name in sites}),
-        patients_named(project, patients),
-    )
+    return list({known[folded(name)]: None for name in names})
 
 
 def record_declaration(row: Declaration, declared: Declared, project: Project) -> None:

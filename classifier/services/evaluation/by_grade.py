@@ -78,6 +78,6 @@ def by_grade(calls: Sequence[UnitCall], scale: Sequence[str], learnt: Sequence[s
 
 
 def cohort_by_grade(cohort: ScoredCohort, threshold: float) -> ByGrade | None:
-    if not (learnt := cohort.predictor.grades):
+    if not (learnt := cohort.target.grades):
         return None
     return by_grade(cohort.calls(cohort.unit, threshold)[Learner.MODEL], cohort.target.scale, learnt)

@@ -1,5 +1,6 @@
 """The heat maps that an image got from fits that never saw its patient."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.db.models import F, QuerySet
@@ -20,9 +21,16 @@ def held_out_maps(
 
 
 def validated_maps(
-    validation: Validation, image: Image, within: Window | None = None
+    validations: Sequence[Validation], image: Image, within: Window | None = None
 ) -> list[tuple[Window, Evidence]]:
-    return _maps(validation.scores.filter(sample__image=image), within)
+    """Those of the first validation. Later ones add only the regions that it did not have."""
+    maps, regions = [], set[Any]()
+    for validation in validations:
+        if validation.dataset.kind == validations[0].dataset.kind and None not in regions:
+            scores = validation.scores.filter(sample__image=image).exclude(sample__region__in=regions)
+            maps += _maps(scores, within)
+            regions = regions | set(scores.values_list("sample__region", flat=True))
+    return maps
 
 
 def _maps(predictions: QuerySet[Any], within: Window | None) -> list[tuple[Window, Evidence]]:

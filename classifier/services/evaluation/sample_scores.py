@@ -14,9 +14,6 @@ from classifier.models import Dataset, Predictor, Sample, Unit
 from classifier.plans.votes import Aggregation, is_positive, unit_scores, with_odds_times
 from classifier.services.evaluation.calls import UnitCall, UnitId
 
-# The columns of a `ScoredSample`, in any table of samples' scores.
-COLUMNS = ("sample", "sample__case", "sample__image", "sample__region", "score", "probabilities")
-
 
 class ScoredSample(NamedTuple):
     pk: int

@@ -19,7 +19,7 @@ class Loaded(Runnable):
         super().__init__(predictor)
         self.model = self.loaded = predictor.loadedmodel
 
-    def twin(self) -> Experiment | None:
+    def trained_as(self) -> Experiment | None:
         """An experiment of this project with its weights, or else its samples, and so with its patients."""
         # Weights are named by their content.
         content = self.loaded.weights.rpartition("/")[2]
@@ -31,8 +31,8 @@ class Loaded(Runnable):
         )
 
     def seen(self) -> Seen | None:
-        """Those of its twin, and all that any of its validations declared."""
-        known = Trained(twin).seen() if (twin := self.twin()) else None
+        """Those of its original, and all that any of its validations declared."""
+        known = Trained(original).seen() if (original := self.trained_as()) else None
         declaring = self.predictor.validations.filter(learnt_from__in=[Learnt.NONE, Learnt.SOME])
         if self.at:
             declaring = declaring.filter(created_at__lte=self.at)
@@ -43,7 +43,7 @@ class Loaded(Runnable):
         return Seen(patients | known.patients, known.images) if known else Seen(patients, frozenset())
 
     def datasets(self) -> list[Dataset]:
-        return [twin.dataset] if (twin := self.twin()) else []
+        return [original.dataset] if (original := self.trained_as()) else []
 
     @property
     def heat_limit(self) -> float:

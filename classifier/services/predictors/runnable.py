@@ -8,13 +8,14 @@ from typing import Any, TypeVar
 from django.utils.translation import gettext as _
 
 from annotations.models import Image
-from classifier.models import Learner, Sample, Validation, accepted_sites
+from classifier.models import Experiment, Learner, Sample, Validation, accepted_sites
 from classifier.models.stored_plans import HasPlan
 from classifier.plans.heat import Evidence
 from classifier.plans.windows import Window
+from classifier.services.evaluation.cohorts import ScoredCohort
 from classifier.services.evaluation.heat_maps import validated_maps
 from classifier.services.predictors.provider import Basis, Provider, Source
-from classifier.services.predictors.validated import ValidationScores
+from classifier.services.predictors.validated import ValidatedCohort
 from oralsite.jobs.models import Job
 
 Value = TypeVar("Value")
@@ -25,39 +26,48 @@ class Runnable(Provider):
 
     model: HasPlan
 
+    def trained_as(self) -> Experiment | None:
+        """The experiment of this project that it is, or is a copy of. Its patients are then known."""
+        return None
+
     def held_out(self, unit: str) -> dict[Any, Source]:
         """The units that it scored without a validation."""
         return {}
 
     @cached_property
-    def validated(self) -> list[ValidationScores]:
+    def validated(self) -> list[ValidatedCohort]:
         """Earliest first."""
-        finished = list(self.predictor.validations.finished(self.at).select_related("dataset"))
-        seen = self.seen() if finished else None
-        return [ValidationScores(one, self.model, seen) for one in finished]
+        finished = self.predictor.validations.finished(self.at).select_related("dataset")
+        return [self.cohort_of(one) for one in finished]
 
-    def scores_of(self, validation: Validation) -> ValidationScores:
-        return ValidationScores(validation, self.model, self.seen())
+    def cohort_of(self, validation: Validation) -> ValidatedCohort:
+        return ValidatedCohort(validation, self, self.model)
+
+    def cohorts(self) -> list[ScoredCohort]:
+        return [*self.validated]
 
     def sources(self, unit: str) -> dict[Any, Source]:
         return self.held_out(unit) | self._earliest(
-            unit, lambda one: dict.fromkeys(one.scores(unit), Source(Basis.VALIDATION, one.validation))
+            unit, lambda one: dict.fromkeys(one.by_unit(unit), Source(Basis.VALIDATION, one.validation))
         )
 
     def scores(self, unit: str) -> dict[Any, float]:
-        return self._earliest(unit, lambda one: one.scores(unit))
+        return self._validated_scores(unit, Learner.MODEL)
 
     def probabilities(self, unit: str) -> dict[Any, list[float]]:
-        return self._earliest(unit, lambda one: one.probabilities(unit))
+        return self._earliest(unit, lambda one: one.scores[Learner.MODEL].probabilities_by(unit))
 
     def unfamiliar(self, unit: str, *, at: datetime | None = None) -> set[Any]:
         accepted = accepted_sites(self.predictor, at or self.at)
-        sites = self._earliest(unit, lambda one: one.sites(unit))
-        familiar = self._earliest(unit, lambda one: one.familiar(unit))
-        return {key for key, one in familiar.items() if one is False and sites[key] not in accepted}
+
+        def withheld(cohort: ValidatedCohort) -> dict[Any, bool]:
+            calls = cohort.by_unit(unit)
+            return {key: one.withheld and cohort.site_id(one) not in accepted for key, one in calls.items()}
+
+        return {key for key, is_withheld in self._earliest(unit, withheld).items() if is_withheld}
 
     def baselines(self, unit: str) -> dict[Learner, dict[Any, float]]:
-        colours = self._earliest(unit, lambda one: one.colours(unit))
+        colours = self._validated_scores(unit, Learner.COLOUR)
         return {Learner.COLOUR: colours} if colours else {}
 
     @property
@@ -69,15 +79,16 @@ class Runnable(Provider):
             dataset__validation__predictor=self.predictor.pk, dataset__validation__job__status__in=Job.ACTIVE
         )
         due = set(under_way.values_list("pk" if unit == "sample" else unit, flat=True)) - {None}
-        return due.union(*(one.scores(unit) for one in self.validated))
+        return due.union(*(one.by_unit(unit) for one in self.validated))
 
     def heat_maps(self, image: Image, within: Window | None = None) -> list[tuple[Window, Evidence]]:
         # One image is asked for at a time, so the other scores are not loaded.
-        finished = self.predictor.validations.finished(self.at)
-        earliest = finished.filter(scores__sample__image=image).first()
-        if earliest is None or ((seen := self.seen()) and seen.covers(image)):
+        holding = list(
+            self.predictor.validations.finished(self.at).filter(scores__sample__image=image).distinct()
+        )
+        if not holding or ((seen := self.seen()) and seen.covers(image)):
             return []
-        return validated_maps(earliest, image, within)
+        return validated_maps(holding, image, within)
 
     def why_kept(self) -> str:
         validations = self.predictor.validations
@@ -96,8 +107,12 @@ class Runnable(Provider):
             if job:
                 job.delete()
 
+    def _validated_scores(self, unit: str, learner: Learner) -> dict[Any, float]:
+        calls = self._earliest(unit, lambda one: one.by_unit(unit, learner))
+        return {key: call.score for key, call in calls.items()}
+
     def _earliest(
-        self, unit: str, values: Callable[[ValidationScores], Mapping[Any, Value]]
+        self, unit: str, values: Callable[[ValidatedCohort], Mapping[Any, Value]]
     ) -> dict[Any, Value]:
         """Each unit's value from the one validation that its score comes from."""
         if not self.validated:
@@ -108,5 +123,5 @@ class Runnable(Provider):
             found |= {
                 key: value for key, value in values(one).items() if key not in taken and key is not None
             }
-            taken.update(one.scores(unit))
+            taken.update(one.by_unit(unit))
         return found

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from annotations.models import Image, Patient
 from annotations.services.records.shared_pictures import linked_patients
 from classifier.metrics import FoldFit
-from classifier.models import Dataset, Learner, Prediction, Predictor, Unit
+from classifier.models import Dataset, Experiment, Learner, Prediction, Predictor, Unit
 from classifier.plans.heat import Evidence
 from classifier.plans.windows import Window
 from classifier.services.evaluation.cohorts import ScoredCohort
@@ -30,6 +30,9 @@ class Trained(Runnable):
     def __init__(self, predictor: Predictor) -> None:
         super().__init__(predictor)
         self.model = self.experiment = predictor.experiment
+
+    def trained_as(self) -> Experiment:
+        return self.experiment
 
     def seen(self) -> Seen:
         final = self.experiment.fits.filter(learner=Learner.MODEL, fold=None)
@@ -58,7 +61,7 @@ class Trained(Runnable):
         return held_out_probabilities(self.experiment, unit) | super().probabilities(unit)
 
     def cohorts(self) -> list[ScoredCohort]:
-        return [*held_out_cohorts(self.experiment)] if self.experiment.is_finished else []
+        return [*held_out_cohorts(self.experiment), *self.validated] if self.experiment.is_finished else []
 
     def folds(self, unit: str) -> dict[Any, FoldFit]:
         return held_out_folds(self.experiment, unit)
@@ -83,9 +86,8 @@ class Trained(Runnable):
 
     def scorable(self, unit: str) -> set[Any]:
         # Samples, not predictions: locked patients may be tested later.
-        return set(self.experiment.dataset.samples.values_list(unit, flat=True)) - {None} | super().scorable(
-            unit
-        )
+        own = set(self.experiment.dataset.samples.values_list(unit, flat=True)) - {None}
+        return own | super().scorable(unit)
 
     def heat_maps(self, image: Image, within: Window | None = None) -> list[tuple[Window, Evidence]]:
         return held_out_maps(self.experiment, image, within) or super().heat_maps(image, within)

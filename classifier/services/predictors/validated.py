@@ -1,74 +1,132 @@
-"""What one validation gives for each unit."""
+"""A model's calls on the cohort of one validation."""
 
 from collections import defaultdict
+from dataclasses import replace
+from functools import cached_property
 from typing import Any, NamedTuple
-from uuid import UUID
 
-from classifier.models import Validation
+from annotations.sheets.text import folded
+from classifier.models import Learner, Learnt, Sample, Validation, accepted_sites
 from classifier.models.stored_plans import HasPlan
 from classifier.plans.familiarity import is_familiar, unit_distance
-from classifier.plans.votes import with_odds_times
-from classifier.services.evaluation.sample_scores import (
-    COLUMNS,
-    probabilities_by_unit,
-    scores_by_unit,
-    unit_of,
-)
-from classifier.services.predictors.provider import Seen
+from classifier.services.evaluation.calls import Calls, UnitCall
+from classifier.services.evaluation.cohorts import ScoredCohort
+from classifier.services.evaluation.sample_scores import SampleScores, unit_of, units_of
+from classifier.services.predictors.provider import Provider
 
 
-class ValidatedSample(NamedTuple):
-    pk: int
-    case_id: int
-    image_id: int
-    region_id: UUID | None
+class Scored(NamedTuple):
     score: float
     probabilities: list[float] | None
     colour: float | None
     distance: float | None
-    patient_id: int
 
 
-class ValidationScores:
-    """By the unit's id. A patient whom the model turns out to have `seen` after all has none."""
+class ValidatedCohort(ScoredCohort):
+    """A patient whom the model turns out to have seen after all has no call in it."""
 
-    def __init__(self, validation: Validation, model: HasPlan, seen: Seen | None) -> None:
-        self.validation, self.dataset, self.model = validation, validation.dataset, model
-        self.aggregation = model.plan.aggregation
-        rows = validation.scores.order_by("sample").values_list(
-            *COLUMNS, "colour", "distance", "sample__case__patient"
-        )
-        scored = [ValidatedSample(*row) for row in rows]
-        self.withdrawn = {
-            one.patient_id
-            for one in scored
-            if seen and (one.patient_id in seen.patients or one.image_id in seen.images)
+    kind = "validation"
+
+    def __init__(self, validation: Validation, provider: Provider, model: HasPlan) -> None:
+        predictor = provider.predictor
+        super().__init__(predictor, predictor.operating_point(validation.created_at), validation.dataset)
+        self.validation, self.provider, self.model = validation, provider, model
+        self.is_locked = validation.locked_patients > 0
+        self.maybe_seen = validation.learnt_from == Learnt.UNKNOWN
+        self._planned: dict[str, Calls] = {}
+
+    @property
+    def key(self) -> str:
+        return self.validation.cohort_key
+
+    @property
+    def title(self) -> str:
+        return self.validation.name
+
+    @property
+    def unit(self) -> str:
+        return self.validation.dataset.unit
+
+    @cached_property
+    def units(self) -> list[str]:
+        return units_of(self.validation.dataset)
+
+    @cached_property
+    def withdrawn(self) -> set[int]:
+        """Those patients' ids. A merge, a shared picture or a later declaration brings them to light."""
+        seen = self.provider.seen()
+        return {
+            one.case.patient_id
+            for one in self._frozen
+            if seen and (one.case.patient_id in seen.patients or one.image_id in seen.images)
         }
-        self.samples: list[Any] = [one for one in scored if one.patient_id not in self.withdrawn]
 
-    def scores(self, unit: str) -> dict[Any, float]:
-        return self._by_unit([one.score for one in self.samples], unit)
+    @cached_property
+    def samples(self) -> dict[int, Sample]:
+        return {one.pk: one for one in self._frozen if one.case.patient_id not in self.withdrawn}
 
-    def probabilities(self, unit: str) -> dict[Any, list[float]]:
-        return probabilities_by_unit(self.dataset, self.aggregation, self.samples, unit)
+    @cached_property
+    def scores(self) -> dict[str, SampleScores]:
+        """Only a model whose original was trained here has the colour baseline."""
+        rows, of_cohort = self._rows, (self.predictor, self.validation.dataset, self.model.plan.aggregation)
+        grades = {pk: [row.probabilities] for pk, row in rows.items() if row.probabilities}
+        own = {pk: row.score for pk, row in rows.items()}
+        found: dict[str, SampleScores] = {
+            Learner.MODEL: SampleScores(*of_cohort, self.samples, {1: own}, grades)
+        }
+        colours = {pk: row.colour for pk, row in rows.items() if row.colour is not None}
+        if colours and len(colours) == len(rows):
+            shift = self.model.prior_odds
+            found[Learner.COLOUR] = SampleScores(*of_cohort, self.samples, {1: colours}, shift=shift)
+        return found
 
-    def colours(self, unit: str) -> dict[Any, float]:
-        """On the scale of the model's threshold. Empty for a model without that baseline."""
-        scores = [one.colour for one in self.samples]
-        found = {} if None in scores else self._by_unit(scores, unit)
-        return {key: with_odds_times(score, self.model.prior_odds) for key, score in found.items()}
+    def calls(self, unit: str, threshold: float) -> Calls:
+        """A unit of an accepted site is not withheld."""
+        accepted = accepted_sites(self.predictor, self.provider.at)
+        found = dict(self.as_measured(unit, threshold))
+        found[Learner.MODEL] = [
+            replace(one, familiar=True) if one.withheld and self.site_id(one) in accepted else one
+            for one in found[Learner.MODEL]
+        ]
+        return found
 
-    def familiar(self, unit: str) -> dict[Any, bool | None]:
-        """As it was measured, whatever site has been accepted. None where it could not be checked."""
-        units = defaultdict(list)
-        for one in self.samples:
-            units[unit_of(one, unit)].append(one.distance)
-        return {key: is_familiar(unit_distance(each)) for key, each in units.items() if key is not None}
+    def as_measured(self, unit: str, threshold: float) -> Calls:
+        """Whatever site has been accepted."""
+        even, familiar = self.model.threshold_at(1), self._familiar(unit)
+        found = {
+            learner: one.calls(unit, threshold if learner == Learner.MODEL else even)
+            for learner, one in self.scores.items()
+        }
+        spelt = {folded(grade): grade for grade in self.target.scale}
+        found[Learner.MODEL] = [
+            replace(
+                one, familiar=familiar[one.key], grade=one.grade and spelt.get(folded(one.grade), one.grade)
+            )
+            for one in found[Learner.MODEL]
+        ]
+        return found
 
-    def sites(self, unit: str) -> dict[Any, int]:
-        """The id of each unit's site at the time."""
-        return {unit_of(one, unit): self.dataset.sites[one.case_id].pk for one in self.samples}
+    def by_unit(self, unit: str, learner: Learner = Learner.MODEL) -> dict[Any, UnitCall]:
+        """As measured. Empty for a unit that it lacks, as for regions where whole images were scored."""
+        if unit not in self._planned:
+            self._planned[unit] = self.as_measured(unit, self.point.threshold) if unit in self.units else {}
+        return {one.key: one for one in self._planned[unit].get(learner, [])}
 
-    def _by_unit(self, scores: list[float], unit: str) -> dict[Any, float]:
-        found = scores_by_unit(self.dataset, self.aggregation, self.samples, scores, unit)
-        return {key: score for key, score in found.items() if key is not None}
+    def site_id(self, call: UnitCall) -> int:
+        """At the time."""
+        return self.validation.dataset.sites[call.case.pk].pk
+
+    def _familiar(self, unit: str) -> dict[Any, bool | None]:
+        distances = defaultdict(list)
+        for pk, row in self._rows.items():
+            distances[unit_of(self.samples[pk], unit)].append(row.distance)
+        return {key: is_familiar(unit_distance(each)) for key, each in distances.items()}
+
+    @cached_property
+    def _frozen(self) -> list[Sample]:
+        return list(self.validation.dataset.samples.prefetch_related("case__patient"))
+
+    @cached_property
+    def _rows(self) -> dict[int, Scored]:
+        rows = self.validation.scores.order_by("sample").values_list("sample", *Scored._fields)
+        return {pk: Scored(*row) for pk, *row in rows if pk in self.samples}

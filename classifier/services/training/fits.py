@@ -13,7 +13,8 @@ from django.utils.translation import gettext as _
 from classifier import storage
 from classifier.engine.calibration import Calibration
 from classifier.engine.training import Outcome, Probabilities, Rows
-from classifier.models import Dataset, Experiment, Fit, Learner, Prediction
+from classifier.models import Experiment, Fit, Learner, Prediction
+from classifier.models.targets import PredictionTarget
 from classifier.plans.heat import pack
 from classifier.plans.trainings import Training
 from classifier.services.datasets.examples import TrainingData
@@ -83,10 +84,10 @@ def save_fit(
     return fit
 
 
-def scored_as(dataset: Dataset, probabilities: Probabilities) -> dict[str, Any]:
+def scored_as(target: PredictionTarget, probabilities: Probabilities) -> dict[str, Any]:
     """The fields of a prediction."""
     each = probabilities.tolist() if len(probabilities) > 2 else None
-    return {"score": float(dataset.scores(probabilities)), "probabilities": each}
+    return {"score": float(target.scores(probabilities)), "probabilities": each}
 
 
 def finished_trainings(experiment: Experiment, learner: Learner) -> set[Training]:

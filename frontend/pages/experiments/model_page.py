@@ -16,6 +16,7 @@ from classifier.services.predictors.deletion import disk_use, why_kept
 from classifier.services.predictors.origins import provider_of, training_of
 from frontend.pages.experiments import breakdown, calls, headline, locked
 from frontend.pages.experiments.results_at_cost import ResultsAtCost, cohort_asked
+from frontend.pages.validations import sections as validations
 from frontend.reporting import training_record
 
 VIEWS = {
@@ -54,6 +55,10 @@ def page(request: HttpRequest, experiment_id: int) -> HttpResponse:
     if at_cost:
         context |= {"at_cost": at_cost, "cohort": at_cost.cohort, "dataset": at_cost.cohort.target}
         context |= _section(context["view"], request, at_cost)
+    if context["view"] == "cohorts":
+        context |= validations.on_cohorts(predictor)
+    elif context["view"] == "verdict" and at_cost:
+        context |= validations.on_verdict(at_cost.cohort)
     return render(request, "experiments/predictor.html", context)
 
 

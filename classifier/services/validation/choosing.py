@@ -1,0 +1,204 @@
+"""Which of the cases that were asked for can validate a model, and which samples they give."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from annotations.models import Case, Image
+from annotations.services.records.shared_pictures import linked_patients
+from annotations.sheets.text import folded
+from classifier.models import Learner, Learnt, Predictor, WhyOmitted
+from classifier.plans.recipes import CallUnit, Plan, SampleKind
+from classifier.services.datasets.declarations import Declared
+from classifier.services.datasets.sampling import DRAWN, SQUARES, Selection, take_samples
+from classifier.services.inference.runs import locked_for
+from classifier.services.predictors.origins import provider_of, require_fit
+from classifier.services.predictors.runnable import Runnable
+from oralsite.linking import with_linked
+from oralsite.projects.models import Project, Site
+from oralsite.refusal import Refusal
+
+
+class ChoiceNeeded(Refusal):
+    """Names the field of `Wanted` that settles it. A form shows it there, and a command adds its flag."""
+
+    def __init__(self, message: str, choice: str) -> None:
+        super().__init__(message)
+        self.choice = choice
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """Without sites or cases, every case of the project."""
+
+    sites: Sequence[Site] = ()
+    cases: Collection[int] | None = None
+    declared: Declared = field(default_factory=Declared)
+    positive: Sequence[str] = ()  # of the project's grades, where the model has other ones
+    include_locked: bool = False
+    whole_images: bool = False  # for a model of drawn samples
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """Nothing of it is saved yet."""
+
+    selection: Selection
+    omitted: dict[int, WhyOmitted]  # by the case's id
+
+    @property
+    def locked_patients(self) -> int:
+        return len({one.case.patient_id for one in self.selection.samples if one.locked})
+
+
+def runnable(predictor: Predictor) -> Runnable:
+    require_fit(predictor)
+    provider = provider_of(predictor)
+    assert isinstance(provider, Runnable)
+    return provider
+
+
+def needs_declaration(predictor: Predictor) -> bool:
+    return runnable(predictor).trained_as() is None
+
+
+def cases_coded(project: Project, codes: Iterable[str]) -> set[int]:
+    """A code that several sites use names the case at each."""
+    known = defaultdict(set)
+    for pk, code in project.cases.values_list("pk", "code"):
+        known[folded(code)].add(pk)
+    wanted = [one.strip() for one in codes if one.strip()]
+    if unknown := [one for one in wanted if folded(one) not in known]:
+        raise Refusal(_("This project has no case “%(name)s”. Check the spelling.") % {"name": unknown[0]})
+    return {pk for one in wanted for pk in known[folded(one)]}
+
+
+def choose_cohort(predictor: Predictor, wanted: Wanted) -> Cohort:
+    project, fit = predictor.project, require_fit(predictor)
+    cases = project.cases.all() if wanted.cases is None else project.cases.filter(pk__in=wanted.cases)
+    cases = cases.filter(patient__site__in=wanted.sites) if wanted.sites else cases
+    images = project.images.filter(case__in=cases, kind__in=predictor.domain["kinds"])
+    locked = locked_away_from(predictor)
+    omitted = _omitted(predictor, wanted, cases, images, frozenset() if wanted.include_locked else locked)
+
+    plan = _plan_for(project, fit.plan, wanted)
+    selection = Selection(plan, fit.samples.microns_per_pixel, unlabelled=True)
+    take_samples(project, selection, images.exclude(case__in=list(omitted)))
+    for sample in selection.samples:
+        sample.locked = sample.case.patient_id in locked
+    sampled = {one.case_id for one in selection.samples}
+    unsampled = set(cases.values_list("pk", flat=True)) - sampled - set(omitted)
+    cohort = Cohort(selection, omitted | dict.fromkeys(unsampled, WhyOmitted.NO_SAMPLE))
+    if not sampled:
+        raise _why_nobody(cohort)
+    return cohort
+
+
+def unseen_by_site(predictor: Predictor) -> dict[Site, tuple[int, int]]:
+    """How many cases of each site could validate it, locked ones among them, and how many the site has."""
+    project = predictor.project
+    images = project.images.filter(kind__in=predictor.domain["kinds"])
+    omitted = _omitted(predictor, Wanted(), project.cases.all(), images, frozenset())
+    cases = list(project.cases.values_list("pk", "patient__site"))
+    totals = Counter(site for _case, site in cases)
+    unseen = Counter(site for case, site in cases if case not in omitted)
+    return {site: (unseen[site.pk], totals[site.pk]) for site in project.sites.all() if totals[site.pk]}
+
+
+def locked_away_from(predictor: Predictor) -> frozenset[int]:
+    """A copy from a file keeps away from the patients who were locked for its original."""
+    return locked_for(runnable(predictor).trained_as() or predictor)
+
+
+def _omitted(
+    predictor: Predictor,
+    wanted: Wanted,
+    cases: QuerySet[Case],
+    images: QuerySet[Image],
+    locked: frozenset[int],
+) -> dict[int, WhyOmitted]:
+    project, seen = predictor.project, runnable(predictor).seen()
+    learnt = _learnt_from(predictor, wanted.declared)
+    # An image that it learnt from may have moved to another patient since.
+    holders = project.images.filter(pk__in=seen.images if seen else ()).values_list(
+        "case__patient", flat=True
+    )
+    sharing = with_linked([*learnt, *holders, *(seen.patients if seen else ())], linked_patients(project))
+    included = set(project.cases.included().values_list("pk", flat=True))
+    pictured = set(images.values_list("case", flat=True))
+    omitted = {}
+    for case, patient in cases.values_list("pk", "patient"):
+        applies = {
+            WhyOmitted.LEARNT: patient in learnt,
+            WhyOmitted.SHARED_PICTURE: patient in sharing,
+            WhyOmitted.EXCLUDED: case not in included,
+            WhyOmitted.NO_IMAGE: case not in pictured,
+            WhyOmitted.LOCKED: patient in locked,
+        }
+        if why := next((why for why, does in applies.items() if does), None):
+            omitted[case] = why
+    return omitted
+
+
+def _learnt_from(predictor: Predictor, declared: Declared) -> set[int]:
+    """A declaration holds for later validations too, and one of a site for its later patients."""
+    patients = predictor.project.patients
+    if original := runnable(predictor).trained_as():
+        if declared.learnt_from == Learnt.SOME:
+            raise Refusal(_("oralsite knows which patients this model learnt from, so name none."))
+        final = original.fits.filter(learner=Learner.MODEL, fold=None)
+        known = Q(pk__in=final.values("training_patients")) | Q(pk__in=final.values("tuning_patients"))
+    else:
+        known = Q(site__in=declared.sites) | Q(pk__in=[one.pk for one in declared.patients])
+    earlier = predictor.validations.filter(learnt_from=Learnt.SOME)
+    known |= Q(site__name__in=[name for one in earlier for name in one.learnt_sites])
+    known |= Q(pk__in=earlier.values("learnt_patients"))
+    return set(patients.filter(known).values_list("pk", flat=True))
+
+
+def _plan_for(project: Project, plan: Plan, wanted: Wanted) -> Plan:
+    if plan.samples not in DRAWN:
+        return plan
+    if wanted.whole_images:
+        whole = SampleKind.GRID if plan.samples in SQUARES else SampleKind.IMAGES
+        return plan.with_options(samples=whole, unit=CallUnit.CASE)
+    if plan.labels and not project.labels.filter(name__in=plan.labels).exists():
+        raise ChoiceNeeded(
+            _(
+                "This model learnt from regions with the label “%(name)s”, which this project does not have. "
+                "Draw such regions, or score whole images."
+            )
+            % {"name": plan.labels[0]},
+            "whole_images",
+        )
+    return plan
+
+
+def _why_nobody(cohort: Cohort) -> Refusal:
+    reasons, plan = set(cohort.omitted.values()), cohort.selection.plan
+    if not reasons:
+        return Refusal(_("No case fits that choice. Choose another site, or other cases."))
+    if WhyOmitted.NO_SAMPLE in reasons and plan.samples in DRAWN:
+        return ChoiceNeeded(
+            _(
+                "This model learnt from drawn regions or cutouts, and these cases have none that it can use. "
+                "Draw some, and approve them if the project asks for that. Or score whole images, which are "
+                "unlike the samples that it learnt from."
+            ),
+            "whole_images",
+        )
+    if WhyOmitted.LOCKED in reasons:
+        return ChoiceNeeded(
+            _("The patients who could be scored are locked. Including them is logged as a look at them."),
+            "include_locked",
+        )
+    counts = omissions_in_words(Counter(cohort.omitted.values()))
+    return Refusal(" ".join([_("None of these cases can validate this model."), *counts]))
+
+
+def omissions_in_words(counts: Mapping[WhyOmitted, int]) -> list[str]:
+    said = _("Cases left out: %(count)d. %(why)s.")
+    return [said % {"count": counts[why], "why": why.label} for why in WhyOmitted if counts.get(why)]

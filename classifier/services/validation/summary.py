@@ -1,0 +1,139 @@
+"""Whom a validation scored and whom it left out, and its figures at each site."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from annotations.models import Image
+from classifier.metrics import Performance
+from classifier.models import Learner, Unit, Validation, WhyOmitted, accepted_sites
+from classifier.plans.domain import Caution, Domain
+from classifier.plans.results import Comparison
+from classifier.services.datasets.declarations import declaration_in_words
+from classifier.services.evaluation.best_of import best_of
+from classifier.services.evaluation.calls import UnitCall, performance_of
+from classifier.services.evaluation.figures import learners_in
+from classifier.services.predictors.origins import require_fit
+from classifier.services.predictors.validated import ValidatedCohort
+from classifier.services.validation.sides import unknown_grades
+from oralsite.projects.models import Site
+
+
+@dataclass(frozen=True)
+class Group:
+    """Unfamiliar is as it was measured, so that accepting a site leaves the evidence for that in view."""
+
+    calls: Sequence[UnitCall]
+
+    @property
+    def unfamiliar(self) -> int:
+        return sum(one.withheld for one in self.calls)
+
+    @cached_property
+    def overall(self) -> Performance:
+        return performance_of(self.calls)
+
+    @cached_property
+    def familiar(self) -> Performance:
+        return performance_of([one for one in self.calls if not one.withheld])
+
+    @property
+    def beats_chance(self) -> bool:
+        return Comparison(self.overall).beats_chance
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "cases": len(self.calls),
+            "unfamiliar": self.unfamiliar,
+            "case": self.overall.as_json(),
+            "case_without_unfamiliar": self.familiar.as_json(),
+        }
+
+
+class Summary:
+    """It counts cases, whatever the model's unit."""
+
+    def __init__(self, cohort: ValidatedCohort) -> None:
+        self.cohort, self.validation, self.dataset = cohort, cohort.validation, cohort.validation.dataset
+        self.cases = Group(list(cohort.by_unit(Unit.CASE).values()))
+
+    @cached_property
+    def sites(self) -> list[tuple[Site, Group]]:
+        sites = {self.dataset.sites[one.case.pk] for one in self.cases.calls}
+        return [
+            (site, Group([one for one in self.cases.calls if self.cohort.site_id(one) == site.pk]))
+            for site in sorted(sites, key=lambda one: one.name)
+        ]
+
+    @property
+    def is_checked(self) -> bool:
+        return all(one.familiar is not None for one in self.cases.calls)
+
+    @property
+    def unreferenced(self) -> int:
+        return sum(one.truth is None for one in self.cases.calls)
+
+    def cautions(self) -> Iterator[str]:
+        """What a reader of its figures must know."""
+        validation, dataset, predictor = self.validation, self.dataset, self.cohort.predictor
+        if declared := declaration_in_words(validation):
+            yield declared
+        counted = {
+            _("Cases that have a call but no reference, and are in no figure: %(count)d."): self.unreferenced,
+            _("Locked patients in this cohort: %(count)d. That is logged as a look at them."): (
+                validation.locked_patients
+            ),
+            _(
+                "Patients who were erased afterwards, and are in no figure: %(count)d."
+            ): dataset.erased_patients,
+            _(
+                "Patients who were taken out afterwards, since the model turned out to have learnt from "
+                "them: %(count)d."
+            ): len(self.cohort.withdrawn),
+            _("Images of another scale than the model learnt from: %(count)d."): self._of_another_scale(),
+        }
+        yield from (said % {"count": count} for said, count in counted.items() if count)
+        if not self.is_checked:
+            yield _("It could not be checked whether these images are like those that the model learnt from.")
+        if dataset.kind != require_fit(predictor).samples.kind:
+            yield _("The model learnt from drawn regions or cutouts. Here it scored whole images.")
+        if dataset.guided_unblinded:
+            yield _("Whoever drew the samples could see the reference, which can flatter a model.")
+        if set(unknown_grades(predictor)) & set(dataset.scale):
+            yield _(
+                "The model has another scale: it tells %(own)s from %(others)s. These references count as "
+                "positive here: %(positive)s."
+            ) % {"own": predictor.side(True), "others": predictor.side(False), "positive": dataset.side(True)}
+
+    def as_json(self) -> dict[str, Any]:
+        """Each unit has the keys that it has for a training."""
+        cohort = self.cohort
+        accepted = accepted_sites(cohort.predictor)
+        document = self.cases.as_json() | {
+            "unit": cohort.unit,
+            "familiarity_checked": self.is_checked,
+            "sites": {
+                site.name: one.as_json() | {"accepted": site.pk in accepted} for site, one in self.sites
+            },
+            "cautions": list(self.cautions()),
+        }
+        for unit, comparison in cohort.results(cohort.point.threshold).units.items():
+            prefix = "" if unit == Unit.CASE else f"{unit}_"
+            for learner, found in learners_in(comparison).items():
+                document[unit if learner == Learner.MODEL else f"{prefix}{learner}_baseline"] = (
+                    found.as_json()
+                )
+        return document | best_of(cohort).as_json()
+
+    def _of_another_scale(self) -> int:
+        domain = Domain(**self.cohort.predictor.domain)
+        images = Image.objects.filter(pk__in=self.dataset.samples.values("image"))
+        return sum(Caution.SCALE in domain.cautions(one) for one in images)
+
+
+def left_out_of(validation: Validation) -> Counter[WhyOmitted]:
+    return Counter(map(WhyOmitted, validation.omitted.values_list("reason", flat=True)))
