@@ -18,6 +18,7 @@ urlpatterns = [
     path("", include("frontend.pages.searches.urls")),
     path("", include("frontend.pages.inference.urls")),
     path("", include("frontend.pages.validations.urls")),
+    path("", include("frontend.pages.predictions.urls")),
     path("", include("frontend.pages.studies.urls")),
     path("", include("frontend.pages.reading.urls")),
     path("", include("frontend.pages.results.urls")),

@@ -1,15 +1,19 @@
 """Numbers as people type them: with a decimal point or comma, and perhaps a unit."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 
+from annotations.sheets.text import folded
 from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
 from oralsite.translation import gettext_noop
 
 NUMBER = re.compile(r"[x×]? ?\+?(?P<number>(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?) ?(?P<unit>\D*)")
+SIGNED = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,3})?", re.IGNORECASE)
 THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 OUTSIDE_YEARS = gettext_noop("“%(cell)s” in “%(column)s” is outside %(least)s to %(most)s years.")
 OUTSIDE_MM = gettext_noop("“%(cell)s” in “%(column)s” is outside %(least)s to %(most)s mm.")
@@ -38,6 +42,22 @@ QUANTITIES = {
         0.01, 500, OUTSIDE_MICRONS, dict.fromkeys(("", "um", "μm", "um/px", "μm/px"), 1)
     ),
 }
+
+
+def number_in(cell: str) -> float | None:
+    """35% is 0.35."""
+    cell = unicodedata.normalize("NFKC", cell).replace("−", "-")
+    digits = cell.removesuffix("%").rstrip()
+    if not SIGNED.fullmatch(digits):
+        return None
+    number = float(Decimal(digits.replace(",", ".")).scaleb(-2 if cell.endswith("%") else 0))
+    return number if math.isfinite(number) else None
+
+
+def spelling(cell: str) -> str:
+    """Equal for “Mild” and “mild”, and for “2” and “2.0”."""
+    number = number_in(cell)
+    return folded(unicodedata.normalize("NFKC", cell)) if number is None else f"{number:.12g}"
 
 
 def read_number(field: str, column: str, cell: str) -> float:

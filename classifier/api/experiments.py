@@ -9,10 +9,11 @@ from rest_framework.views import APIView
 from annotations.services.records.sightings import record_sightings
 from classifier.api.plan_requests import ExperimentRequestSerializer, experiment_requested
 from classifier.api.predictors import PredictorSerializer
-from classifier.models import Predictor, Unit
+from classifier.models import Learner, Predictor, Unit
+from classifier.services.evaluation.calls import UnitCall, UnitId
 from classifier.services.evaluation.held_out import held_out_calls
 from classifier.services.predictors.deletion import delete_predictor
-from classifier.services.predictors.origins import training_of
+from classifier.services.predictors.origins import provider_of, training_of
 from classifier.services.training.experiments import start_experiment
 from oralsite.api.base import Resource
 from oralsite.projects.access import signed_in
@@ -21,7 +22,7 @@ from oralsite.projects.roles import MANAGE
 
 class HeldOutCallSerializer(serializers.Serializer):
     case = serializers.IntegerField(source="case.pk")
-    fold = serializers.IntegerField(allow_null=True, help_text="Null for a locked patient.")
+    fold = serializers.IntegerField(allow_null=True, help_text="Null for a locked patient, or without folds.")
     score = serializers.FloatField()
     positive = serializers.BooleanField(source="called")
     reference = serializers.CharField()
@@ -60,8 +61,17 @@ class HeldOutCases(Resource):
 
     @extend_schema(responses=HeldOutCallSerializer(many=True))
     def get(self, request: Request, experiment_id: int) -> Response:
-        """Each case's score and call, from the fit that never saw its patient."""
-        experiment = training_of(self.get_object())
-        calls = self.paginate_queryset(held_out_calls(experiment, Unit.CASE) if experiment else []) or []
+        """Each case's score and call: from the fit that never saw its patient, or else from a cohort."""
+        calls = self.paginate_queryset(_case_calls(self.get_object())) or []
         record_sightings(request.user, [call.case for call in calls])
         return self.get_paginated_response(HeldOutCallSerializer(calls, many=True).data)
+
+
+def _case_calls(predictor: Predictor) -> list[UnitCall]:
+    if experiment := training_of(predictor):
+        return held_out_calls(experiment, Unit.CASE)
+    found: dict[UnitId, UnitCall] = {}
+    for cohort in provider_of(predictor).cohorts():
+        for call in cohort.calls(Unit.CASE, cohort.point.threshold)[Learner.MODEL]:
+            found.setdefault(call.key, call)
+    return list(found.values())

@@ -59,7 +59,7 @@ class TestRequestSerializer(serializers.Serializer):
 
 
 class LookSerializer(serializers.Serializer):
-    kind = serializers.CharField(help_text="test, threshold, files or selection.")
+    kind = serializers.CharField(help_text="test, validation, import, threshold, files or selection.")
     experiment = serializers.IntegerField(source="predictor.pk")
     threshold = serializers.FloatField()
     created_at = serializers.DateTimeField(source="at")

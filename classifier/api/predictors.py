@@ -34,7 +34,7 @@ class OperatingPointSerializer(serializers.ModelSerializer):
 
 
 class PredictorSerializer(serializers.ModelSerializer):
-    """A model that was not trained here is `done`, and its results are undefined."""
+    """A model that was not trained here is `done`. Its results are its first cohort's, or undefined."""
 
     status = serializers.CharField(source="experiment.job.status", read_only=True)
     progress = serializers.FloatField(source="experiment.job.progress", read_only=True)
@@ -56,14 +56,16 @@ class PredictorSerializer(serializers.ModelSerializer):
         shown = super().to_representation(instance)
         if training_of(instance):
             return shown
-        fit = provider_of(instance).final_fit()
+        provider = provider_of(instance)
+        fit, cohort = provider.final_fit(), next(iter(provider.cohorts()), None)
+        results = cohort.results(cohort.point.threshold) if cohort else undefined_results(instance)
         return shown | {
             "status": Status.DONE,
             "progress": 1.0,
             "error": "",
             "plan": fit and fit.plan.as_json(),
             "dataset": DatasetSerializer(instance.target | (asdict(fit.samples) if fit else {})).data,
-            "results": undefined_results(instance).as_json(),
+            "results": results.as_json(),
             "environment": fit and fit.environment,
         }
 

@@ -93,6 +93,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("left_out", models.JSONField(help_text="How many rows gave no prediction, by reason.")),
+                ("locked_patients", models.PositiveIntegerField(default=0, help_text="With any, it is a look at them.")),
                 (
                     "erased_patients",
                     models.PositiveIntegerField(default=0, help_text="How many were erased afterwards."),
@@ -129,6 +130,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("reference", models.CharField(blank=True, help_text="Its case's.", max_length=80)),
+                ("reference_version", models.PositiveIntegerField(default=0)),
                 (
                     "label",
                     models.CharField(

@@ -23,7 +23,7 @@ class Omission(models.TextChoices):
 
     BLANK = "blank", _("No prediction")
     UNNAMED = "unnamed", _("No case, image or region is named")
-    UNKNOWN = "unknown", _("Not in this project")
+    UNKNOWN = "unknown", _("Matches no record of this project")
     EXCLUDED = "excluded", _("The case is excluded")
     OTHER_KIND = "other_kind", _("No image of the model's kind")
     LEARNT = "learnt", _("The model learnt from this patient")
@@ -46,6 +46,7 @@ class ImportedModel(Predictor, Declaration):
     threshold_source = models.CharField(max_length=20, choices=ThresholdSource)
     aggregation = models.CharField(max_length=20, choices=[(one.value, one.value) for one in Aggregation])
     left_out = models.JSONField(help_text="How many rows gave no prediction, by reason.")
+    locked_patients = models.PositiveIntegerField(default=0, help_text="With any, it is a look at them.")
     erased_patients = models.PositiveIntegerField(default=0, help_text="How many were erased afterwards.")
 
     objects = ImportedModels.as_manager()  # type: ignore[misc]
@@ -74,6 +75,7 @@ class ImportedPrediction(models.Model):
         null=True, help_text="Of each of the model's grades. Where it named a grade, 1 for that one."
     )
     reference = models.CharField(max_length=80, blank=True, help_text="Its case's.")
+    reference_version = models.PositiveIntegerField(default=0)
     label = models.CharField(max_length=80, blank=True, help_text="Its region's own grade, if it has one.")
     site = models.ForeignKey(Site, models.RESTRICT, related_name="+")
     locked = models.BooleanField(default=False, help_text="Its patient was locked.")

@@ -243,6 +243,13 @@ def validate_a_model(api, world):
     api.delete("/api/accepted-sites/{acceptance_id}/")
 
 
+def import_predictions(api, world):
+    sheet = f"case,score\n{world.experiment.dataset.samples.first().case.code},0.8".encode()
+    api.post(PROJECT + "prediction-imports/preview/", files={"sheet": SimpleUploadedFile("ai.csv", sheet)})
+    sent = {"sheet": SimpleUploadedFile("ai.csv", sheet), "name": "Vendor", "locked": True}
+    api.post(PROJECT + "prediction-imports/", files=sent)
+
+
 def use_a_model(api, world):
     run = api.post(EXPERIMENT + "runs/", {"scope": "all"})
     api.ids |= {"run_id": run["id"], "job_id": run["job"]}
@@ -269,5 +276,6 @@ WORKFLOWS = [
     adjudicate,
     adopt_an_operating_point,
     validate_a_model,
+    import_predictions,
     use_a_model,  # last, since a rollback does not bring deleted weights back
 ]

@@ -1,5 +1,6 @@
 """The one log of looks at a project's locked patients: every way of getting new figures on them."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,7 +9,18 @@ from django.db import models, transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
-from classifier.models import Evaluation, OperatingPoint, Prediction, Predictor, Search, ThresholdLook
+from classifier.models import (
+    Evaluation,
+    ImportedModel,
+    ImportedPrediction,
+    OperatingPoint,
+    Prediction,
+    Predictor,
+    Search,
+    ThresholdLook,
+    Validation,
+    ValidationScore,
+)
 from classifier.plans.search_design import Candidate
 from classifier.plans.search_stages import Stage
 from oralsite.projects import audit
@@ -23,6 +35,8 @@ class Kind(models.TextChoices):
     THRESHOLD = "threshold", gettext_lazy("Another threshold")
     FILES = "files", gettext_lazy("Run on their image files")
     SELECTION = "selection", gettext_lazy("Choice among realisations")
+    VALIDATION = "validation", gettext_lazy("Validation")
+    IMPORT = "import", gettext_lazy("Imported predictions")
 
 
 @dataclass(frozen=True)
@@ -72,7 +86,7 @@ class Looks:
 
 
 def looks_at_locked(project: Project) -> Looks:
-    log = [*_outside_tests(project), *_tests(project), *selections_on_locked(project)]
+    log = [*_outside_tests(project), *_tests(project), *_cohorts(project), *selections_on_locked(project)]
     return Looks(sorted(log, key=lambda one: one.at, reverse=True))
 
 
@@ -90,17 +104,16 @@ def record_threshold_look(
 
     It is a look only if the model has scored some of them as locked patients, and the threshold is new.
     """
-    if round(threshold, DECIMALS) == round(point_on_locked(predictor).threshold, DECIMALS):
-        return
-    scored = _locked_scores(predictor)
-    if (scored if patients is None else scored.filter(sample__case__patient__in=list(patients))).exists():
+    scored = _scored_as_locked(predictor)
+    new = set().union(*scored.values()) - scored.get(round(threshold, DECIMALS), set())
+    if new if patients is None else new.intersection(patients):
         _record(predictor, threshold, actor)
 
 
 def record_files_look(predictor: Predictor, patients: Collection[int], actor: User | None) -> None:
     """The model scored files that show these locked patients. That is a look, unless a test scored them."""
     threshold = predictor.operating_point().threshold
-    if set(patients) - set(_locked_scores(predictor).values_list("sample__case__patient", flat=True)):
+    if set(patients).difference(*_scored_as_locked(predictor).values()):
         _record(predictor, threshold, actor)
     else:
         record_threshold_look(predictor, threshold, patients, actor)
@@ -141,9 +154,39 @@ def _outside_tests(project: Project) -> Iterator[Look]:
 
 
 def _kind_of(look: ThresholdLook) -> Kind:
-    tested = Evaluation.objects.filter(experiment=look.predictor_id, created_at__lt=look.created_at).exists()
-    own = round(point_on_locked(look.predictor).threshold, DECIMALS)
-    return Kind.THRESHOLD if tested and look.threshold != own else Kind.FILES
+    predictor = look.predictor
+    earlier = [one for one in _cohorts(predictor.project) if one.at < look.created_at]
+    own = [one.threshold for one in earlier if one.predictor.pk == predictor.pk]
+    if Evaluation.objects.filter(experiment=predictor.pk, created_at__lt=look.created_at).exists():
+        own.append(point_on_locked(predictor).threshold)
+    return (
+        Kind.THRESHOLD if own and look.threshold not in {round(one, DECIMALS) for one in own} else Kind.FILES
+    )
+
+
+def _cohorts(project: Project) -> Iterator[Look]:
+    """Validations and sheets that took in locked patients."""
+    validations = Validation.objects.filter(predictor__project=project, locked_patients__gt=0)
+    for one in validations.select_related("predictor", "created_by"):
+        yield Look(Kind.VALIDATION, one.predictor, one.threshold, one.created_at, one.created_by)
+    sheets = ImportedModel.objects.filter(project=project, locked_patients__gt=0)
+    for model in sheets.select_related("created_by"):
+        yield Look(Kind.IMPORT, model, model.threshold, model.created_at, model.created_by)
+
+
+def _scored_as_locked(predictor: Predictor) -> dict[float, set[int]]:
+    """The patients of its tests, validations and sheet, by the threshold that each look was logged at."""
+    found: dict[float, set[int]] = defaultdict(set)
+    if tested := set(_locked_scores(predictor).values_list("sample__case__patient", flat=True)):
+        found[round(point_on_locked(predictor).threshold, DECIMALS)] |= tested
+    validated = ValidationScore.objects.filter(validation__predictor=predictor.pk, sample__locked=True)
+    imported = ImportedPrediction.objects.filter(model=predictor.pk, locked=True)
+    for threshold, patient in (
+        *validated.values_list("validation__threshold", "sample__case__patient").distinct(),
+        *imported.values_list("model__threshold", "case__patient"),
+    ):
+        found[round(threshold, DECIMALS)].add(patient)
+    return found
 
 
 def _tests(project: Project) -> Iterator[Look]:

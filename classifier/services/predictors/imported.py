@@ -2,11 +2,15 @@
 
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from classifier.models import Learnt, Predictor
 from classifier.plans.outputs import Output
 from classifier.plans.votes import threshold_for
-from classifier.services.evaluation.imported_scores import imported_scores
-from classifier.services.predictors.provider import Provider, Seen
+from classifier.services.evaluation.cohorts import ScoredCohort
+from classifier.services.predictors.imported_cohort import imported_cohorts
+from classifier.services.predictors.imported_scores import imported_scores
+from classifier.services.predictors.provider import Basis, Provider, Seen, Source
 
 
 class Imported(Provider):
@@ -26,6 +30,12 @@ class Imported(Provider):
     def scores(self, unit: str) -> dict[Any, float]:
         return {key: one.score for key, one in imported_scores(self.imported, unit).items()}
 
+    def sources(self, unit: str) -> dict[Any, Source]:
+        return dict.fromkeys(self.scores(unit), Source(Basis.SHEET))
+
+    def cohorts(self) -> list[ScoredCohort]:
+        return [*imported_cohorts(self.imported)]
+
     def probabilities(self, unit: str) -> dict[Any, list[float]]:
         found = imported_scores(self.imported, unit) if self.imported.grades else {}
         return {key: one.probabilities for key, one in found.items() if one.probabilities}
@@ -37,3 +47,10 @@ class Imported(Provider):
     @property
     def is_tested(self) -> bool:
         return self.imported.rows.exists()
+
+    def why_kept(self) -> str:
+        if self.imported.locked_patients:
+            return _(
+                "This model has predictions of locked patients. It stays, so that their log is complete."
+            )
+        return ""

@@ -31,6 +31,7 @@ class Basis(StrEnum):
     FOLD = "fold"
     LOCKED_TEST = "locked_test"
     VALIDATION = "validation"
+    SHEET = "sheet"
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class Provider:
         return {}
 
     def sources(self, unit: str) -> dict[Any, Source]:
-        """Of each of `scores` that was worked out here."""
+        """Of each of `scores`."""
         return {}
 
     def cohorts(self) -> list[ScoredCohort]:

@@ -1,18 +1,38 @@
 """The form for reads that were made elsewhere. The report repeats what it is told, and no more."""
 
+from functools import partial
 from typing import Any
 
 from django import forms
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from frontend.pages.studies.sheet_choices import SheetChoices
+from frontend.pages.sheet_choices import NOT_USED, SheetChoices
 from oralsite.projects.models import User
 from raters.models import Aid, Medium, Study
 from raters.services.reading.imported_reads import import_uploaded_reads
+from raters.services.reading.sheet_preview import preview_sheet
+from raters.sheets.choices import ONE_CASE, ONE_RATER, UNUSED
 from raters.stats import AIDED, UNAIDED
 
 NOT_RECORDED = _("Not recorded")
+# What a study takes from a sheet.
+ROLES = {
+    "case": _("Case"),
+    "rater": _("Name of the rater"),
+    "rating": _("Rating"),
+    ONE_RATER: _("One rater's ratings"),
+    ONE_CASE: _("Ratings of one case"),
+    "unit": _("Image or region"),
+    "patient": _("Patient"),
+    "site": _("Site (centre)"),
+    "round": _("Round"),
+    "condition": _("Condition"),
+    "repeat": _("Repeat"),
+    "confidence": _("Confidence"),
+    "comment": _("Comment"),
+    UNUSED: NOT_USED,
+}
 
 
 def _yes_or_no(label: Any, help_text: Any = "") -> forms.TypedChoiceField:
@@ -86,7 +106,10 @@ class ImportReads(forms.Form):
     def __init__(self, request: HttpRequest, study: Study) -> None:
         super().__init__(request.POST or None, request.FILES or None)
         self.study, sheet = study, request.FILES.get("sheet")
-        self.choices = SheetChoices(study, sheet, request.POST) if sheet else None
+        self.choices = None
+        if sheet:
+            read = partial(preview_sheet, study=study, sheet=sheet)
+            self.choices = SheetChoices(sheet, request.POST, ROLES, read)
         if study.aid == Aid.NONE:
             del self.fields["condition"]
         if not study.rounds.filter(number__gt=1).exists():

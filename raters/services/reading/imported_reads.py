@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 
 from annotations.sheets.text import folded
 from annotations.sheets.values import is_missing
+from oralsite.files.uploads import on_disk
 from oralsite.projects import audit
 from oralsite.projects.models import User
 from oralsite.refusal import Refusal
@@ -23,7 +24,7 @@ from raters.services.design.amendments import log_amendment
 from raters.services.design.locking import require_opened
 from raters.services.reading.circumstances import Circumstances, record_import
 from raters.services.reading.conditions import Conditions
-from raters.services.reading.sheet_preview import choices_for, on_disk
+from raters.services.reading.sheet_preview import choices_for
 from raters.sheets.grades import Grades, spelling
 from raters.sheets.lines import Line, read_lines
 from raters.sheets.table import MOST_RATERS, sitting_of

@@ -1,15 +1,13 @@
 """How a sheet of reads would be read, shown before anything is imported."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from django.core.files import File
 
 from annotations.sheets.encodings import Preview, UnknownEncoding, previews
 from annotations.sheets.questions import ColumnQuestion, OpenQuestion
+from oralsite.files.uploads import on_disk
 from oralsite.refusal import Refusal
 from raters.models import Study
 from raters.sheets.choices import Choices
@@ -58,12 +56,3 @@ def choices_for(study: Study, columns: Sequence[tuple[str, str]], encoding: str)
     raters = list(study.raters.select_related("user"))
     names = [*map(str, raters), *(rater.user.username for rater in raters if rater.user)]
     return Choices(columns, encoding, study.scale, names, needs_names=True)
-
-
-@contextmanager
-def on_disk(sheet: "File[bytes]") -> Iterator[Path]:
-    with TemporaryDirectory() as folder:
-        path = Path(folder, f"reads{Path(str(sheet.name)).suffix[:10]}")
-        with path.open("wb") as copied:
-            copied.writelines(sheet.chunks())
-        yield path

@@ -19,13 +19,15 @@ class ImportedScore:
     probabilities: list[float] | None
 
 
-def imported_scores(model: ImportedModel, unit: str) -> dict[Any, ImportedScore]:
+def imported_scores(
+    model: ImportedModel, unit: str, *, locked: bool | None = None
+) -> dict[Any, ImportedScore]:
     """By the unit's id. A unit finer than the sheet's has none: a case's score says nothing of one image."""
     if unit == Unit.SAMPLE:
         return {}
     rows = model.rows.exclude(**{unit: None}).select_related("case__patient", "site")
     grouped = defaultdict(list)
-    for row in rows:
+    for row in rows if locked is None else rows.filter(locked=locked):
         grouped[getattr(row, f"{unit}_id")].append(row)
     return {key: _combined(model, some) for key, some in grouped.items()}
 

@@ -1,34 +1,27 @@
-"""The part of the import form that shows how a sheet of reads is read, and lets the lead say otherwise."""
+"""The part of an import form that shows how a sheet's columns are read, and lets the lead say otherwise."""
 
 import hashlib
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
+from typing import Any, Generic, Protocol, TypeVar
 
 from django.core.files import File
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from raters.models import Study
-from raters.services.reading.sheet_preview import SheetPreview, preview_sheet
-from raters.sheets.choices import ONE_CASE, ONE_RATER, UNUSED
+from annotations.sheets.questions import ColumnQuestion
 
-# What a study takes from a sheet.
-LABELS = {
-    "case": _("Case"),
-    "rater": _("Name of the rater"),
-    "rating": _("Rating"),
-    ONE_RATER: _("One rater's ratings"),
-    ONE_CASE: _("Ratings of one case"),
-    "unit": _("Image or region"),
-    "patient": _("Patient"),
-    "site": _("Site (centre)"),
-    "round": _("Round"),
-    "condition": _("Condition"),
-    "repeat": _("Repeat"),
-    "confidence": _("Confidence"),
-    "comment": _("Comment"),
-    UNUSED: _("Not used"),
-}
+NOT_USED = _("Not used")
+
+
+class ShownSheet(Protocol):
+    examples: dict[str, list[str]]
+    roles: dict[str, str]
+    question: ColumnQuestion | None
+
+
+Shown = TypeVar("Shown", bound=ShownSheet)
 
 
 @dataclass(frozen=True)
@@ -41,26 +34,34 @@ class ColumnRow:
     question: str
 
 
-class SheetChoices:
-    """Its fields are named after the file's content, so that another file starts afresh."""
+class SheetChoices(Generic[Shown]):
+    """Its fields are named after the file's content, so that another file starts afresh.
 
-    def __init__(self, study: Study, sheet: "File[bytes]", data: QueryDict) -> None:
-        self.study, self.sheet, digest = study, sheet, hashlib.sha256()
+    `labels` go by role. `read` takes the chosen `columns` and `encoding`.
+    """
+
+    def __init__(
+        self,
+        sheet: "File[bytes]",
+        data: QueryDict,
+        labels: Mapping[str, Any],
+        read: Callable[..., Shown],
+    ) -> None:
+        self.labels, self.read, digest = labels, read, hashlib.sha256()
         for chunk in sheet.chunks():
             digest.update(chunk)
-        self.encoding_field = f"encoding-{digest.hexdigest()[:12]}"
+        self.suffix = digest.hexdigest()[:12]
+        self.encoding_field, self.columns_field = f"encoding-{self.suffix}", f"columns-{self.suffix}"
         self.encoding = data.get(self.encoding_field, "")
-        self.columns_field = f"columns-{digest.hexdigest()[:12]}"
         pairs = (value.partition("=") for value in data.getlist(self.columns_field) if value)
         self.columns = [(role, column) for role, _equals, column in pairs]
 
     @cached_property
-    def preview(self) -> SheetPreview:
-        preview = partial(preview_sheet, study=self.study, sheet=self.sheet, encoding=self.encoding)
-        found = preview(columns=self.columns)
+    def preview(self) -> Shown:
+        found = self.read(columns=self.columns, encoding=self.encoding)
         # Another encoding may spell a header otherwise.
         if (kept := [pair for pair in self.columns if pair[1] in found.examples]) != self.columns:
-            self.columns, found = kept, preview(columns=kept)
+            self.columns, found = kept, self.read(columns=kept, encoding=self.encoding)
         return found
 
     def rows(self) -> list[ColumnRow]:
@@ -69,7 +70,7 @@ class SheetChoices:
             asked = question.text if question and question.column == column else ""
             options = [
                 (f"{role}={column}", str(label), (role, column) in self.columns)
-                for role, label in LABELS.items()
+                for role, label in self.labels.items()
             ]
             is_chosen = any(chosen for _value, _label, chosen in options)
             first = str(_("Choose…")) if asked else self._proposal(column, is_chosen)
@@ -79,4 +80,4 @@ class SheetChoices:
     def _proposal(self, column: str, is_chosen: bool) -> str:
         if is_chosen or (role := self.preview.roles.get(column)) is None:
             return str(_("Automatic"))
-        return _("%(role)s (automatic)") % {"role": LABELS.get(role, LABELS[UNUSED])}
+        return _("%(role)s (automatic)") % {"role": self.labels.get(role, NOT_USED)}

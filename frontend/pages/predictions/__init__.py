@@ -1,0 +1,1 @@
+"""Importing another model's predictions from a sheet."""
