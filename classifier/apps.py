@@ -37,3 +37,4 @@ class ClassifierConfig(AppConfig):
         register_step("demo", "classifier.demo.queue_demo_training")
         register_step("verify", "classifier.storage.needed_files")
         register_step("doctor", "classifier.doctor.training")
+        register_step("doctor", "classifier.doctor.weights")

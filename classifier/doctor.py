@@ -3,6 +3,10 @@ import sys
 
 from django.utils.translation import gettext as _
 
+from classifier.engine.backbones.weights import at_hand
+from classifier.plans.backbones import BACKBONES
+from classifier.plans.presets import DEFAULT_NETWORKS
+from classifier.storage import weights_folder
 from oralsite.doctor import CheckFailed
 from oralsite.jobs.workers import gpu_name
 
@@ -24,3 +28,26 @@ def training() -> str:
             _("Install the PyTorch build for this host's CUDA driver."),
         )
     return found.stdout.strip()
+
+
+def weights() -> str:
+    """Nothing is downloaded. A host that only serves pages needs none, so a lack is a warning."""
+    folder, needed = weights_folder(), [BACKBONES[name] for name in DEFAULT_NETWORKS]
+    missing = {"networks": ", ".join(one.title for one in needed if not at_hand(one, folder))}
+    if not missing["networks"]:
+        return _("At hand: %(networks)s.") % {"networks": ", ".join(one.title for one in needed)}
+    if folder:
+        raise CheckFailed(
+            _("The default model needs weights that are not in ORALSITE_WEIGHTS: %(networks)s.") % missing,
+            _(
+                "Run `oralsite download-weights --to FOLDER` on a computer with internet access, and copy "
+                "its files into %(folder)s."
+            )
+            % {"folder": folder},
+            serious=False,
+        )
+    raise CheckFailed(
+        _("The first training will need huggingface.co, to download: %(networks)s.") % missing,
+        _("Run `oralsite download-weights`. Without internet access, set ORALSITE_WEIGHTS."),
+        serious=False,
+    )

@@ -32,8 +32,12 @@ def read_weights(name: str) -> bytes:
 
 
 def folders(project_id: int) -> Folders:
-    weights = Path(settings.WEIGHTS_DIR) if settings.WEIGHTS_DIR else None
-    return Folders(settings.CACHE_DIR / "features" / str(project_id), weights)
+    return Folders(settings.CACHE_DIR / "features" / str(project_id), weights_folder())
+
+
+def weights_folder() -> Path | None:
+    """Of pretrained networks. Without one, they are downloaded."""
+    return Path(settings.WEIGHTS_DIR) if settings.WEIGHTS_DIR else None
 
 
 def needed_files() -> list[str]:

@@ -189,6 +189,12 @@ def backbone_name(text: str) -> str:
     return name.lower() if name.lower() in BACKBONES else name
 
 
+def may_have_tokens(name: str) -> bool:
+    """Of a network that is not built in, only a worker can tell whether it is a vision transformer."""
+    known = BACKBONES.get(name)
+    return not known or known.from_transformers or known.architecture.startswith("vit_")
+
+
 def backbone_title(name: str) -> str:
     return BACKBONES[name].title if name in BACKBONES else without_suffix(name)
 

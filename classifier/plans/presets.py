@@ -13,6 +13,8 @@ DEFAULT_PRESET = "histology-tiles"
 PATCH_PRESET = "photograph-patches"
 DEFAULT_PROBE = "dinov2-small"
 USUAL_BACKBONES = {Recipe.PROBE: DEFAULT_PROBE, Recipe.FINETUNE: "resnet18"}
+# All that a model needs when nothing is chosen. ResNet-18 tells whether an image is familiar to it.
+DEFAULT_NETWORKS = (DEFAULT_PROBE, "resnet18")
 HISTOLOGY_PAPER: dict[str, Any] = {
     "kind": Kind.HISTOLOGY,
     "samples": SampleKind.CUTOUTS,

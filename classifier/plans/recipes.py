@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, Self
 
-from classifier.plans.backbones import Pooling, backbone_name
+from classifier.plans.backbones import Pooling, backbone_name, may_have_tokens
 from classifier.plans.errors import PlanError
 from classifier.plans.protocols import KFold, Protocol, parse_protocol
 from classifier.plans.settings import Setting, setting, settings_of
@@ -90,6 +90,10 @@ _iterative = _of(Recipe.MLP, Recipe.FINETUNE)
 
 def _tunes(plan: "Plan") -> bool:
     return _iterative(plan) or plan.calibrated
+
+
+def _pools_tokens(plan: "Plan") -> bool:
+    return _probe(plan) and may_have_tokens(plan.backbone)
 
 
 def _linear_grades(plan: "Plan") -> bool:
@@ -203,7 +207,7 @@ class Plan:
         Pooling.AUTO,
         gettext_noop("Features of a vision transformer"),
         help_text="features that a probe takes from a vision transformer",
-        applies=_probe,
+        applies=_pools_tokens,
         unused=Pooling.AUTO,
         before=Pooling.LAST,
     )

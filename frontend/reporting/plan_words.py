@@ -91,6 +91,8 @@ def described(plan: Plan) -> dict[str, str]:
     for name, setting in SETTINGS.items():
         if applies(plan, name):
             value = getattr(plan, name)
+            if value is Pooling.AUTO and plan.backbone in BACKBONES:
+                value = BACKBONES[plan.backbone].pooling
             if isinstance(value, bool):
                 words[name] = gettext("Yes") if value else gettext("No")
             elif isinstance(value, tuple):

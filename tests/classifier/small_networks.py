@@ -3,6 +3,6 @@ from dataclasses import replace
 from classifier.plans.backbones import BACKBONES
 
 
-def small_dinov2():
-    """The real weights on inputs of 56 px, which cost a sixteenth."""
-    return replace(BACKBONES["dinov2-small"], input_size=56, options={"img_size": 56})
+def small_dinov2(size=56):
+    """The real weights on smaller inputs: 56 px cost a sixteenth."""
+    return replace(BACKBONES["dinov2-small"], input_size=size, options={"img_size": size})

@@ -17,6 +17,6 @@ def test_the_demo_queues_its_training_once_unless_it_was_stopped(db):
 
     for _ in range(2):
         queue_demo_training(project, no_progress)
-    cancel(Experiment.objects.get(name="DINOv2-small on cutouts").job)
+    cancel(Experiment.objects.get(name="ResNet-18 on cutouts").job)
     queue_demo_training(project, no_progress)
     assert project.predictors.count() == 3

@@ -8,10 +8,8 @@ from dataclasses import replace
 from annotations import demo
 from classifier.plans.backbones import BACKBONES
 from oralsite.demo import load_demo
-from tests.classifier.small_networks import small_dinov2
 from tests.factories import run_jobs
 demo.SECTIONS, demo.PHOTOGRAPHS = 14, 6
-BACKBONES["dinov2-small"] = small_dinov2()
 BACKBONES["resnet18"] = replace(BACKBONES["resnet18"], input_size=64)
 load_demo()
 run_jobs()

@@ -22,8 +22,11 @@ def configured(name: str, config: dict[str, Any]) -> Backbone:
     known = _recognised(name, config)
     read = _from_timm if "architecture" in config else _from_transformers
     found = read(name, config, known)
+    if name in BACKBONES:
+        # A config may only repeat its architecture's normalisation, where the card gives the one to use.
+        return replace(found, mean=BACKBONES[name].mean, std=BACKBONES[name].std)
     # A team's own file keeps its own name, whatever it was recognised as.
-    return found if name in BACKBONES else replace(found, name=name, title=backbone_title(name), hub_id="")
+    return replace(found, name=name, title=backbone_title(name), hub_id="")
 
 
 def described(name: str, architecture: str, facts: dict[str, Any], options: dict[str, Any]) -> Backbone:

@@ -1,5 +1,6 @@
 """Find a backbone's files: in the weights folder, in the hub's cache, or by download."""
 
+import shutil
 from collections.abc import Sequence
 from http import HTTPStatus
 from pathlib import Path
@@ -16,7 +17,7 @@ WEIGHTS, PICKLE, CONFIG = "model.safetensors", "pytorch_model.bin", "config.json
 def weights_path(backbone: Backbone, folder: Path | None = None) -> Path:
     """With a folder, only its files will do. Without, the network is the last resort."""
     if folder is None:
-        return from_hub(backbone, (WEIGHTS, PICKLE) if backbone.pathology else (WEIGHTS,))
+        return from_hub(backbone, _offered(backbone))
     name = backbone.name
     for file in (WEIGHTS, PICKLE):
         # A name that ends as a file's does means that very file.
@@ -48,6 +49,43 @@ def weights_path(backbone: Backbone, folder: Path | None = None) -> Path:
     )
 
 
+def at_hand(backbone: Backbone, folder: Path | None) -> bool:
+    """Whether its weights can be read without a download."""
+    if folder:
+        return any(in_folder(backbone.name, folder, file) for file in (WEIGHTS, PICKLE))
+    return _downloaded(backbone, _offered(backbone)) is not None
+
+
+def fetch(backbone: Backbone, folder: Path | None) -> Path:
+    """Download what a built-in network needs. A file that the folder already holds is never replaced."""
+    if not backbone.architecture:
+        _fetch(backbone, [CONFIG], folder)
+    return _fetch(backbone, _offered(backbone), folder)
+
+
+def _fetch(backbone: Backbone, files: Sequence[str], folder: Path | None) -> Path:
+    if folder is None:
+        return from_hub(backbone, files)
+    for file in files:
+        if there := in_folder(backbone.name, folder, file):
+            return there
+    source = from_hub(backbone, files)
+    path = folder / f"{backbone.name}{source.suffix}"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        # Renamed into place, so that an interruption leaves no half of a file.
+        return shutil.copyfile(source, path.with_name(f"{path.name}.partial")).replace(path)
+    except OSError as error:
+        raise EngineError(
+            _("%(path)s could not be written (%(error)s). Choose a writable folder with room.")
+            % {"path": path, "error": error.strerror}
+        ) from error
+
+
+def _offered(backbone: Backbone) -> tuple[str, ...]:
+    return (WEIGHTS, PICKLE) if backbone.pathology else (WEIGHTS,)
+
+
 def in_folder(name: str, folder: Path, file: str) -> Path | None:
     """`NAME.json` stands for `NAME/config.json`, and so on. A built-in network may have its title as NAME."""
     stems = (name, backbone_title(name)) if name in BACKBONES else (without_suffix(name),)
@@ -59,10 +97,12 @@ def in_folder(name: str, folder: Path, file: str) -> Path | None:
 
 def from_hub(backbone: Backbone, files: Sequence[str]) -> Path:
     """The first of these files that its publisher offers. The hub's client sends the token of HF_TOKEN."""
-    for file in files:
-        if isinstance(cached := try_to_load_from_cache(backbone.hub_id, file), str):
-            return Path(cached)
-    return _download(backbone, files)
+    return _downloaded(backbone, files) or _download(backbone, files)
+
+
+def _downloaded(backbone: Backbone, files: Sequence[str]) -> Path | None:
+    cached = (try_to_load_from_cache(backbone.hub_id, file) for file in files)
+    return next((Path(path) for path in cached if isinstance(path, str)), None)
 
 
 def _download(backbone: Backbone, files: Sequence[str]) -> Path:
@@ -82,8 +122,8 @@ def _download(backbone: Backbone, files: Sequence[str]) -> Path:
         else:
             message = _(
                 "The weights of %(network)s could not be downloaded from %(source)s (%(kind)s: %(cause)s). "
-                "Check the connection, or save that model's files in a folder named %(name)s inside a "
-                "weights folder."
+                "Check the connection. Without one, an administrator runs `oralsite download-weights "
+                "%(name)s` on another computer, and puts its files in the weights folder."
             )
         facts = {"network": backbone.title, "source": backbone.hub_id, "name": backbone.name}
         raise EngineError(message % (facts | {"kind": type(cause).__name__, "cause": cause})) from error

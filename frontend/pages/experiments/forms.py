@@ -71,7 +71,7 @@ class ExperimentForm(forms.Form):
         label=_("Or another network"),
         required=False,
         max_length=100,
-        help_text=_("Its name in timm, or that of a .safetensors file in the server's weights folder."),
+        help_text=_("Its name in timm, or that of a file or a folder in the server's weights folder."),
     )
 
     def __init__(self, data: Any, project: Project, user: User, original: Predictor | None = None) -> None:

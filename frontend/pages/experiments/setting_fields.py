@@ -9,6 +9,8 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from classifier.plans.backbones import BACKBONES
+from classifier.plans.presets import DEFAULT_PROBE
 from classifier.plans.recipes import (
     SETTINGS,
     Augmentation,
@@ -30,6 +32,8 @@ HINTS = {
     "realisations": _("How often every fold is trained, each time from another random start."),
     "tuning_share": _("Of each fit's patients. They decide when training stops."),
     "unordered": _("For diagnoses that are not steps of one scale. Each then needs two patients or more."),
+    "backbone": _("Foundation models are for histology. They are large, and slow without a GPU."),
+    "pooling": _("Other networks, such as a ResNet, ignore this."),
     "views": _("From 1 to 4. Each takes as long again."),
     "per_class": _("In one epoch. The paper took 6,000 to 7,000."),
     "jitter": _("Random changes of colour, so that the model leans less on one lab's stain or camera."),
@@ -60,6 +64,8 @@ def field_for(name: str, project: Project, setting: Setting) -> forms.Field:
         return forms.ChoiceField(
             choices=[(one.value, titles.get(one, one.value)) for one in offered], **common
         )
+    if name == "backbone":
+        return forms.ChoiceField(choices=_networks(), **common)
     if name in CHOICES:
         return forms.ChoiceField(choices=list(CHOICES[name].items()), **common)
     if isinstance(setting.default, bool):
@@ -68,6 +74,21 @@ def field_for(name: str, project: Project, setting: Setting) -> forms.Field:
         number: Any = forms.IntegerField if isinstance(setting.default, int) else forms.FloatField
         return number(min_value=setting.limits[0], max_value=setting.limits[1], **common)
     return forms.CharField(max_length=200, **common)
+
+
+def _networks() -> list[tuple[Any, list[tuple[str, Any]]]]:
+    titles = {
+        (False, False): _("For any image"),
+        (True, False): _("Pathology foundation models"),
+        (True, True): _("Pathology foundation models that need their publisher's permission"),
+    }
+    return [
+        (
+            title,
+            [(n, CHOICES["backbone"][n]) for n, one in BACKBONES.items() if (one.pathology, one.gated) == of],
+        )
+        for of, title in titles.items()
+    ]
 
 
 def grouped(form: forms.Form, groups: Iterable[tuple[Any, Iterable[str]]]) -> list[Group]:
@@ -81,7 +102,7 @@ def hidden_settings() -> dict[str, list[str]]:
     """By the values of DECIDERS."""
     hidden = {}
     for values in product(Recipe, SampleKind, Augmentation, (False, True), (False, True)):
-        plan = Plan().with_options(**dict(zip(DECIDERS, values, strict=True)))
+        plan = Plan(backbone=DEFAULT_PROBE).with_options(**dict(zip(DECIDERS, values, strict=True)))
         key = "/".join(map(str, values)).lower()
         hidden[key] = [name for name in SETTINGS if not applies(plan, name)]
     return hidden

@@ -133,6 +133,13 @@ def test_the_arguments_at_the_top_of_any_timm_config_are_used(name, config, tmp_
     assert_gives(loaded("Ours", tmp_path, Pooling.CLASS), published)
 
 
+def test_a_built_in_name_keeps_the_normalisation_of_its_card(tmp_path):
+    published = publish("h-optimus-0", tmp_path / "h-optimus-0")
+    config = {"architecture": OF_TIMM["h-optimus-0"][0], "pretrained_cfg": FACTS, **SHRUNK}
+    write_config(tmp_path / "h-optimus-0/config.json", **config)
+    assert_gives(loaded("h-optimus-0", tmp_path), published)
+
+
 def test_a_transformers_config_needs_its_normalisation(tmp_path):
     published = publish("midnight", tmp_path / "Ours")
     with pytest.raises(EngineError, match=r"normalise images for Ours.*preprocessor_config\.json"):

@@ -2,11 +2,13 @@
 
 import hashlib
 import os
+import shutil
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from threading import Thread
 
 import pytest
 import torch
+from django.core.management import call_command
 from huggingface_hub import constants
 
 from classifier.engine.errors import EngineError
@@ -74,6 +76,21 @@ def test_a_gated_model_says_how_to_get_access_and_then_downloads_with_the_token(
 def test_an_open_model_comes_with_its_config(hub):
     published = publish("phikon-v2", hub / "owkin/phikon-v2")
     assert_gives(loaded("phikon-v2", None), published)
+
+
+def test_downloaded_files_are_all_that_a_computer_without_internet_needs(hub, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", TOKEN)
+    published = {
+        "uni": publish("uni", hub / "MahmoodLab/UNI", pickled=True),
+        "midnight": publish("midnight", hub / "kaiko-ai/midnight"),
+    }
+    folder = tmp_path / "stick/weights"
+    call_command("download_weights", "UNI", "midnight", "--to", folder)
+    assert {path.name for path in folder.iterdir()} == {"uni.bin", "midnight.safetensors", "midnight.json"}
+    shutil.rmtree(hub)
+    shutil.rmtree(constants.HF_HUB_CACHE)
+    for name, features in published.items():
+        assert_gives(loaded(name, folder), features)
 
 
 def test_a_pickle_is_opened_once_and_its_folder_is_not_written_to(tmp_path, monkeypatch):
