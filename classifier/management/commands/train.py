@@ -7,7 +7,15 @@ from annotations.services.records.duplicates import open_pairs
 from classifier.management.plan_options import add_plan_options, plan_from
 from classifier.models import Experiment, Learner, Unit
 from classifier.services.evaluation.best_of import best_of
-from classifier.services.evaluation.figures import MAIN_FIGURES, PER_UNIT, figure, learners_in, remarks
+from classifier.services.evaluation.by_grade import cohort_by_grade
+from classifier.services.evaluation.figures import (
+    MAIN_FIGURES,
+    PER_UNIT,
+    figure,
+    grades_in_words,
+    learners_in,
+    remarks,
+)
 from classifier.services.evaluation.performance import HeldOutCohort
 from classifier.services.predictors.origins import predictor_named, require_training
 from classifier.services.training.experiments import start_experiment
@@ -68,7 +76,10 @@ def _as_json(experiment: Experiment) -> dict[str, Any]:
         prefix = "" if unit == Unit.CASE else f"{unit}_"
         for learner, found in learners_in(comparison).items():
             document[unit if learner == Learner.MODEL else f"{prefix}{learner}_baseline"] = found.as_json()
-    return document | best_of(HeldOutCohort(experiment, locked=False)).as_json()
+    cohort = HeldOutCohort(experiment, locked=False)
+    if graded := cohort_by_grade(cohort, experiment.threshold):
+        document["by_grade"] = graded.as_json()
+    return document | best_of(cohort).as_json()
 
 
 def _as_text(experiment: Experiment) -> str:
@@ -95,7 +106,12 @@ def _as_text(experiment: Experiment) -> str:
         lines.append(_row(str(title), *(figure(getattr(one, name)) for one in learners.values())))
     if why := headline.model.balanced_accuracy.why or headline.model.auc.why:
         lines += ["", _("Undefined: %(why)s") % {"why": _(why)}]
-    for remark in remarks(best_of(HeldOutCohort(experiment, locked=False))):
+    cohort = HeldOutCohort(experiment, locked=False)
+    if graded := cohort_by_grade(cohort, experiment.threshold):
+        lines += ["", grades_in_words(graded)]
+    elif experiment.plan.grades:
+        lines += ["", _("The samples have only two grades, so the model tells positive from negative.")]
+    for remark in remarks(best_of(cohort)):
         lines += ["", remark]
     return "\n".join(lines)
 

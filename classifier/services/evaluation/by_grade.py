@@ -37,6 +37,26 @@ class ByGrade:
         return [row.reference for row in self.rows]
 
     @property
+    def total(self) -> int:
+        return sum(sum(row.called) for row in self.rows)
+
+    @property
+    def right(self) -> int:
+        return sum(row.called[place] for place, row in enumerate(self.rows))
+
+    @property
+    def too_high(self) -> int:
+        return sum(sum(row.called[place + 1 :]) for place, row in enumerate(self.rows))
+
+    @property
+    def too_low(self) -> int:
+        return self.total - self.right - self.too_high
+
+    @property
+    def cells(self) -> list[tuple[GradeRow, list[tuple[str, int]]]]:
+        return [(row, list(zip(self.grades, row.called, strict=True))) for row in self.rows]
+
+    @property
     def never_learnt(self) -> list[str]:
         return [row.reference for row in self.rows if not row.learnt]
 

@@ -9,6 +9,7 @@ from classifier.metrics import Estimate, Performance
 from classifier.models import Learner, Unit
 from classifier.plans.results import Comparison
 from classifier.services.evaluation.best_of import BestOf
+from classifier.services.evaluation.by_grade import ByGrade
 
 MAIN_FIGURES = {
     "balanced_accuracy": _("Balanced accuracy"),
@@ -33,6 +34,13 @@ def figure(estimate: Estimate) -> str:
 def learners_in(comparison: Comparison) -> dict[Learner, Performance]:
     """The model, and those baselines that it has."""
     return {one: found for one in Learner if (found := getattr(comparison, one.value))}
+
+
+def grades_in_words(found: ByGrade) -> str:
+    return gettext("Weighted kappa against the reference: %(kappa)s. Exactly the right grade: %(exact)s.") % {
+        "kappa": figure(found.weighted_kappa),
+        "exact": figure(found.accuracy),
+    }
 
 
 def remarks(best: BestOf) -> Iterator[str]:

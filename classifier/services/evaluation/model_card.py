@@ -7,7 +7,15 @@ from django.utils.translation import gettext as _
 from classifier.models import Experiment, Unit
 from classifier.services.datasets.sample_counts import count_samples
 from classifier.services.evaluation.best_of import best_of
-from classifier.services.evaluation.figures import MAIN_FIGURES, PER_UNIT, figure, learners_in, remarks
+from classifier.services.evaluation.by_grade import cohort_by_grade
+from classifier.services.evaluation.figures import (
+    MAIN_FIGURES,
+    PER_UNIT,
+    figure,
+    grades_in_words,
+    learners_in,
+    remarks,
+)
 from classifier.services.evaluation.looks import looks_at_locked
 from classifier.services.evaluation.performance import HeldOutCohort, held_out_cohorts
 from classifier.services.training.experiments import model_title
@@ -64,6 +72,9 @@ def _facts(experiment: Experiment) -> Iterator[str]:
         )
         % values
     )
+    if dataset.grades:
+        grades = {"grades": ", ".join(dataset.grades)}
+        yield _("It also names the most likely grade on that side, of these: %(grades)s.") % grades
     if point.is_adopted:
         yield (
             _("That is the operating point “%(point)s”, adopted after training. Planned: %(planned).3g.")
@@ -101,6 +112,8 @@ def _results(title: str, cohort: HeldOutCohort) -> Iterator[str]:
     for name, label in MAIN_FIGURES.items():
         yield row(label, *(figure(getattr(one, name)) for one in learners.values()))
     yield ""
+    if graded := cohort_by_grade(cohort, cohort.point.threshold):
+        yield from (grades_in_words(graded), "")
     if not cohort.is_locked:
         yield from (_("The intervals of balanced accuracy and AUC include the variance between fits."), "")
     for remark in remarks(best_of(cohort)):

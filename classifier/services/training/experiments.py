@@ -100,7 +100,7 @@ def start_draft(*, project: Project, draft: Draft, name: str, actor: User | None
     with transaction.atomic():
         experiment = Experiment.objects.create(
             **Experiment.fields_from(draft.plan, freeze(project, draft.selection)),
-            name=free_name(project, name.strip() or default_name(draft.plan)),
+            name=free_name(project, name.strip() or default_name(project, draft)),
             split=draft.split or store_split(project, str(draft.plan.protocol), draft.folds),
             job=queue_trainings(project, draft.plan, len(draft.folds), actor),
             created_by=actor,
@@ -142,5 +142,6 @@ def model_title(plan: Plan) -> str:
             return _("Fine-tuned %(network)s") % {"network": backbone_title(plan.backbone)}
 
 
-def default_name(plan: Plan) -> str:
-    return DEFAULT_NAMES[plan.samples] % {"model": model_title(plan)}
+def default_name(project: Project, draft: Draft) -> str:
+    name = DEFAULT_NAMES[draft.plan.samples] % {"model": model_title(draft.plan)}
+    return _("%(name)s, grades") % {"name": name} if draft.selection.grades(project.scale) else name

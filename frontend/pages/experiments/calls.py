@@ -89,7 +89,7 @@ def with_outcome(calls: Iterable[UnitCall], outcome: str) -> list[UnitCall]:
 
 
 def in_group(calls: Iterable[UnitCall], query: QueryDict) -> list[UnitCall]:
-    """Of a fold, a site, or one side of the reference."""
+    """Of a fold, a site, one side of the reference, or one cell of the confusion matrix."""
     fold, site, truth = query.get("fold"), query.get("site"), query.get("truth")
     return [
         call
@@ -97,6 +97,8 @@ def in_group(calls: Iterable[UnitCall], query: QueryDict) -> list[UnitCall]:
         if (not fold or str(call.fold) == fold)
         and (not site or call.site == site)
         and (not truth or call.truth is (truth == "positive"))
+        and query.get("reference", call.reference) == call.reference
+        and query.get("grade", call.grade) == call.grade
     ]
 
 

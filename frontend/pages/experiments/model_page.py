@@ -27,7 +27,7 @@ VIEWS = {
     "details": _("Details"),
 }
 # An address that narrows the calls opens their list.
-FILTERS = {"show", "truth", "fold", "site", "unit", "page"}
+FILTERS = {"show", "truth", "reference", "grade", "fold", "site", "unit", "page"}
 
 
 def page(request: HttpRequest, experiment_id: int) -> HttpResponse:

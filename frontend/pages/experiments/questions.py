@@ -193,5 +193,7 @@ def _counted(supply: Supply, samples: SampleKind) -> str:
 
 
 def _patients_by_grade(grades: dict[str, int]) -> str:
+    if len(grades) < 3:
+        return gettext("This kind of image has fewer than three grades.")
     counts = ", ".join(f"{grade} {count}" for grade, count in grades.items())
-    return gettext("Patients: %(counts)s") % {"counts": counts or 0}
+    return gettext("Patients: %(counts)s") % {"counts": counts}

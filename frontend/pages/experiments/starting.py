@@ -12,6 +12,7 @@ from classifier.models import LeftOut, Predictor, Split
 from classifier.plans.recipes import Plan
 from classifier.services.datasets.freezing import is_guided_unblinded
 from classifier.services.datasets.sample_counts import count_samples
+from classifier.services.predictors.origins import provider_of, training_of
 from classifier.services.training.experiments import (
     SAMPLE_NAMES,
     Draft,
@@ -67,7 +68,10 @@ def _original(request: HttpRequest, project: Project) -> Predictor | None:
         return None
     if not number.isdecimal() or len(number) > 18:
         raise Http404
-    return get_object_or_404(Predictor.objects.visible_to(request.user), project=project, pk=number)
+    original = get_object_or_404(Predictor.objects.visible_to(request.user), project=project, pk=number)
+    if not (training_of(original) or provider_of(original).final_fit()):
+        raise Http404
+    return original
 
 
 def _dataset(request: HttpRequest, project: Project, draft: Draft) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from frontend.pages.form_renderer import refusals_as_messages, refusals_shown_on
 from frontend.pages.searches.forms import SearchForm
 from frontend.pages.searches.workbook import workbook
 from frontend.reporting.markers import model_marker, plain_marker
+from frontend.reporting.plan_words import CHOICES
 from frontend.reporting.training_record import flops_in_words, protocol_in_words
 from oralsite.projects.access import signed_in
 from oralsite.projects.roles import MANAGE
@@ -35,7 +36,8 @@ def new(request: HttpRequest, project_id: int) -> HttpResponse:
                 search = start_search(project=project, draft=draft, name=name, actor=signed_in(request))
                 return redirect("search", search.pk)
             time = timedelta(seconds=draft.workload.seconds)
-            estimate = {"draft": draft, "time": time, "typed": typed_in(request)}
+            kind = CHOICES["kind"][draft.design.plan.kind]
+            estimate = {"draft": draft, "kind": kind, "time": time, "typed": typed_in(request)}
             return render(request, "searches/estimate.html", context | estimate)
     return render(request, "searches/new.html", context)
 

@@ -81,7 +81,9 @@ function showThoseThatApply(): void {
 }
 
 form.addEventListener("change", ({ target }) => {
-  answer((target as Control).name);
+  const { name } = target as Control;
+  form.querySelector(`.question#setting-${name} .invalid-feedback`)?.remove();
+  answer(name);
   showThoseThatApply();
 });
 window.addEventListener("pageshow", showThoseThatApply);

@@ -1,15 +1,22 @@
+import json
+from io import StringIO
+
 import numpy as np
 import pytest
+from django.core.management import call_command
 from django.urls import reverse
 from sklearn.metrics import cohen_kappa_score
 
 from classifier.models import Prediction
 from classifier.plans.errors import PlanError
 from classifier.plans.heat import unpack
-from classifier.services.evaluation.by_grade import by_grade
+from classifier.services.evaluation.by_grade import by_grade, cohort_by_grade
 from classifier.services.evaluation.calls import UnitCall
 from classifier.services.predictors.origins import provider_of
-from tests.classifier.cohort import graded_project, queue, train
+from oralsite.projects.scales import Scale
+from oralsite.projects.services.projects import create_project
+from tests.classifier.cohort import SIDE, graded_project, queue, tissue, train
+from tests.factories import add_image, add_region, run_jobs
 
 TEXTURE = {"recipe": "texture", "grades": True}
 
@@ -65,7 +72,41 @@ def test_five_grades_reach_the_provider_the_page_and_the_route_and_agree_with_th
         counts = np.array(found["by_grade"]["confusion"])
         assert counts.sum(axis=1).tolist() == [4, 2, 2, 2, 2]
         assert counts[:, 1:].sum() == sum(score >= found["threshold"] for score in scores.values())
-    assert "Called carcinoma" in browser.get(reverse("experiment", args=[model.pk])).text
+    address = reverse("experiment", args=[model.pk])
+    row, cells = browser.get(address).context["by_grade"].cells[-1]
+    for grade, count in cells:
+        listed = browser.get(address, {"reference": row.reference, "grade": grade}).context["page"]
+        assert [(one.reference, one.grade) for one in listed] == [("carcinoma", grade)] * count
+    assert (model.name, "Weighted kappa" in provider.card()) == ("Texture on tiles, grades", True)
+
+
+def test_outlines_of_normal_mucosa_and_of_low_and_high_risk_are_graded_each_by_itself(lead):
+    grades = ("normal", "low risk", "high risk")
+    project = create_project(name="Risk", scale=Scale(grades, grades[1:]), lead=lead)
+    labels = {label.grade: label for label in project.labels.all()}
+    for number in range(8):
+        high = number % 2
+        lesion = tissue(True) if high else tissue(True).repeat(2, 0).repeat(2, 1)[:SIDE, :SIDE]
+        pixels = np.hstack([tissue(False, number), lesion])
+        image = add_image(project, patient=f"P{number}", diagnosis=grades[1 + high], pixels=pixels)
+        add_region(image, (0, 0, SIDE, SIDE), label=labels["normal"])
+        add_region(image, (SIDE, 0, 2 * SIDE, SIDE), label=labels[grades[1 + high]])
+    provider = provider_of(train(project, **TEXTURE, samples="regions"))
+    found = cohort_by_grade(provider.cohorts()[0], 0.5)
+    assert [row.called for row in found.rows] == [[8, 0, 0], [0, 4, 0], [0, 0, 4]]
+    # The normal mucosa beside a lesion does not dilute its case's grade.
+    likeliest = {pk: grades[np.argmax(each)] for pk, each in provider.probabilities("case").items()}
+    assert likeliest == dict(project.cases.values_list("pk", "reference"))
+
+
+def test_the_command_gives_the_kind_and_the_grades(rare, monkeypatch):
+    monkeypatch.setattr("classifier.management.commands.train.wait_for", lambda job, progress: run_jobs())
+    output = StringIO()
+    options = f"--recipe texture --grades --samples grid --size {SIDE} --protocol kfold:2 --json"
+    call_command("train", rare.name, *options.split(), stdout=output)
+    found = json.loads(output.getvalue())
+    assert (found["kinds"], found["by_grade"]["grades"]) == (["histology"], rare.scale)
+    assert found["by_grade"]["weighted_kappa"]["n"] == 13
 
 
 def test_a_grade_that_was_never_learnt_has_its_row_and_a_call_without_a_grade_is_counted():
@@ -79,4 +120,5 @@ def test_a_grade_that_was_never_learnt_has_its_row_and_a_call_without_a_grade_is
     found = by_grade(calls, scale, learnt)
     assert (found.grades, found.never_learnt, found.ungraded) == (scale[:4], ["moderate"], 1)
     assert [row.called for row in found.rows] == [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 1], [0, 0, 0, 0]]
+    assert (found.right, found.too_high, found.too_low) == (2, 1, 0)
     assert by_grade(calls[3:], scale, learnt) is None
