@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from classifier.models import Predictor, Split
 from classifier.plans.presets import PRESETS
 from classifier.plans.recipes import SETTINGS, Plan
-from classifier.plans.search_design import LISTS
+from classifier.plans.search.design import LISTS
 from classifier.plans.settings import Setting
 from classifier.services.datasets.planning import copy_plan, make_plan
 from classifier.services.predictors.origins import plan_of, require_training

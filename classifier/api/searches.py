@@ -10,7 +10,7 @@ from classifier.api.plan_requests import SettingsSerializer
 from classifier.api.predictors import DatasetSerializer
 from classifier.models import Search
 from classifier.models.searches import LONGEST_NAME
-from classifier.plans.search_design import DEFAULT_DESIGN, DESIGNS, OPTIONS
+from classifier.plans.search.design import DEFAULT_DESIGN, DESIGNS, OPTIONS
 from classifier.services.search.report import Report
 from classifier.services.search.starting import Draft, draft_search, make_design, resume_search, start_search
 from oralsite.api.base import Resource

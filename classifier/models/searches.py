@@ -8,9 +8,9 @@ from classifier.metrics import Counts
 from classifier.models.datasets import Dataset
 from classifier.models.experiments import Experiment
 from classifier.models.splits import Split
-from classifier.plans.search_design import Candidate, Design
-from classifier.plans.search_scores import MISS_COSTS, selection_key
-from classifier.plans.search_stages import CountsBySeries, SearchState, Series, Stage
+from classifier.plans.search.design import Candidate, Design
+from classifier.plans.search.scores import MISS_COSTS, selection_key
+from classifier.plans.search.stages import CountsBySeries, SearchState, Series, Stage
 from oralsite.jobs.models import Job, Status
 from oralsite.projects.access import ProjectQuerySet
 from oralsite.projects.models import Project, User

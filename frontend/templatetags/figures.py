@@ -7,7 +7,7 @@ from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
 from classifier.metrics import Estimate
-from classifier.plans.search_scores import Spread
+from classifier.plans.search.scores import Spread
 from frontend.reporting.glossary import TERMS
 from frontend.reporting.numbers import Style, digits, limits
 

@@ -11,7 +11,7 @@ from annotations.models import Case, DuplicatePair, Export, Image, Patient, Task
 from annotations.services.exporting.exports import start_export
 from annotations.services.importing.uploads import open_batch
 from classifier.models import Finding, Search
-from classifier.plans.search_design import DESIGNS
+from classifier.plans.search.design import DESIGNS
 from classifier.services.datasets.locks import lock_patients
 from classifier.services.inference.runs import start_run
 from classifier.services.training.previews import preview_name

@@ -5,8 +5,8 @@ from django.utils.translation import gettext as _
 
 from classifier.management.plan_options import add_settings
 from classifier.models import Search, Unit
-from classifier.plans.search_design import DEFAULT_DESIGN, DESIGNS, OPTIONS
-from classifier.plans.search_scores import Spread
+from classifier.plans.search.design import DEFAULT_DESIGN, DESIGNS, OPTIONS
+from classifier.plans.search.scores import Spread
 from classifier.services.evaluation.figures import PER_UNIT, figure
 from classifier.services.search.report import Report, Table
 from classifier.services.search.starting import (

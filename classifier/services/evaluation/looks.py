@@ -21,8 +21,8 @@ from classifier.models import (
     Validation,
     ValidationScore,
 )
-from classifier.plans.search_design import Candidate
-from classifier.plans.search_stages import Stage
+from classifier.plans.search.design import Candidate
+from classifier.plans.search.stages import Stage
 from oralsite.projects import audit
 from oralsite.projects.models import Project, User
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from classifier.metrics import Counts
 from classifier.models import Sample, Search, Trial, Unit
-from classifier.plans.search_scores import MISS_COSTS
-from classifier.plans.search_stages import Series, Stage
+from classifier.plans.search.scores import MISS_COSTS
+from classifier.plans.search.stages import Series, Stage
 from classifier.plans.votes import threshold_for
 from classifier.services.evaluation.sample_scores import reference_of, scores_by_unit, unit_of
 

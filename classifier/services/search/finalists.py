@@ -3,7 +3,7 @@
 from django.utils.translation import gettext as _
 
 from classifier.models import Experiment, Place, Search, Split
-from classifier.plans.search_design import OPTIMISTIC, Candidate
+from classifier.plans.search.design import OPTIMISTIC, Candidate
 from classifier.services.evaluation.performance import score_experiment
 from classifier.services.search.titles import title_of
 from classifier.services.training.names import free_name

@@ -8,9 +8,9 @@ from django.utils.translation import gettext as _
 from classifier.engine.cost import Cost
 from classifier.metrics import Performance
 from classifier.models import Experiment, Search, Unit
-from classifier.plans.search_design import OPTIMISTIC
-from classifier.plans.search_scores import MISS_COSTS, Summary
-from classifier.plans.search_stages import SearchState, Series, Stage
+from classifier.plans.search.design import OPTIMISTIC
+from classifier.plans.search.scores import MISS_COSTS, Summary
+from classifier.plans.search.stages import SearchState, Series, Stage
 from classifier.services.search.titles import title_of
 
 

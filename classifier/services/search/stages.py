@@ -3,8 +3,8 @@
 from django.db import transaction
 
 from classifier.models import Search
-from classifier.plans.search_stages import CHOOSING, SearchState, Series, Stage
-from classifier.plans.search_time import Workload
+from classifier.plans.search.stages import CHOOSING, SearchState, Series, Stage
+from classifier.plans.search.time import Workload
 from classifier.services.evaluation.locked_tests import evaluate_locked
 from classifier.services.search.finalists import adopt_evaluation, create_finalist
 from oralsite.jobs.models import Job

@@ -11,8 +11,8 @@ from classifier.models import Sample, Search
 from classifier.models.searches import LONGEST_NAME
 from classifier.plans.errors import PlanError
 from classifier.plans.recipes import SampleKind
-from classifier.plans.search_design import DESIGNS, Design
-from classifier.plans.search_time import Workload
+from classifier.plans.search.design import DESIGNS, Design
+from classifier.plans.search.time import Workload
 from classifier.plans.splits import Fold
 from classifier.plans.windows import square_around
 from classifier.services.datasets.freezing import freeze

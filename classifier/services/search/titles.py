@@ -4,8 +4,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from classifier.plans.recipes import Plan
-from classifier.plans.search_design import Candidate
-from classifier.plans.search_stages import Stage
+from classifier.plans.search.design import Candidate
+from classifier.plans.search.stages import Stage
 from classifier.services.training.experiments import model_title
 
 STAGE_TITLES = {

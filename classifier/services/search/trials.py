@@ -14,8 +14,8 @@ from classifier.engine.linear.regression import probe_outcome
 from classifier.engine.recipes import trainer_for
 from classifier.engine.training import Keep, Outcome, Task, Watcher
 from classifier.models import Search, Trial
-from classifier.plans.search_design import Candidate
-from classifier.plans.search_stages import Series, Stage
+from classifier.plans.search.design import Candidate
+from classifier.plans.search.stages import Series, Stage
 from classifier.plans.trainings import Training, seed_of
 from classifier.services.datasets.examples import TrainingData
 from classifier.services.search.confusion import scored_trial

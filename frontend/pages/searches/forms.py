@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from classifier.models.searches import LONGEST_NAME
 from classifier.plans.recipes import Plan, Recipe, SampleKind
-from classifier.plans.search_design import COMMON, DEFAULT_DESIGN, DESIGN_SETTINGS, LISTS, OPTIONS, Design
+from classifier.plans.search.design import COMMON, DEFAULT_DESIGN, DESIGN_SETTINGS, LISTS, OPTIONS, Design
 from classifier.services.search.starting import make_design
 from frontend.pages.experiments.setting_fields import Group, field_for, grouped
 from frontend.reporting.plan_words import applies

@@ -3,7 +3,7 @@
 from django.utils.translation import gettext as _
 
 from annotations.sheets.writer import Cell, Rows, write_xlsx
-from classifier.plans.search_scores import Spread, Summary
+from classifier.plans.search.scores import Spread, Summary
 from classifier.services.search.report import Report
 
 FIGURES = ("accuracy", "sensitivity", "specificity", "d")

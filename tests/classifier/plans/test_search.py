@@ -3,10 +3,10 @@ import pytest
 from classifier.metrics import Counts
 from classifier.plans.errors import PlanError
 from classifier.plans.recipes import Loss, Recipe
-from classifier.plans.search_design import DESIGNS, Candidate, Design
-from classifier.plans.search_scores import Summary, selection_key
-from classifier.plans.search_stages import SearchState, Series, Stage
-from classifier.plans.search_time import Workload
+from classifier.plans.search.design import DESIGNS, Candidate, Design
+from classifier.plans.search.scores import Summary, selection_key
+from classifier.plans.search.stages import SearchState, Series, Stage
+from classifier.plans.search.time import Workload
 
 # The paper's mean accuracies in its Tables 1 to 4, in ten-thousandths.
 PRINTED = {

@@ -6,7 +6,7 @@ import pytest
 
 from classifier.plans.errors import PlanError
 from classifier.plans.recipes import Plan, Recipe
-from classifier.plans.search_design import Candidate, Design
+from classifier.plans.search.design import Candidate, Design
 from classifier.plans.settings import setting, settings_of
 from tests.classifier.plans.first_release import DESIGN, PLANS, UNUSED
 

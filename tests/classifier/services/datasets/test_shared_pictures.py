@@ -9,7 +9,7 @@ from annotations.services.records.duplicates import open_pairs, resolve_pair
 from annotations.services.records.shared_pictures import linked_patients
 from annotations.storage import local_copy
 from classifier.models import Experiment, Scope
-from classifier.plans.search_stages import Series, Stage
+from classifier.plans.search.stages import Series, Stage
 from classifier.plans.trainings import trainings_of
 from classifier.services.datasets import locks
 from classifier.services.datasets.examples import TrainingData

@@ -5,7 +5,7 @@ from django.urls import reverse
 from openpyxl import load_workbook
 
 from classifier.models import Evaluation, Lock, Search, Trial
-from classifier.plans.search_design import OPTIMISTIC
+from classifier.plans.search.design import OPTIMISTIC
 from classifier.services.evaluation.held_out import held_out_scores
 from classifier.services.search.report import Report
 from classifier.services.search.starting import draft_search, make_design, resume_search, start_search

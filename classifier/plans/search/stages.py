@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from classifier.metrics import Counts
 from classifier.plans.recipes import Loss, Recipe
-from classifier.plans.search_design import SECOND_PHASE_LAYERS, Candidate, Design
+from classifier.plans.search.design import SECOND_PHASE_LAYERS, Candidate, Design
 
 
 class Stage(StrEnum):

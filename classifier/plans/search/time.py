@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from classifier.plans.mlp_time import realisation_seconds
-from classifier.plans.search_design import Design
-from classifier.plans.search_stages import SearchState, Series, Stage
+from classifier.plans.search.design import Design
+from classifier.plans.search.stages import SearchState, Series, Stage
 
 SECONDS_IN_A_JOB = 120  # short enough to share out and to resume, and long beside a worker's start
 SECONDS_TO_START = 6
