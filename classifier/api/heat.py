@@ -25,7 +25,7 @@ def heat(request: HttpRequest, experiment_id: int, image_id: int) -> HttpRespons
 def finding_heat(request: HttpRequest, finding_id: int) -> HttpResponse:
     finding = get_object_or_404(Finding.objects.visible_to(request.user), pk=finding_id)
     maps = [(finding.window, unpack(finding.evidence))] if finding.evidence else []
-    return heat_response(request, finding.run.predictor, finding.image, maps)
+    return heat_response(request, finding.run.predictor, finding.window, maps)
 
 
 def heat_response(
