@@ -15,6 +15,7 @@ class ClassifierConfig(AppConfig):
             ("evaluate", _("Testing on the locked patients"), "evaluation.locked_test_job.run_evaluation"),
             ("run", _("Running a model"), "inference.run_job.perform_run"),
             ("validate", _("Validating a model"), "validation.scoring.score_cohort"),
+            ("familiarity", _("Adding the check for unfamiliar images"), "familiarity.measuring.add_check"),
             ("search", _("Design search"), "search.stages.advance_search"),
             ("search-trials", _("Trying some designs"), "search.trials.run_trials"),
             ("search-final", _("Training a finalist"), "search.selection.run_selection"),
@@ -34,6 +35,8 @@ class ClassifierConfig(AppConfig):
         register_step("copies", "classifier.services.evaluation.seen_copies.recheck_experiments")
         register_step("upgrade", "classifier.upgrade.upgrade_experiments")
         register_step("upgrade", "classifier.upgrade.upgrade_loaded_models")
+        register_step("upgrade", "classifier.upgrade.upgrade_runs")
+        register_step("upgrade", "classifier.upgrade.queue_checks")
         register_step("demo", "classifier.demo.queue_demo_training")
         register_step("verify", "classifier.storage.needed_files")
         register_step("doctor", "classifier.doctor.training")

@@ -10,6 +10,7 @@ from classifier.models import (
     DeletedModel,
     Evaluation,
     Experiment,
+    FamiliarityCheck,
     Finding,
     Fit,
     ImportedModel,
@@ -27,6 +28,7 @@ from classifier.models import (
     Split,
     ThresholdLook,
     Trial,
+    Unchecked,
     Validation,
     ValidationScore,
 )
@@ -64,6 +66,14 @@ archive(Table(Fit, files=("weights",)))
 archive(Table(Prediction))
 archive(Table(Curve))
 archive(Table(Evaluation, fixed={"job": None}, check=lambda row: row.results and row.headline))
+archive(
+    Table(
+        FamiliarityCheck,
+        only=~Q(unchecked=Unchecked.PENDING),
+        fixed={"job": None},
+        check=lambda row: row.summary,
+    )
+)
 archive(Table(OperatingPoint))
 archive(Table(ThresholdLook))
 archive(Table(DeletedModel))

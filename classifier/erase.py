@@ -41,6 +41,12 @@ def erase_patient(patient: Patient) -> None:
     reading = Q(experiment__dataset__in=datasets) | Q(evaluation__experiment__dataset__in=datasets)
     reading |= Q(search__dataset__in=datasets) | Q(run__images__in=images)
     reading |= Q(validation__dataset__in=datasets)
+    # The check for unfamiliar images reads what a model learnt from, or was validated on.
+    of_datasets = Q(experiment__dataset__in=datasets) | Q(validations__dataset__in=datasets)
+    of_datasets |= Q(loadedmodel__training_data__sha256__in=list(datasets.values_list("sha256", flat=True)))
+    models = patient.project.predictors.filter(of_datasets)
+    for work in ("run", "validation", "familiarity_check"):
+        reading |= Q(**{f"{work}__predictor__in": models})
     reading |= Q(kind="preview", project=patient.project_id)
     trainings = list(Job.objects.active().filter(reading).distinct())
     for job in trainings:

@@ -3,7 +3,7 @@
 from tempfile import TemporaryFile
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Prefetch, QuerySet
 from django.http import FileResponse, HttpRequest
 from django.shortcuts import get_object_or_404
 from django.utils.text import slugify
@@ -17,7 +17,7 @@ from rest_framework.response import Response
 
 from classifier.api.actions import led_by
 from classifier.api.predictors import PredictorSerializer
-from classifier.models import Finding, Predictor, Run, Scope
+from classifier.models import Finding, Predictor, Run, Sample, Scope
 from classifier.services.inference.model_files import load_model_file, write_model
 from classifier.services.inference.runs import start_run
 from oralsite.api.base import Resource
@@ -31,19 +31,46 @@ class RunRequestSerializer(serializers.Serializer):
     named = serializers.CharField(default="", allow_blank=True, help_text="Part of the file names to take.")
 
 
+class NearestSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Sample
+        fields = ["image", "x", "y", "width", "height"]
+
+
 class FindingSerializer(serializers.ModelSerializer):
+    call = serializers.SerializerMethodField(help_text="Null where it is unfamiliar.")
+    positive = serializers.BooleanField(allow_null=True, help_text="Null without a call: not a negative.")
+    threshold = serializers.FloatField(source="run.point.threshold")
+    probabilities = serializers.DictField(
+        source="grade_probabilities", child=serializers.FloatField(), allow_null=True
+    )
+    familiar = serializers.BooleanField(allow_null=True, help_text="Null where it was not checked.")
+    nearest = NearestSerializer(many=True, help_text="The training samples most like an unfamiliar one.")
+    warnings = serializers.ListField(child=serializers.CharField(), help_text="In words.")
+
     class Meta:
         model = Finding
-        fields = ["id", "image", "region", "score", "call", "samples", "cautions"]
+        fields = [
+            *("id", "image", "region", "score", "call", "positive", "threshold", "probabilities", "samples"),
+            *("familiar", "distance", "accepted", "nearest", "cautions", "warnings"),
+        ]
+
+    def get_call(self, finding: Finding) -> str | None:
+        return None if finding.familiar is False else finding.call
 
 
 class RunSerializer(serializers.ModelSerializer):
     experiment = serializers.IntegerField(source="predictor_id")
     status = serializers.CharField(source="job.status", allow_null=True)
+    threshold = serializers.FloatField(source="point.threshold")
+    operating_point = serializers.CharField(source="point_name", help_text="Empty for the planned one.")
 
     class Meta:
         model = Run
-        fields = ["id", "experiment", "scope", "created_at", "job", "status"]
+        fields = [
+            *("id", "experiment", "scope", "created_at", "job", "status"),
+            *("threshold", "operating_point", "unchecked"),
+        ]
 
 
 class ModelFileSerializer(serializers.Serializer):
@@ -103,7 +130,8 @@ class Findings(Resource, ListAPIView):
         if "run_id" not in self.kwargs:
             return super().get_queryset()
         run = get_object_or_404(Run.objects.visible_to(self.request.user), pk=self.kwargs["run_id"])
-        return super().get_queryset().filter(run=run)
+        nearest = Prefetch("nearest", Sample.objects.visible_to(self.request.user))
+        return super().get_queryset().filter(run=run).prefetch_related("run__predictor", nearest)
 
 
 @require_safe

@@ -5,6 +5,7 @@ from classifier.models.datasets import Dataset, LeftOut, Sample
 from classifier.models.declarations import Declaration, Learnt
 from classifier.models.evaluations import DeletedModel, Evaluation, ThresholdLook
 from classifier.models.experiments import Experiment
+from classifier.models.familiarity import FamiliarityCheck, Unchecked
 from classifier.models.fits import Curve, Fit, Learner, Prediction
 from classifier.models.imported import ImportedModel, ImportedPrediction, Omission, ThresholdSource
 from classifier.models.loaded import LoadedModel
@@ -33,6 +34,7 @@ __all__ = [
     "DeletedModel",
     "Evaluation",
     "Experiment",
+    "FamiliarityCheck",
     "Finding",
     "Fit",
     "ImportedModel",
@@ -57,6 +59,7 @@ __all__ = [
     "ThresholdLook",
     "ThresholdSource",
     "Trial",
+    "Unchecked",
     "Unit",
     "Validation",
     "ValidationScore",

@@ -80,6 +80,7 @@ class Prediction(models.Model):
     score = models.FloatField(help_text="The probability of the positive class.")
     probabilities = models.JSONField(null=True, help_text="Of each grade, where the model tells them apart.")
     evidence = models.BinaryField(null=True, help_text="The heat map over the sample's window.")
+    distance = models.FloatField(null=True, help_text="Over 1 is unfamiliar. Empty without the check.")
 
     objects = Predictions.as_manager()
 

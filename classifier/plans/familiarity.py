@@ -7,15 +7,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from statistics import median
 
+LEAST_PATIENTS = 5  # Fewer give no steady limit, and their summary would be too near to their own features.
+
 
 @dataclass(frozen=True)
 class Verdict:
-    """`familiar` is None where no check could be made. The call then stands."""
-
-    familiar: bool | None = None
     distance: float | None = None
     accepted: bool = False  # it is familiar only because its site was accepted
     nearest: list[int] = field(default_factory=list)  # ids of training samples, for an unfamiliar unit
+
+    @property
+    def familiar(self) -> bool | None:
+        """None where no check could be made. The call then stands."""
+        return self.accepted or is_familiar(self.distance)
 
 
 def unit_distance(distances: Iterable[float | None]) -> float | None:

@@ -5,9 +5,11 @@ from torch import Tensor
 from classifier.engine.errors import EngineError
 from classifier.engine.finetune.network import Classifier
 from classifier.engine.tensor_files import pack, unpack
+from classifier.engine.weight_files import FORMATS
+from classifier.plans.recipes import Recipe
 from oralsite.translation import gettext as _
 
-FORMAT = "finetuned/1"
+FORMAT = FORMATS[Recipe.FINETUNE]
 
 
 def to_bytes(network: Classifier, *, halved: bool) -> bytes:

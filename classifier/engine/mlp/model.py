@@ -13,9 +13,11 @@ from classifier.engine.mlp.inputs import grey, scaled
 from classifier.engine.mlp.network import Network
 from classifier.engine.tensor_files import pack, unpack
 from classifier.engine.training import Evidence, Explained, Model, Probabilities
+from classifier.engine.weight_files import FORMATS
+from classifier.plans.recipes import Recipe
 from oralsite.translation import gettext as _
 
-FORMAT = "mlp/1"
+FORMAT = FORMATS[Recipe.MLP]
 MAP_CELLS = 8  # a side
 
 

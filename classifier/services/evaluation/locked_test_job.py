@@ -16,6 +16,7 @@ from classifier.models import Evaluation, Experiment, Learner, Prediction, Sampl
 from classifier.plans.heat import pack
 from classifier.services.datasets.examples import TrainingData, source_of
 from classifier.services.evaluation.performance import HeldOutCohort
+from classifier.services.familiarity.checker import Checker
 from classifier.services.training.baselines import site_features
 from classifier.services.training.final_fit import final_fit_of
 from classifier.services.training.fits import scored_as
@@ -43,7 +44,7 @@ def run_evaluation(job: Job, progress: Progress) -> None:
 
 def _predictions(experiment: Experiment, samples: list[Sample], progress: Progress) -> list[Prediction]:
     fits = {fit.learner: fit for fit in experiment.fits.filter(fold=None)}
-    colours = []
+    colours, distances = [], Checker(experiment, progress).distances(samples)
 
     def pixels() -> Iterator[Pixels]:
         for index, sample in enumerate(samples):
@@ -58,9 +59,11 @@ def _predictions(experiment: Experiment, samples: list[Sample], progress: Progre
             sample=sample,
             **scored_as(experiment.dataset, one.probabilities),
             evidence=pack(one.evidence),
+            distance=distance,
         )
-        for sample, one in zip(
+        for sample, distance, one in zip(
             samples,
+            distances,
             load_final_fit(final_fit_of(experiment), experiment.project_id).explain(pixels()),
             strict=True,
         )

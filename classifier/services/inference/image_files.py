@@ -9,17 +9,18 @@ from django.utils.translation import gettext as _
 from annotations.imaging.sources import group_files, opened
 from annotations.services.records.finding_copies import KnownPictures
 from annotations.services.records.validation import usable_header
-from classifier.models import Predictor
-from classifier.models.runs import CAUTIONS
+from classifier.models import Predictor, Sample
+from classifier.models.runs import CAUTIONS, verdict_in_words
 from classifier.plans.domain import Caution
 from classifier.plans.recipes import SampleKind
-from classifier.plans.votes import Aggregation, is_positive
+from classifier.plans.votes import Aggregation
 from classifier.services.datasets.sampling import SQUARES
 from classifier.services.evaluation.looks import record_files_look
-from classifier.services.inference.predict import Scorer
+from classifier.services.inference.predict import Scorer, Subject
 from classifier.services.inference.runs import locked_for
 from classifier.services.predictors.origins import provider_of
 from oralsite.progress import Progress
+from oralsite.projects.models import Site
 from oralsite.refusal import Refusal
 
 
@@ -27,8 +28,12 @@ from oralsite.refusal import Refusal
 class ScoredFile:
     file: str
     score: float
-    call: str
-    positive: bool
+    call: str | None  # None for an unfamiliar image
+    positive: bool | None
+    probabilities: dict[str, float] | None  # by grade
+    familiar: bool | None  # None where it cannot be checked
+    distance: float | None
+    nearest: list[str]  # the training images that are most like an unfamiliar one
     samples: int
     warnings: list[str]
 
@@ -55,9 +60,11 @@ class FileFacts:
 
 
 class FileScorer:
-    def __init__(self, predictor: Predictor) -> None:
-        self.scorer = Scorer(predictor)
-        self.plan, self.threshold = self.scorer.plan, predictor.threshold
+    def __init__(self, predictor: Predictor, progress: Progress, site: Site | None = None) -> None:
+        """`site` is where the files come from. It counts if a lead has accepted it."""
+        self.scorer = Scorer(predictor, predictor.operating_point(), progress)
+        self.plan, self.point, self.site = self.scorer.plan, self.scorer.point, site
+        self.unchecked = self.scorer.checker.unchecked
         seen = provider_of(predictor).seen()
         unseen = locked_for(predictor) - (seen.patients if seen else frozenset())
         self.predictor = predictor
@@ -98,7 +105,7 @@ class FileScorer:
         with opened(files) as prepared:
             header = usable_header(asdict(prepared.facts))
             facts = FileFacts(header["microns_per_pixel"], header["magnification"])
-            found = self.scorer.picture(prepared.picture, facts)
+            found = self.scorer.whole(Subject(prepared.picture, facts, self.site.pk if self.site else None))
             if found.score is not None and (locked := self.locked.copied_in(prepared.picture)):
                 record_files_look(self.predictor, {image.case.patient_id for image in locked}, None)
         if found.score is None:
@@ -107,6 +114,19 @@ class FileScorer:
                 % (vars(found.box) | {"size": self.plan.size})
             )
         warnings = [str(CAUTIONS[one]) for one in found.cautions if one is not Caution.UNDRAWN]
+        verdict, grades = found.verdict, found.probabilities
+        if remark := verdict_in_words(verdict):
+            warnings.insert(0, remark)
+        nearest = Sample.objects.select_related("image").in_bulk(verdict.nearest)
         return ScoredFile(
-            name, found.score, found.call, is_positive(found.score, self.threshold), found.samples, warnings
+            file=name,
+            score=found.score,
+            call=found.call,
+            positive=found.positive,
+            probabilities=dict(zip(self.predictor.grades, grades, strict=True)) if grades else None,
+            familiar=verdict.familiar,
+            distance=verdict.distance,
+            nearest=[nearest[pk].image.name for pk in verdict.nearest],
+            samples=found.samples,
+            warnings=warnings,
         )

@@ -1,28 +1,35 @@
 """A final refit as one zip file, for another installation: weights, the facts to use them, and its card."""
 
+import hashlib
 import json
 import zlib
-from dataclasses import asdict, fields
+from dataclasses import asdict, dataclass, fields
 from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from classifier import storage
-from classifier.models import Dataset, LoadedModel, Origin, Predictor
+from classifier.engine.familiarity.summary import Summary
+from classifier.engine.weight_files import require_usable
+from classifier.models import Dataset, FamiliarityCheck, LoadedModel, Origin, Predictor
 from classifier.plans.recipes import Plan
+from classifier.services.inference.thresholds import threshold_in_words
 from classifier.services.predictors.loaded import settle_threshold
 from classifier.services.predictors.origins import provider_of, require_fit
 from classifier.services.training.final_fit import TrainingSamples
+from classifier.services.training.names import free_name
 from oralsite.projects import audit
 from oralsite.projects.models import Project, User
 from oralsite.refusal import Refusal
 
-MODEL_FILE_VERSION = 2  # Version 1 has no threshold, and a straight calibration.
-WEIGHTS, FACTS, CARD = "model.safetensors", "model.json", "README.md"
-MOST_BYTES = {WEIGHTS: 2 * 2**30, FACTS: 2**20, CARD: 2**20}
+MODEL_FILE_VERSION = 2  # Version 1 has a straight calibration, and no threshold, hash or summary.
+WEIGHTS, FACTS, CARD, SUMMARY = "model.safetensors", "model.json", "README.md", "familiarity.safetensors"
+MOST_BYTES = {WEIGHTS: 2 * 2**30, FACTS: 2**20, CARD: 2**20, SUMMARY: 2**20}
+END_OF_CARD = "\n<!-- What follows is written anew at each download. -->\n"
 
 
 def _names(**options: Any) -> serializers.ListField:
@@ -71,6 +78,16 @@ class StraightCalibrationSerializer(serializers.Serializer):
     offsets = serializers.ListField(child=serializers.FloatField(), min_length=2)
 
 
+class PointSerializer(serializers.Serializer):
+    name = serializers.CharField(max_length=80)
+    miss_cost = serializers.FloatField(min_value=0, allow_null=True)
+    planned_threshold = serializers.FloatField(validators=[_share])
+
+
+class FamiliaritySerializer(serializers.Serializer):
+    network_sha256, sha256 = serializers.CharField(max_length=64), serializers.CharField()
+
+
 class FactsSerializer(serializers.Serializer):
     name = serializers.CharField(max_length=120)
     plan = serializers.DictField()
@@ -78,7 +95,10 @@ class FactsSerializer(serializers.Serializer):
     environment = serializers.DictField()
     calibration = serializers.DictField(allow_null=True)
     threshold = serializers.FloatField(required=False, validators=[_share])
+    operating_point = PointSerializer(required=False, allow_null=True)
     heat_limit = serializers.FloatField(min_value=1e-9)
+    weights_sha256 = serializers.CharField(required=False)
+    familiarity = FamiliaritySerializer(required=False, allow_null=True)
 
     def validate_calibration(self, stored: dict[str, Any] | None) -> dict[str, Any] | None:
         if stored is None:
@@ -90,11 +110,24 @@ class FactsSerializer(serializers.Serializer):
         calibration, classes = attrs["calibration"], len(attrs["dataset"]["grades"]) or 2
         if calibration and len(calibration.get("offsets") or calibration["positive"]) != classes:
             raise serializers.ValidationError(_("The calibration is for another number of grades."))
+        if attrs.get("operating_point") and "threshold" not in attrs:
+            raise serializers.ValidationError(_("The operating point has no threshold."))
         return attrs
 
 
+@dataclass(frozen=True)
+class ModelFile:
+    facts: dict[str, Any]
+    card: str
+    weights: bytes
+    summary: bytes | None
+
+
 def write_model(*, predictor: Predictor, target: IO[bytes], actor: User | None) -> None:
-    provider, fit = provider_of(predictor), require_fit(predictor)
+    provider, fit, point = provider_of(predictor), require_fit(predictor), predictor.operating_point()
+    check = FamiliarityCheck.objects.filter(predictor=predictor.pk).exclude(stored_summary=None).first()
+    weights, summary = storage.read_weights(fit.weights), bytes(check.stored_summary or b"") if check else b""
+    adopted = {"name": point.name, "miss_cost": point.miss_cost, "planned_threshold": predictor.threshold}
     facts = {
         "version": MODEL_FILE_VERSION,
         "name": predictor.name,
@@ -102,44 +135,69 @@ def write_model(*, predictor: Predictor, target: IO[bytes], actor: User | None) 
         "dataset": asdict(fit.samples) | predictor.target,
         "environment": fit.environment,
         "calibration": fit.calibration,
-        "threshold": predictor.threshold,
+        "threshold": point.threshold,
+        "operating_point": adopted if point.is_adopted else None,
         "heat_limit": provider.heat_limit,
+        "weights_sha256": _sha256(weights),
+        "familiarity": {"network_sha256": check.network, "sha256": _sha256(summary)} if check else None,
     }
+    checking = (
+        _("An image that is unlike the training images gets no call. That check needs ResNet-18's weights.")
+        if check
+        else _("This file holds no summary of the training samples, so unfamiliar images get a call too.")
+    )
+    ending = f"## {_('Calls on new images')}\n\n{threshold_in_words(point)} {checking}\n"
     with ZipFile(target, "w") as archive:
-        archive.writestr(CARD, provider.card())
+        archive.writestr(CARD, provider.card() + END_OF_CARD + ending)
         archive.writestr(FACTS, json.dumps(facts, indent=2))
-        archive.writestr(WEIGHTS, storage.read_weights(fit.weights))
+        archive.writestr(WEIGHTS, weights)
+        if check:
+            archive.writestr(SUMMARY, summary)
     audit.record("experiment.downloaded", project=predictor.project, actor=actor, target=predictor)
 
 
 def load_model_file(*, project: Project, source: IO[bytes], actor: User | None) -> LoadedModel:
-    facts, card, weights = _read(source)
+    file = _read(source)
+    facts, adopted = file.facts, file.facts.get("operating_point")
     plan, target = Plan.from_json(facts["plan"]), dict(facts["dataset"])
     samples = {field.name: target.pop(field.name, None) for field in fields(TrainingSamples)}
+    _require_whole(file, plan)
     with transaction.atomic():
         loaded = LoadedModel.objects.create(
             **target,
-            **{name: facts[name] for name in ("name", "environment", "calibration", "heat_limit")},
+            **{name: facts[name] for name in ("environment", "calibration", "heat_limit")},
+            name=free_name(project, facts["name"]),
             project=project,
             origin=Origin.LOADED,
             threshold=plan.threshold,
             stored_plan=plan.as_json(),
             training_data=samples,
-            card=card or facts["name"],
+            card=file.card or facts["name"],
             created_by=actor,
         )
-        loaded.weights = storage.store_weights(loaded, weights)
+        loaded.weights = storage.store_weights(loaded, file.weights)
         loaded.save(update_fields=["weights"])
-        settle_threshold(loaded, facts.get("threshold"))
+        settle_threshold(loaded, adopted["planned_threshold"] if adopted else facts.get("threshold"))
+        if adopted:
+            loaded.operating_points.create(
+                name=adopted["name"], threshold=facts["threshold"], miss_cost=adopted["miss_cost"]
+            )
+        if file.summary:
+            FamiliarityCheck.objects.create(
+                predictor=loaded,
+                stored_summary=file.summary,
+                network=facts["familiarity"]["network_sha256"],
+                made_at=timezone.now(),
+            )
         audit.record("experiment.loaded", project=project, actor=actor, target=loaded)
     return loaded
 
 
-def _read(source: IO[bytes]) -> tuple[dict[str, Any], str, bytes]:
+def _read(source: IO[bytes]) -> ModelFile:
     foreign = Refusal(_("This is not a whole model file of oralsite. Download the model again."))
     try:
         with ZipFile(source) as archive:
-            if any(archive.getinfo(name).file_size > most for name, most in MOST_BYTES.items()):
+            if any(one.file_size > MOST_BYTES.get(one.filename, one.file_size) for one in archive.infolist()):
                 raise Refusal(_("A model's weights can have up to 2 GB, and its card 1 MB."))
             stored = json.loads(archive.read(FACTS))
             if stored["version"] not in (1, MODEL_FILE_VERSION):
@@ -147,6 +205,27 @@ def _read(source: IO[bytes]) -> tuple[dict[str, Any], str, bytes]:
             facts = FactsSerializer(data=stored)
             if not facts.is_valid():
                 raise foreign
-            return facts.validated_data, archive.read(CARD).decode(), archive.read(WEIGHTS)
-    except (BadZipFile, KeyError, TypeError, ValueError, RuntimeError, zlib.error) as error:
+            return ModelFile(
+                facts.validated_data,
+                archive.read(CARD).decode().partition(END_OF_CARD)[0],
+                archive.read(WEIGHTS),
+                archive.read(SUMMARY) if facts.validated_data.get("familiarity") else None,
+            )
+    except (BadZipFile, EOFError, KeyError, TypeError, ValueError, RuntimeError, zlib.error) as error:
         raise foreign from error
+
+
+def _require_whole(file: ModelFile, plan: Plan) -> None:
+    """A zip's own checksums miss what was damaged before it was zipped."""
+    facts = file.facts
+    require_usable(file.weights, plan, len(facts["dataset"]["grades"]) or 2)
+    stated = [(facts.get("weights_sha256"), file.weights)]
+    if file.summary is not None:
+        Summary.from_bytes(file.summary)
+        stated.append((facts["familiarity"]["sha256"], file.summary))
+    if any(sha256 not in (None, _sha256(content)) for sha256, content in stated):
+        raise Refusal(_("This model file has changed since it was downloaded. Download the model again."))
+
+
+def _sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

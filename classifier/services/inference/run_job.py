@@ -12,7 +12,7 @@ from annotations.storage import picture_of
 from classifier.models import Finding, Run, Scope
 from classifier.plans.domain import Caution
 from classifier.plans.heat import pack
-from classifier.services.inference.predict import ScoredBox, Scorer
+from classifier.services.inference.predict import ScoredBox, Scorer, Subject
 from classifier.services.predictors.origins import provider_of
 from oralsite.jobs.models import Job
 from oralsite.jobs.services import require_running
@@ -21,8 +21,11 @@ from oralsite.progress import Progress
 
 def perform_run(job: Job, progress: Progress) -> None:
     run = Run.objects.get(job=job)
-    scorer, seen = Scorer(run.predictor), provider_of(run.predictor).seen()
-    remaining = list(run.images.exclude(pk__in=run.findings.values("image")).select_related("case"))
+    scorer = Scorer(run.predictor, run.point, lambda share, message: progress(0, message))
+    seen = provider_of(run.predictor).seen()
+    if scorer.checker.unchecked:
+        Run.objects.filter(pk=run.pk).update(unchecked=scorer.checker.unchecked)
+    remaining = list(run.images.exclude(pk__in=run.findings.values("image")).select_related("case__patient"))
     for done, image in enumerate(remaining):
         message = _("Image %(number)d of %(total)d") % {"number": done + 1, "total": len(remaining)}
 
@@ -30,6 +33,7 @@ def perform_run(job: Job, progress: Progress) -> None:
             progress((done + share) / len(remaining), message)
 
         report(0)
+        scored = list(_scored(scorer, run, image, report))
         findings = [
             Finding(
                 run=run,
@@ -37,25 +41,30 @@ def perform_run(job: Job, progress: Progress) -> None:
                 region=region,
                 box=[int(one) for one in astuple(found.box)],
                 score=found.score,
-                call=found.call,
+                call=found.call or "",
+                probabilities=found.probabilities,
+                distance=found.verdict.distance,
+                accepted=found.verdict.accepted,
                 samples=found.samples,
                 cautions=found.cautions + [Caution.SEEN] * bool(seen and seen.covers(image)),
                 evidence=None if found.evidence is None else pack(found.evidence),
             )
-            for region, found in _scored(scorer, run, image, report)
+            for region, found in scored
         ]
         with transaction.atomic():
             require_running(job)
             Finding.objects.bulk_create(findings)
+            for finding, (_region, found) in zip(findings, scored, strict=True):
+                finding.nearest.add(*found.verdict.nearest)
 
 
 def _scored(
     scorer: Scorer, run: Run, image: Image, report: Callable[[float], None]
 ) -> Iterator[tuple[Region | None, ScoredBox]]:
-    picture = picture_of(image)
+    subject = Subject(picture_of(image), image, image.case.patient.site_id, image.pk)
     if run.scope != Scope.REGIONS:
-        yield None, scorer.picture(picture, image, report)
+        yield None, scorer.whole(subject, report)
         return
     for region in Region.objects.present().filter(image=image):
         shape = from_geojson(region.geometry)
-        yield region, scorer.region(picture, image, shape, cutout=region.kind == RegionKind.CUTOUT)
+        yield region, scorer.region(subject, shape, cutout=region.kind == RegionKind.CUTOUT)

@@ -45,7 +45,10 @@ def start_run(*, predictor: Predictor, scope: str, named: str = "", actor: User 
             _("No image fits that choice. Upload some, or choose others. Locked patients are left out.")
         )
     job = enqueue("run", project=predictor.project, actor=actor)
-    run = predictor.runs.create(job=job, scope=scope, created_by=actor)
+    point = predictor.operating_point()
+    run = predictor.runs.create(
+        job=job, scope=scope, threshold=point.threshold, point_name=point.name, created_by=actor
+    )
     Run.images.through.objects.bulk_create(Run.images.through(run=run, image_id=pk) for pk in images)
     audit.record("experiment.run", project=predictor.project, actor=actor, target=run, images=len(images))
     return run

@@ -1,6 +1,7 @@
 """A model that was trained here. Its scores come from the folds that held each patient out, first of all."""
 
 from contextlib import suppress
+from datetime import datetime
 from typing import Any
 
 from django.db.models import Q, RestrictedError
@@ -18,6 +19,7 @@ from classifier.services.evaluation.heat_maps import held_out_maps
 from classifier.services.evaluation.held_out import held_out_folds, held_out_probabilities, held_out_scores
 from classifier.services.evaluation.model_card import model_card
 from classifier.services.evaluation.performance import held_out_cohorts
+from classifier.services.familiarity.verdicts import unfamiliar_held_out
 from classifier.services.predictors.provider import Basis, Seen, Source
 from classifier.services.predictors.runnable import Runnable
 from classifier.services.training.final_fit import FinalFit, final_fit_of
@@ -59,6 +61,9 @@ class Trained(Runnable):
 
     def probabilities(self, unit: str) -> dict[Any, list[float]]:
         return held_out_probabilities(self.experiment, unit) | super().probabilities(unit)
+
+    def unfamiliar(self, unit: str, *, at: datetime | None = None) -> set[Any]:
+        return unfamiliar_held_out(self.experiment, unit, at or self.at) | super().unfamiliar(unit, at=at)
 
     def cohorts(self) -> list[ScoredCohort]:
         return [*held_out_cohorts(self.experiment), *self.validated] if self.experiment.is_finished else []

@@ -15,8 +15,9 @@ from annotations.geometry.rings import rings_of
 from annotations.services.records.sightings import record_sightings
 from annotations.services.records.viewer_source import viewer_source
 from annotations.sheets.writer import Cell, write_csv
-from classifier.models import Finding, Predictor, Run, Scope
+from classifier.models import Finding, Predictor, Run, Sample, Scope
 from classifier.models.runs import CAUTIONS
+from classifier.services.familiarity.verdicts import unchecked_in_words, why_unchecked
 from classifier.services.inference.runs import images_in, start_run
 from frontend.pages.downloads import attachment
 from frontend.pages.form_renderer import refusals_as_messages, refusals_shown_on
@@ -26,6 +27,10 @@ from oralsite.projects.access import signed_in
 from oralsite.projects.roles import MANAGE
 
 PAGE_SIZE = 24
+COLUMNS = (
+    *("file", "case", "patient", "region", "score", "call", "samples", "warnings"),
+    *("positive", "threshold", "familiar", "distance"),
+)
 
 
 class RunForm(forms.Form):
@@ -55,6 +60,8 @@ def use(request: HttpRequest, experiment_id: int) -> HttpResponse:
         "tab": "models",
         "predictor": predictor,
         "form": form,
+        "point": predictor.operating_point(),
+        "unchecked": why_unchecked(predictor),
         "runs": predictor.runs.select_related("job", "created_by"),
     }
     return render(request, "inference/use.html", context)
@@ -64,7 +71,9 @@ def use(request: HttpRequest, experiment_id: int) -> HttpResponse:
 def run(request: HttpRequest, run_id: int) -> HttpResponse:
     run = get_object_or_404(Run.objects.visible_to(request.user), pk=run_id)
     findings, predictor = run.findings.select_related("image__case").defer("evidence"), run.predictor
-    page = Paginator(findings, PAGE_SIZE).get_page(request.GET.get("page"))
+    unfamiliar, called = findings.unfamiliar(), findings.called()
+    only_unfamiliar = request.GET.get("show") == "unfamiliar" and unfamiliar.exists()
+    page = Paginator(unfamiliar if only_unfamiliar else findings, PAGE_SIZE).get_page(request.GET.get("page"))
     record_sightings(request.user, [one.image.case for one in page])
     cautions = [caution for each in findings.values_list("cautions", flat=True) for caution in each]
     context = {
@@ -74,8 +83,13 @@ def run(request: HttpRequest, run_id: int) -> HttpResponse:
         "run": run,
         "job": run.job,
         "page": page,
-        "scored": findings.exclude(score=None).count(),
-        "positive": findings.filter(call__in=predictor.positive).count(),
+        "total": findings.count(),
+        "called": called.count(),
+        "positive": called.filter(score__gte=run.point.threshold).count(),
+        "unfamiliar": unfamiliar.count(),
+        "only_unfamiliar": only_unfamiliar,
+        "accepted": findings.filter(accepted=True).count(),
+        "unchecked": run.unchecked and unchecked_in_words(run.unchecked),
         "unscored": findings.filter(score=None).count(),
         "cautions": [(text, cautions.count(one)) for one, text in CAUTIONS.items() if one in cautions],
     }
@@ -93,11 +107,19 @@ def resume(request: HttpRequest, run_id: int) -> HttpResponse:
 @require_safe
 def sheet(request: HttpRequest, run_id: int) -> HttpResponse:
     run = get_object_or_404(Run.objects.visible_to(request.user), pk=run_id)
-    rows: list[list[Cell]] = [["file", "case", "patient", "region", "score", "call", "samples", "warnings"]]
+    grades = run.predictor.grades
+    rows: list[list[Cell]] = [[*COLUMNS, *(f"p_{grade}" for grade in grades)]]
     for one in run.findings.select_related("image__case__patient").defer("evidence"):
-        case = one.image.case
+        case, shares = one.image.case, one.grade_probabilities or {}
         names = [one.image.name, case.code, case.patient.pseudonym, str(one.region_id or "")]
-        rows.append([*names, one.score, one.call, one.samples, " ".join(one.warnings)])
+        positive, familiar = (None if flag is None else int(flag) for flag in (one.positive, one.familiar))
+        rows.append(
+            [
+                *(*names, one.score, one.call, one.samples, " ".join(_warnings(one))),
+                *(positive, run.point.threshold, familiar, one.distance),
+                *(shares.get(grade) for grade in grades),
+            ]
+        )
     audit.record("run.exported", project=run.predictor.project, actor=signed_in(request), target=run)
     return attachment(write_csv(rows), f"run-{run.pk}.csv")
 
@@ -106,12 +128,16 @@ def sheet(request: HttpRequest, run_id: int) -> HttpResponse:
 def finding(request: HttpRequest, finding_id: int) -> HttpResponse:
     found = get_object_or_404(Finding.objects.visible_to(request.user), pk=finding_id)
     predictor, order = found.run.predictor, list(found.run.findings.values_list("pk", flat=True))
-    record_sightings(request.user, [found.image.case])
+    nearest = Sample.objects.visible_to(request.user).filter(pk__in=found.nearest.all())
+    nearest = nearest.select_related("case", "dataset")
+    record_sightings(request.user, [found.image.case, *(one.case for one in nearest)])
     place = order.index(found.pk)
     context = {
         "project": predictor.project,
         "predictor": predictor,
         "finding": found,
+        "warnings": _warnings(found),
+        "nearest": nearest,
         "previous": order[place - 1] if place else None,
         "next": order[place + 1] if place + 1 < len(order) else None,
         "heat_classes": predictor.heat_classes,
@@ -123,3 +149,8 @@ def finding(request: HttpRequest, finding_id: int) -> HttpResponse:
         },
     }
     return render(request, "inference/finding.html", context)
+
+
+def _warnings(found: Finding) -> list[str]:
+    unchecked = found.run.unchecked and found.score is not None and found.familiar is None
+    return [*found.warnings, unchecked_in_words(found.run.unchecked)] if unchecked else found.warnings

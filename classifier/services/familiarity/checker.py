@@ -1,0 +1,89 @@
+"""A finished model's check on new samples. It loads torch: not for the web process."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from classifier.engine.arrays import Features, Pixels
+from classifier.engine.familiarity.summary import Summary, nearest_rows, summarise
+from classifier.models import AcceptedSite, Predictor, Sample, Unchecked
+from classifier.plans.familiarity import Verdict, is_familiar, unit_distance
+from classifier.plans.windows import Window
+from classifier.services.familiarity.measuring import measure
+from classifier.services.familiarity.sample_features import SampleFeatures, persons_of, training_samples
+from oralsite.progress import Progress
+
+NEAREST = 4
+MOST_WINDOWS = 256  # of one picture. More would hardly move their median.
+
+
+class Checker:
+    """A model that has no check yet gets it here. Where none can be made, `unchecked` says why."""
+
+    def __init__(self, predictor: Predictor, progress: Progress = lambda share, message: None) -> None:
+        self.predictor, check = predictor, measure(predictor, progress)
+        self.source = SampleFeatures(predictor.project_id, lambda share, message: None)
+        self.unchecked = check.unchecked
+        if not self.unchecked and self.source.extractor is None:
+            self.unchecked = Unchecked.NO_WEIGHTS
+        elif not self.unchecked and self.source.extractor.network.weights_sha256 != check.network:  # type: ignore[union-attr]
+            self.unchecked = Unchecked.OTHER_WEIGHTS
+        self.summary = None if self.unchecked else check.summary
+        self._sites: dict[int, tuple[set[int], Summary | None]] = {}
+
+    def distances(self, samples: Sequence[Sample]) -> list[float | None]:
+        """Of frozen samples of one dataset, in units of the limit."""
+        if self.summary is None:
+            return [None] * len(samples)
+        return self.summary.distances(self.source.of(samples)).tolist()
+
+    def nearest(self, samples: Sequence[Sample]) -> list[int]:
+        """The ids of the training samples that are most like these frozen ones, taken together."""
+        return self._nearest(self.source.of(samples)) if self.summary else []
+
+    def verdict(
+        self,
+        windows: Sequence[Window],
+        read: Callable[[Window], Pixels],
+        *,
+        site: int | None = None,
+        image: int | None = None,
+    ) -> Verdict:
+        """On some windows of a picture, taken together. `site` and `image` are ids, where it has any."""
+        if self.summary is None or self.source.extractor is None or not windows:
+            return Verdict()
+        features = self.source.extractor.features(map(read, windows[:: -(-len(windows) // MOST_WINDOWS)]))
+        distance = unit_distance(self.summary.distances(features).tolist())
+        if is_familiar(distance):
+            return Verdict(distance)
+        if self._is_accepted(features, site, image):
+            return Verdict(distance, accepted=True)
+        return Verdict(distance, nearest=self._nearest(features))
+
+    def _is_accepted(self, features: Features, site: int | None, image: int | None) -> bool:
+        """A lead accepted the images that the validation saw there, and not whatever the site may send."""
+        if site is None or site not in self._acceptances:
+            return False
+        if site not in self._sites:
+            dataset = self._acceptances[site].validation.dataset
+            frozen = dataset.samples.select_related("image", "case")
+            samples = [one for one in frozen if dataset.sites[one.case_id].pk == site]
+            summary = summarise(self.source.of(samples), persons_of(samples))
+            self._sites[site] = {one.image_id for one in samples}, summary
+        images, summary = self._sites[site]
+        if image in images or summary is None:
+            return True
+        return bool(is_familiar(unit_distance(summary.distances(features).tolist())))
+
+    @cached_property
+    def _acceptances(self) -> dict[int, AcceptedSite]:
+        accepted = AcceptedSite.objects.filter(predictor=self.predictor.pk).in_force()
+        return {one.site_id: one for one in accepted.select_related("validation__dataset")}
+
+    @cached_property
+    def _training(self) -> tuple[list[Sample], Features]:
+        samples = training_samples(self.predictor)
+        return samples, self.source.of(samples)
+
+    def _nearest(self, wanted: Features) -> list[int]:
+        samples, features = self._training
+        return [samples[row].pk for row in nearest_rows(wanted, features, persons_of(samples), NEAREST)]

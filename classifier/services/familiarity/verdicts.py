@@ -1,0 +1,58 @@
+"""What is stored of a model's check, and how it is put in words."""
+
+from collections import defaultdict
+from datetime import datetime
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from classifier.models import (
+    Experiment,
+    FamiliarityCheck,
+    Learner,
+    Origin,
+    Prediction,
+    Predictor,
+    Unchecked,
+    Unit,
+    accepted_sites,
+)
+from classifier.plans.familiarity import is_familiar, unit_distance
+
+
+def why_unchecked(predictor: Predictor) -> Unchecked | None:
+    """None for a model that has the check."""
+    stored = FamiliarityCheck.objects.filter(predictor=predictor.pk).values_list("unchecked", flat=True)
+    if (reason := stored.first()) is None:
+        return Unchecked.NO_SUMMARY if predictor.origin == Origin.LOADED else Unchecked.PENDING
+    return Unchecked(reason) if reason else None
+
+
+def unchecked_in_words(reason: str) -> str:
+    stands = _("Images were not checked for being unfamiliar, so every call stands.")
+    return f"{stands} {Unchecked(reason).label}"
+
+
+def held_out_verdicts(experiment: Experiment, unit: str) -> dict[Any, tuple[bool | None, int]]:
+    """Whether each unit was familiar to the fit that scored it, and the id of its case."""
+    scored = Prediction.objects.held_out().filter(
+        fit__experiment=experiment, fit__learner=Learner.MODEL, fit__realisation=1
+    )
+    column, units = "sample" if unit == Unit.SAMPLE else f"sample__{unit}", defaultdict(list)
+    for key, case, distance in scored.values_list(column, "sample__case_id", "distance"):
+        if key is not None:
+            units[key, case].append(distance)
+    return {key: (is_familiar(unit_distance(each)), case) for (key, case), each in units.items()}
+
+
+def unfamiliar_held_out(experiment: Experiment, unit: str, at: datetime | None = None) -> set[Any]:
+    """As that stood `at` a time, or else now: a stored model got its check later than its scores."""
+    made = FamiliarityCheck.objects.filter(predictor=experiment.pk).exclude(made_at=None)
+    if not (made.filter(made_at__lte=at) if at else made).exists():
+        return set()
+    accepted = accepted_sites(experiment, at)
+    return {
+        key
+        for key, (familiar, case) in held_out_verdicts(experiment, unit).items()
+        if familiar is False and not (accepted and experiment.dataset.sites[case].pk in accepted)
+    }
