@@ -21,7 +21,6 @@ from classifier.models.validations import (
     Validation,
     ValidationScore,
     WhyOmitted,
-    accepted_images,
     accepted_sites,
 )
 
@@ -64,6 +63,5 @@ __all__ = [
     "Validation",
     "ValidationScore",
     "WhyOmitted",
-    "accepted_images",
     "accepted_sites",
 ]

@@ -5,8 +5,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
-from annotations.models import Case, Image
-from classifier.models.cohorts import DatasetCase
+from annotations.models import Case
 from classifier.models.datasets import Dataset, Sample
 from classifier.models.declarations import Declaration
 from classifier.models.predictors import Predictor
@@ -143,11 +142,3 @@ def accepted_sites(predictor: Predictor, at: datetime | None = None) -> frozense
     """The ids of the sites whose images it may call, as that stood `at` a time, or else now."""
     accepted = AcceptedSite.objects.filter(predictor=predictor.pk).in_force(at)
     return frozenset(accepted.values_list("site", flat=True))
-
-
-def accepted_images(predictor: Predictor, site_id: int) -> models.QuerySet[Image]:
-    """Those of the validation on which that site is accepted now."""
-    accepted = AcceptedSite.objects.filter(predictor=predictor.pk, site=site_id).in_force()
-    cohort = DatasetCase.objects.filter(dataset__validation__acceptances__in=accepted, site=site_id)
-    samples = Sample.objects.filter(dataset__in=cohort.values("dataset"), case__in=cohort.values("case"))
-    return Image.objects.filter(pk__in=samples.values("image"))

@@ -23,7 +23,7 @@ WIDTH = 128 + 256  # features
 MOST_AXES = 16
 MOST_SAMPLES = 32  # of one patient. A slide's further tiles add time, and little else.
 QUANTILE = 0.99
-LEAST_VARIANCE = 1e-7  # far below that of any tissue; samples that are all alike have none
+LEAST_VARIANCE = 1e-6  # far below that of any tissue; samples that are all alike have none
 
 Patients = NDArray[np.int64]
 
@@ -79,7 +79,8 @@ def summarise(features: Features, patients: Patients) -> Summary | None:
         out = patients % LEAST_PATIENTS == part
         distances[out] = _spread(features[~out], patients[~out]).distances(features[out])
     limit = np.quantile(distances, QUANTILE, weights=_weights(patients), method="inverted_cdf")
-    return replace(_spread(features, patients), limit=max(float(limit), 1))
+    # WIDTH is the mean distance that the variances themselves foretell.
+    return replace(_spread(features, patients), limit=max(float(limit), WIDTH))
 
 
 def nearest_rows(wanted: Features, features: Features, patients: Patients, count: int) -> list[int]:
