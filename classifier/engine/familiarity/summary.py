@@ -23,6 +23,7 @@ WIDTH = 128 + 256  # features
 MOST_AXES = 16
 MOST_SAMPLES = 32  # of one patient. A slide's further tiles add time, and little else.
 QUANTILE = 0.99
+MOST_MEDIANS = 3  # Among few patients, one stray picture would set that quantile alone.
 LEAST_VARIANCE = 1e-6  # far below that of any tissue; samples that are all alike have none
 
 Patients = NDArray[np.int64]
@@ -78,9 +79,10 @@ def summarise(features: Features, patients: Patients) -> Summary | None:
     for part in range(LEAST_PATIENTS):
         out = patients % LEAST_PATIENTS == part
         distances[out] = _spread(features[~out], patients[~out]).distances(features[out])
-    limit = np.quantile(distances, QUANTILE, weights=_weights(patients), method="inverted_cdf")
+    median, high = np.quantile(distances, [0.5, QUANTILE], weights=_weights(patients), method="inverted_cdf")
     # WIDTH is the mean distance that the variances themselves foretell.
-    return replace(_spread(features, patients), limit=max(float(limit), WIDTH))
+    limit = max(min(high, MOST_MEDIANS * median), WIDTH)
+    return replace(_spread(features, patients), limit=float(limit))
 
 
 def nearest_rows(wanted: Features, features: Features, patients: Patients, count: int) -> list[int]:

@@ -22,6 +22,12 @@ def test_the_limit_holds_for_other_patients_and_not_for_another_population(each)
     assert (summary.distances(patients_like(50, 1, seed=3, centre=1)[0]) > 1).all()
 
 
+def test_one_stray_picture_among_the_training_samples_does_not_open_the_limit():
+    features, patients = patients_like(20, 1, seed=1)
+    features[0] = np.random.default_rng(2).normal(0, 30, WIDTH)
+    assert (summarise(features, patients).distances(patients_like(20, 1, seed=3, centre=3)[0]) > 1).all()
+
+
 def test_a_patient_with_a_whole_slide_weighs_no_more_than_the_others():
     features, patients = patients_like(6, 1, seed=1)
     many = [0] * 500 + list(range(6))

@@ -56,7 +56,8 @@ def test_a_fold_and_a_locked_test_judge_by_what_their_own_fit_learnt_from(projec
     assert model.headline.model.counts.n == 13
 
     # As an earlier release stored it.
-    distances = dict(Prediction.objects.values_list("pk", "distance"))
+    measured = Prediction.objects.exclude(distance=None).values_list("pk", "distance")
+    distances = dict(measured.all())
     FamiliarityCheck.objects.all().delete()
     Prediction.objects.update(distance=None)
     before = timezone.now()
@@ -64,7 +65,7 @@ def test_a_fold_and_a_locked_test_judge_by_what_their_own_fit_learnt_from(projec
     queue_checks()
     assert (why_unchecked(model), Job.objects.filter(kind="familiarity").count()) == ("pending", 1)
     run_jobs()
-    assert dict(Prediction.objects.values_list("pk", "distance")) == pytest.approx(distances, rel=1e-3)
+    assert dict(measured.all()) == pytest.approx(distances, rel=1e-3)
     assert provider_of(model).unfamiliar("image") == {in_fold.pk, locked.pk}
     assert provider_of(model).unfamiliar("image", at=before) == set()
 
