@@ -16,7 +16,7 @@ def simultaneous(estimate: Estimate, tried: int, bounds: tuple[float, float]) ->
     stretch = -float(scipy.special.ndtri(0.025 / tried)) / Z95
     return replace(
         estimate,
-        low=max(value - stretch * (value - low), bounds[0]),
-        high=min(value + stretch * (high - value), bounds[1]),
+        low=max(value - stretch * (value - low), min(bounds[0], low)),
+        high=min(value + stretch * (high - value), max(bounds[1], high)),
         method=f"{estimate.method}, simultaneous for {tried} models",
     )

@@ -12,7 +12,7 @@ from classifier.metrics.within_folds import held_out_roc
 from oralsite.projects.models import Site
 from raters.analysis.study import Analysis
 from raters.stats import Standard
-from raters.stats.agreement import with_reference
+from raters.stats.grading import with_reference
 from raters.stats.scoreboard import Scored, score, score_adjudicated, score_majority
 
 

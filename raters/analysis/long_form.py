@@ -5,14 +5,16 @@ from functools import cache
 
 from annotations.sheets.writer import Cell
 from classifier.metrics.between_fits import REFIT
+from classifier.plans.outputs import Output
 from raters.analysis.study import Analysis
 from raters.models import StudyCase
 from raters.services.closing.visibility import visible_reads
+from raters.sheets.headers import PROBABILITY
 from raters.stats import AIDED, UNAIDED, Call, RatingsTable
 
 COLUMNS = (
     "unit case patient site rater kind round condition repeat rating score reference reference_version "
-    "consensus seconds features confidence exposure imported_from fold trained_on models_tried"
+    "consensus seconds features confidence exposure imported_from fold trained_on models_tried score_kind"
 )
 
 
@@ -30,7 +32,8 @@ def long_form(analysis: Analysis) -> list[list[Cell]]:
     }
     places = {key: place for place, key in enumerate(units)}
     patients = _pseudonyms(analysis.entries)
-    rows: list[list[Cell]] = [[*COLUMNS.split()]]
+    grades = dict.fromkeys(grade for row in table.rows for grade in row.probabilities or ())
+    rows: list[list[Cell]] = [[*COLUMNS.split(), *(PROBABILITY + grade for grade in grades)]]
     for row in table.rows:
         (unit, entry), rater = units[row.unit], raters.get(row.rater)
         ticked = "; ".join(
@@ -49,9 +52,15 @@ def long_form(analysis: Analysis) -> list[list[Cell]]:
                 *(unit.consensus, row.seconds, ticked),
                 *(more[row.unit, rater.pk, row.round, row.repeat, row.condition] if rater else [None] * 3),
                 *([None] * 3 if rater else _provenance(table, row.rater, places[row.unit])),
+                None if row.score is None else _score_kind(table, row.rater),
+                *map((row.probabilities or {}).get, grades),
             ]
         )
     return rows
+
+
+def _score_kind(table: RatingsTable, model: str) -> str:
+    return (Output.SCORE if model in table.own_scale else Output.PROBABILITY).value
 
 
 def _provenance(table: RatingsTable, model: str, place: int) -> list[Cell]:

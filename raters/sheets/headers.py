@@ -28,11 +28,13 @@ SPELLINGS = {
     "fold": "fold",
     "trained_on": "trainedon",
     "models_tried": "modelstried",
+    "score_kind": "scorekind",
     "confidence": "confidence confianca confianza",
     "comment": "comment comments note notes remarks comentario comentarios observacoes observaciones",
 }
 FIELDS = {spelling: name for name, spellings in SPELLINGS.items() for spelling in spellings.split()}
 DIAGNOSIS = "diagnosis diagnostico"
+PROBABILITY = "p_"  # and then a grade, in a sheet with a row for each read
 
 
 def _any_of(pattern: str) -> re.Pattern[str]:

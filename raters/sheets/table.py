@@ -8,13 +8,15 @@ from unicodedata import normalize
 
 from annotations.sheets.text import folded
 from annotations.sheets.values import is_missing
+from classifier.plans.outputs import Output
 from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
 from oralsite.translation import gettext_noop, ngettext
 from raters.sheets.choices import Choices
-from raters.sheets.grades import SIDES, Grades, inferred_grades, number_in, spelling, stated_grades
+from raters.sheets.grades import SIDES, Grades, inferred_grades, spelling, stated_grades
 from raters.sheets.lines import Line, Reads, read_lines
 from raters.sheets.provenance import folds_of, models_tried
+from raters.sheets.scores import probabilities_in, require_one_unit, score_in, with_score
 from raters.stats import AIDED, NOT_READ, UNAIDED, Call, Kind, Rating, RatingsTable, Unit
 
 MOST_RATERS = 200
@@ -69,8 +71,10 @@ def ratings_in(
     if sides_only:
         notes.append(_("The truth column was read as 0 for negative and 1 for positive."))
 
-    _require_one_unit(lines)
+    require_one_unit(lines)
     units, rows = _units(lines, grades, sides_only), _ratings(lines, raters, grades)
+    positive = grades.positive(positive)
+    rows = [with_score(row, grades.scale, positive) for row in rows]
     if not (read := {row.unit for row in rows}):
         raise Refusal(_("The sheet holds no rating."))
     if len(read) < len(units):
@@ -90,10 +94,11 @@ def ratings_in(
         raters,
         rows,
         grades.scale,
-        grades.positive(positive),
+        positive,
         ordered=grades.ordered,
         folds={name: folds_of(own, kept) for name, own in of_models.items()},
         tried={name: models_tried(own) or len(of_models) for name, own in of_models.items()},
+        own_scale={line.rater for line in lines if line.cells.get("score_kind") == Output.SCORE},
     )
     for name, folds in ((name, one) for name, one in table.folds.items() if one.numbers.any()):
         note = (
@@ -229,27 +234,8 @@ def _ratings(lines: list[Line], raters: dict[str, Kind], grades: Grades) -> list
                 )
                 % {"row": line.row, "earlier": earlier, "rater": line.rater, "case": _key(line)}
             )
-        ratings.append(Rating(_key(line), line.rater, meanings[said], _score(line), *sitting))
+        each = probabilities_in(line, grades) if said[1] == Kind.MODEL else None
+        ratings.append(
+            Rating(_key(line), line.rater, meanings[said], score_in(line), *sitting, probabilities=each)
+        )
     return ratings
-
-
-def _require_one_unit(lines: list[Line]) -> None:
-    """Beside 35%, a plain 40 could be 40% or 4,000%."""
-    in_percent = {line.rater for line in lines if line.cells.get("score", "").endswith("%")}
-    for line in (one for one in lines if one.rater in in_percent):
-        if not (cell := line.cells.get("score", "")).endswith("%") and (number_in(cell) or 0) >= 1:
-            raise Refusal(
-                _("Row %(row)d: the score “%(cell)s” has no percent sign, as this rater's others do. Add it.")
-                % {"row": line.row, "cell": cell}
-            )
-
-
-def _score(line: Line) -> float | None:
-    cell = line.cells.get("score", "")
-    if not cell or (number := number_in(cell)) is None:
-        if cell and not is_missing(cell):
-            raise Refusal(
-                _("Row %(row)d: the score “%(cell)s” is not a number.") % {"row": line.row, "cell": cell}
-            )
-        return None
-    return number

@@ -9,7 +9,6 @@ import numpy as np
 
 from classifier.metrics import Estimate
 from classifier.metrics.agreement.cohen import cohen_kappa
-from classifier.metrics.agreement.reference import NO_GRADES
 from classifier.metrics.agreement.weights import Weights, by_rank
 from classifier.metrics.arrays import Flags, Indices
 from classifier.metrics.clusters import Clusters
@@ -18,12 +17,11 @@ from oralsite.translation import gettext_noop
 from raters.stats import coefficients
 from raters.stats.coefficients import Coefficient, fleiss_kappa, gwet_ac, krippendorff_alpha, raw_agreement
 from raters.stats.consensus import count_votes
-from raters.stats.panel import Panel, Standard
+from raters.stats.panel import Panel
 from raters.stats.rating import Sitting
 from raters.stats.table import RatingsTable
 
 UNORDERED = gettext_noop("The order of the grades is not known.")
-NO_REFERENCE_GRADE = gettext_noop("The standard is not a grade of this scale.")
 NO_SPREAD = gettext_noop("Agreement is the same on every case, which gives no interval.")
 
 # None stands for Krippendorff's ordinal metric.
@@ -87,24 +85,11 @@ def pairs_on_calls(panel: Panel) -> dict[tuple[int, int], Estimate]:
 
 
 def pairs_on_grades(panel: Panel, weights: Weights) -> dict[tuple[int, int], Estimate]:
-    graders = [row for row in panel.everyone if (panel.grades[row] >= 0).any()]
+    graders = [row for row in panel.everyone if panel.gives_grades(row)]
     return {
         (one, other): _kappa(panel, panel.grades[one], panel.grades[other], weights)
         for one, other in combinations(graders, 2)
     }
-
-
-def with_reference(panel: Panel, row: int) -> Estimate:
-    """Cohen's kappa of the row's grades against the reference grade, with quadratic weights."""
-    if panel.standard not in (Standard.REFERENCE, Standard.CONSENSUS):
-        return Estimate.undefined(NO_REFERENCE_GRADE)
-    grades, given = panel.grades[row], panel.given_grades
-    if len(panel.positive) == 2 and panel.positive.any():
-        grades, given = panel.calls[row], panel.given
-    if not ((grades >= 0) & (given >= 0)).any():
-        return Estimate.undefined(NO_GRADES if (given >= 0).any() else NO_REFERENCE_GRADE)
-    found = _kappa(panel, grades, given, Weights.QUADRATIC)
-    return panel.with_luck(row, found, (grades >= 0) & (given >= 0), (-1, 1))
 
 
 def with_themselves(table: RatingsTable) -> Iterator[SelfAgreement]:

@@ -9,9 +9,11 @@ import numpy as np
 from classifier.metrics.arrays import Flags, Floats, Indices
 from classifier.metrics.clusters import Clusters
 from classifier.metrics.delong import placements
+from raters.stats.panel import Panel
 
 MEASURES = ("accuracy", "balanced_accuracy", "sensitivity", "specificity", "auc")
 PROPORTIONS = ("sensitivity", "specificity", "accuracy")
+KAPPA = "weighted_kappa"
 
 
 @dataclass(frozen=True)
@@ -27,8 +29,18 @@ def counted(measure: str, truth: Indices) -> Flags:
     return truth == 1 if measure == "sensitivity" else truth == 0 if measure == "specificity" else truth >= 0
 
 
-def jackknife(measure: str, truth: Flags, answers: Floats, clusters: Clusters) -> Jackknifed | None:
-    """`answers` are ranks for AUC, and otherwise calls. None where one patient carries the whole figure."""
+def measures_of(panel: Panel) -> tuple[str, ...]:
+    return (*MEASURES, KAPPA) if panel.compares_grades else MEASURES
+
+
+def jackknife(measure: str, standard: Indices, answers: Floats, clusters: Clusters) -> Jackknifed | None:
+    """Of grades for KAPPA. Otherwise the `standard` is 1 or 0, and `answers` are calls, or ranks for AUC.
+
+    None where one patient carries the whole figure.
+    """
+    if measure == KAPPA:
+        return _kappa(standard.astype(float), answers, clusters)
+    truth = standard == 1
     sides = {"accuracy": [np.ones_like(truth)], "sensitivity": [truth], "specificity": [~truth]}
     needed = sides.get(measure, [truth, ~truth])
     if any(clusters.among(side).patients < 2 for side in needed):
@@ -50,6 +62,18 @@ def pulls_of(figures: Sequence[Jackknifed], patients: Flags) -> Floats:
 
 def _share(hits: Flags, clusters: Clusters) -> Jackknifed:
     return Jackknifed(hits.mean(), (hits.sum() - clusters.sums(hits)) / (clusters.units - clusters.sizes))
+
+
+def _kappa(truth: Floats, grades: Floats, clusters: Clusters) -> Jackknifed | None:
+    """With quadratic weights it is 2 cov / (the two variances + the means' squared gap): sums suffice."""
+    terms = (np.ones(len(truth)), truth, grades, truth**2, grades**2, truth * grades)
+    by_patient = np.array([clusters.sums(one) for one in terms])
+    whole = by_patient.sum(axis=1, keepdims=True)
+    n, x, y, xx, yy, xy = np.hstack([whole, whole - by_patient])
+    if not (n * xx > x**2).all():
+        return None
+    kappas = 2 * (n * xy - x * y) / (n * (xx + yy) - 2 * x * y)
+    return Jackknifed(float(kappas[0]), kappas[1:])
 
 
 def _auc(truth: Flags, ranks: Floats, clusters: Clusters) -> Jackknifed:

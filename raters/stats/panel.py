@@ -16,6 +16,7 @@ from raters.stats.codes import DECLINED, MISSING
 from raters.stats.consensus import dawid_skene, majority
 
 FEWEST_READS = 20
+MOST_GRADES = 20  # a finer scale is as good as a score
 
 
 def read_enough(reads: Mapping[int, int]) -> list[int]:
@@ -38,7 +39,7 @@ class Standard(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """`grades` index the scale. `calls`, `given`, `consensus` and `rulings` are 1 for positive, or 0.
+    """All `grades` index the scale. `calls`, `given`, `consensus` and `rulings` are 1 for positive, or 0.
 
     `tried` has, for each model's row, how many models it was chosen among.
     """
@@ -55,13 +56,15 @@ class Panel:
     given_grades: Indices
     consensus: Indices
     rulings: Indices
+    ruled_grades: Indices
+    own_scale: frozenset[int]
     folds: Mapping[int, Folds]
     tried: Mapping[int, int]
     positive: Flags
     ordered: bool
     standard: Standard
     declined_is_wrong: bool
-    _truths: dict[frozenset[int], Indices] = field(default_factory=dict, init=False)
+    _truths: dict[tuple[frozenset[int], bool], Indices] = field(default_factory=dict, init=False)
 
     @cached_property
     def humans(self) -> list[int]:
@@ -78,27 +81,53 @@ class Panel:
 
     def only(self, units: Flags) -> "Panel":
         by_unit = ("grades", "calls", "scores", "seconds", "features", "patients")
-        standards = ("given", "given_grades", "consensus", "rulings")
+        standards = ("given", "given_grades", "consensus", "rulings", "ruled_grades")
         arrays = {name: getattr(self, name)[..., units] for name in by_unit + standards}
         return replace(self, **arrays, folds={row: one.among(units) for row, one in self.folds.items()})
 
     def clusters(self, among: Flags) -> Clusters:
         return Clusters(self.patients[among], int(self.patients.max(initial=-1)) + 1)
 
-    def truth(self, *scored: int) -> Indices:
+    def truth(self, *scored: int, as_grades: bool = False) -> Indices:
         """The standard for those rows. A consensus that held their own votes would flatter them.
 
         Where the others tie, an adjudicator's ruling decides.
         """
         if self.standard in (Standard.REFERENCE, Standard.CONSENSUS):
-            return self.given
+            return self.given_grades if as_grades else self.given
         others = frozenset(self.humans).difference(scored)
-        if others not in self._truths:
-            calls = self.calls[sorted(others)]
-            by_majority = self.standard is Standard.MAJORITY
-            voted = majority(calls, 2) if by_majority else dawid_skene(calls, 2).likeliest
-            self._truths[others] = np.where(voted < 0, self.rulings, voted)
-        return self._truths[others]
+        if (others, as_grades) not in self._truths:
+            answers, count, rulings = (
+                (self.grades, len(self.positive), self.ruled_grades)
+                if as_grades
+                else (self.calls, 2, self.rulings)
+            )
+            votes, by_majority = answers[sorted(others)], self.standard is Standard.MAJORITY
+            voted = majority(votes, count) if by_majority else dawid_skene(votes, count).likeliest
+            self._truths[others, as_grades] = np.where(voted < 0, rulings, voted)
+        return self._truths[others, as_grades]
+
+    @cached_property
+    def compares_grades(self) -> bool:
+        """Whether there are three grades or more, in order, and the standard is given in them."""
+        return self.has_grade_standard and len(self.positive) > 2 and self.ordered
+
+    @cached_property
+    def has_grade_standard(self) -> bool:
+        """Raters vote on grades only where these are few: among very many, no two would agree."""
+        if self.standard in (Standard.REFERENCE, Standard.CONSENSUS):
+            return bool((self.given_grades >= 0).any())
+        return len(self.positive) <= MOST_GRADES and bool((self.truth(as_grades=True) >= 0).any())
+
+    def gives_grades(self, row: int) -> bool:
+        return bool((self.grades[row] >= 0).any())
+
+    def graded(self, row: int, truth: Indices) -> Indices:
+        """The row's grades, with "cannot assess" as the furthest from `truth` where that counts as wrong."""
+        grades, last = self.grades[row], len(self.positive) - 1
+        if not self.declined_is_wrong or not self.gives_grades(row):
+            return grades
+        return np.where((grades == DECLINED) & (truth >= 0), np.where(2 * truth < last, last, 0), grades)
 
     def answers(self, row: int, truth: Indices) -> Indices:
         """The row's calls, with "cannot assess" as the wrong call where that is asked for."""
@@ -142,4 +171,5 @@ class Panel:
 
     def has_probabilities(self, row: int) -> bool:
         scores = self.scores[row][self.calls[row] >= 0]
-        return bool(len(scores)) and not self.human[row] and bool(((scores >= 0) & (scores <= 1)).all())
+        may_be = not self.human[row] and row not in self.own_scale
+        return may_be and bool(len(scores)) and bool(((scores >= 0) & (scores <= 1)).all())

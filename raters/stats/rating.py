@@ -1,5 +1,6 @@
 """What the ratings table is made of: units, and what each rater or model said about them."""
 
+from collections.abc import Mapping
 from enum import Enum, StrEnum
 from typing import NamedTuple
 
@@ -38,6 +39,7 @@ class Rating(NamedTuple):
     """`rating` is a grade, a model's Call, None for "cannot assess", or NOT_READ.
 
     `repeat` is 0 for a unit's first showing in a round. Bit n of `features` is the checklist's item n.
+    `probabilities` are by the model's own grades, which need not be those of the scale.
     """
 
     unit: str
@@ -49,6 +51,7 @@ class Rating(NamedTuple):
     repeat: int = 0
     seconds: float | None = None
     features: int | None = None
+    probabilities: Mapping[str, float] | None = None
 
 
 class Sitting(NamedTuple):

@@ -7,9 +7,7 @@ than in scores, and a comparison of the two would measure the form, not the read
 import numpy as np
 
 from classifier.metrics.arrays import Flags, Floats, Indices
-from raters.stats.panel import Panel
-
-MOST_GRADES = 20  # a finer scale loses next to nothing to its ties
+from raters.stats.panel import MOST_GRADES, Panel
 
 
 def comparable_ranks(panel: Panel, first: int, second: int, truth: Indices) -> Floats:

@@ -10,12 +10,13 @@ from typing import Self
 
 import numpy as np
 
-from classifier.metrics import Estimate
-from classifier.metrics.arrays import Flags, Floats
+from classifier.metrics import Estimate, weighted_kappa
+from classifier.metrics.agreement.linearised import fisher_limits
+from classifier.metrics.arrays import Flags, Floats, Indices
 from classifier.metrics.auc_score_interval import auc_score_limits
 from classifier.metrics.clusters import Clusters
 from classifier.metrics.wilson import wilson
-from raters.stats.jackknife import Jackknifed, jackknife, pulls_of
+from raters.stats.jackknife import KAPPA, Jackknifed, jackknife, pulls_of
 
 # With more misplaced patients than this, the usual limits of an AUC from three steps or more hold.
 FEW_MISPLACED = 5
@@ -23,11 +24,12 @@ FEW_MISPLACED = 5
 
 @dataclass(frozen=True, eq=False)
 class Meeting:
-    """One rater's units with a standard, and `answers[side]` on them: ranks for AUC, and otherwise calls."""
+    """One rater's units with a standard, and `answers[side]` on them, both as `jackknife` takes them."""
 
-    truth: Flags
+    truth: Indices
     answers: Floats
     clusters: Clusters
+    grades: int = 2  # on the scale, for KAPPA
     _figures: dict[str, list[Jackknifed]] = field(default_factory=dict, init=False)
 
     def figures(self, measure: str) -> list[Jackknifed]:
@@ -76,6 +78,8 @@ def score_reaches(meetings: Sequence[Meeting], measure: str) -> Reaches:
             )
         )
     sides = list(zip(*(one.figures(measure) for one in meetings), strict=True))
+    if measure == KAPPA:
+        return _kappa_reaches(meetings, sides)
     patients = [np.any([one.clusters.sums(one.truth == side) for one in meetings], axis=0) for side in (1, 0)]
     counted = {"sensitivity": patients[0], "specificity": patients[1]}.get(measure, patients[0] | patients[1])
     pulls = [pulls_of(side, counted) for side in sides]
@@ -87,6 +91,26 @@ def score_reaches(meetings: Sequence[Meeting], measure: str) -> Reaches:
     else:
         first = second = Reach()
     return Reaches(first, second, _mover(first, second, *(one.mean(axis=0) for one in pulls)))
+
+
+def _kappa_reaches(meetings: Sequence[Meeting], sides: Sequence[Sequence[Jackknifed]]) -> Reaches:
+    patients = np.any([one.clusters.sizes for one in meetings], axis=0)
+    pulls = [pulls_of(side, patients).mean(axis=0) for side in sides]
+
+    def reach(side: int) -> Reach:
+        value, error = float(np.mean([one.value for one in sides[side]])), float(np.linalg.norm(pulls[side]))
+        if error > 1e-9 and abs(value) < 1 - 1e-12:
+            low, high = fisher_limits(value, error, int(patients.sum()))
+            return Reach(value - low, high - value)
+        # Without any spread on these cases, each rater's own interval stands in.
+        own = [
+            Reach.of(weighted_kappa(one.truth, one.answers[side], one.grades, one.clusters.index))
+            for one in meetings
+        ]
+        return Reach(max(one.below for one in own), max(one.above for one in own))
+
+    first, second = reach(0), reach(1)
+    return Reaches(first, second, _mover(first, second, *pulls))
 
 
 def _wilson_reach(value: float, pulls: Floats) -> Reach:

@@ -124,8 +124,8 @@ def left_out(panel: Panel, truth: Indices, *rows: int) -> LeftOut:
     reasons: dict[str, Flags] = {
         "no_reference" if panel.standard is Standard.REFERENCE else "no_consensus": truth < 0,
         "not_read": blank[human].any(axis=0),
-        "no_prediction": (blank | (calls == DECLINED))[~human].any(axis=0),
-        "cannot_assess": (calls[human] == DECLINED).any(axis=0),
+        "no_prediction": blank[~human].any(axis=0),
+        "cannot_assess": (calls == DECLINED).any(axis=0),
     }
     counted, counts = np.zeros(len(truth), dtype=bool), {}
     for reason, applies in reasons.items():

@@ -11,15 +11,17 @@ from classifier.metrics.agreement.weights import Weights
 from oralsite.translation import gettext as _
 from raters.stats import agreement, jackknife, usefulness, variability
 from raters.stats.consensus import dawid_skene
+from raters.stats.grading import grade_confusion, with_reference
 from raters.stats.multi_reader import (
     Contrast,
     analyse,
     between_conditions,
     model_against_panel,
+    raters_mean,
 )
 from raters.stats.obuchowski_rockette import FEWEST_READERS
 from raters.stats.pairs import compare_pairs
-from raters.stats.panel import FEWEST_READS, Panel, Standard
+from raters.stats.panel import FEWEST_READS, MOST_GRADES, Panel, Standard
 from raters.stats.scoreboard import Scored, regular_raters, score, score_majority
 from raters.stats.table import RatingsTable
 
@@ -41,6 +43,7 @@ def summarise(table: RatingsTable, panel: Panel) -> Document:
         "agreement": _each(agreement.on_grades(panel)),
         "agreement_on_calls": _each(agreement.on_calls(panel)),
         "raters": {panel.names[row]: _scored(one) | _own(panel, row) for row, one in scores.items()},
+        "raters_mean_weighted_kappa": raters_mean(panel, jackknife.KAPPA).as_json(),
         "majority": voted and _scored(voted) | {"ties": voted.ties},
         "decision_curve_of_all_positive": _curve(usefulness.calling_all_positive(panel)),
         "spread": {
@@ -58,7 +61,7 @@ def summarise(table: RatingsTable, panel: Panel) -> Document:
         ],
         "model_less_raters": {
             panel.names[row]: {
-                one: _contrast(model_against_panel(panel, row, one)) for one in jackknife.MEASURES
+                one: _contrast(model_against_panel(panel, row, one)) for one in jackknife.measures_of(panel)
             }
             for row in panel.models
         },
@@ -131,13 +134,21 @@ def _scored(scored: Scored) -> Document:
 
 
 def _own(panel: Panel, row: int) -> Document:
-    figures = {"weighted_kappa": agreement.with_reference(panel, row)}
+    figures = {"weighted_kappa": with_reference(panel, row)}
     if panel.human[row] and panel.ordered:
         figures["leaning"] = variability.leaning(panel, row)
     if panel.has_probabilities(row):
         figures |= vars(usefulness.calibration(panel, row))
     found = {"kind": "human"} if panel.human[row] else {"kind": "model", "models_tried": panel.tried[row]}
-    return found | _each(figures) | {"decision_curve": _curve(usefulness.decision_curve(panel, row))}
+    counts = grade_confusion(panel, row) if len(panel.positive) <= MOST_GRADES else None
+    return (
+        found
+        | _each(figures)
+        | {
+            "grade_confusion": None if counts is None else counts.tolist(),
+            "decision_curve": _curve(usefulness.decision_curve(panel, row)),
+        }
+    )
 
 
 def _curve(found: usefulness.DecisionCurve) -> list[Document]:
@@ -179,12 +190,12 @@ def _conditions(table: RatingsTable, like: Panel) -> Document:
     ]
     contrasts = [
         {"first": condition, "second": table.baseline}
-        | {one: _contrast(between_conditions(after, before, one)) for one in jackknife.MEASURES}
+        | {one: _contrast(between_conditions(after, before, one)) for one in jackknife.measures_of(like)}
         | {"fleiss_kappa": agreement.change_in_agreement(after, before)[2].as_json()}
         for condition, (after, before) in zip(table.other_conditions, panels, strict=True)
     ]
     together = {}
-    for measure in jackknife.MEASURES if len(panels) > 1 else ():
+    for measure in jackknife.measures_of(like) if len(panels) > 1 else ():
         analysis = analyse([*((after, None) for after, _ in panels), (panels[0][1], None)], measure)
         together[measure] = analysis and analysis.p_of_any_difference()
     return {"conditions": contrasts, "p_of_any_difference_between_conditions": together}

@@ -35,7 +35,7 @@ class RatingsTable:
 
     Without `positive` grades there are no calls, and only agreement and AUC can be computed.
     By a model's name, `folds` has the fit behind each unit's score, and `tried` how many models it was
-    chosen among: by default, those in the table.
+    chosen among: by default, those in the table. `own_scale` names those whose scores are no probabilities.
     """
 
     units: Sequence[Unit]
@@ -47,6 +47,7 @@ class RatingsTable:
     ordered: bool = True
     folds: Mapping[str, Folds] = field(default_factory=dict)
     tried: Mapping[str, int] = field(default_factory=dict)
+    own_scale: Collection[str] = ()
 
     def __post_init__(self) -> None:
         if len(set(self.scale)) < len(self.scale) or not all(grade.strip() for grade in self.scale):
@@ -118,9 +119,11 @@ class RatingsTable:
             features=spread(columns.features, MISSING),
             patients=np.unique([unit.patient for unit in self.units], return_inverse=True)[1],
             given=self._sides(given),
-            given_grades=_places(given, self.scale),
+            given_grades=self._grades(given),
             consensus=self._sides([unit.consensus for unit in self.units]),
             rulings=self._sides([unit.ruling for unit in self.units]),
+            ruled_grades=self._grades([unit.ruling for unit in self.units]),
+            own_scale=frozenset(row for row, name in models.items() if name in self.own_scale),
             folds={row: self.folds[name] for row, name in models.items() if name in self.folds},
             tried={row: self.tried.get(name, len(models)) for row, name in models.items()},
             positive=np.array([grade in self.positive for grade in self.scale], dtype=bool),
@@ -166,9 +169,16 @@ class RatingsTable:
         sides |= {Call.NEGATIVE: 0, Call.POSITIVE: 1}
         return np.fromiter(map(sides.get, answers, itertools.repeat(MISSING)), np.intp, len(answers))
 
+    def _grades(self, answers: Sequence[str | Call | None]) -> Indices:
+        """On a scale of two grades, a side has only one."""
+        grades: dict[object, int] = {grade: place for place, grade in enumerate(self.scale)}
+        if len(self.scale) == 2 and self.positive:
+            grades |= {Call(grade in self.positive): grades[grade] for grade in self.scale}
+        return np.fromiter(map(grades.get, answers, itertools.repeat(MISSING)), np.intp, len(answers))
+
     @cached_property
     def _columns(self) -> _Columns:
-        unit, rater, rating, score, number, condition, repeat, seconds, features = (
+        unit, rater, rating, score, number, condition, repeat, seconds, features, _ = (
             zip(*self.rows, strict=True) if self.rows else [()] * len(Rating._fields)
         )
         blank = _places(rating, [None, NOT_READ])

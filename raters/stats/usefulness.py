@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from classifier.metrics import Estimate
 from classifier.metrics.calibration import brier_score, calibration_intercept, calibration_slope
 from classifier.metrics.net_benefit import ONE_CLASS, THRESHOLDS, net_benefit
@@ -37,14 +39,15 @@ def decision_curve(panel: Panel, row: int) -> DecisionCurve:
     """A model calls positive from each threshold on. A rater's calls stay as they are."""
     truth = panel.truth(row)
     calls = panel.answers(row, truth)
-    units, by_score = (truth >= 0) & (calls >= 0) & (panel.truth() >= 0), panel.has_probabilities(row)
+    units = (truth >= 0) & (calls >= 0) & (panel.truth() >= 0)
+    by_score = panel.has_probabilities(row) & (panel.calls[row] >= 0)
     positive, clusters, prevalence = truth[units] == 1, panel.clusters(units), _prevalence(panel)
     return {
         threshold: panel.with_luck(
             row, net_benefit(positive, called[units], threshold, clusters, prevalence), units, (-math.inf, 1)
         )
         for threshold in THRESHOLDS
-        for called in [panel.scores[row] >= threshold if by_score else calls == 1]
+        for called in [np.where(by_score, panel.scores[row] >= threshold, calls == 1)]
     }
 
 

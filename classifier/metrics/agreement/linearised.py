@@ -26,8 +26,13 @@ class Linearised:
     chance: float
 
 
-def around(found: Linearised, error: float, n: int, method: str, floor: int = -1) -> Estimate:
+def fisher_limits(value: float, error: float, patients: int) -> tuple[float, float]:
     """Agreement cannot pass 1, so most of its doubt lies below it. Limits on Fisher's z lean that way."""
+    middle, half = math.atanh(value), t95(patients - 1) * error / (1 - value**2)
+    return math.tanh(middle - half), math.tanh(middle + half)
+
+
+def around(found: Linearised, error: float, n: int, method: str, floor: int = -1) -> Estimate:
     middle, radius = (1 + floor) / 2, (1 - floor) / 2
     place, patients = (found.value - middle) / radius, found.clusters.patients
     if abs(place) > 1 - 1e-12 or error < 1e-9:
@@ -35,7 +40,6 @@ def around(found: Linearised, error: float, n: int, method: str, floor: int = -1
         low, high = ((limit - found.chance) / (1 - found.chance) for limit in found.observed.limits())
         method = "Wilson limits of the raw agreement"
     else:
-        half = t95(patients - 1) * error / radius / (1 - place**2)
-        low, high = (middle + radius * math.tanh(math.atanh(place) + step) for step in (-half, half))
+        low, high = (middle + radius * limit for limit in fisher_limits(place, error / radius, patients))
         method += ", on Fisher's z" + (", clustered by patient" if patients < found.clusters.units else "")
     return Estimate.around(found.value, max(low, floor), min(high, 1), n=n, method=method, se=error)

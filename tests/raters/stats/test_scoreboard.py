@@ -15,7 +15,7 @@ from tests.raters.stats.tables import panel, table
 def test_each_is_scored_on_what_they_rated_and_the_rest_is_accounted_for():
     found = panel("smnnn?ss", model="+-?-++.+", ana="msn?sns.", ben="s. nnnn.")
     assert [(one.performance.counts, one.left_out) for one in (score(found, row) for row in range(3))] == [
-        (Counts(tp=2, fn=1, tn=1, fp=1), LeftOut(no_reference=1, no_prediction=2)),
+        (Counts(tp=2, fn=1, tn=1, fp=1), LeftOut(no_reference=1, no_prediction=1, cannot_assess=1)),
         (Counts(tp=3, fn=0, tn=1, fp=1), LeftOut(no_reference=1, not_read=1, cannot_assess=1)),
         (Counts(tp=1, fn=1, tn=2, fp=0), LeftOut(no_reference=1, not_read=3)),
     ]
