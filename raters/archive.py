@@ -9,7 +9,7 @@ from raters.services.design.comparison import FixedComparison
 
 # Nobody sees an answer until its study is closed, and an archive can be read.
 archive(Table(models.Study, only=Q(state=models.StudyState.CLOSED)))
-archive(Table(models.Assignment, fixed={"draft": None}))
+archive(Table(models.Assignment, fixed={"draft": None, "aids_sent": None}))
 archive(
     Table(
         models.Amendment, check=lambda row: [FixedComparison(**one) for one in (row.before, row.after) if one]

@@ -49,6 +49,7 @@ class FilterForm(forms.Form):
     wrong = forms.BooleanField(label=_("Count “cannot assess” as wrong"), required=False)
     unexposed = forms.BooleanField(label=_("Leave out reads of cases that the rater knew"), required=False)
     shared = forms.BooleanField(label=_("Only the cases that everyone rated"), required=False)
+    later = forms.BooleanField(label=_("Include validations from after the closing"), required=False)
 
     def __init__(self, study: Study, query: QueryDict) -> None:
         self.study, self.models, self.names_models = study, available_models(study), "model" in query
@@ -115,6 +116,7 @@ class FilterForm(forms.Form):
             declined_is_wrong=valid["wrong"],
             without_exposed=valid["unexposed"],
             shared_cases_only=valid["shared"],
+            with_later_validations=valid["later"],
         )
 
 
@@ -131,6 +133,7 @@ def as_query(filters: Filters) -> list[tuple[str, str]]:
         ("wrong", filters.declined_is_wrong and "on"),
         ("unexposed", filters.without_exposed and "on"),
         ("shared", filters.shared_cases_only and "on"),
+        ("later", filters.with_later_validations and "on"),
     ]
     no_models = [("model", "")] if filters.models == () else []
     return [(name, str(value)) for name, value in values if value] + no_models

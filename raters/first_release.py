@@ -170,7 +170,7 @@ class Recovered:
             study = self._table("raters.study")[pk]
             model = self._table("classifier.predictor").get(study["model"])
             after = {name: study[name] for name in SETTINGS}
-            after |= {"model": model and model["name"], "model_number": study["model"]}
+            after |= {"model": model and model["name"], "model_number": study["model"], "calls_only": False}
             for one in (one for one in amendments if one["of_comparison"]):
                 try:
                     before = after | dict(_earlier_settings(one["change"]))
@@ -203,7 +203,8 @@ def upgrade_studies(old: Rows, label: str) -> Iterator[Row]:
     elif label in Recovered.TABLES:
         gone = {"raters.studycase": "aid_positive", "raters.read": "imported_from"}.get(label)
         for row in old(label):
-            yield {name: row[name] for name in row if name != gone} | recovered.values(label, row)
+            kept = {name: row[name] for name in row if name != gone} | recovered.values(label, row)
+            yield kept | ({"keeps_model_sides": True} if label == "raters.study" else {})
     else:
         yield from old(label)
 

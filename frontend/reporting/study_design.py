@@ -6,8 +6,12 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from annotations.models import ImageKind
+from classifier.models import Predictor
+from classifier.plans.outputs import Output
+from classifier.services.predictors.origins import provider_of
 from raters import clinical
 from raters.models import Aid, Comparison, Shown, Study, StudyUnit
+from raters.services.design.model_calls import ModelInStudy, coverage_of, threshold_in
 from raters.services.design.selection import Selection
 
 
@@ -19,6 +23,8 @@ def design_facts(study: Study) -> list[tuple[str, str]]:
         _("Raters see"): what_raters_see(study),
         _("Counts as positive"): ", ".join(study.positive),
         _("Counts as negative"): ", ".join(study.negative),
+        _("Positive reference grades"): not study.references_are_grades
+        and ", ".join(study.reference_positive),
         _("Checklist"): features
         and ngettext("%(count)d feature", "%(count)d features", features) % {"count": features},
         _("Raters for each case"): study.raters_per_case or _("Every rater"),
@@ -26,14 +32,37 @@ def design_facts(study: Study) -> list[tuple[str, str]]:
         _("Hidden repeats"): study.repeats,
         _("Practice cases"): study.practice,
         _("The model's help"): study.aid != Aid.NONE and study.get_aid_display(),
-        _("Model"): study.model
-        and _("%(name)s, positive from a score of %(threshold).3g")
-        % {"name": study.model, "threshold": study.threshold},
+        _("Model"): study.model and _model(study, study.model),
+        _("The model's predictions"): study.is_draft and study.model and _predictions(study, study.model),
         _("Primary comparison"): primary_comparison(study),
     }
     if study.is_draft:
         facts[_("Raters")] = ", ".join(map(str, study.raters.select_related("user"))) or _("None yet")
     return [(name, str(value)) for name, value in facts.items() if value]
+
+
+def _model(study: Study, model: Predictor) -> str:
+    if provider_of(model).output is Output.CALL:
+        return _("%(name)s, which gives calls without scores") % {"name": model}
+    values = {"name": model, "threshold": threshold_in(study, model)}
+    return _("%(name)s, positive from a score of %(threshold).3g") % values
+
+
+def _predictions(study: Study, model: Predictor) -> str:
+    coverage, own = coverage_of(study, model), ModelInStudy(study, model)
+    sentences = [_("Cases with a prediction: %(scored)d of %(cases)d.") % vars(coverage)]
+    if coverage.unfamiliar:
+        sentences.append(
+            _("Unfamiliar to the model, so that no rater is shown its call: %(unfamiliar)d.") % vars(coverage)
+        )
+    if len(study.scale) > 2 and own.why_ungraded:
+        sentences.append(_(own.why_ungraded))
+    if own.is_regrouped:
+        sentences.append(
+            _("Its score here is its probability of these grades together: %(grades)s.")
+            % {"grades": ", ".join(own.target.positive)}
+        )
+    return " ".join(sentences)
 
 
 def how_chosen(study: Study) -> str:

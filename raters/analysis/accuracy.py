@@ -5,14 +5,12 @@ from enum import StrEnum
 
 import numpy as np
 
-from classifier.metrics import Estimate, Performance
-from classifier.metrics.arrays import Floats, Indices
+from classifier.metrics import Performance
+from classifier.metrics.arrays import Floats
 from classifier.metrics.calibration import Bin, calibration_bins
 from classifier.metrics.within_folds import held_out_roc
 from oralsite.projects.models import Site
 from raters.analysis.study import Analysis
-from raters.stats import Standard
-from raters.stats.grading import with_reference
 from raters.stats.scoreboard import Scored, score, score_adjudicated, score_majority
 
 
@@ -25,18 +23,13 @@ class GroupCall(StrEnum):
 
 @dataclass(frozen=True)
 class ModelCurves:
-    """A model that was tested site against site has no `roc` unless some site has both classes."""
+    """A model that was tested site against site has no `roc` unless some site has both classes.
+
+    Only probabilities have a `calibration`.
+    """
 
     roc: Floats | None
     calibration: list[Bin]
-
-
-@dataclass(frozen=True)
-class Confusion:
-    """The standard in rows, the answer in columns: by grade, or else negative and then positive."""
-
-    counts: Indices
-    by_grade: bool
 
 
 def group_scores(analysis: Analysis) -> dict[GroupCall, Scored]:
@@ -50,38 +43,21 @@ def group_scores(analysis: Analysis) -> dict[GroupCall, Scored]:
 def model_curves(analysis: Analysis) -> dict[int, ModelCurves]:
     """Of the models that scored both positive and negative cases."""
     panel, truth, found = analysis.panel, analysis.panel.truth(), {}
-    for row in analysis.models:
+    for row in filter(panel.has_scores, analysis.models):
         both = (truth >= 0) & (panel.calls[row] >= 0)
         positive, scores = truth[both] == 1, panel.scores[row][both]
         if len(set(positive)) == 2:
             found[row] = ModelCurves(
                 held_out_roc(positive, scores, panel.folds[row].among(both)),
-                calibration_bins(positive, scores, panel.clusters(both)),
+                calibration_bins(positive, scores, panel.clusters(both))
+                if panel.has_probabilities(row)
+                else [],
             )
     return found
 
 
-def weighted_kappas(analysis: Analysis) -> dict[int, Estimate]:
-    """Against the reference grade, of those who gave grades on its scale."""
-    found = {row: with_reference(analysis.panel, row) for row in analysis.rows}
-    return {row: one for row, one in found.items() if one.n}
-
-
-def confusions(analysis: Analysis) -> dict[int, Confusion]:
-    panel, found = analysis.panel, {}
-    grades, graded = len(panel.positive), analysis.study.references_are_grades
-    for row in analysis.rows:
-        by_grade = bool(graded and panel.standard is Standard.REFERENCE and panel.human[row] and grades > 2)
-        truth = panel.given_grades if by_grade else panel.truth(row)
-        answers, size = (panel.grades[row], grades) if by_grade else (panel.answers(row, truth), 2)
-        both = (truth >= 0) & (answers >= 0)
-        counts = np.bincount(truth[both] * size + answers[both], minlength=size**2)
-        found[row] = Confusion(counts.reshape(size, size), by_grade)
-    return found
-
-
 def with_declined_as_wrong(analysis: Analysis) -> dict[int, Performance]:
-    """Of each rater whose “cannot assess” was left out."""
+    """Of each rater or model whose “cannot assess” was left out."""
     strict = replace(analysis.panel, declined_is_wrong=True)
     return {
         row: score(strict, row).performance

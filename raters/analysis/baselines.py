@@ -42,6 +42,8 @@ def baselines(analysis: Analysis) -> dict[int, dict[Learner, Baseline]]:
             for learner, scores in provider_of(analysis.model_in(row)).baselines(unit).items()
         }
         for row in analysis.models
+        # A baseline was fitted to the sides that its model was made for.
+        if not analysis.ratings.in_study[analysis.panel.names[row]].is_regrouped
     }
 
 

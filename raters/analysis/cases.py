@@ -86,7 +86,7 @@ def answer_of(analysis: Analysis, row: int, place: int) -> Answer:
     panel = analysis.panel
     grade, call, truth = panel.grades[row, place], panel.calls[row, place], panel.truth(row)[place]
     if call == DECLINED:
-        return Answer(_("cannot assess"))
+        return Answer(_("cannot assess") if panel.human[row] else _("call withheld"))
     if call < 0:
         return Answer(_("not read") if panel.human[row] else _("no prediction"))
     text = analysis.ratings.table.scale[grade] if grade >= 0 else _side_name(analysis, call)
@@ -102,7 +102,7 @@ def standard_of(analysis: Analysis, place: int) -> Answer:
 
 
 def _side_name(analysis: Analysis, call: int) -> str:
-    """A model calls a side, not a grade. The two are the same only where a side has one grade."""
+    """For a model that gave no grade. Only on a scale of two is a side the same as a grade."""
     table = analysis.ratings.table
     grades = [grade for grade in table.scale if (grade in table.positive) == bool(call)]
     return grades[0] if len(table.scale) == 2 else _("positive") if call else _("negative")

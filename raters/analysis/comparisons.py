@@ -31,9 +31,13 @@ def models_against_panel(analysis: Analysis) -> dict[int, dict[str, Contrast]]:
     if not analysis.has_standard or not analysis.panel.humans:
         return {}
     return {
-        row: {one: model_against_panel(analysis.panel, row, one) for one in jackknife.MEASURES}
+        row: {one: model_against_panel(analysis.panel, row, one) for one in _measures(analysis.panel, row)}
         for row in analysis.models
     }
+
+
+def _measures(panel: Panel, model: int) -> tuple[str, ...]:
+    return jackknife.measures_of(panel) if panel.gives_grades(model) else jackknife.MEASURES
 
 
 @once_per_analysis
@@ -51,7 +55,7 @@ def aid_effect(analysis: Analysis) -> AidEffect | None:
     after, before = panels
     by_measure, accuracy_sd = {}, None
     if analysis.has_standard:
-        by_measure = {one: between_conditions(after, before, one) for one in jackknife.MEASURES}
+        by_measure = {one: between_conditions(after, before, one) for one in jackknife.measures_of(before)}
         accuracy_sd = variability.spreads_on_shared_reads(after, before)
     return AidEffect(
         analysis.ratings.table.other_conditions[AIDED],

@@ -21,6 +21,7 @@ class Filters:
     declined_is_wrong: bool = False
     without_exposed: bool = False
     shared_cases_only: bool = False
+    with_later_validations: bool = False  # and acceptances of sites, from after the closing
 
     @property
     def is_as_planned(self) -> bool:

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from classifier.metrics import Estimate
-from raters.analysis.labels import SCORED_AGAINST, labelled
+from raters.analysis.labels import GRADED_AGAINST, SCORED_AGAINST, labelled
 from raters.analysis.main_difference import (
     WHY_EXPLORATORY,
     MainDifference,
@@ -48,7 +48,7 @@ def headline(analysis: Analysis) -> Headline:
 
 def _compared(analysis: Analysis, finding: MainDifference) -> Headline:
     contrast, measure = finding.contrast, Measure(analysis.study.measure)
-    percent, gap = measure != Measure.AUC, contrast.difference.value or 0
+    percent, gap = measure.is_share, contrast.difference.value or 0
     cannot_tell = contrast.verdict is Verdict.CANNOT_TELL
     lead = 0 if cannot_tell and abs(gap) < SMALLEST_GAP else gap
     values: dict[str, object] = {"gap": _digits(abs(gap), percent), "count": contrast.readers}
@@ -112,20 +112,32 @@ def _aided_against_unaided(lead: float, percent: bool) -> str:
 
 def _detail(analysis: Analysis, finding: MainDifference, percent: bool) -> str:
     contrast, margin, panel = finding.contrast, analysis.study.margin, analysis.panel
+    measure = analysis.study.measure
     sentences = [
         _scores(finding, percent),
         _difference(contrast, percent),
-        str(SCORED_AGAINST[panel.standard]),
+        str((GRADED_AGAINST if measure == Measure.WEIGHTED_KAPPA else SCORED_AGAINST)[panel.standard]),
     ]
-    if finding.was_planned and margin:
+    if measure == Measure.WEIGHTED_KAPPA:
+        sentences.append(_("The weights are quadratic."))
+    if finding.was_planned and margin and measure == Measure.WEIGHTED_KAPPA:
+        sentence = (
+            _("Non-inferiority is shown at a margin of %(margin)g in kappa.")
+            if contrast.is_non_inferior(margin / 100)
+            else _("Non-inferiority is not shown at a margin of %(margin)g in kappa.")
+        )
+        sentences.append(sentence % {"margin": margin / 100})
+    elif finding.was_planned and margin:
         sentence = (
             _("Non-inferiority is shown at the %(margin)g-point margin.")
             if contrast.is_non_inferior(margin / 100)
             else _("Non-inferiority is not shown at the %(margin)g-point margin.")
         )
         sentences.append(sentence % {"margin": margin})
-    if finding.model is not None and not percent:
+    if finding.model is not None and measure == Measure.AUC and panel.has_scores(finding.model):
         sentences.append(_("The model's scores were cut into each rater's grades, so that the AUCs compare."))
+    if finding.model is not None and (withheld := analysis.scores[finding.model].left_out.cannot_assess):
+        sentences.append(_("Left out, as the model withheld its call: %(count)d.") % {"count": withheld})
     if finding.model is not None and (tried := panel.tried[finding.model]) > 1:
         sentences.append(
             _("The interval allows for the %(count)d models that were tried.") % {"count": tried}

@@ -17,6 +17,12 @@ SCORED_AGAINST = {
     Standard.MAJORITY: gettext_lazy("Calls were scored against the majority of the other raters."),
     Standard.DAWID_SKENE: gettext_lazy("Calls were scored against the other raters' Dawid-Skene consensus."),
 }
+GRADED_AGAINST = {
+    Standard.REFERENCE: gettext_lazy("Grades were compared with the reference grade."),
+    Standard.CONSENSUS: gettext_lazy("Grades were compared with the grade of the study's consensus."),
+    Standard.MAJORITY: gettext_lazy("Grades were compared with the majority grade of the other raters."),
+    Standard.DAWID_SKENE: gettext_lazy("Grades were compared with the other raters' Dawid-Skene grade."),
+}
 
 
 def labelled(label: object, value: object) -> str:

@@ -13,12 +13,14 @@ from raters.analysis.baselines import baselines
 from raters.analysis.history.predictions import late_predictions
 from raters.analysis.study import Analysis
 from raters.services.design.comparison import count_models_tried
+from raters.stats.codes import DECLINED
 from raters.stats.summary import about_scoring
 
 
 def caveats(analysis: Analysis) -> Iterator[str]:
     yield from about_scoring(analysis.panel)
     yield from _about_training(analysis)
+    yield from about_calls(analysis)
     yield from predicted_late(analysis)
     yield from models_tried(analysis)
     yield from _short_cuts(analysis)
@@ -52,6 +54,40 @@ def models_tried(analysis: Analysis) -> Iterator[str]:
     yield " ".join(sentences)
 
 
+def about_calls(analysis: Analysis) -> Iterator[str]:
+    """Where a model's calls here are not simply those that it makes."""
+    for row, (name, own) in zip(analysis.panel.models, analysis.ratings.in_study.items(), strict=True):
+        withheld = int((analysis.panel.calls[row] == DECLINED).sum())
+        values = {"name": name, "count": withheld, "grades": ", ".join(own.target.positive)}
+        if withheld:
+            yield (
+                ngettext(
+                    "“%(name)s” withheld its call on %(count)d case, which is unlike those that it learnt "
+                    "from. That counts as its “cannot assess”.",
+                    "“%(name)s” withheld its call on %(count)d cases, which are unlike those that it learnt "
+                    "from. Those count as its “cannot assess”.",
+                    withheld,
+                )
+                % values
+            )
+        if own.is_regrouped and row in analysis.models:
+            yield (
+                _(
+                    "“%(name)s” was made to call other grades positive. Here its score is its probability of "
+                    "these grades together: %(grades)s."
+                )
+                % values
+            )
+        if own.has_changed_since:
+            yield (
+                _(
+                    "A validation of “%(name)s”, or the acceptance of a site for it, dates from after the "
+                    "closing and is not in these figures."
+                )
+                % values
+            )
+
+
 def _about_training(analysis: Analysis) -> Iterator[str]:
     study, called = analysis.study, {analysis.panel.names[row] for row in analysis.models}
     positive = analysis.ratings.table.positive if study.references_are_grades else study.reference_positive
@@ -66,7 +102,8 @@ def _about_training(analysis: Analysis) -> Iterator[str]:
             guided.append(f"“{name}”")
         if any(one.erased_patients for one in datasets):
             yield _("“%(name)s” was trained before a patient was erased.") % values
-        if set(model.positive) != set(positive) & set(study.reference_scale):
+        target = analysis.ratings.in_study[name].target
+        if set(target.positive) != set(positive) & set(study.reference_scale) and target is model:
             yield _("“%(name)s” was trained to call other grades positive: %(grades)s.") % values
     if guided:
         yield ngettext(

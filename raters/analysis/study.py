@@ -19,6 +19,7 @@ from raters.analysis.filters import Filters
 from raters.models import Study, StudyCase
 from raters.services.closing.ratings import StudyRatings, study_ratings
 from raters.stats import Panel, Sitting
+from raters.stats.codes import MISSING
 from raters.stats.scoreboard import Scored, score
 
 WORD = re.compile(r"\w{2,}")
@@ -44,6 +45,7 @@ class Analysis:
             positive=filters.positive,
             miss_cost=filters.miss_cost,
             without_exposed=filters.without_exposed,
+            later=filters.with_later_validations,
             anonymous=anonymous,
         )
         self.ratings = load(among=filters.admits)
@@ -68,8 +70,8 @@ class Analysis:
 
     @property
     def models(self) -> list[int]:
-        """The rows of those with a held-out prediction for any of these cases."""
-        return [row for row in self.panel.models if (self.panel.calls[row] >= 0).any()]
+        """The rows of those with a held-out prediction for any of these cases, if only a withheld one."""
+        return [row for row in self.panel.models if (self.panel.calls[row] != MISSING).any()]
 
     @property
     def rows(self) -> list[int]:

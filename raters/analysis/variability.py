@@ -23,7 +23,7 @@ class GroupSpread:
 
 @dataclass(frozen=True)
 class PairKappas:
-    """Cohen's kappa by pair of rows. Models give no grades, and two grades say no more than the calls."""
+    """Cohen's kappa by pair of rows. Not every model gives grades, and two say no more than the calls."""
 
     on_calls: dict[tuple[int, int], Estimate]
     on_grades: dict[Weights, dict[tuple[int, int], Estimate]]

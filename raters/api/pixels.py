@@ -16,6 +16,8 @@ from classifier.services.predictors.origins import provider_of
 from oralsite.projects.access import signed_in
 from raters.models import Assignment, StudyCase, StudyState, StudyView
 from raters.services.closing.adjudicators import open_to_rulings_by
+from raters.services.design.model_calls import ModelInStudy
+from raters.services.reading.shown_calls import AidingModel
 
 
 @require_safe
@@ -31,16 +33,18 @@ def thumbnail(request: HttpRequest, **where: Any) -> HttpResponse:
 @require_safe
 def aid_heat(request: HttpRequest, assignment_id: Any, place: int) -> HttpResponse:
     assignment = get_object_or_404(Assignment.objects.visible_to(request.user).readable(), pk=assignment_id)
-    model = assignment.rater.study.model
-    if model is None or not assignment.is_aided_now:
+    if not assignment.is_aided_now:
         raise Http404
-    return heat_over(request, model, _view(request, place, assignment_id=assignment_id))
+    if (model := AidingModel(assignment.rater.study)).withholds(assignment.study_case):
+        raise Http404
+    return heat_over(request, model.target, _view(request, place, assignment_id=assignment_id))
 
 
 @require_safe
 def heat(request: HttpRequest, experiment_id: int, **where: Any) -> HttpResponse:
     model = get_object_or_404(Predictor.objects.visible_to(request.user).finished(), pk=experiment_id)
-    return heat_over(request, model, _view(request, **where))
+    view = _view(request, **where)
+    return heat_over(request, ModelInStudy(view.study_case.study, model).target, view)
 
 
 def heat_over(request: HttpRequest, model: Predictor, view: StudyView) -> HttpResponse:

@@ -44,6 +44,11 @@ class AnswersSerializer(serializers.Serializer):
         required=False,
         help_text="Of the model's call that was shown. Else the last one sent.",
     )
+    shown = serializers.IntegerField(
+        allow_null=True,
+        required=False,
+        help_text="The `number` of the help that was shown, in place of that.",
+    )
 
 
 class DraftSerializer(AnswersSerializer):

@@ -34,6 +34,9 @@ class SelectionSerializer(serializers.Serializer):
 class StudySerializer(serializers.ModelSerializer):
     selection = SelectionSerializer(required=False)
     scale, positive, checklist = names(required=False), names(required=False), names(required=False)
+    reference_positive = names(
+        required=False, help_text="The positive reference grades, for a form with grades of its own."
+    )
     clinical = serializers.ListField(child=serializers.ChoiceField(list(clinical.FIELDS)), required=False)
     model = serializers.IntegerField(source="model_id", allow_null=True, required=False)
     raters = serializers.ListField(
@@ -42,7 +45,7 @@ class StudySerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Study
-        exclude = ["reference_scale", "reference_positive"]
+        exclude = ["reference_scale", "follows_operating_point", "keeps_model_sides"]
         read_only_fields = [
             *("project", "state", "flow", "models_tried", "traits_frozen_at", "erased_patients"),
             *("opened_at", "closed_at"),

@@ -3,7 +3,6 @@ from typing import Self
 from django.db import models
 
 from annotations.models import Case, Image, Region
-from classifier.plans.votes import is_positive
 from oralsite.projects.access import ProjectQuerySet
 from oralsite.projects.models import Site
 from oralsite.projects.roles import SEE_RESULTS
@@ -35,6 +34,7 @@ class StudyCase(models.Model):
     patient_number = models.PositiveIntegerField(help_text="Within the study: a patient's cases share one.")
     traits = models.JSONField(default=dict, help_text="The values by which results are split into subgroups.")
     aid_score = models.FloatField(null=True, help_text="The held-out score that aided raters are shown.")
+    aid_probabilities = models.JSONField(null=True, help_text="With it: of each of the model's grades.")
     practice = models.BooleanField(default=False)
     exclusion_reason = models.CharField(max_length=200, blank=True, help_text="Set by an amendment.")
     added_at = models.DateTimeField(null=True, help_text="Empty for those that were there at the opening.")
@@ -52,11 +52,6 @@ class StudyCase(models.Model):
     @property
     def unit_id(self) -> object:
         return self.region_id or self.image_id or self.case_id
-
-    @property
-    def aid_positive(self) -> bool | None:
-        """The model's call at today's threshold. An aided read keeps the one that it was shown."""
-        return None if self.aid_score is None else is_positive(self.aid_score, self.study.threshold or 0)
 
 
 class StudyViews(ProjectQuerySet["StudyView"]):

@@ -57,7 +57,9 @@ class Assignment(models.Model):
     opens_at = models.DateTimeField(null=True, help_text="When its washout ends.")
     done = models.BooleanField(default=False)
     draft = models.JSONField(null=True)
-    aid_threshold = models.FloatField(null=True, help_text="Of the call that was last sent to the rater.")
+    aids_sent = models.JSONField(
+        null=True, help_text="Each different help that the rater was sent, in order."
+    )
 
     objects = Assignments.as_manager()
 
@@ -117,6 +119,10 @@ class Read(models.Model):
     exposure = models.CharField(max_length=20, choices=Exposure, blank=True)
     aid_positive = models.BooleanField(null=True, help_text="The call that an aided rater was shown here.")
     aid_threshold = models.FloatField(null=True, help_text="The threshold of that call.")
+    aid_score = models.FloatField(null=True, help_text="The score that was shown with it.")
+    aid_grade = models.CharField(max_length=80, blank=True, help_text="The grade, if the model gave one.")
+    aid_probabilities = models.JSONField(null=True, help_text="By grade, if they were shown.")
+    aid_withheld = models.BooleanField(default=False, help_text="The rater was told that there is no call.")
     read_import = models.ForeignKey(
         ReadImport, models.CASCADE, null=True, related_name="reads", help_text="Empty if it was made here."
     )

@@ -45,6 +45,12 @@ class Measure(models.TextChoices):
     SENSITIVITY = "sensitivity", _("Sensitivity")
     SPECIFICITY = "specificity", _("Specificity")
     AUC = "auc", _("AUC")
+    WEIGHTED_KAPPA = "weighted_kappa", _("Weighted kappa")
+
+    @property
+    def is_share(self) -> bool:
+        """Shown in percent. The others are decimals."""
+        return self not in (Measure.AUC, Measure.WEIGHTED_KAPPA)
 
 
 def _between(least: float, most: float) -> list[MinValueValidator | MaxValueValidator]:
@@ -79,7 +85,9 @@ class Study(models.Model):
     positive = models.JSONField(default=list, help_text="The grades that count as positive.")
     checklist = models.JSONField(default=list, blank=True, help_text="Features that raters may tick.")
     reference_scale = models.JSONField(default=list, blank=True, help_text="The project's, at the time.")
-    reference_positive = models.JSONField(default=list, blank=True)
+    reference_positive = models.JSONField(
+        default=list, blank=True, help_text="The project's too, unless chosen for a form with its own grades."
+    )
 
     raters_per_case = models.PositiveSmallIntegerField(
         _("raters for each case"), null=True, blank=True, validators=_between(1, 100)
@@ -92,7 +100,13 @@ class Study(models.Model):
     practice = models.PositiveSmallIntegerField(_("practice cases"), default=0, validators=_between(0, 50))
 
     model = models.ForeignKey(Predictor, models.RESTRICT, null=True, blank=True, related_name="studies")
-    threshold = models.FloatField(_("threshold"), null=True, blank=True, validators=_between(0, 1))
+    threshold = models.FloatField(_("threshold"), null=True, blank=True)
+    follows_operating_point = models.BooleanField(
+        default=True, help_text="No threshold was typed, so it is the model's own until the study opens."
+    )
+    keeps_model_sides = models.BooleanField(
+        default=False, help_text="It was opened before a model's grades followed a study's positive grades."
+    )
     aid = models.CharField(_("the model's help"), max_length=20, choices=Aid, default=Aid.NONE)
     comparison = models.CharField(
         _("primary comparison"), max_length=20, choices=Comparison, default=Comparison.NONE

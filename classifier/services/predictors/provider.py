@@ -117,6 +117,11 @@ class Provider:
         return []
 
     @property
+    def has_heat_maps(self) -> bool:
+        """Whether its origin gives any."""
+        return type(self).heat_maps is not Provider.heat_maps
+
+    @property
     def heat_limit(self) -> float:
         """The evidence at which its heat maps saturate."""
         return 1

@@ -12,6 +12,7 @@ from annotations.geometry.repair import from_geojson
 from annotations.geometry.rings import rings_of
 from annotations.models import Region
 from annotations.services.records.sightings import record_sightings
+from classifier.services.predictors.origins import provider_of
 from frontend.pages.results.case_filter import case_filter
 from frontend.reporting.results.dashboard import Dashboard
 from oralsite.projects import audit
@@ -40,7 +41,8 @@ def case(request: HttpRequest, study_id: int, entry_id: int) -> HttpResponse:
     at, pictures = order.index(place), _outlined(request, entry)
     record_sightings(request.user, [entry.case])
     audit.record("case.viewed", project=study.project, actor=analysis.viewer, target=entry.case)
-    called = {row: analysis.model_in(row) for row in analysis.models if panel.calls[row, place] >= 0}
+    called = [analysis.model_in(row) for row in analysis.models if panel.calls[row, place] >= 0]
+    mapped = [model for model in called if provider_of(model).has_heat_maps]
     context = {
         "project": study.project,
         "study": study,
@@ -49,10 +51,10 @@ def case(request: HttpRequest, study_id: int, entry_id: int) -> HttpResponse:
         "standard_name": STANDARDS[panel.standard],
         "reads": _reads(dashboard, entry, place),
         "calls": [
-            (dashboard.who(row), answer_of(analysis, row, place), panel.scores[row, place])
+            (dashboard.who(row), answer_of(analysis, row, place), _model_labels(analysis, row, place))
             for row in analysis.models
         ],
-        "heat_models": called.values(),
+        "heat_models": mapped,
         "number": at + 1,
         "total": len(order),
         "previous": entries[order[at - 1]].pk if at else None,
@@ -63,7 +65,7 @@ def case(request: HttpRequest, study_id: int, entry_id: int) -> HttpResponse:
                 model.pk: [
                     reverse("api-study-heat", args=[entry.pk, one, model.pk]) for one in range(len(pictures))
                 ]
-                for model in called.values()
+                for model in mapped
             },
         },
     }
@@ -90,6 +92,18 @@ def _reads(dashboard: Dashboard, entry: StudyCase, place: int) -> list[Any]:
     ]
 
 
+def _model_labels(analysis: Analysis, row: int, place: int) -> list[str]:
+    name, table = analysis.panel.names[row], analysis.ratings.table
+    said = next((one for one in table.rows if (one.rater, one.unit) == (name, table.units[place].key)), None)
+    if said and said.rating is None:
+        return [_("The case is unlike those that the model learnt from.")]
+    if not said or said.score is None:
+        return []
+    values = {"score": said.score, "threshold": analysis.ratings.thresholds[name]}
+    each = [labelled(grade, f"{one:.0%}") for grade, one in (said.probabilities or {}).items()]
+    return [_("Score %(score).2f, positive from %(threshold).3g") % values, *each]
+
+
 def _read_labels(read: Read) -> list[str]:
     sitting = Sitting(read.assignment.round.number, AIDED if read.aided else UNAIDED, read.assignment.repeat)
     labels = [labelled(sitting_label(sitting), read.grade or _("cannot assess"))]
@@ -103,8 +117,11 @@ def _read_labels(read: Read) -> list[str]:
         labels.append(_("Had annotated the case"))
     elif read.exposure == Exposure.PATIENT:
         labels.append(_("Had practised on another case of the patient"))
-    if read.aid_positive is not None:
-        labels.append(labelled(_("Call shown"), _("Positive") if read.aid_positive else _("Negative")))
+    if read.aid_withheld:
+        labels.append(_("No call was shown: the case was unfamiliar to the model"))
+    elif read.aid_positive is not None:
+        side = _("Positive") if read.aid_positive else _("Negative")
+        labels.append(labelled(_("Call shown"), read.aid_grade or side))
     if read.imported_from:
         labels.append(labelled(_("Imported"), read.imported_from))
     return labels

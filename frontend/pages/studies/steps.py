@@ -13,7 +13,7 @@ from frontend.pages.scale_question import ask_if_inverted
 from oralsite.projects.scales import Scale
 from oralsite.refusal import Refusal
 from raters import clinical
-from raters.models import Study
+from raters.models import Measure, Study
 from raters.services.design.blinding import unblinded_members
 from raters.services.design.checklists import parse_checklist
 from raters.services.design.enrolment import possible_raters
@@ -117,6 +117,10 @@ class FormStep(Step):
     positives = forms.CharField(
         label=_("Grades that count as positive"), help_text=_("Every result repeats this mapping.")
     )
+    reference_positive = _ticks(
+        _("Positive reference grades"),
+        _("Used only if the form has grades of its own, such as low risk and high risk."),
+    )
     features = forms.CharField(
         label=_("Feature checklist"),
         required=False,
@@ -135,7 +139,11 @@ class FormStep(Step):
             grades=", ".join(study.scale),
             positives=", ".join(study.positive),
             features="\n".join(study.checklist),
+            reference_positive=study.reference_positive,
         )
+        self.offer("reference_positive", [(grade, grade) for grade in self.project.scale])
+        if len(self.project.scale) < 3:
+            del self.fields["reference_positive"]
 
     def clean_features(self) -> list[str]:
         try:
@@ -153,8 +161,12 @@ class FormStep(Step):
 
     @property
     def design(self) -> dict[str, Any]:
-        scale = self.scale
-        return {"scale": scale.grades, "positive": scale.positive, "checklist": self.cleaned_data["features"]}
+        return {
+            "scale": self.scale.grades,
+            "positive": self.scale.positive,
+            "reference_positive": self.cleaned_data.get("reference_positive", []),
+            "checklist": self.cleaned_data["features"],
+        }
 
 
 class RatersStep(Step):
@@ -206,14 +218,33 @@ class ComparisonStep(Step):
         widgets = {"comparison": forms.RadioSelect, "aid": forms.RadioSelect}
         help_texts = {
             "comparison": _("Fixed before anyone reads. Every other result is marked exploratory."),
-            "aid": _("The rater sees the model's held-out call and heat map, and answers again."),
-            "threshold": _("The score from which the model calls positive. Leave empty for the model's own."),
-            "margin": _("Optional: how many percentage points worse would still be acceptable."),
+            "model": _("Trained here, loaded or imported. It needs predictions for these cases."),
+            "aid": _(
+                "The rater sees the model's grade or call, its score and its heat map, and answers again. "
+                "On an unfamiliar case, the model gives no call."
+            ),
+            "threshold": _(
+                "The score from which the model calls positive. Leave empty for the one that the model has "
+                "when the study opens."
+            ),
+            "margin": _(
+                "Optional: how many percentage points worse would still be acceptable. For the AUC and for "
+                "kappa, 10 points are 0.10."
+            ),
         }
 
     def prepare(self, study: Study) -> None:
         field = cast("forms.ModelChoiceField[Predictor]", self.fields["model"])
         field.queryset, field.empty_label = self.project.predictors.finished(), _("No model")
+        if study.is_draft and study.follows_operating_point:
+            self.initial["threshold"] = None
+        if len(study.reference_scale) > 2:
+            self.fields["measure"].help_text = _(
+                "Weighted kappa compares the grades with the reference grade, with quadratic weights. The "
+                "other measures compare only positive with negative."
+            )
+        else:
+            self.offer("measure", [one for one in Measure.choices if one[0] != Measure.WEIGHTED_KAPPA])
 
     @property
     def design(self) -> dict[str, Any]:

@@ -25,7 +25,8 @@ from raters.services.design.drafts import delete_draft, draft_study, revise_draf
 from raters.services.design.enrolment import possible_raters
 from raters.services.design.opening import obstacles, open_study
 from raters.services.design.precision import expected_intervals
-from raters.services.reading.queue import aid_call, pictures_of
+from raters.services.reading.queue import pictures_of
+from raters.services.reading.shown_calls import AidingModel
 
 PREVIEWED = 5
 
@@ -63,7 +64,8 @@ def step(request: HttpRequest, study_id: int, name: str) -> HttpResponse:
 def preview(request: HttpRequest, study_id: int) -> HttpResponse:
     study = managed_study(request, study_id)
     entries = study.cases.scored().order_by("?")[:PREVIEWED]
-    steps = [one for entry in entries for one in _previewed_steps(study, entry)]
+    model = AidingModel(study) if study.aid != Aid.NONE else None
+    steps = [one for entry in entries for one in _previewed_steps(entry, model)]
     queue = [
         one | {"id": str(place), "number": place + 1, "total": len(steps)} for place, one in enumerate(steps)
     ]
@@ -120,7 +122,7 @@ def _templates(project: Project) -> list[tuple[str, str]]:
     ]
 
 
-def _previewed_steps(study: Study, entry: StudyCase) -> list[dict[str, Any]]:
+def _previewed_steps(entry: StudyCase, model: AidingModel | None) -> list[dict[str, Any]]:
     pictures = pictures_of(entry)
     plain = {
         "alias": "XXX-XXX",
@@ -128,12 +130,7 @@ def _previewed_steps(study: Study, entry: StudyCase) -> list[dict[str, Any]]:
         "pictures": pictures,
         "clinical": clinical.described(entry.clinical),
     }
-    if study.aid == Aid.NONE or entry.aid_score is None:
+    if not model or entry.aid_score is None:
         return [plain]
-    heat = [
-        reverse("api-study-heat", args=[entry.pk, place, study.model_id]) for place in range(len(pictures))
-    ]
-    return [
-        plain,
-        plain | {"aid": {"call": aid_call(entry), "score": round(entry.aid_score, 2), "heatUrls": heat}},
-    ]
+    heat = [reverse("api-study-heat", args=[entry.pk, one, model.model.pk]) for one in range(len(pictures))]
+    return [plain, plain | {"aid": model.on_page(model.help_with(entry), heat)}]

@@ -99,8 +99,14 @@ def _read_by(fixing: Fixing) -> Iterator[str]:
 
 
 def _described(fixed: FixedComparison) -> Iterator[str]:
-    if fixed.comparison == Comparison.MODEL:
+    if fixed.comparison == Comparison.MODEL and fixed.calls_only:
+        yield _("It set the model “%(model)s” against the raters.") % vars(fixed)
+    elif fixed.comparison == Comparison.MODEL:
         yield _("It set the model “%(model)s”, at a threshold of %(threshold)g, against the raters.") % vars(
+            fixed
+        )
+    elif fixed.calls_only:
+        yield _("It set the raters with the help of “%(model)s” against the same raters without.") % vars(
             fixed
         )
     else:
@@ -114,6 +120,9 @@ def _described(fixed: FixedComparison) -> Iterator[str]:
         Measure.SENSITIVITY: _("Its measure was sensitivity."),
         Measure.SPECIFICITY: _("Its measure was specificity."),
         Measure.AUC: _("Its measure was the AUC."),
+        Measure.WEIGHTED_KAPPA: _("Its measure was Cohen's kappa on the grades, with quadratic weights."),
     }[Measure(fixed.measure)]
-    if fixed.margin:
+    if fixed.margin and fixed.measure == Measure.WEIGHTED_KAPPA:
+        yield _("It had a non-inferiority margin of %(margin)g in kappa.") % {"margin": fixed.margin / 100}
+    elif fixed.margin:
         yield _("It had a %(margin)g-point non-inferiority margin.") % vars(fixed)

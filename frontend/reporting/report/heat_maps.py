@@ -27,17 +27,19 @@ class Example:
 
 
 def examples(analysis: Analysis) -> tuple[str, list[Example]]:
-    """Of the primary model, or else the first."""
+    """Of the primary model, or else the first that has any."""
     named = {row: analysis.model_in(row) for row in analysis.models}
+    named = {row: one for row, one in named.items() if provider_of(one).has_heat_maps}
     if not named:
         return "", []
     row = min(named, key=lambda row: named[row].pk != analysis.study.model_id)
+    target = analysis.ratings.in_study[analysis.panel.names[row]].target
     note = _(
         "“%(name)s”: for each outcome, the case with the median score. Orange is evidence for positive and "
         "blue for negative, from a fit that never saw the patient. The map shows what swayed the model, and "
         "does not outline a lesion."
     )
-    return note % {"name": analysis.panel.names[row]}, list(_typical(analysis, row, named[row]))
+    return note % {"name": analysis.panel.names[row]}, list(_typical(analysis, row, target))
 
 
 def _typical(analysis: Analysis, row: int, model: Predictor) -> Iterator[Example]:

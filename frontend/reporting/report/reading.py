@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from frontend.reporting.report import aid
 from raters import clinical
 from raters.analysis.history.reading import Practice, RatersPerCase, Reading, ReadsHere
 from raters.analysis.history.record import History
 from raters.analysis.history.washout import Washout
 from raters.analysis.labels import sides_in_words
-from raters.models import Aid, Shown, Study, StudyUnit
+from raters.models import Shown, Study, StudyUnit
 
 
 def sentences(history: History) -> Iterator[str]:
@@ -27,9 +28,13 @@ def sentences(history: History) -> Iterator[str]:
         }
     yield _("The grades were %(scale)s, or “cannot assess”.") % {"scale": ", ".join(study.scale)}
     yield sides_in_words(history.analysis.ratings.table)
+    if not study.references_are_grades:
+        yield _("These reference grades counted as positive: %(grades)s.") % {
+            "grades": ", ".join(study.reference_positive)
+        }
     yield from _practice(reading.practice)
     yield from _rounds(study, reading)
-    yield from _aid(history)
+    yield from aid.sentences(history)
     yield from _washout(history.washout)
     yield from missing_reads(history)
 
@@ -160,41 +165,6 @@ def _rounds(study: Study, reading: Reading) -> Iterator[str]:
         ) % vars(reading.here)
     elif study.repeats:
         yield _("Hidden repeats were planned, but none was read in oralsite.")
-
-
-def _aid(history: History) -> Iterator[str]:
-    study, thresholds = history.analysis.study, history.reading.here.aided_by_threshold
-    if not thresholds:
-        if study.aid != Aid.NONE and any(one.aided for one in history.reading.imported):
-            yield _("Aided reading was planned, but none took place in oralsite.")
-        elif study.aid != Aid.NONE:
-            yield _("Aided reading was planned, but none took place.")
-        return
-    if study.aid == Aid.AFTER:
-        sentence = _(
-            "In the last round, once an answer was locked, the rater saw the held-out call and score of "
-            "“%(name)s”, with its heat map if it had one, and answered again (reads: %(count)d)."
-        )
-    else:
-        sentence = _(
-            "In a further round, raters saw the held-out call and score of “%(name)s”, with its heat map if "
-            "it had one, as they read (reads: %(count)d)."
-        )
-    yield sentence % {"name": study.model, "count": sum(count for _threshold, count in thresholds)}
-    for threshold, count in thresholds:
-        if threshold is None:
-            yield _("In %(count)d of them, the threshold of the call is not recorded.") % {"count": count}
-        elif len(thresholds) == 1:
-            yield _("The calls shown were made at a threshold of %(threshold)g.") % {"threshold": threshold}
-        else:
-            yield _("In %(count)d of them, the call was made at a threshold of %(threshold)g.") % {
-                "count": count,
-                "threshold": threshold,
-            }
-    if unscored := sum(entry.aid_score is None for entry in history.analysis.ratings.entries):
-        yield _("The model could not help with cases that lack a held-out prediction (n = %(count)d).") % {
-            "count": unscored
-        }
 
 
 def _washout(washout: Washout) -> Iterator[str]:

@@ -7,8 +7,8 @@ from django.utils.translation import gettext as _
 
 from raters.analysis.baselines import baselines
 from raters.analysis.comparisons import aided_panels, models_against_panel
-from raters.analysis.labels import SCORED_AGAINST
-from raters.analysis.model_caveats import models_tried, predicted_late
+from raters.analysis.labels import GRADED_AGAINST, SCORED_AGAINST
+from raters.analysis.model_caveats import about_calls, models_tried, predicted_late
 from raters.analysis.study import Analysis
 from raters.stats import UNAIDED, Standard
 from raters.stats.scoreboard import score_majority
@@ -60,6 +60,28 @@ def _scoring(analysis: Analysis) -> Iterator[str]:
         "Newcombe's score interval; and for balanced accuracy and D a seeded bootstrap of patients, or "
         "combined Wilson limits where errors are few."
     )
+    if panel.compares_grades:
+        yield from _grades(analysis)
+
+
+def _grades(analysis: Analysis) -> Iterator[str]:
+    panel = analysis.panel
+    yield str(GRADED_AGAINST[panel.standard])
+    yield _(
+        "That is given as Cohen's kappa with quadratic weights over the whole scale, with Fleiss, Cohen and "
+        "Everitt's standard error and limits on Fisher's z."
+    )
+    if sum(map(panel.gives_grades, analysis.rows)) > 1 or aided_panels(analysis):
+        yield _("Differences in weighted kappa are paired, and come from a jackknife over patients.")
+    if any(panel.gives_grades(row) and panel.has_scores(row) for row in analysis.models):
+        yield _("A model's grade is its likeliest one on the side that it called.")
+    for row in analysis.models:
+        if not panel.gives_grades(row):
+            yield _("“%(name)s” gave no grade of this scale, so it has no weighted kappa.") % {
+                "name": panel.names[row]
+            }
+    if panel.declined_is_wrong:
+        yield _("For weighted kappa, “cannot assess” counts as the grade that lies furthest off.")
 
 
 def _comparisons(analysis: Analysis) -> Iterator[str]:
@@ -86,7 +108,7 @@ def _comparisons(analysis: Analysis) -> Iterator[str]:
         yield _("Where an interval was widened, the panel's p-value or Holm's was raised in step with it.")
     if aided_panels(analysis):
         yield _("Each rater's first aided read of a case was paired with their latest unaided read by then.")
-    if contrasts:
+    if contrasts and any(map(analysis.panel.has_scores, analysis.models)):
         yield _(
             "To compare AUCs, a model's scores were cut into each rater's grades, in the shares in which "
             "that rater used them."
@@ -104,11 +126,13 @@ def _models(analysis: Analysis) -> Iterator[str]:
         )
     if not all(panel.folds[row].comparable for row in analysis.models):
         yield _("Where sites were tested against each other, a model's AUC compares cases within a site.")
+    yield from about_calls(analysis)
     yield from predicted_late(analysis)
     yield from models_tried(analysis)
     if any(baselines(analysis).values()):
         yield _("Baselines were fitted on the same patients as their model, and called at equal costs.")
-    yield _(
-        "Calibration slope and intercept come from logistic regression on the logit of the score, and net "
-        "benefit follows Vickers and Elkin."
-    )
+    if any(map(panel.has_probabilities, analysis.models)):
+        yield _(
+            "Calibration slope and intercept come from logistic regression on the logit of the score, and "
+            "net benefit follows Vickers and Elkin."
+        )

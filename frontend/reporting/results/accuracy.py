@@ -7,30 +7,26 @@ from django.utils.translation import gettext as _
 from classifier.metrics import Performance
 from frontend.reporting.blocks import Block, Cell, Chart, column, count, figure, table
 from frontend.reporting.charts.curves import calibration, roc
-from frontend.reporting.charts.matrices import confusion
 from frontend.reporting.results.dashboard import Dashboard
+from frontend.reporting.results.grades import confusion_chart, kappa_table
 from frontend.reporting.results.usefulness import calibration_blocks, decision_blocks
-from raters.analysis.accuracy import (
-    by_site,
-    confusions,
-    model_curves,
-    weighted_kappas,
-    with_declined_as_wrong,
-)
+from raters.analysis.accuracy import by_site, model_curves, with_declined_as_wrong
 from raters.analysis.cases import Outcome
-from raters.analysis.study import Analysis
-from raters.stats import Standard
 
 MEASURES = ("sensitivity", "specificity", "accuracy")
 
 
 def blocks(dashboard: Dashboard) -> Iterator[Block]:
     if dashboard.analysis.has_standard and dashboard.analysis.rows:
+        grades, first = (
+            [*kappa_table(dashboard), confusion_chart(dashboard.analysis)],
+            dashboard.leads_with_grades,
+        )
+        yield from grades if first else ()
         yield from _curves(dashboard)
         yield from calibration_blocks(dashboard)
         yield from decision_blocks(dashboard)
-        yield _confusion(dashboard.analysis)
-        yield from _grades(dashboard)
+        yield from () if first else grades
         yield from _declined(dashboard)
         yield from _by_site(dashboard)
 
@@ -46,37 +42,9 @@ def _curves(dashboard: Dashboard) -> Iterator[Block]:
         notes.append(_("The models' markers follow the cost that was typed, and are exploratory."))
     spec = roc(curves, dashboard.performances(analysis.rows))
     yield Chart("roc", _("ROC curves, with raters as points"), spec, " ".join(notes), half=True)
-    if bins := {names[row]: one.calibration for row, one in found.items()}:
+    if bins := {names[row]: one.calibration for row, one in found.items() if one.calibration}:
         note = _("A model on the diagonal means its scores as probabilities. Each line is a 95% interval.")
         yield Chart("calibration", _("Calibration"), calibration(bins, dashboard.markers), note, half=True)
-
-
-def _grades(dashboard: Dashboard) -> Iterator[Block]:
-    found = weighted_kappas(dashboard.analysis)
-    rows = [
-        [dashboard.who(row), figure(one, "decimal", dashboard.link(who=row, show=Outcome.SCORED))]
-        for row, one in found.items()
-    ]
-    if rows:
-        columns = [_("Rater or model"), column("weighted_kappa", "")]
-        note = _("Cohen’s kappa with quadratic weights, over the whole scale.")
-        yield table("weighted-kappa", _("Grades against the reference grade"), columns, rows, note)
-
-
-def _confusion(analysis: Analysis) -> Chart:
-    grades, sides = list(analysis.ratings.table.scale), [_("negative"), _("positive")]
-    matrices = {
-        analysis.panel.names[row]: (grades if one.by_grade else sides, one.counts)
-        for row, one in confusions(analysis).items()
-    }
-    axes = {
-        Standard.REFERENCE: _("Rows are the reference standard, and columns the answer."),
-        Standard.CONSENSUS: _("Rows are the study's consensus, and columns the answer."),
-        Standard.MAJORITY: _("Rows are the majority of the other raters, and columns the answer."),
-        Standard.DAWID_SKENE: _("Rows are the other raters' Dawid-Skene consensus, and columns the answer."),
-    }
-    note = " ".join([axes[analysis.panel.standard], _("The shade is the share of the row.")])
-    return Chart("confusion", _("Confusion matrices"), confusion(matrices), note)
 
 
 def _declined(dashboard: Dashboard) -> Iterator[Block]:
@@ -90,8 +58,8 @@ def _declined(dashboard: Dashboard) -> Iterator[Block]:
         for row, found in with_declined_as_wrong(dashboard.analysis).items()
     ]
     if rows:
-        note = _("Leaving those out, as the other tables do, favours a rater who declines the hard cases.")
-        columns = [_("Rater"), _("Cannot assess"), *map(column, MEASURES)]
+        note = _("Leaving those out, as the other tables do, favours whoever declines the hard cases.")
+        columns = [_("Rater or model"), _("Cannot assess"), *map(column, MEASURES)]
         yield table("declined", _("With “cannot assess” counted as wrong"), columns, rows, note)
 
 

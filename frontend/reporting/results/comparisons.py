@@ -8,10 +8,12 @@ from frontend.reporting.blocks import Block, Chart, Column, column, count, figur
 from frontend.reporting.charts.intervals import with_intervals
 from frontend.reporting.numbers import Style
 from frontend.reporting.results.dashboard import Dashboard, why_left_out
+from frontend.reporting.results.grades import why_no_kappa
 from raters.analysis.comparisons import aid_effect, models_against_panel, paired_differences
 from raters.models import Measure
 from raters.stats import AIDED
 from raters.stats.fixed_raters import FEWEST_DISAGREEING, FEWEST_PATIENTS
+from raters.stats.jackknife import KAPPA
 from raters.stats.multi_reader import Contrast
 
 
@@ -26,7 +28,9 @@ def _against_panel(dashboard: Dashboard) -> Iterator[Block]:
         return
     measure = dashboard.analysis.study.measure
     title = _("Model less raters: %(measure)s") % {"measure": Measure(measure).label}
-    differences = [(dashboard.markers[row], each[measure].difference) for row, each in found.items()]
+    differences = [
+        (dashboard.markers[row], each[measure].difference) for row, each in found.items() if measure in each
+    ]
     if spec := with_intervals(differences, title, _style(measure)):
         note = _("A 95% interval that crosses the line cannot tell which is better.")
         yield Chart("model-less-panel", _("Each model against the panel"), spec, note)
@@ -49,7 +53,8 @@ def _against_panel(dashboard: Dashboard) -> Iterator[Block]:
     )
     cut = _("For the AUC, its scores are cut into that rater's grades, since few grades give a lower AUC.")
     note = _with_why_no_p(
-        f"{note} {cut}", (contrast for each in found.values() for contrast in each.values())
+        " ".join([note, cut, *_without_kappa(dashboard)]),
+        (contrast for each in found.values() for contrast in each.values()),
     )
     yield table("panel", _("Models against the panel, in figures"), columns, rows, note)
 
@@ -87,7 +92,13 @@ def _pairs(dashboard: Dashboard) -> Iterator[Block]:
         "The first less the second, on the cases that both rated. Holm’s p is corrected for the pairs in "
         "this table. Like the interval, it also allows for a model's fits and for the models tried."
     )
-    for measure in ("accuracy", "sensitivity", "specificity", "auc"):
+    analysis, measures = dashboard.analysis, ["accuracy", "sensitivity", "specificity", "auc"]
+    graders = set(filter(analysis.panel.gives_grades, analysis.rows))
+    with_grades = [pair for pair in compared if {pair.first, pair.second} <= graders]
+    unfolded = ["accuracy", *[KAPPA] * (dashboard.leads_with_grades or bool(graders & set(analysis.models)))]
+    if with_grades and analysis.panel.compares_grades:
+        measures.insert(0 if dashboard.leads_with_grades else 1, KAPPA)
+    for measure in measures:
         rows = [
             [
                 dashboard.who(pair.first),
@@ -102,24 +113,34 @@ def _pairs(dashboard: Dashboard) -> Iterator[Block]:
                 count(pair.left_out.total),
                 why_left_out(pair.left_out),
             ]
-            for pair in compared
+            for pair in (with_grades if measure == KAPPA else compared)
             for found in [pair.differences[measure]]
         ]
         if measure == "auc":
             difference, test = _("Difference"), Column(_("DeLong’s p"), "delong")
+        elif measure == KAPPA:
+            difference, test = Column(_("Difference"), KAPPA), Column(_("Jackknife p"))
         else:
             difference, test = _("Difference, points"), Column(_("McNemar’s p"), "mcnemar")
         holm = Column(_("Holm’s p"), "holm")
         columns = [_("First"), _("Second"), difference, test, holm, _("Left out"), _("Why")]
         title = _("Pair by pair: %(measure)s") % {"measure": Measure(measure).label}
         cut = _("Against a rater, a model's scores are cut into that rater's grades.")
-        notes = " ".join([note, *[cut] * (measure == "auc" and bool(dashboard.analysis.models))])
-        yield table(f"pairs-{measure}", title, columns, rows, notes, folded=measure != "accuracy")
+        notes = " ".join([note, *[cut] * (measure == "auc" and bool(analysis.models))])
+        if measure == KAPPA:
+            notes = " ".join([notes, _("The weights are quadratic."), *_without_kappa(dashboard)])
+        yield table(f"pairs-{measure}", title, columns, rows, notes, folded=measure not in unfolded)
 
 
 def _contrast(measure: str, found: Contrast, link: str) -> list[object]:
     figures = [figure(one, _style(measure), link) for one in (found.first, found.second, found.difference)]
-    return [column(measure, "" if measure == "auc" else "%").title, *figures, p_value(found.p)]
+    title = column(measure, "%" if Measure(measure).is_share else "").title
+    return [_("Weighted kappa, quadratic weights") if measure == KAPPA else title, *figures, p_value(found.p)]
+
+
+def _without_kappa(dashboard: Dashboard) -> Iterator[str]:
+    if dashboard.analysis.panel.compares_grades:
+        yield from why_no_kappa(dashboard.analysis, dashboard.analysis.models)
 
 
 def _with_why_no_p(note: str, contrasts: Iterable[Contrast]) -> str:
@@ -130,4 +151,4 @@ def _with_why_no_p(note: str, contrasts: Iterable[Contrast]) -> str:
 
 
 def _style(measure: str) -> Style:
-    return "decimal" if measure == "auc" else "percent"
+    return "percent" if Measure(measure).is_share else "decimal"

@@ -20,7 +20,7 @@ from raters.analysis.own_references import own_references
 from raters.analysis.study import Analysis
 from raters.analysis.subgroups import groups
 from raters.filter_queries import ROUNDS, FilterForm, as_query
-from raters.models import Read
+from raters.models import Measure, Read
 from raters.stats import Standard
 from raters.stats.scoreboard import LeftOut
 
@@ -94,6 +94,15 @@ class Dashboard:
         return self.link(**query, show=CASES_BEHIND.get(measure, Outcome.SCORED))
 
     @property
+    def leads_with_grades(self) -> bool:
+        return self.analysis.study.measure == Measure.WEIGHTED_KAPPA
+
+    @property
+    def offers_later_validations(self) -> bool:
+        models = self.analysis.ratings.in_study.values()
+        return self.analysis.filters.with_later_validations or any(one.has_changed_since for one in models)
+
+    @property
     def departures(self) -> list[str]:
         """A label for each way in which this differs from the analysis that was fixed in advance."""
         filters, found = self.analysis.filters, []
@@ -111,7 +120,9 @@ class Dashboard:
             found.append(labelled(label["cost"], f"{filters.miss_cost:g}"))
         if filters.positive:
             found.append(labelled(label["positive"], ", ".join(filters.positive)))
-        return found + [label[name] for name in ("wrong", "unexposed", "shared") if name in dict(self.query)]
+        return found + [
+            label[name] for name in ("wrong", "unexposed", "shared", "later") if name in dict(self.query)
+        ]
 
 
 def why_left_out(left_out: LeftOut) -> str:

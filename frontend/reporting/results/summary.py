@@ -9,6 +9,7 @@ from frontend.reporting.blocks import Block, Chart, Column, column, count, figur
 from frontend.reporting.charts.intervals import forest
 from frontend.reporting.charts.plane import plane
 from frontend.reporting.results.dashboard import Dashboard, why_left_out
+from frontend.reporting.results.grades import kappa_chart
 from frontend.reporting.results.usefulness import baseline_blocks
 from raters.analysis.accuracy import group_scores
 from raters.analysis.cases import Caller, Outcome
@@ -27,7 +28,10 @@ def blocks(dashboard: Dashboard) -> Iterator[Block]:
     analysis = dashboard.analysis
     if analysis.has_standard and analysis.rows:
         everyone: Everyone = [*analysis.scores.items(), *group_scores(analysis).items()]
+        grades, first = kappa_chart(dashboard), dashboard.leads_with_grades
+        yield from grades if first else ()
         yield from _charts(dashboard)
+        yield from () if first else grades
         yield _performance(dashboard, everyone)
         yield _counts(dashboard, everyone)
         yield from baseline_blocks(dashboard)

@@ -52,7 +52,7 @@ def calibration_blocks(dashboard: Dashboard) -> Iterator[Block]:
     rows = [
         [
             dashboard.who(row),
-            Cell(f"{threshold:.3g}", value=threshold),
+            Cell(f"{threshold:.3g}", value=threshold) if analysis.panel.has_scores(row) else Cell("–"),
             figure(found.brier, "fine", link),
             figure(found.calibration_slope, "decimal", link),
             figure(found.calibration_intercept, "decimal", link),

@@ -2,6 +2,7 @@ import { api, ApiError } from "../api";
 import { bindKeys, element, fill, pageConfig, showText } from "../dom";
 import type { SaveState } from "../outbox";
 import { ActiveTime } from "../reading/active-time";
+import { heatOf } from "../reading/aid";
 import { CaseViewer } from "../reading/case-viewer";
 import { AnswerForm } from "../reading/form";
 import { asideKey, openReadOutbox, type Reply, TIMEOUT_MS } from "../reading/reads";
@@ -36,7 +37,7 @@ const answers = (queued: QueuedCase) => ({
   ...form.read(),
   seconds: time.seconds(),
   aided: Boolean(queued.aid),
-  threshold: queued.aid?.threshold,
+  shown: queued.aid?.number,
 });
 const say = (selector: string, textContent: string) => Object.assign(element(selector), { textContent, hidden: false });
 
@@ -55,7 +56,7 @@ function showNext(): void {
   showCaseDetails(current);
   form.fill(draft);
   earlierSeconds = draft?.seconds ?? 0;
-  viewer.show(current.pictures, current.aid?.heatUrls);
+  viewer.show(current.pictures, heatOf(current.aid));
   viewer.focus();
   showControls();
   preloadUpcoming();

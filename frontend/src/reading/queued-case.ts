@@ -1,4 +1,5 @@
 import { element, showText } from "../dom";
+import { type Aid, showAid } from "./aid";
 import type { Picture } from "./case-viewer";
 import type { Draft } from "./form";
 
@@ -13,7 +14,7 @@ export interface QueuedCase {
   clinical: [string, string][];
   draft?: Draft | null;
   awaitsReply?: boolean;
-  aid?: { call: string; threshold?: number; score: number; heatUrls: string[]; firstAnswer?: string | null } | null;
+  aid?: Aid | null;
 }
 
 export const keyOf = ({ id, aid }: QueuedCase) => `${id}.${aid ? "aided" : "unaided"}`;
@@ -24,10 +25,6 @@ export function showCaseDetails({ alias, round, number, total, clinical, aid }: 
   const cell = (tag: string, textContent: string) => Object.assign(document.createElement(tag), { textContent });
   element("#clinical").replaceChildren(...clinical.flatMap(([name, value]) => [cell("dt", name), cell("dd", value)]));
   document.querySelector("#aid")?.toggleAttribute("hidden", !aid);
-  if (aid) {
-    showText("#aid-call", { call: aid.call, score: aid.score.toFixed(2) });
-    showText("#aid-first", { answer: aid.firstAnswer ?? "" });
-    element("#aid-first").hidden = !aid.firstAnswer;
-  }
+  if (aid) showAid(aid);
   element(".stage-panel").scrollTo(0, 0);
 }

@@ -24,6 +24,8 @@ class Alike(NamedTuple):
     grade: str
     exposure: str
     threshold: float | None
+    shown_grade: str
+    withheld: bool
     read_import: int | None
     reads: int
 
@@ -42,7 +44,9 @@ class ReadsHere:
     knew: int
     after_access: int
     repeats: int
-    aided_by_threshold: list[tuple[float | None, int]]
+    aided_by_threshold: list[tuple[float | None, int]]  # of those that were shown a call
+    aided_with_grade: int
+    aided_without_call: int
 
 
 @dataclass(frozen=True)
@@ -118,7 +122,7 @@ def analysed_reads(analysis: Analysis) -> QuerySet[Read]:
 def reads_made(analysis: Analysis) -> list[Alike]:
     keys = [f"assignment__{name}" for name in ("rater", "round__number", "repeat")]
     rows = analysed_reads(analysis).values_list(
-        *keys, "aided", "grade", "exposure", "aid_threshold", "read_import"
+        *keys, "aided", "grade", "exposure", "aid_threshold", "aid_grade", "aid_withheld", "read_import"
     )
     return [Alike._make(row) for row in rows.annotate(reads=Count("pk"))]
 
@@ -163,7 +167,7 @@ def _here(analysis: Analysis, made: list[Alike], unblinded: set[int], imports: l
     knew = _total(one for one in of_blinded if one.exposure)
     aided: Counter[float | None] = Counter()
     for one in made:
-        aided[one.threshold] += one.reads * one.aided
+        aided[one.threshold] += one.reads * (one.aided and not one.withheld)
     return ReadsHere(
         reads=_total(made),
         raters=len({one.rater for one in made}),
@@ -173,6 +177,8 @@ def _here(analysis: Analysis, made: list[Alike], unblinded: set[int], imports: l
         after_access=_after_access(analysis, imports),
         repeats=_total(one for one in made if one.repeat),
         aided_by_threshold=sorted((+aided).items(), key=lambda pair: pair[0] or 0),
+        aided_with_grade=_total(one for one in made if one.shown_grade),
+        aided_without_call=_total(one for one in made if one.withheld),
     )
 
 

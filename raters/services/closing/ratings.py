@@ -1,21 +1,20 @@
 """The ratings table of a study, from its reads and from models' held-out predictions."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
 from classifier.metrics import Folds
 from classifier.models import Predictor
-from classifier.plans.votes import is_positive
+from classifier.plans.outputs import Output
 from classifier.services.predictors.origins import provider_of
 from oralsite.projects.models import User
 from raters.models import Ruling, Study, StudyCase, StudyRater
 from raters.services.closing.visibility import visible_reads
 from raters.services.design.comparison import count_models_tried, models_tried_when_named
+from raters.services.design.model_calls import ModelInStudy, threshold_in
 from raters.stats import AIDED, UNAIDED, Call, Kind, Rating, RatingsTable, Unit
-
-CALLS = (Call.NEGATIVE, Call.POSITIVE)
 
 
 @dataclass(frozen=True)
@@ -27,11 +26,7 @@ class StudyRatings:
     raters: Mapping[str, StudyRater]
     models: Mapping[str, Predictor]
     thresholds: Mapping[str, float]
-
-
-def threshold_in(study: Study, model: Predictor) -> float:
-    frozen = study.threshold if model.pk == study.model_id else None
-    return model.threshold if frozen is None else frozen
+    in_study: Mapping[str, ModelInStudy]
 
 
 def study_ratings(
@@ -43,6 +38,7 @@ def study_ratings(
     positive: Sequence[str] = (),
     miss_cost: float | None = None,
     without_exposed: bool = False,
+    later: bool = False,
     anonymous: bool = False,
 ) -> StudyRatings:
     """`positive` and `miss_cost` replace what was frozen. Practice and excluded cases are never in it."""
@@ -86,16 +82,12 @@ def study_ratings(
         for entry, rater, pk, repeat, aided, grade, seconds, ticks in answers
         if entry in keys
     ]
-    unit_ids = [(keys[entry.pk], entry.unit_id) for entry in entries]
+    in_study = {name: ModelInStudy(study, one, positive, later=later) for name, one in model_named.items()}
     folds = {}
-    for name, model in model_named.items():
-        scores, fits = provider_of(model).scores(study.unit), provider_of(model).folds(study.unit)
-        folds[name] = Folds.of(fits.get(unit) for _key, unit in unit_ids)
-        rows += [
-            Rating(key, name, CALLS[is_positive(score, thresholds[name])], score)
-            for key, unit in unit_ids
-            if (score := scores.get(unit)) is not None
-        ]
+    for name, own in in_study.items():
+        fits = own.provider.folds(study.unit)
+        folds[name] = Folds.of(fits.get(entry.unit_id) for entry in entries)
+        rows += _predictions(name, own, thresholds[name], entries)
     kinds = dict.fromkeys(name_of.values(), Kind.HUMAN) | dict.fromkeys(model_named, Kind.MODEL)
     table = RatingsTable(
         _units(study, entries),
@@ -106,8 +98,25 @@ def study_ratings(
         study.checklist,
         folds=folds,
         tried=_tried(study, model_named),
+        own_scale={name for name, own in in_study.items() if own.provider.output is Output.SCORE},
     )
-    return StudyRatings(table, entries, dict(zip(names, raters, strict=False)), model_named, thresholds)
+    return StudyRatings(
+        table, entries, dict(zip(names, raters, strict=False)), model_named, thresholds, in_study
+    )
+
+
+def _predictions(
+    name: str, own: ModelInStudy, threshold: float, entries: list[StudyCase]
+) -> Iterator[Rating]:
+    scores = own.provider.scores(own.study.unit)
+    probabilities = own.provider.probabilities(own.study.unit) if own.model.grades else {}
+    for entry in (one for one in entries if one.unit_id in scores):
+        call = own.call(scores[entry.unit_id], probabilities.get(entry.unit_id), threshold)
+        said = call.grade if call.grade and not own.why_ungraded else Call(call.positive)
+        if entry.unit_id in own.withheld:
+            yield Rating(str(entry.pk), name, None)
+        else:
+            yield Rating(str(entry.pk), name, said, call.score, probabilities=call.probabilities)
 
 
 def _tried(study: Study, models: Mapping[str, Predictor]) -> dict[str, int]:

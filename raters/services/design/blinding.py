@@ -79,5 +79,7 @@ def _practised() -> QuerySet[Assignment]:
 
 
 def _helped_elsewhere(study: Study) -> QuerySet[Assignment]:
-    aided = Assignment.objects.filter(rater__study__project=study.project_id, reads__aided=True)
+    aided = Assignment.objects.filter(
+        rater__study__project=study.project_id, reads__aided=True, reads__aid_withheld=False
+    )
     return aided.exclude(rater__study=study).order_by()

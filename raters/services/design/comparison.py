@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
 
+from classifier.plans.outputs import Output
 from classifier.services.evaluation.tried import models_tried
+from classifier.services.predictors.origins import provider_of
 from raters.models import Study
 
 
@@ -19,6 +21,7 @@ class FixedComparison:
     measure: str
     margin: float | None
     positive: list[str]
+    calls_only: bool = False  # the model gives no scores, so its threshold means nothing
 
     @classmethod
     def of(cls, study: Study) -> Self:
@@ -31,6 +34,7 @@ class FixedComparison:
             study.measure,
             study.margin,
             study.positive,
+            study.model is not None and provider_of(study.model).output is Output.CALL,
         )
 
 

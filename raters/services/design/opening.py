@@ -6,7 +6,6 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from classifier.services.predictors.origins import provider_of
 from oralsite.projects import audit
 from oralsite.projects.models import User
 from oralsite.refusal import Refusal
@@ -17,6 +16,7 @@ from raters.services.design.blinding import mark_unblinded
 from raters.services.design.comparison import count_models_tried
 from raters.services.design.drafts import require_draft, validate_design
 from raters.services.design.enrolment import possible_raters
+from raters.services.design.model_calls import ModelInStudy, coverage_of
 from raters.services.design.snapshot import take_snapshot
 
 
@@ -50,9 +50,12 @@ def planned_rounds(study: Study) -> list[Round]:
 
 def comparison_obstacles(study: Study) -> Iterator[str]:
     if study.model and study.comparison == Comparison.MODEL:
-        scorable = provider_of(study.model).scorable(study.unit)
-        if not any(entry.unit_id in scorable for entry in study.cases.scored()):
+        own = ModelInStudy(study, study.model)
+        scorable = {entry.unit_id for entry in study.cases.scored()} & own.provider.scorable(study.unit)
+        if not scorable:
             yield _("The model judges none of these cases, images or regions, so it cannot be compared.")
+        elif scorable <= own.withheld:
+            yield _("The model withholds its call on all these cases, so it cannot be compared.")
 
 
 def obstacles(study: Study) -> Iterator[str]:
@@ -66,17 +69,16 @@ def obstacles(study: Study) -> Iterator[str]:
             yield _("%(name)s is confined to a site that has none of these cases.") % {"name": rater}
     if (study.raters_per_case or 0) > len(raters):
         yield _("Each case is to have more raters than the study has.")
-    if study.aid != Aid.NONE and not _is_scored(study):
-        yield _(
-            "The model has no held-out prediction for these cases, so it cannot help. "
-            "For locked patients, test the model on them first."
-        )
+    if study.aid != Aid.NONE and study.model:
+        # Not from the draft's snapshot: the model may have been tested or validated since.
+        coverage = coverage_of(study, study.model)
+        if not coverage.scored:
+            yield _(
+                "The model has no held-out prediction for these cases, so it cannot help. "
+                "Validate it on them first. For locked patients, test it on them."
+            )
+        elif coverage.unfamiliar == coverage.scored:
+            yield _("All these cases are unfamiliar to the model, so it would give the raters no call.")
     yield from comparison_obstacles(study)
     if study.repeats and study.aid == Aid.AFTER and study.unaided_rounds == 1:
         yield _("Hidden repeats need a round without the model's help. Add a round, or drop the repeats.")
-
-
-def _is_scored(study: Study) -> bool:
-    """Not from the draft's snapshot: the model may have been tested on the locked patients since."""
-    scores = provider_of(study.model).scores(study.unit) if study.model else {}
-    return any(entry.unit_id in scores for entry in study.cases.scored())

@@ -22,7 +22,9 @@ def take_snapshot(study: Study) -> None:
     """Of a draft, in place of the one before."""
     chosen = choose(study)
     study.flow = chosen.flow
-    study.reference_scale, study.reference_positive = study.project.scale, study.project.positive
+    study.reference_scale = study.project.scale
+    if study.references_are_grades or not study.reference_positive:
+        study.reference_positive = study.project.positive
     study.cases.all().delete()
     add_entries(study, chosen.scored)
     add_entries(study, chosen.practice, practice=True)
@@ -31,7 +33,8 @@ def take_snapshot(study: Study) -> None:
 def add_entries(study: Study, chosen: Sequence[Candidate], *, practice: bool = False) -> list[StudyCase]:
     cases = Case.objects.select_related("patient").in_bulk({one.case for one in chosen})
     aiding = chosen and not practice and study.aid != Aid.NONE
-    scores = provider_of(study.model).scores(study.unit) if aiding and study.model else {}
+    aid = provider_of(study.model) if aiding and study.model else None
+    scores, probabilities = (aid.scores(study.unit), aid.probabilities(study.unit)) if aid else ({}, {})
     numbers = dict(study.cases.values_list("case__patient", "patient_number"))
     newcomers = dict.fromkeys(one.patient for one in chosen if one.patient not in numbers)
     numbers |= {patient: n for n, patient in enumerate(newcomers, start=max(numbers.values(), default=0) + 1)}
@@ -50,6 +53,7 @@ def add_entries(study: Study, chosen: Sequence[Candidate], *, practice: bool = F
             patient_number=numbers[one.patient],
             traits=clinical.values_of(case, clinical.TRAITS),
             aid_score=scores.get(one.region or one.image or one.case),
+            aid_probabilities=probabilities.get(one.region or one.image or one.case),
             practice=practice,
             added_at=added_at,
         )

@@ -8,10 +8,10 @@ from django.utils.translation import gettext as _
 
 from annotations.services.records.viewer_source import viewer_source
 from raters import clinical
-from raters.models import Assignment, StudyCase, StudyRater
+from raters.models import Aid, Assignment, StudyCase, StudyRater
 from raters.models.reads import Assignments
 from raters.services.design.assigning import assign_next_round
-from raters.services.reading.shown_calls import note_call_sent
+from raters.services.reading.shown_calls import AidingModel, note_sent
 
 LOOKAHEAD = 4
 
@@ -43,13 +43,14 @@ def queue_of(rater: StudyRater) -> list[dict[str, Any]]:
         return []
     current = own.filter(round=upcoming[0].round, study_case__exclusion_reason="")
     done, total = current.filter(done=True).count(), current.count()
+    model = AidingModel(upcoming[0].study_case.study) if upcoming[0].round.aid != Aid.NONE else None
     return [
-        _queued_case(one) | {"number": number, "total": total}
+        _queued_case(one, model) | {"number": number, "total": total}
         for number, one in enumerate((one for one in upcoming if one.round == upcoming[0].round), done + 1)
     ]
 
 
-def _queued_case(assignment: Assignment) -> dict[str, Any]:
+def _queued_case(assignment: Assignment, model: AidingModel | None) -> dict[str, Any]:
     entry, aided = assignment.study_case, assignment.is_aided_now
     pictures = pictures_of(entry, assignment)
     return {
@@ -61,20 +62,14 @@ def _queued_case(assignment: Assignment) -> dict[str, Any]:
         "draft": assignment.draft,
         # The server has something to say to this answer, so the page must wait for it.
         "awaitsReply": entry.practice or aided != assignment.steps[-1],
-        "aid": _aid(assignment, len(pictures)) if aided else None,
+        "aid": _aid(assignment, model, len(pictures)) if aided and model else None,
     }
 
 
-def aid_call(entry: StudyCase) -> str:
-    return _("Positive") if entry.aid_positive else _("Negative")
-
-
-def _aid(assignment: Assignment, pictures: int) -> dict[str, Any]:
-    first = assignment.reads.first()
-    return {
-        "call": aid_call(assignment.study_case),
-        "threshold": note_call_sent(assignment),
-        "score": round(assignment.study_case.aid_score or 0, 2),
-        "heatUrls": [reverse("api-reading-heat", args=[assignment.pk, place]) for place in range(pictures)],
+def _aid(assignment: Assignment, model: AidingModel, pictures: int) -> dict[str, Any]:
+    first, given = assignment.reads.first(), model.help_with(assignment.study_case)
+    heat = [reverse("api-reading-heat", args=[assignment.pk, place]) for place in range(pictures)]
+    return model.on_page(given, heat) | {
+        "number": note_sent(assignment, given),
         "firstAnswer": first and (first.grade or _("Cannot assess")),
     }

@@ -10,7 +10,7 @@ from raters.models import Assignment, Confidence, LateAnswer, Read, Study
 from raters.services.design.blinding import exposure_of, record_references_shown
 from raters.services.design.locking import lock
 from raters.services.reading.late_answers import keep_late, told_as_late, why_over
-from raters.services.reading.shown_calls import call_shown
+from raters.services.reading.shown_calls import help_shown
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Answers:
     seconds: float | None = None
     aided: bool = False
     threshold: float | None = None  # of the model's call that was on screen
+    shown: int | None = None  # the number of the help that was on screen, which says more than its threshold
 
 
 class TooLate(Refusal):
@@ -60,7 +61,7 @@ def _store(assignment: Assignment, answers: Answers) -> Read | LateAnswer:
         exposure=exposure_of(assignment),
         submitted_at=timezone.now(),
         **said,
-        **(call_shown(assignment, answers.threshold) if answers.aided else {}),
+        **(help_shown(assignment, answers.shown, answers.threshold) if answers.aided else {}),
     )
     Assignment.objects.filter(pk=assignment.pk).update(draft=None, done=answers.aided == assignment.steps[-1])
     if rater and assignment.study_case.practice:

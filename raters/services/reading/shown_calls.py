@@ -1,31 +1,84 @@
-"""The model's call as an aided rater is shown it. An amendment can move the threshold between two reads."""
+"""The model's help as a rater is shown it, and the record of that. It can change between two reads."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, cast
 
 from django.utils.translation import gettext as _
 
-from classifier.plans.votes import is_positive
+from classifier.models import Predictor
 from oralsite.refusal import Refusal
-from raters.models import Assignment
+from raters.models import Assignment, Study, StudyCase
+from raters.services.design.model_calls import ModelInStudy, threshold_in
 
 
-def note_call_sent(assignment: Assignment) -> float | None:
-    """Before its call goes to the rater. Returns the threshold that the call is made at."""
-    threshold = assignment.study_case.study.threshold
-    if assignment.aid_threshold != threshold:
-        Assignment.objects.filter(pk=assignment.pk).update(aid_threshold=threshold)
-    return threshold
+@dataclass(frozen=True)
+class Help:
+    """An aided read's fields, less their `aid_`. Where the call is `withheld`, all else is empty."""
+
+    withheld: bool = False
+    positive: bool | None = None
+    threshold: float | None = None
+    score: float | None = None
+    grade: str = ""
+    probabilities: dict[str, float] | None = None
 
 
-def call_shown(assignment: Assignment, threshold: float | None = None) -> dict[str, float | bool]:
-    """An aided read's fields. A page loads cases ahead, so it says itself which `threshold` it showed."""
+class AidingModel(ModelInStudy):
+    """The model of a study with an aided round."""
+
+    def __init__(self, study: Study) -> None:
+        super().__init__(study, cast(Predictor, study.model))
+
+    def withholds(self, entry: StudyCase) -> bool:
+        return entry.unit_id in self.unfamiliar
+
+    def help_with(self, entry: StudyCase, threshold: float | None = None) -> Help:
+        if self.withholds(entry):
+            return Help(withheld=True)
+        threshold = threshold_in(self.study, self.model) if threshold is None else threshold
+        call = self.call(entry.aid_score or 0, entry.aid_probabilities, threshold)
+        return Help(False, call.positive, threshold, call.score, call.grade or "", call.probabilities)
+
+    def on_page(self, given: Help, heat_urls: list[str]) -> dict[str, Any]:
+        side = None if given.withheld else _("Positive") if given.positive else _("Negative")
+        return {
+            "withheld": given.withheld,
+            "call": given.grade or side,
+            "grade": given.grade or None,
+            "side": side,
+            "sideGrades": side and self.target.side(bool(given.positive)),
+            "threshold": given.threshold,
+            "score": None if given.score is None else round(given.score, 3),
+            "probabilities": [[name, round(one, 2)] for name, one in (given.probabilities or {}).items()],
+            "heatUrls": heat_urls if side and self.provider.has_heat_maps else [],
+        }
+
+
+def note_sent(assignment: Assignment, given: Help) -> int:
+    """Before it goes to the rater. Returns the number by which their answer can name it."""
+    sent = assignment.aids_sent or []
+    if sent[-1:] != [asdict(given)]:
+        sent = assignment.aids_sent = [*sent, asdict(given)]
+        assignment.save(update_fields=["aids_sent"])
+    return len(sent) - 1
+
+
+def help_shown(assignment: Assignment, shown: int | None, threshold: float | None) -> dict[str, Any]:
+    """An aided read's fields. A page loads cases ahead, so it says itself which help it showed."""
+    sent = Assignment.objects.values_list("aids_sent", flat=True).get(pk=assignment.pk) or []
+    if shown is not None and not 0 <= shown < len(sent):
+        raise Refusal(_("That help was never sent for this case. Reload the page."))
+    fitting = (
+        [one for one in sent if threshold in (None, one["threshold"])] if shown is None else [sent[shown]]
+    )
+    given = fitting[-1] if fitting else asdict(_unsent(assignment, threshold))
+    return {f"aid_{name}": value for name, value in given.items()}
+
+
+def _unsent(assignment: Assignment, threshold: float | None) -> Help:
     study = assignment.rater.study
-    if threshold is None:
-        sent = Assignment.objects.values_list("aid_threshold", flat=True).get(pk=assignment.pk)
-        threshold = study.threshold if sent is None else sent
-    elif threshold != study.threshold and not any(
+    if threshold not in (None, study.threshold) and not any(
         one.before and one.before["threshold"] == threshold for one in study.amendments.all()
     ):
         raise Refusal(_("The study never had that threshold. Reload the page."))
-    return {
-        "aid_threshold": threshold or 0,
-        "aid_positive": is_positive(assignment.study_case.aid_score or 0, threshold or 0),
-    }
+    return AidingModel(study).help_with(assignment.study_case, threshold)

@@ -1,7 +1,7 @@
 import pytest
 
 from classifier.metrics.agreement.weights import Weights
-from raters.analysis import accuracy, comparisons, variability
+from raters.analysis import accuracy, comparisons, grades, variability
 from raters.analysis.accuracy import GroupCall
 from raters.analysis.cases import CaseFilter, Outcome, matching_places
 from raters.analysis.filters import Filters
@@ -19,7 +19,7 @@ def analysis(study):
 
 
 def test_accuracy_by_side_by_site_and_with_declined_reads(analysis):
-    assert accuracy.confusions(analysis)[0].counts.tolist() == [[2, 1], [0, 2]]
+    assert grades.confusions(analysis)[0].counts.tolist() == [[2, 1], [0, 2]]
     assert {site.name: rows[1].counts.fn for site, rows in accuracy.by_site(analysis).items()} == {
         "North": 1,
         "South": 0,

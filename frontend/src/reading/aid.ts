@@ -1,0 +1,44 @@
+import { element, showText } from "../dom";
+
+/** As raters/services/reading/shown_calls.py writes it. Where the call is `withheld`, there is nothing else. */
+export interface Aid {
+  withheld: boolean;
+  grade: string | null;
+  side: string | null;
+  sideGrades: string | null;
+  score: number | null;
+  threshold: number | null;
+  probabilities: [string, number][];
+  heatUrls: string[];
+  number?: number;
+  firstAnswer?: string | null;
+}
+
+export const heatOf = (aid?: Aid | null) => (aid?.heatUrls.length ? aid.heatUrls : undefined);
+
+function show(selector: string, values: Record<string, string | number> | false): void {
+  element(selector).hidden = !values;
+  showText(selector, values || {});
+  if (!values) element(selector).textContent = "";
+}
+
+/** Fills reading/_aid.html. */
+export function showAid({ withheld, grade, side, sideGrades, score, threshold, probabilities, ...aid }: Aid): void {
+  element("#aid-withheld").hidden = !withheld;
+  show("#aid-call", !withheld && { call: grade ?? side! });
+  show("#aid-grade-side", grade !== null && { side: side! });
+  show("#aid-side-grades", !withheld && grade === null && { grades: sideGrades! });
+  show("#aid-score", score !== null && { score, threshold: Number(threshold!.toPrecision(3)) });
+  element("#aid-probabilities").hidden = !probabilities.length;
+  element("#aid-probabilities tbody").replaceChildren(...probabilities.map(probabilityRow));
+  show("#aid-first", Boolean(aid.firstAnswer) && { answer: aid.firstAnswer! });
+  element("#heat-controls").hidden = !aid.heatUrls.length;
+}
+
+function probabilityRow([grade, value]: [string, number]): HTMLElement {
+  const row = document.createElement("tr");
+  row.insertCell().textContent = grade;
+  row.insertCell().append(Object.assign(document.createElement("progress"), { value, ariaHidden: "true" }));
+  row.insertCell().textContent = `${Math.round(100 * value)}%`;
+  return row;
+}
