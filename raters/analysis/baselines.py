@@ -39,11 +39,12 @@ def baselines(analysis: Analysis) -> dict[int, dict[Learner, Baseline]]:
     return {
         row: {
             learner: _baseline(analysis, row, [scores.get(entry.unit_id) for entry in analysis.entries])
-            for learner, scores in provider_of(analysis.model_in(row)).baselines(unit).items()
+            for learner, scores in own.provider.baselines(unit).items()
         }
         for row in analysis.models
+        for own in [analysis.ratings.in_study[analysis.panel.names[row]]]
         # A baseline was fitted to the sides that its model was made for.
-        if not analysis.ratings.in_study[analysis.panel.names[row]].is_regrouped
+        if not own.is_regrouped
     }
 
 

@@ -21,6 +21,10 @@ def caveats(analysis: Analysis) -> Iterator[str]:
     yield from about_scoring(analysis.panel)
     yield from _about_training(analysis)
     yield from about_calls(analysis)
+    if any(one.has_changed_since for one in analysis.ratings.in_study.values()):
+        yield _(
+            "The dashboard's filters can include what came after the closing. That result is exploratory."
+        )
     yield from predicted_late(analysis)
     yield from models_tried(analysis)
     yield from _short_cuts(analysis)

@@ -9,9 +9,12 @@ from classifier.metrics import Estimate
 from classifier.metrics.calibration import brier_score, calibration_intercept, calibration_slope
 from classifier.metrics.net_benefit import ONE_CLASS, THRESHOLDS, net_benefit
 from classifier.metrics.proportion import Proportion
+from oralsite.translation import gettext_noop
 from raters.stats.panel import Panel
 
 UNBOUNDED = (-math.inf, math.inf)
+
+NO_PROBABILITIES = gettext_noop("It gave no probabilities for these cases.")
 
 DecisionCurve = dict[float, Estimate]  # net benefit by threshold
 
@@ -24,7 +27,8 @@ class Calibration:
 
 
 def calibration(panel: Panel, row: int) -> Calibration:
-    """Of a row that `has_probabilities`."""
+    if not panel.has_probabilities(row):
+        return Calibration(*[Estimate.undefined(NO_PROBABILITIES)] * 3)
     truth = panel.truth(row)
     units = (truth >= 0) & (panel.calls[row] >= 0)
     columns = truth[units] == 1, panel.scores[row][units], panel.clusters(units)

@@ -1,21 +1,18 @@
 """A project of five grades, and models of each origin whose predictions are given."""
 
-import numpy as np
 from django.utils import timezone
 
 from classifier.models import (
     AcceptedSite,
     Dataset,
-    ImportedModel,
-    Origin,
     Prediction,
     Predictor,
     Sample,
     Validation,
 )
-from classifier.plans.outputs import Output
 from classifier.services.datasets.cohort import freeze_cohort
 from oralsite.projects.scales import TEMPLATES
+from tests.classifier.sheets import import_sheet, sheet_of
 from tests.raters.studies import add_model
 
 GRADES = list(TEMPLATES["who"].grades)
@@ -71,30 +68,7 @@ def accept(validation, site):
     )
 
 
-def add_imported_model(project, said, output, *, name="Vendor", threshold=0.5):
-    """For each case a grade, if it gives calls, or else a score."""
-    calls = output is Output.CALL
-    model = ImportedModel.objects.create(
-        project=project,
-        name=name,
-        origin=Origin.IMPORTED,
-        threshold=threshold,
-        unit="case",
-        scale=project.scale,
-        positive=project.positive,
-        grades=GRADES * calls,
-        columns={},
-        output=output,
-        aggregation="median",
-        threshold_source="given",
-        left_out={},
-    )
-    for case, one in said.items():
-        model.rows.create(
-            case=case,
-            score=one != NONE if calls else one,
-            probabilities=np.eye(5)[GRADES.index(one)].tolist() if calls else None,
-            reference=case.reference,
-            site=case.patient.site,
-        )
-    return model
+def add_imported_model(project, said, header, name="Vendor", **choices):
+    return import_sheet(
+        project, sheet_of(said, *said.values(), header=header), name=name, choices=choices
+    ).model

@@ -27,7 +27,7 @@ def sentences(history: History) -> Iterator[str]:
             "call, score or heat map (reads: %(aided_without_call)d). These count as aided reads."
         ) % vars(here)
     if unscored := sum(entry.aid_score is None for entry in history.analysis.ratings.entries):
-        yield _("The model could not help with cases that lack a held-out prediction (n = %(count)d).") % {
+        yield _("The model could not help with cases that lack a prediction (n = %(count)d).") % {
             "count": unscored
         }
 

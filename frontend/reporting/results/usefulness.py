@@ -54,8 +54,7 @@ def calibration_blocks(dashboard: Dashboard) -> Iterator[Block]:
             dashboard.who(row),
             Cell(f"{threshold:.3g}", value=threshold) if analysis.panel.has_scores(row) else Cell("–"),
             figure(found.brier, "fine", link),
-            figure(found.calibration_slope, "decimal", link),
-            figure(found.calibration_intercept, "decimal", link),
+            *(figure(one, "decimal", link) for one in (found.calibration_slope, found.calibration_intercept)),
         ]
         for row in analysis.models
         for found in [calibration(analysis.panel, row)]

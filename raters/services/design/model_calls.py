@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
-from datetime import datetime
 from functools import cached_property
 from typing import Any
 
@@ -17,6 +16,7 @@ from classifier.plans.votes import is_positive
 from classifier.services.predictors.origins import provider_of
 from classifier.services.predictors.provider import Basis
 from raters.models import Study
+from raters.services.design.providers import provider_in
 
 TWO_SIDES = gettext_noop("This model only tells positive from negative, and gives no grades.")
 OTHER_GRADES = gettext_noop("This model has grades that are not on the study's form.")
@@ -52,7 +52,7 @@ class ModelInStudy:
         self, study: Study, model: Predictor, positive: Sequence[str] = (), *, later: bool = False
     ) -> None:
         self.study, self.model, self.positive = study, model, positive or study.positive
-        self.provider = provider_of(model).as_of(None if later else _frozen_at(study, model))
+        self.provider = provider_of(model) if later else provider_in(study, model)
         self.target = _on_the_scale_of(study, model, positive)
 
     @property
@@ -105,19 +105,6 @@ class ModelInStudy:
         on_these = self.model.validations.filter(dataset__samples__case__in=self.study.cases.values("case"))
         accepted = Q(acceptances__created_at__gt=at) | Q(acceptances__revoked_at__gt=at)
         return on_these.filter(Q(finished_at__gt=at) | accepted).exists()
-
-
-def _frozen_at(study: Study, model: Predictor) -> datetime | None:
-    """The closing. A model without a score on these cases by then counts as of the first that it got."""
-    if not study.closed_at:
-        return None
-    later = model.validations.finished().filter(finished_at__gt=study.closed_at)
-    if times := list(later.values_list("finished_at", flat=True)):
-        units = {entry.unit_id for entry in study.cases.scored()}
-        for at in (study.closed_at, *times):
-            if not units.isdisjoint(provider_of(model).as_of(at).scores(study.unit)):
-                return at
-    return study.closed_at
 
 
 def _on_the_scale_of(study: Study, model: Predictor, positive: Sequence[str]) -> Predictor:

@@ -10,7 +10,6 @@ from django.urls import reverse
 from sklearn.metrics import cohen_kappa_score
 
 from classifier.models import Predictor
-from classifier.plans.outputs import Output
 from frontend.reporting.results.dashboard import Dashboard
 from frontend.reporting.results.sections import SECTIONS, blocks_of
 from oralsite.refusal import Refusal
@@ -68,8 +67,8 @@ def reads(rater, other):
 
 
 def test_models_of_each_kind_stand_beside_the_raters(project, cases, model, reads, lead, as_user, tmp_path):
-    add_imported_model(project, dict(zip(cases, BEN, strict=True)), Output.CALL, name="Grader")
-    add_imported_model(project, dict(zip(cases, range(10), strict=True)), Output.SCORE, threshold=3)
+    add_imported_model(project, dict(zip(cases, BEN, strict=True)), "predicted grade", name="Grader")
+    add_imported_model(project, dict(zip(cases, range(10), strict=True)), "score", threshold=3)
     add_model(project, dict.fromkeys(cases, 0.7))
     study = closed_study(project, reads, model=model, margin=10, **ON_KAPPA)
     analysis = Analysis(study, Filters())
@@ -83,7 +82,8 @@ def test_models_of_each_kind_stand_beside_the_raters(project, cases, model, read
 
     blocks = {one.key: one for name in SECTIONS for one in blocks_of(Dashboard(analysis), name)}
     table = {row[0].text: row for row in blocks["weighted-kappa"].rows}
-    assert table["Ordinal"][2].value.value == pytest.approx(kappas[2] - (kappas[0] + kappas[1]) / 2)
+    gap = kappas[2] - (kappas[0] + kappas[1]) / 2
+    assert table["Ordinal"][2].value.value == pytest.approx(gap)
     assert "only tells positive from negative" in table["Probe"][1].detail
     assert "“Vendor” has no weighted kappa" in blocks["grades"].note
     pairs = {(row[0].text, row[1].text): row[2].value.value for row in blocks["pairs-weighted_kappa"].rows}
@@ -91,7 +91,9 @@ def test_models_of_each_kind_stand_beside_the_raters(project, cases, model, read
 
     report = Report(study)
     assert report.headline.primary
-    assert report.headline.sentence.startswith("Weighted kappa: “Ordinal” scored 0.15 above the 2 raters")
+    assert report.headline.sentence.startswith(
+        f"Weighted kappa: “Ordinal” scored {gap:.2f} above the 2 raters"
+    )
     assert "at a margin of 0.1 in kappa" in report.headline.detail
     assert "Its measure was Cohen's kappa on the grades, with quadratic weights." in report.methods
 

@@ -3,7 +3,6 @@
 import pytest
 from django.urls import reverse
 
-from classifier.plans.outputs import Output
 from oralsite.refusal import Refusal
 from raters.models import Aid, Read
 from raters.services.closing.close import close_study
@@ -89,7 +88,9 @@ def test_a_model_of_two_sides_names_no_grade(project, cases, rater, as_user):
 
 
 def test_an_imported_grade_comes_without_a_score_or_a_heat_map(project, cases, rater, as_user):
-    aided = AidedRound(add_imported_model(project, {cases[1]: SEVERE}, Output.CALL), rater, as_user(rater))
+    aided = AidedRound(
+        add_imported_model(project, {cases[1]: SEVERE}, "predicted grade"), rater, as_user(rater)
+    )
     [given] = aided.helps()
     assert [given[key] for key in ("call", "score", "probabilities", "heatUrls")] == [SEVERE, None, [], []]
     aided.answer(0)
