@@ -15,6 +15,7 @@ from classifier.plans.domain import Caution, Domain
 from classifier.plans.results import Comparison
 from classifier.services.datasets.declarations import declaration_in_words
 from classifier.services.evaluation.best_of import best_of
+from classifier.services.evaluation.by_grade import cohort_by_grade
 from classifier.services.evaluation.calls import UnitCall, performance_of
 from classifier.services.evaluation.figures import learners_in
 from classifier.services.predictors.origins import require_fit
@@ -112,13 +113,14 @@ class Summary:
     def as_json(self) -> dict[str, Any]:
         """Each unit has the keys that it has for a training."""
         cohort = self.cohort
-        accepted = accepted_sites(cohort.predictor)
+        accepted, graded = accepted_sites(cohort.predictor), cohort_by_grade(cohort, cohort.point.threshold)
         document = self.cases.as_json() | {
             "unit": cohort.unit,
             "familiarity_checked": self.is_checked,
             "sites": {
                 site.name: one.as_json() | {"accepted": site.pk in accepted} for site, one in self.sites
             },
+            "by_grade": graded and graded.as_json(),
             "cautions": list(self.cautions()),
         }
         for unit, comparison in cohort.results(cohort.point.threshold).units.items():
