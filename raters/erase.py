@@ -38,9 +38,8 @@ def why_validation_kept(validation: Validation) -> str:
     resting = Q(state=StudyState.OPEN, model=model) | Q(state=StudyState.CLOSED)
     studies = Study.objects.filter(resting, cases__case__in=validation.dataset.cohort.values("case"))
     for study in studies.distinct():
-        provider = provider_in(study, model)
-        sources = provider.sources(study.unit)
+        sources = provider_in(study, model).sources(study.unit)
         used = {sources[one.unit_id].validation for one in study.cases.all() if one.unit_id in sources}
-        if validation in used and (study.model_id == model.pk or provider.at):
+        if validation in used:
             return _("The study “%(name)s” uses the predictions of this validation.") % {"name": study}
     return ""

@@ -182,6 +182,7 @@ class Migration(migrations.Migration):
                     "distance",
                     models.FloatField(help_text="Over 1 is unfamiliar. Empty without the check.", null=True),
                 ),
+                ("site_distance", models.FloatField(help_text="From the images on which its site was accepted, if it was by then.", null=True)),
                 (
                     "nearest",
                     models.ManyToManyField(

@@ -95,6 +95,9 @@ class ValidationScore(models.Model):
     evidence = models.BinaryField(null=True, help_text="The heat map over the sample's window.")
     colour = models.FloatField(null=True, help_text="The colour-only baseline's score, where there is one.")
     distance = models.FloatField(null=True, help_text="Over 1 is unfamiliar. Empty without the check.")
+    site_distance = models.FloatField(
+        null=True, help_text="From the images on which its site was accepted, if it was by then."
+    )
     nearest = models.ManyToManyField(
         Sample, related_name="+", help_text="Training samples, on the first sample of an unfamiliar image."
     )

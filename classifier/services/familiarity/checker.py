@@ -59,10 +59,21 @@ class Checker:
             return Verdict(distance, accepted=True)
         return Verdict(distance, nearest=self._nearest(features))
 
+    def site_distances(self, samples: Sequence[Sample], site: int) -> list[float | None]:
+        """Of one image's frozen samples, from those on which its site was accepted. None where none apply."""
+        applies = self.summary and site in self._acceptances
+        summary = self._accepted_at(site, samples[0].image_id) if applies else None
+        return summary.distances(self.source.of(samples)).tolist() if summary else [None] * len(samples)
+
     def _is_accepted(self, features: Features, site: int | None, image: int | None) -> bool:
         """A lead accepted the images that the validation saw there, and not whatever the site may send."""
         if site is None or site not in self._acceptances:
             return False
+        summary = self._accepted_at(site, image)
+        return summary is None or bool(is_familiar(unit_distance(summary.distances(features).tolist())))
+
+    def _accepted_at(self, site: int, image: int | None) -> Summary | None:
+        """None for one of those very images, and where they are too few to compare with."""
         if site not in self._sites:
             dataset = self._acceptances[site].validation.dataset
             frozen = dataset.samples.select_related("image", "case")
@@ -70,9 +81,7 @@ class Checker:
             summary = summarise(self.source.of(samples), persons_of(samples))
             self._sites[site] = {one.image_id for one in samples}, summary
         images, summary = self._sites[site]
-        if image in images or summary is None:
-            return True
-        return bool(is_familiar(unit_distance(summary.distances(features).tolist())))
+        return None if image in images else summary
 
     @cached_property
     def _acceptances(self) -> dict[int, AcceptedSite]:

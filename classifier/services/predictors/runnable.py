@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from django.utils.translation import gettext as _
 
 from annotations.models import Image
-from classifier.models import Experiment, Learner, Sample, Validation, accepted_sites
+from classifier.models import Experiment, Learner, Sample, Validation
 from classifier.models.stored_plans import HasPlan
 from classifier.plans.heat import Evidence
 from classifier.plans.windows import Window
@@ -58,11 +58,9 @@ class Runnable(Provider):
         return self._earliest(unit, lambda one: one.scores[Learner.MODEL].probabilities_by(unit))
 
     def unfamiliar(self, unit: str, *, at: datetime | None = None) -> set[Any]:
-        accepted = accepted_sites(self.predictor, at or self.at)
-
         def withheld(cohort: ValidatedCohort) -> dict[Any, bool]:
-            calls = cohort.by_unit(unit)
-            return {key: one.withheld and cohort.site_id(one) not in accepted for key, one in calls.items()}
+            accepted = cohort.accepted(unit, at or self.at)
+            return {key: one.withheld and key not in accepted for key, one in cohort.by_unit(unit).items()}
 
         return {key for key, is_withheld in self._earliest(unit, withheld).items() if is_withheld}
 

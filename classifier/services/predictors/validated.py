@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from annotations.sheets.text import folded
-from classifier.models import Learner, Learnt, Sample, Validation, accepted_sites
+from classifier.models import Learner, Learnt, Sample, Validation
 from classifier.models.stored_plans import HasPlan
 from classifier.plans.familiarity import is_familiar, unit_distance
 from classifier.services.evaluation.calls import Calls, UnitCall
@@ -20,6 +21,7 @@ class Scored(NamedTuple):
     probabilities: list[float] | None
     colour: float | None
     distance: float | None
+    site_distance: float | None
 
 
 class ValidatedCohort(ScoredCohort):
@@ -81,18 +83,16 @@ class ValidatedCohort(ScoredCohort):
         return found
 
     def calls(self, unit: str, threshold: float) -> Calls:
-        """A unit of an accepted site is not withheld."""
-        accepted = accepted_sites(self.predictor, self.provider.at)
-        found = dict(self.as_measured(unit, threshold))
+        """An unfamiliar unit that an acceptance covers is not withheld."""
+        accepted, found = self.accepted(unit, self.provider.at), dict(self.as_measured(unit, threshold))
         found[Learner.MODEL] = [
-            replace(one, familiar=True) if one.withheld and self.site_id(one) in accepted else one
-            for one in found[Learner.MODEL]
+            replace(one, familiar=True) if one.key in accepted else one for one in found[Learner.MODEL]
         ]
         return found
 
     def as_measured(self, unit: str, threshold: float) -> Calls:
         """Whatever site has been accepted."""
-        even, familiar = self.model.threshold_at(1), self._familiar(unit)
+        even, familiar = self.model.threshold_at(1), self._familiar(unit, "distance")
         found = {
             learner: one.calls(unit, threshold if learner == Learner.MODEL else even)
             for learner, one in self.scores.items()
@@ -112,14 +112,29 @@ class ValidatedCohort(ScoredCohort):
             self._planned[unit] = self.as_measured(unit, self.point.threshold) if unit in self.units else {}
         return {one.key: one for one in self._planned[unit].get(learner, [])}
 
+    def accepted(self, unit: str, at: datetime | None) -> set[Any]:
+        """The unfamiliar units of accepted sites, except those that are unlike the accepted images too."""
+        evidence = dict(self.predictor.acceptances.in_force(at).values_list("site", "validation"))
+        alike = self._familiar(unit, "site_distance") if evidence else {}
+        return {
+            key
+            for key, one in (self.by_unit(unit) if evidence else {}).items()
+            if one.withheld and (site := self.site_id(one)) in evidence
+            if evidence[site] == self.validation.pk or alike[key] is not False
+        }
+
+    def distance_of(self, call: UnitCall, unit: str) -> float | None:
+        rows = self._rows.items()
+        return unit_distance(row.distance for pk, row in rows if unit_of(self.samples[pk], unit) == call.key)
+
     def site_id(self, call: UnitCall) -> int:
         """At the time."""
         return self.validation.dataset.sites[call.case.pk].pk
 
-    def _familiar(self, unit: str) -> dict[Any, bool | None]:
+    def _familiar(self, unit: str, column: str) -> dict[Any, bool | None]:
         distances = defaultdict(list)
         for pk, row in self._rows.items():
-            distances[unit_of(self.samples[pk], unit)].append(row.distance)
+            distances[unit_of(self.samples[pk], unit)].append(getattr(row, column))
         return {key: is_familiar(unit_distance(each)) for key, each in distances.items()}
 
     @cached_property

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from annotations.models import Image
 from classifier.metrics import Performance
-from classifier.models import Learner, Unit, Validation, WhyOmitted, accepted_sites
+from classifier.models import Learner, Unchecked, Unit, Validation, WhyOmitted, accepted_sites
 from classifier.plans.domain import Caution, Domain
 from classifier.plans.results import Comparison
 from classifier.services.datasets.declarations import declaration_in_words
@@ -18,6 +18,7 @@ from classifier.services.evaluation.best_of import best_of
 from classifier.services.evaluation.by_grade import cohort_by_grade
 from classifier.services.evaluation.calls import UnitCall, performance_of
 from classifier.services.evaluation.figures import learners_in
+from classifier.services.familiarity.verdicts import unchecked_in_words, why_unchecked
 from classifier.services.predictors.origins import require_fit
 from classifier.services.predictors.validated import ValidatedCohort
 from classifier.services.validation.sides import unknown_grades
@@ -99,7 +100,7 @@ class Summary:
         }
         yield from (said % {"count": count} for said, count in counted.items() if count)
         if not self.is_checked:
-            yield _("It could not be checked whether these images are like those that the model learnt from.")
+            yield unchecked_in_words(why_unchecked(predictor) or Unchecked.NO_WEIGHTS)
         if dataset.kind != require_fit(predictor).samples.kind:
             yield _("The model learnt from drawn regions or cutouts. Here it scored whole images.")
         if dataset.guided_unblinded:

@@ -18,6 +18,7 @@ from classifier.services.evaluation.sample_scores import unit_of
 from classifier.services.predictors.origins import provider_of
 from frontend.pages.experiments.calls import narrowed
 from frontend.pages.experiments.results_at_cost import ResultsAtCost
+from frontend.pages.validations import sections as validations
 
 
 def page(request: HttpRequest, experiment_id: int, sample_id: int) -> HttpResponse:
@@ -63,6 +64,7 @@ def page(request: HttpRequest, experiment_id: int, sample_id: int) -> HttpRespon
             "outlines": _outline_of(sample, unit) if by_region else [],
         },
     }
+    context |= validations.on_sample(request, cohort, call, unit, sample)
     return render(request, "experiments/heat_map.html", context)
 
 

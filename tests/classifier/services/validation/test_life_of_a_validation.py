@@ -1,6 +1,7 @@
 """From the request to the scores, and what becomes of them."""
 
 import pytest
+from django.urls import reverse
 
 from annotations.services.archiving.reading import open_archive
 from annotations.services.archiving.unpacking import import_as_new_project
@@ -20,9 +21,10 @@ from oralsite.progress import no_progress
 from oralsite.projects import audit
 from oralsite.refusal import Refusal
 from tests.annotations.services.exporting.exporting import exported
-from tests.classifier.cohort import join_site
+from tests.classifier.cohort import SIDE, add_cohort, join_site, train
+from tests.classifier.services.familiarity.strangers import add_stranger
 from tests.classifier.services.validation.validating import measured, queued, summary_of, validate
-from tests.factories import run_jobs
+from tests.factories import add_image, noise, run_jobs
 
 
 def accept(validation, site):
@@ -155,3 +157,26 @@ def test_it_travels_in_an_archive(project, model, south, tmp_path):
     arrived = Validation.objects.get(predictor__project=copy)
     assert summary_of(arrived).as_json() == summary_of(validation).as_json()
     assert arrived.omitted.count() == 4
+
+
+def test_an_acceptance_covers_later_images_only_if_they_are_like_those_that_were_validated(
+    project, lead, as_user
+):
+    add_cohort(project, 6)
+    model = train(project, recipe="texture")
+    for mark in range(6):
+        add_stranger(project, mark, site="South", diagnosis=project.scale[mark % 2])
+    join_site(project, "East", patients=2)
+    first, south = validate(model), project.sites.get(name="South")
+    assert {site.name: group.unfamiliar for site, group in summary_of(first).sites} == {"East": 0, "South": 6}
+    sample = first.dataset.samples.filter(case__patient__site=south).first()
+    shown = as_user(lead).get(reverse("experiment-sample", args=[model.pk, sample.pk]))
+    assert "No call: it is unlike the images" in shown.text
+    assert {one.dataset for one in shown.context["nearest"]} == {model.dataset}
+
+    accept(first, south)
+    add_stranger(project, 7, site="South")
+    other = add_image(project, patient="Other", site="South", pixels=noise(SIDE, SIDE))
+    later = validate(model, south)
+    assert summary_of(later).cases.unfamiliar == 8
+    assert provider_of(model).unfamiliar("case") - set(model.dataset.sites) == {other.case_id}
