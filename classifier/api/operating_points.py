@@ -15,7 +15,7 @@ from oralsite.api.base import valid
 from oralsite.projects.access import signed_in
 
 
-class AdoptionSerializer(serializers.Serializer):
+class NewPointSerializer(serializers.Serializer):
     name = serializers.CharField(max_length=80)
     miss_cost = serializers.FloatField(help_text="In false alarms.")
 
@@ -28,10 +28,10 @@ class OperatingPoints(APIView):
         points = [*predictor.operating_points.all(), predictor.planned_point]
         return Response(OperatingPointSerializer(points, many=True).data)
 
-    @extend_schema(request=AdoptionSerializer, responses={201: OperatingPointSerializer})
+    @extend_schema(request=NewPointSerializer, responses={201: OperatingPointSerializer})
     def post(self, request: Request, experiment_id: int) -> Response:
         predictor = led_by(request, experiment_id)
-        wanted = valid(AdoptionSerializer(data=request.data))
+        wanted = valid(NewPointSerializer(data=request.data))
         point = adopt_point(predictor=predictor, actor=signed_in(request), **wanted)
         return Response(OperatingPointSerializer(point).data, status=201)
 
