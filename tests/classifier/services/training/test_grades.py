@@ -16,6 +16,7 @@ from classifier.services.predictors.origins import provider_of
 from oralsite.projects.scales import Scale
 from oralsite.projects.services.projects import create_project
 from tests.classifier.cohort import SIDE, graded_project, queue, tissue, train
+from tests.classifier.sheets import import_sheet, sheet_of
 from tests.factories import add_image, add_region, run_jobs
 
 TEXTURE = {"recipe": "texture", "grades": True}
@@ -122,3 +123,14 @@ def test_a_grade_that_was_never_learnt_has_its_row_and_a_call_without_a_grade_is
     assert [row.called for row in found.rows] == [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 1], [0, 0, 0, 0]]
     assert (found.right, found.too_high, found.too_low) == (2, 1, 0)
     assert by_grade(calls[3:], scale, learnt) is None
+
+
+def test_a_sheet_of_grades_gets_the_same_table_and_has_no_settings_to_copy(lead, as_user):
+    project, browser = graded_project(lead, none=2, mild=2, severe=2), as_user(lead)
+    given = ("none", "mild", "mild", "mild", "none", "severe")
+    import_sheet(project, sheet_of(project.cases.order_by("pk"), *given, header="predicted grade"))
+    model = project.predictors.get()
+    found = browser.get(reverse("api-experiment-results", args=[model.pk])).json()["by_grade"]
+    assert found["confusion"] == [[1, 1, 0], [0, 2, 0], [1, 0, 1]]
+    assert "<strong>4 of 6</strong>" in browser.get(reverse("experiment", args=[model.pk])).text
+    assert browser.get(reverse("experiment-new", args=[project.pk]), {"copy": model.pk}).status_code == 404
