@@ -94,6 +94,7 @@ FLAG = re.compile(r"(?<![\w(-])--[a-z]|kfold:|holdout:")
 # Beside the commands themselves, only a terminal or a route's JSON shows the messages of these files.
 NEVER_IN_THE_BROWSER = {
     "annotations/services/records/misread.py",
+    "classifier/doctor.py",
     "classifier/plans/protocols.py",
     "oralsite/doctor.py",
     "oralsite/jobs/runner.py",
