@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from oralsite.projects.scales import Scale
-from raters.analysis import late_answers, model_caveats, own_references
+from raters.analysis import late_answers, model_caveats, own_references, provenance_notes
 from raters.analysis.history.record import History
 from raters.analysis.study import Analysis
 from raters.stats import Standard
@@ -38,6 +38,7 @@ def caveats(analysis: Analysis) -> Iterator[str]:
             "milder": inversion[0],
             "worse": inversion[1],
         }
+    yield from provenance_notes.caveats(history)
     yield from model_caveats.caveats(analysis)
 
 

@@ -84,7 +84,7 @@ def standing_of(analysis: Analysis, finding: MainDifference | None) -> Standing:
         return Standing.NOT_COMPUTABLE
     if history.late_amendments:
         return Standing.AMENDED_LATE
-    if finding.model is not None and (late := late_predictions(analysis)) and late.earlier:
+    if finding.model is not None and any(one.earlier for one in late_predictions(analysis)):
         return Standing.PREDICTED_LATE
     if history.seen_before_opening:
         return Standing.READ_EARLIER

@@ -11,6 +11,7 @@ from classifier.models import Learner
 from classifier.services.predictors.origins import provider_of
 from raters.analysis.baselines import baselines
 from raters.analysis.history.predictions import late_predictions
+from raters.analysis.history.provenance import provenance
 from raters.analysis.study import Analysis
 from raters.services.design.comparison import count_models_tried
 from raters.stats.codes import DECLINED
@@ -31,11 +32,18 @@ def caveats(analysis: Analysis) -> Iterator[str]:
 
 
 def predicted_late(analysis: Analysis) -> Iterator[str]:
-    if late := late_predictions(analysis):
-        yield _(
-            "The study's model was tested on the locked patients on %(day)s, after the raters' answers could "
-            "be seen. Predictions added then: %(cases)d; there before: %(earlier)d."
-        ) % (vars(late) | {"day": date_format(localdate(late.at), "j F Y")})
+    for late in late_predictions(analysis):
+        if late.validation:
+            said = _(
+                "The validation “%(validation)s” of the study's model ended on %(day)s, after the raters' "
+                "answers could be seen. Predictions added then: %(cases)d; there before: %(earlier)d."
+            )
+        else:
+            said = _(
+                "The study's model was tested on the locked patients on %(day)s, after the raters' answers "
+                "could be seen. Predictions added then: %(cases)d; there before: %(earlier)d."
+            )
+        yield said % (vars(late) | {"day": date_format(localdate(late.at), "j F Y")})
 
 
 def models_tried(analysis: Analysis) -> Iterator[str]:
@@ -93,13 +101,13 @@ def about_calls(analysis: Analysis) -> Iterator[str]:
 
 
 def _about_training(analysis: Analysis) -> Iterator[str]:
-    study, called = analysis.study, {analysis.panel.names[row] for row in analysis.models}
+    study, called = analysis.study, {one.name for one in provenance(analysis).values()}
     positive = analysis.ratings.table.positive if study.references_are_grades else study.reference_positive
     guided = []
     for name, model in analysis.ratings.models.items():
         values = {"name": name, "grades": ", ".join(model.positive)}
         if name not in called:
-            yield _("“%(name)s” has no held-out prediction for these cases, and is left out.") % values
+            yield _("“%(name)s” has no prediction for these cases, and is left out.") % values
             continue
         datasets = provider_of(model).datasets()
         if any(one.guided_unblinded for one in datasets):
@@ -108,7 +116,7 @@ def _about_training(analysis: Analysis) -> Iterator[str]:
             yield _("“%(name)s” was trained before a patient was erased.") % values
         target = analysis.ratings.in_study[name].target
         if set(target.positive) != set(positive) & set(study.reference_scale) and target is model:
-            yield _("“%(name)s” was trained to call other grades positive: %(grades)s.") % values
+            yield _("“%(name)s” was made to call other grades positive: %(grades)s.") % values
     if guided:
         yield ngettext(
             "%(names)s was guided by unblinded annotation, which can flatter a model.",

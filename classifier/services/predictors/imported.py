@@ -1,5 +1,6 @@
 """A model that is known by a sheet of its predictions. Whom it has seen is only declared."""
 
+from functools import cache, partial
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -17,6 +18,7 @@ class Imported(Provider):
     def __init__(self, predictor: Predictor) -> None:
         super().__init__(predictor)
         self.imported = predictor.importedmodel
+        self._by_unit = cache(partial(imported_scores, self.imported))
 
     @property
     def output(self) -> Output:
@@ -28,7 +30,7 @@ class Imported(Provider):
         return Seen(frozenset(self.imported.learnt_patients.values_list("pk", flat=True)), frozenset())
 
     def scores(self, unit: str) -> dict[Any, float]:
-        return {key: one.score for key, one in imported_scores(self.imported, unit).items()}
+        return {key: one.score for key, one in self._by_unit(unit).items()}
 
     def sources(self, unit: str) -> dict[Any, Source]:
         return dict.fromkeys(self.scores(unit), Source(Basis.SHEET))
@@ -37,7 +39,7 @@ class Imported(Provider):
         return [*imported_cohorts(self.imported)]
 
     def probabilities(self, unit: str) -> dict[Any, list[float]]:
-        found = imported_scores(self.imported, unit) if self.imported.grades else {}
+        found = self._by_unit(unit) if self.imported.grades else {}
         return {key: one.probabilities for key, one in found.items() if one.probabilities}
 
     def threshold_at(self, miss_cost: float) -> float:

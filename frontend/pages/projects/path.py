@@ -89,9 +89,9 @@ def _review(project: Project, user: User, can: Abilities) -> Step:
 def _models(project: Project, user: User, can: Abilities) -> Step:
     title, models = _("Models"), Predictor.objects.visible_to(user).filter(project=project)
     if models.exists():
-        trained = models.finished().count()
-        state = _("Trained: %(trained)d of %(all)d") % {"trained": trained, "all": models.count()}
-        return Step(title, state, trained > 0, _("See the models"), reverse("experiments", args=[project.pk]))
+        ready = models.finished().count()
+        state = _("Ready: %(ready)d of %(all)d") % {"ready": ready, "all": models.count()}
+        return Step(title, state, ready > 0, _("See the models"), reverse("experiments", args=[project.pk]))
     href = reverse("experiment-new", args=[project.pk]) if can.manage else ""
     return Step(
         title, _("Train a model, and test it on patients it never saw."), False, _("Train a model"), href

@@ -36,7 +36,7 @@ def examples(analysis: Analysis) -> tuple[str, list[Example]]:
     target = analysis.ratings.in_study[analysis.panel.names[row]].target
     note = _(
         "“%(name)s”: for each outcome, the case with the median score. Orange is evidence for positive and "
-        "blue for negative, from a fit that never saw the patient. The map shows what swayed the model, and "
+        "blue for negative, from the fit that gave the score. The map shows what swayed the model, and "
         "does not outline a lesion."
     )
     return note % {"name": analysis.panel.names[row]}, list(_typical(analysis, row, target))

@@ -1,118 +1,184 @@
-"""The models of a report: how each was trained and tested, in sentences and in a table of facts."""
+"""The models of a report: where each came from and how it was tested, in sentences and in a table."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import median
+from typing import Any
 
+from django.utils.timezone import localdate
 from django.utils.translation import gettext as _
 
 from annotations.models.records import Sex
-from classifier.models import DatasetCase, Experiment, Predictor
-from classifier.plans.recipes import SampleKind
+from classifier.models import DatasetCase, Experiment, ImportedModel, Predictor
+from classifier.plans.recipes import Plan, SampleKind
 from classifier.plans.votes import Aggregation
 from classifier.services.evaluation.looks import looks_at_locked
 from classifier.services.evaluation.seen_copies import patients_left_out
-from classifier.services.predictors.origins import training_of
+from classifier.services.predictors.loaded import Loaded
+from classifier.services.predictors.origins import provider_of, training_of
+from classifier.services.predictors.runnable import Runnable
 from classifier.services.training.experiments import model_title
 from frontend.reporting.blocks import Table, table
 from frontend.reporting.numbers import long_date
+from frontend.reporting.report import provenance
 from frontend.reporting.report.comparison import threshold_origin
 from frontend.reporting.training_record import protocol_in_words
+from raters.analysis.history.provenance import FromSheet, Provenance
 from raters.analysis.history.record import History
-from raters.analysis.study import Analysis
+from raters.analysis.history.thresholds import ThresholdHistory, ThresholdOrigin
+from raters.analysis.provenance_notes import sources_listed
 from raters.models import StudyUnit
 
 
-def sentences(analysis: Analysis) -> Iterator[str]:
-    for row in analysis.models:
-        name = analysis.panel.names[row]
-        if training := training_of(analysis.model_in(row)):
-            yield from _trained(analysis, row, training)
-        else:
-            text = _("“%(name)s” was not trained here. It calls positive from a score of %(threshold).3g.")
-            yield text % {"name": name, "threshold": analysis.ratings.thresholds[name]}
-    if analysis.models and all(training_of(analysis.model_in(row)) for row in analysis.models):
+def sentences(history: History) -> Iterator[str]:
+    for row, made in history.provenance.items():
+        model, threshold = history.analysis.model_in(row), history.thresholds[row]
+        yield from _origin(made, model, history.analysis.study.unit)
+        yield from _predictions(made, training_of(model))
+        if threshold.origin is not ThresholdOrigin.NONE:
+            yield from _call(made, model, threshold.value, history.analysis.study.unit)
+        yield provenance.threshold(threshold)
+    known = [f"“{one.name}”" for one in history.provenance.values() if one.never_saw]
+    if known and len(known) == len(history.provenance):
         yield _("Every prediction came from a fit that had not seen that patient in training or tuning.")
+    elif known:
+        yield _(
+            "Only for %(names)s does oralsite itself know that no fit had seen the patient in training or "
+            "tuning."
+        ) % {"names": ", ".join(known)}
 
 
-def _trained(analysis: Analysis, row: int, model: Experiment) -> Iterator[str]:
-    trained = {
+def _origin(made: Provenance, model: Predictor, unit: str) -> Iterator[str]:
+    provider, values = provider_of(model), {"name": made.name, "day": long_date(localdate(model.created_at))}
+    if training := training_of(model):
+        yield _trained(made.name, training.plan)
+    elif made.sheet:
+        yield from provenance.sheet(made.name, made.sheet, model.importedmodel, unit)
+    elif isinstance(provider, Loaded):
+        yield _("“%(name)s” was loaded from a model file on %(day)s.") % values
+        yield _trained(made.name, provider.loaded.plan)
+        if original := provider.trained_as():
+            yield _("It learnt from the same samples as “%(name)s”, which was trained here.") % {
+                "name": original
+            }
+    else:
+        yield _("“%(name)s” was not trained here.") % values
+
+
+def _trained(name: str, plan: Plan) -> str:
+    return {
         SampleKind.GRID: _("“%(name)s” (%(method)s) was trained on tiles of %(size)d px."),
         SampleKind.CUTOUTS: _("“%(name)s” (%(method)s) was trained on cutouts of %(size)d px."),
         SampleKind.PATCHES: _("“%(name)s” (%(method)s) was trained on patches of %(size)d px."),
         SampleKind.REGIONS: _("“%(name)s” (%(method)s) was trained on regions, resized to %(size)d px."),
         SampleKind.IMAGES: _("“%(name)s” (%(method)s) was trained on whole images, resized to %(size)d px."),
-    }
-    calls = {
-        Aggregation.MEDIAN: _("It calls positive where the median score reaches %(threshold).3g."),
-        Aggregation.MEAN: _("It calls positive where the mean score reaches %(threshold).3g."),
-        Aggregation.MAX: _("It calls positive where the highest score reaches %(threshold).3g."),
-    }
-    plan, name = model.plan, analysis.panel.names[row]
-    yield trained[plan.samples] % {"name": name, "size": plan.size, "method": model_title(plan)}
-    yield _("Testing: %(protocol)s.") % {"protocol": protocol_in_words(plan, model.split.fold_count)}
-    predicted = [
-        one for one, call in zip(analysis.entries, analysis.panel.calls[row], strict=True) if call >= 0
-    ]
-    locked = set(model.dataset.samples.filter(locked=True).values_list("case", flat=True))
-    counts = {
-        "count": len(predicted),
-        "cases": len(analysis.entries),
-        "locked": sum(one.case_id in locked for one in predicted),
-    }
-    if counts["count"] < counts["cases"]:
-        yield _("It has a held-out prediction for %(count)d of the %(cases)d.") % counts
-    if copied := patients_left_out(model):
+    }[plan.samples] % {"name": name, "size": plan.size, "method": model_title(plan)}
+
+
+def _predictions(made: Provenance, training: Experiment | None) -> Iterator[str]:
+    counts = vars(made)
+    if made.predicted < made.units:
+        yield _("It has a prediction for %(predicted)d of the %(units)d.") % counts
+    if training and (made.folds or made.locked_test):
+        protocol = protocol_in_words(training.plan, training.split.fold_count)
+        yield _("Testing: %(protocol)s.") % {"protocol": protocol}
+    if 0 < made.folds < made.predicted:
+        yield (
+            _("Predictions of those patients (n = %(folds)d) came from the fit that held each out.") % counts
+        )
+    if training and made.folds and (count := training.plan.realisations) > 1:
+        yield _("A score from the folds is the mean over %(count)d realisations.") % {"count": count}
+    if training and (copied := patients_left_out(training)):
         yield _(
             "Its scores for some patients (n = %(count)d) are left out, as their fit had seen a copy of "
             "their picture."
         ) % {"count": copied}
-    if counts["locked"]:
-        yield (_("Predictions of locked test patients (n = %(locked)d) came from its final fit.") % counts)
-    yield calls[plan.aggregation] % {"threshold": analysis.ratings.thresholds[name]}
-    if model.dataset.graded_regions and analysis.study.unit != StudyUnit.REGION:
-        yield _("That score is taken within each region, and the region with the highest decides.")
-    if plan.realisations > 1 and counts["locked"] < counts["count"]:
-        yield _("A score from the folds is the mean over %(count)d realisations.") % {
-            "count": plan.realisations
+    if made.locked_test:
+        yield _("Predictions of locked test patients (n = %(locked_test)d) came from its final fit.") % counts
+    for one in made.validations:
+        yield from provenance.validation(one)
+    if made.unrecorded:
+        yield _("Where its predictions came from is not recorded (n = %(count)d).") % {
+            "count": made.unrecorded
         }
 
 
+def _call(made: Provenance, model: Predictor, threshold: float, unit: str) -> Iterator[str]:
+    training, provider = training_of(model), provider_of(model)
+    if not isinstance(provider, Runnable):
+        yield _("It calls positive from a score of %(threshold).3g.") % {"threshold": threshold}
+        return
+    yield {
+        Aggregation.MEDIAN: _("It calls positive where the median score reaches %(threshold).3g."),
+        Aggregation.MEAN: _("It calls positive where the mean score reaches %(threshold).3g."),
+        Aggregation.MAX: _("It calls positive where the highest score reaches %(threshold).3g."),
+    }[provider.model.plan.aggregation] % {"threshold": threshold}
+    by_region = bool(training and training.dataset.graded_regions and made.folds + made.locked_test)
+    if (by_region or any(one.by_region for one in made.validations)) and unit != StudyUnit.REGION:
+        yield _("That score is taken within each region, and the region with the highest decides.")
+
+
 def tables(history: History) -> Iterator[Table]:
-    analysis = history.analysis
-    for row in analysis.models:
-        model, name = analysis.model_in(row), analysis.panel.names[row]
-        threshold = _threshold(history, model, analysis.ratings.thresholds[name])
+    for row, made in history.provenance.items():
+        model = history.analysis.model_in(row)
+        facts = {
+            _("Origin"): model.get_origin_display(),
+            _("Its predictions came from"): sources_listed(made),
+        }
         if training := training_of(model):
-            facts = _training_facts(training, threshold)
-        else:
-            facts = {_("Origin"): model.get_origin_display(), _("Threshold"): threshold}
-        yield table(
-            f"model-{model.pk}",
-            _("The model “%(name)s”") % {"name": name},
-            [_("Item"), _("Fact")],
-            list(facts.items()),
-        )
+            facts |= _training_facts(training)
+        elif made.sheet:
+            facts |= _sheet_facts(model.importedmodel, made.sheet)
+        elif fit := provider_of(model).final_fit():
+            facts[_("Dataset")] = f"SHA-256 {fit.samples.sha256:.16}…"
+            facts |= _environment(fit.environment or {})
+        if made.declarations:
+            said = (sentence for one in made.declarations for sentence in provenance.declaration(one))
+            facts[_("Patients that it learnt from")] = " ".join(dict.fromkeys(said))
+        if not training and (looks := looks_at_locked(model.project)).of(model).count:
+            facts[_("Looks at the locked patients")] = looks.in_words(model)
+        facts[_("Threshold")] = _threshold(history, model, history.thresholds[row])
+        facts[_("Origin of the threshold")] = provenance.threshold(history.thresholds[row])
+        title = _("The model “%(name)s”") % {"name": made.name}
+        yield table(f"model-{model.pk}", title, [_("Item"), _("Fact")], list(facts.items()))
 
 
-def _threshold(history: History, model: Predictor, threshold: float) -> str:
-    if history.analysis.filters.miss_cost:
+def _threshold(history: History, model: Predictor, threshold: ThresholdHistory) -> str:
+    if threshold.origin is ThresholdOrigin.NONE:
+        return _("none")
+    if threshold.origin is ThresholdOrigin.FILTER:
         label = _("%(threshold).3g, chosen afterwards: exploratory")
     elif model.pk != history.analysis.study.model_id:
         label = _("%(threshold).3g, the model's own; this is not the study's model")
     else:
         label = threshold_origin(history)
     fixing = history.comparison.threshold_fixing
-    return label % {"threshold": threshold, "day": fixing and long_date(fixing.at)}
+    return label % {"threshold": threshold.value, "day": fixing and long_date(fixing.at)}
 
 
-def _training_facts(experiment: Experiment, threshold: str) -> dict[str, str]:
-    ran, dataset = experiment.environment or {}, experiment.dataset
-    start, packages = ran.get("initial_weights"), ran.get("packages", {})
-    if start:
+def _sheet_facts(model: ImportedModel, sheet: FromSheet) -> dict[str, str]:
+    return {
+        _("Source"): sheet.source or _("not recorded"),
+        _("Sheet"): f"SHA-256 {model.sha256:.16}…",
+        _("Rows left out"): provenance.omissions(model) or _("none"),
+    }
+
+
+def _environment(ran: dict[str, Any]) -> dict[str, str]:
+    if start := ran.get("initial_weights"):
         weights = "{source} ({licence}), SHA-256 {sha256:.16}…".format(**start)
     else:
         weights = _("No pretrained weights") if ran else _("not recorded")
+    versions = ", ".join(f"{name} {number}" for name, number in ran.get("packages", {}).items())
+    return {
+        _("Initial weights"): weights,
+        _("Hardware"): ran.get("device", _("not recorded")),
+        _("Versions"): versions or _("not recorded"),
+    }
+
+
+def _training_facts(experiment: Experiment) -> dict[str, str]:
+    dataset = experiment.dataset
     development, locked = (
         _demographics(list(dataset.cohort.filter(case__in=some.values("case")).select_related("site")))
         if some.exists()
@@ -120,17 +186,12 @@ def _training_facts(experiment: Experiment, threshold: str) -> dict[str, str]:
         for some in (dataset.samples.filter(locked=one) for one in (False, True))
     )
     return {
-        _("Initial weights"): weights,
         _("Dataset"): f"SHA-256 {dataset.sha256:.16}…",
         _("Development patients"): development,
         _("Locked test patients"): locked,
         _("Looks at the locked patients"): looks_at_locked(experiment.project).in_words(experiment),
         _("Seed and realisations"): f"{experiment.plan.seed}; {experiment.plan.realisations}",
-        _("Threshold"): threshold,
-        _("Hardware"): ran.get("device", _("not recorded")),
-        _("Versions"): ", ".join(f"{name} {number}" for name, number in packages.items())
-        or _("not recorded"),
-    }
+    } | _environment(experiment.environment or {})
 
 
 def _demographics(cases: Sequence[DatasetCase]) -> str:

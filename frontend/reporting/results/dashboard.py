@@ -15,6 +15,7 @@ from oralsite.projects.models import Site
 from raters import clinical
 from raters.analysis.accuracy import GroupCall
 from raters.analysis.cases import Caller, Outcome
+from raters.analysis.history.provenance import provenance
 from raters.analysis.labels import STANDARDS, labelled
 from raters.analysis.own_references import own_references
 from raters.analysis.study import Analysis
@@ -72,12 +73,13 @@ class Dashboard:
             return Cell(name, marker=plain_marker(name))
         name, ratings = self.analysis.panel.names[caller], self.analysis.ratings
         rater, model = ratings.raters.get(name), ratings.models.get(name)
-        training = training_of(model) if model else None
+        training, made = training_of(model) if model else None, provenance(self.analysis).get(caller)
         marks = {
             _("unblinded"): rater and rater.unblinded,
             _("helped to make the standard"): name in self._own_references,
-            _("imported"): rater and rater.pk in self._with_imported_reads,
-            _("ensemble"): training and training.plan.realisations > 1 and training.split.fold_count,
+            _("imported"): (rater and rater.pk in self._with_imported_reads) or (made and made.sheet),
+            _("may have seen these patients"): made and made.may_have_seen,
+            _("ensemble"): training and training.plan.realisations > 1 and made and made.folds,
         }
         return Cell(
             name,
@@ -132,8 +134,8 @@ def why_left_out(left_out: LeftOut) -> str:
         ),
         "not_read": ngettext("%(count)d not read", "%(count)d not read", left_out.not_read),
         "no_prediction": ngettext(
-            "%(count)d without a held-out prediction",
-            "%(count)d without a held-out prediction",
+            "%(count)d without a prediction",
+            "%(count)d without a prediction",
             left_out.no_prediction,
         ),
         "cannot_assess": ngettext(

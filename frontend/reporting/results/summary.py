@@ -13,6 +13,7 @@ from frontend.reporting.results.grades import kappa_chart
 from frontend.reporting.results.usefulness import baseline_blocks
 from raters.analysis.accuracy import group_scores
 from raters.analysis.cases import Caller, Outcome
+from raters.analysis.history.provenance import provenance
 from raters.analysis.labels import sides_in_words
 from raters.analysis.study import Analysis
 from raters.stats import Standard
@@ -113,6 +114,6 @@ def _counts(dashboard: Dashboard, everyone: Everyone) -> Block:
         for _caller, one in everyone
         if one.ties
     ]
-    if dashboard.analysis.models:
+    if (made := provenance(dashboard.analysis).values()) and all(one.never_saw for one in made):
         notes.append(_("A model is scored only on patients that it never saw in training or tuning."))
     return table("counts", _("The counts behind them"), columns, rows, " ".join(notes))

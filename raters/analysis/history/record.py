@@ -7,6 +7,7 @@ from typing import Any
 from raters.analysis.history.cases import CaseHistory, case_history
 from raters.analysis.history.comparison import ComparisonHistory, comparison_history
 from raters.analysis.history.missing import ReadCounts, read_counts
+from raters.analysis.history.provenance import Provenance, provenance
 from raters.analysis.history.reading import (
     Alike,
     RatersPerCase,
@@ -15,6 +16,7 @@ from raters.analysis.history.reading import (
     reading_of,
     reads_made,
 )
+from raters.analysis.history.thresholds import ThresholdHistory, threshold_histories
 from raters.analysis.history.washout import Washout, washout_of
 from raters.analysis.study import Analysis
 
@@ -49,10 +51,21 @@ class History:
     def comparison(self) -> ComparisonHistory:
         return comparison_history(self.analysis.study)
 
+    @property
+    def provenance(self) -> dict[int, Provenance]:
+        return provenance(self.analysis)
+
+    @cached_property
+    def thresholds(self) -> dict[int, ThresholdHistory]:
+        return threshold_histories(self.analysis, self.comparison)
+
     @cached_property
     def _made(self) -> list[Alike]:
         return reads_made(self.analysis)
 
     def as_json(self) -> dict[str, Any]:
         parts = ("cases", "reading", "raters_per_case", "counts", "washout", "comparison")
-        return {name: asdict(getattr(self, name)) for name in parts}
+        models = [
+            asdict(one) | {"threshold": asdict(self.thresholds[row])} for row, one in self.provenance.items()
+        ]
+        return {name: asdict(getattr(self, name)) for name in parts} | {"models": models}

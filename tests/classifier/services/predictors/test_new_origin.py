@@ -39,6 +39,7 @@ def test_it_enters_a_study_its_dashboard_and_its_report(project, scores_only, ra
     assert "Vendor" in browser.get(reverse("results", args=[study.pk])).text
     report = browser.get(f"/api/studies/{study.pk}/report.html").getvalue().decode()
     assert "“Vendor” was not trained here" in report
+    assert "Where its predictions came from is not recorded (n = 4)" in report
     assert "Every prediction came from a fit" not in report
 
 

@@ -1,0 +1,44 @@
+"""What a reader of the dashboard must know of predictions that did not come from a model's own folds."""
+
+from collections.abc import Iterator
+
+from django.utils.translation import gettext as _
+
+from raters.analysis.history.provenance import Provenance
+from raters.analysis.history.record import History
+from raters.analysis.history.thresholds import ThresholdHistory
+
+
+def caveats(history: History) -> Iterator[str]:
+    for row, made in history.provenance.items():
+        if sentences := [*_sources(made), *_threshold(made, history.thresholds[row])]:
+            yield " ".join(sentences)
+
+
+def sources_listed(made: Provenance) -> str:
+    counts = [
+        (_("its folds"), made.folds),
+        (_("its test on locked patients"), made.locked_test),
+        *((_("the validation “%(name)s”") % {"name": one.name}, one.units) for one in made.validations),
+        (_("an imported sheet"), made.sheet.units if made.sheet else 0),
+        (_("not recorded"), made.unrecorded),
+    ]
+    return "; ".join(f"{source} ({count})" for source, count in counts if count)
+
+
+def _sources(made: Provenance) -> Iterator[str]:
+    if made.folds + made.locked_test == made.predicted:
+        return
+    values = {"name": made.name, "sources": sources_listed(made)}
+    yield _("The predictions of “%(name)s” came from: %(sources)s.") % values
+    yield from dict.fromkeys(one.in_words for one in made.declarations)
+    if any(one.guided_unblinded for one in made.validations):
+        yield _("Whoever drew the samples could see the reference, which can flatter a model.")
+
+
+def _threshold(made: Provenance, threshold: ThresholdHistory) -> Iterator[str]:
+    if threshold.scored_before:
+        yield _(
+            "The threshold of “%(name)s” was chosen when it had already scored %(count)d of these, which "
+            "can flatter it."
+        ) % {"name": made.name, "count": threshold.scored_before}
