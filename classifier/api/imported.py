@@ -58,7 +58,7 @@ class SheetOfPredictionsSerializer(DeclarationSerializer):
 
 class PredictionImportSerializer(SheetOfPredictionsSerializer):
     name = serializers.CharField(max_length=LONGEST_NAME)
-    made_by = serializers.CharField(
+    source = serializers.CharField(
         max_length=LONGEST_SOURCE, default="", help_text="Where the model comes from, such as a citation."
     )
 
@@ -81,7 +81,7 @@ class ImportPredictions(OfSheets):
                 name=given["name"],
                 options=options,
                 file_name=given["sheet"].name,
-                source=given["made_by"],
+                source=given["source"],
                 actor=self.actor,
             )
         return Response(import_as_json(done), status=201)

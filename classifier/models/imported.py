@@ -24,6 +24,7 @@ class Omission(models.TextChoices):
     BLANK = "blank", _("No prediction")
     UNNAMED = "unnamed", _("No case, image or region is named")
     UNKNOWN = "unknown", _("Matches no record of this project")
+    MISMATCH = "mismatch", _("Its site, patient or case is not that of the record")
     EXCLUDED = "excluded", _("The case is excluded")
     OTHER_KIND = "other_kind", _("No image of the model's kind")
     LEARNT = "learnt", _("The model learnt from this patient")

@@ -243,6 +243,8 @@ def _which_names(layout: Layout, records: Records) -> Refusal:
         text = _("Say which column names the case, image or region. The sheet's columns: %(columns)s.")
         return layout.question(text, likely[0][1], likely[:MOST_SUGGESTED])
     column = next(filter(None, map(layout.column, NAMING)), layout.sheet.columns[0])
+    if not layout.sheet.cells(column):
+        return Refusal(_("“%(column)s” is empty. It must name a case, image or region.") % {"column": column})
     return Refusal(
         _("No column names a case, image or region of this project. “%(column)s” begins with: %(examples)s.")
         % {"column": column, "examples": ", ".join(cell[:40] for cell in layout.sheet.examples(column))}

@@ -57,6 +57,9 @@ def read(layout: Layout, records: Records, choices: Choices) -> Reading:
         names = {role: row.cells[column] for role, column in columns.items() if column in row.cells}
         names = ({"site": choices.site} if choices.site else {}) | names
         name, fitting = names.get(by, ""), records.find(names, by) if by in names else []
+        if not fitting and name and records.find({by: name}, by):
+            left_out["mismatch"].append((row.number, " · ".join(names.values())))
+            continue
         if not fitting:
             left_out["unnamed" if is_missing(name) else "unknown"].append((row.number, name))
             continue

@@ -92,6 +92,7 @@ def test_every_row_is_accounted_for(reading):
 def test_a_site_tells_namesakes_apart(reading):
     assert scores(reading("case,score\nX,0.7", site="south")) == {5: 0.7}
     assert scores(reading("case,site,score\nX,North,0.2\nX,Old,0.7")) == {4: 0.2, 5: 0.7}
+    assert reading("case,site,score\nA,Nroth,0.2\nX,Old,0.7").left_out == {"mismatch": [(2, "A · Nroth")]}
     with pytest.raises(Refusal, match="Choose from: North, South"):
         reading("case,score\nX,0.7", site="West")
 
@@ -138,6 +139,7 @@ def test_a_column_is_used_as_the_lead_says(reading):
         ("case,score\nA,20%\nB,80", "is “80” in “score” a percentage"),
         ("case,score\nA,\nB,NA", "holds a prediction"),
         ("case,score\nY,0.2\nZ,0.8", "No column names a case"),
+        ("case,score\n,0.2\n,0.8", "“case” is empty"),
         ("case,p_none,p_mild\nA,0.2,0.3", "add up to 0.5"),
         ("case,p_mild\nA,0.2", "the probability of one grade"),
         ("case,score,prediction\nA,0.9,none\nB,0.8,mild", "confidence in its call"),

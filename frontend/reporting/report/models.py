@@ -84,7 +84,8 @@ def _predictions(made: Provenance, training: Experiment | None) -> Iterator[str]
         yield _("Testing: %(protocol)s.") % {"protocol": protocol}
     if 0 < made.folds < made.predicted:
         yield (
-            _("Predictions of those patients (n = %(folds)d) came from the fit that held each out.") % counts
+            _("Predictions from the folds (n = %(folds)d) came from the fit that held that patient out.")
+            % counts
         )
     if training and made.folds and (count := training.plan.realisations) > 1:
         yield _("A score from the folds is the mean over %(count)d realisations.") % {"count": count}

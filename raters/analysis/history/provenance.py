@@ -14,7 +14,6 @@ from classifier.services.predictors.runnable import Runnable
 from oralsite.projects.models import User
 from raters.analysis.study import Analysis, once_per_analysis
 from raters.models import StudyCase
-from raters.services.design.providers import provider_in
 from raters.stats.codes import DECLINED
 
 
@@ -123,7 +122,7 @@ def provenance(analysis: Analysis) -> dict[int, Provenance]:
 
 def _provenance(analysis: Analysis, row: int, predicted: Sequence[StudyCase]) -> Provenance:
     model = analysis.model_in(row)
-    provider = provider_in(analysis.study, model)
+    provider = analysis.ratings.in_study[analysis.panel.names[row]].provider
     sources, counts = provider.sources(analysis.study.unit), Counter[Basis]()
     validated: dict[Validation, list[StudyCase]] = defaultdict(list)
     for entry in predicted:

@@ -47,7 +47,7 @@ def test_folds_and_a_validation_are_counted_apart_and_only_folds_widen_an_interv
     report = report_on(model, rater)
     assert not missing(
         report.methods,
-        "Predictions of those patients (n = 4) came from the fit that held each out.",
+        "Predictions from the folds (n = 4) came from the fit that held that patient out.",
         "run without further training (n = 4), at these sites: South (4).",
         "were left out of that validation (n = 4).",
         "unlike the images that it learnt from: 1 of 4.",

@@ -2,6 +2,7 @@ import pytest
 from django.utils import timezone
 
 from annotations.sheets.writer import write_csv
+from classifier.models import Learner, Prediction
 from oralsite.jobs.models import Job
 from raters.analysis.caveats import caveats
 from raters.analysis.comparisons import aid_effect
@@ -126,6 +127,8 @@ def test_a_locked_test_that_changes_a_seen_result_makes_it_exploratory(
     cases = add_cases(project, *TRUTH)
     model = add_model(project, dict.fromkeys(cases, 0.7))
     model.dataset.samples.filter(case__in=cases[:locked]).update(locked=True)
+    final = model.fits.create(learner=Learner.MODEL, fold=None, training_accuracy=1)
+    Prediction.objects.filter(sample__locked=True).update(fit=final)
     for late in (False, True):
         if late:
             study = closed_study(project, {rater: TRUTH}, model=model, comparison=Comparison.MODEL)

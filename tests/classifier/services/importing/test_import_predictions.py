@@ -170,3 +170,19 @@ def test_an_erased_patient_leaves_its_figures(project, cases, lead, as_user):
     erase_patient(patient=cases[0].patient, typed="P000", actor=lead)
     assert provider_of(model).cohorts()[0].headline.model.counts.n == 3
     assert "Patients erased since the import: 1." in as_user(lead).get(f"/experiments/{model.pk}/").text
+
+
+def test_it_travels_in_an_archive_with_its_declaration_and_its_look(project, cases, lead, tmp_path):
+    lock_patients(project=project, patients=[cases[3].patient], actor=None)
+    declared = Declared(Learnt.SOME, patients=[cases[0].patient])
+    import_sheet(project, sheet_of(cases, 0.9, 0.8, 0.2, 0.1), declared=declared, with_locked=True)
+    call_command("export", project.name, tmp_path / "all.zip", stdout=StringIO())
+    call_command("import_archive", tmp_path / "all.zip", "--name", "Copy", stdout=StringIO())
+    copy = ImportedModel.objects.get(project__name="Copy")
+    assert [(row.case.code, row.score) for row in copy.rows.filter(case__project=copy.project)] == [
+        ("C001", 0.8),
+        ("C002", 0.2),
+        ("C003", 0.1),
+    ]
+    assert list(copy.learnt_patients.all()) == [copy.project.patients.get(pseudonym="P000")]
+    assert looks_at_locked(copy.project).count == 1
