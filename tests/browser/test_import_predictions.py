@@ -14,7 +14,7 @@ def test_a_lead_answers_the_preview_and_an_error_keeps_the_sheet(page_as, projec
     )
     expect(page.get_by_text("No column is headed")).to_be_visible()
     page.get_by_label("net", exact=True).select_option(label="Score")
-    expect(page.get_by_text("Row 5: C777")).to_be_visible()
+    expect(page.get_by_text("Row 5 C777")).to_be_visible()
 
     page.get_by_label("Name of the model").fill("Vendor")
     page.get_by_label("No, from none of them").check()

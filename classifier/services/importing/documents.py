@@ -3,6 +3,7 @@
 from typing import Any
 
 from classifier.services.evaluation.best_of import best_of
+from classifier.services.evaluation.by_grade import cohort_by_grade
 from classifier.services.evaluation.calls import compare
 from classifier.services.importing.planning import ImportPlan
 from classifier.services.importing.saving import ImportedSheet
@@ -42,4 +43,6 @@ def import_as_json(done: ImportedSheet) -> dict[str, Any]:
 def _figures(cohort: ImportedCohort) -> dict[str, Any]:
     each = {unit: compare(cohort.calls(unit, cohort.point.threshold)) for unit in cohort.units}
     best = best_of(cohort, each[cohort.unit])
-    return {unit: one.model.as_json() for unit, one in each.items()} | best.as_json()
+    figures = {unit: one.model.as_json() for unit, one in each.items()} | best.as_json()
+    graded = cohort_by_grade(cohort, cohort.point.threshold)
+    return figures | ({"by_grade": graded.as_json()} if graded else {})

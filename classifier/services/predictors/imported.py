@@ -10,7 +10,7 @@ from classifier.plans.outputs import Output
 from classifier.plans.votes import threshold_for
 from classifier.services.evaluation.cohorts import ScoredCohort
 from classifier.services.predictors.imported_cohort import imported_cohorts
-from classifier.services.predictors.imported_scores import imported_scores
+from classifier.services.predictors.imported_scores import imported_scores, learnt_from
 from classifier.services.predictors.provider import Basis, Provider, Seen, Source
 
 
@@ -27,7 +27,7 @@ class Imported(Provider):
     def seen(self) -> Seen | None:
         if self.imported.learnt_from == Learnt.UNKNOWN:
             return None
-        return Seen(frozenset(self.imported.learnt_patients.values_list("pk", flat=True)), frozenset())
+        return Seen(learnt_from(self.imported), frozenset())
 
     def scores(self, unit: str) -> dict[Any, float]:
         return {key: one.score for key, one in self._by_unit(unit).items()}

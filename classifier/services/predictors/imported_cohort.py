@@ -12,7 +12,7 @@ from classifier.plans.votes import is_positive
 from classifier.services.datasets.declarations import declaration_in_words
 from classifier.services.evaluation.calls import Calls, UnitCall, UnitId
 from classifier.services.evaluation.cohorts import ScoredCohort
-from classifier.services.predictors.imported_scores import ImportedScore, imported_scores
+from classifier.services.predictors.imported_scores import ImportedScore, imported_scores, learnt_from
 
 COARSEST_FIRST = [Unit.CASE.value, Unit.IMAGE.value, Unit.REGION.value]
 
@@ -38,6 +38,12 @@ class ImportedCohort(ScoredCohort):
     @property
     def declaration(self) -> str:
         return declaration_in_words(self.model)
+
+    @cached_property
+    def withdrawn(self) -> int:
+        """How many of its patients turned out to be among those that the model learnt from."""
+        rows = self.model.rows.filter(locked=self.is_locked, case__patient__in=learnt_from(self.model))
+        return len(set(rows.values_list("case__patient", flat=True)))
 
     @property
     def units(self) -> list[str]:

@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from annotations.services.records.shared_pictures import linked_patients
 from classifier.models import ImportedModel, ImportedPrediction, Unit
 from classifier.plans.outputs import Output
 from classifier.plans.votes import Aggregation, is_positive, unit_score
+from oralsite.linking import with_linked
 
 
 @dataclass(frozen=True)
@@ -19,13 +21,20 @@ class ImportedScore:
     probabilities: list[float] | None
 
 
+def learnt_from(model: ImportedModel) -> frozenset[int]:
+    """The patients that were declared. A merge or a shared picture can add one whom the sheet scored."""
+    declared = list(model.learnt_patients.values_list("pk", flat=True))
+    return with_linked(declared, linked_patients(model.project)) if declared else frozenset()
+
+
 def imported_scores(
     model: ImportedModel, unit: str, *, locked: bool | None = None
 ) -> dict[Any, ImportedScore]:
     """By the unit's id. A unit finer than the sheet's has none: a case's score says nothing of one image."""
     if unit == Unit.SAMPLE:
         return {}
-    rows = model.rows.exclude(**{unit: None}).select_related("case__patient", "site")
+    rows = model.rows.exclude(**{unit: None}).exclude(case__patient__in=learnt_from(model))
+    rows = rows.select_related("case__patient").prefetch_related("site")
     grouped = defaultdict(list)
     for row in rows if locked is None else rows.filter(locked=locked):
         grouped[getattr(row, f"{unit}_id")].append(row)

@@ -20,7 +20,7 @@ def paragraphs(dashboard: Dashboard, history: History) -> list[tuple[str, str]]:
         (_("Reading"), [*reading.sentences(history), *late_answers.caveats(analysis)]),
         *((_("Imported reads"), list(imports.sentences(analysis, one))) for one in history.reading.imported),
         (_("Adjudication"), list(consensus.sentences(analysis))),
-        (_("Models"), list(models.sentences(history))),
+        *models.paragraphs(history),
         (_("Primary comparison"), list(comparison.sentences(history))),
         (_("Statistics"), list(statistics.sentences(analysis))),
     ]

@@ -30,16 +30,30 @@ from raters.analysis.provenance_notes import sources_listed
 from raters.models import StudyUnit
 
 
-def sentences(history: History) -> Iterator[str]:
-    for row, made in history.provenance.items():
-        model, threshold = history.analysis.model_in(row), history.thresholds[row]
-        yield from _origin(made, model, history.analysis.study.unit)
-        yield from _predictions(made, training_of(model))
-        if threshold.origin is not ThresholdOrigin.NONE:
-            yield from _call(made, model, threshold.value, history.analysis.study.unit)
-        yield provenance.threshold(threshold)
+def paragraphs(history: History) -> list[tuple[str, list[str]]]:
+    """One for each model, since each has a history of its own. What holds for all ends the last."""
+    found = [
+        (_("The model “%(name)s”") % {"name": made.name}, list(_sentences(history, row)))
+        for row, made in history.provenance.items()
+    ]
+    if found:
+        found[-1][1].extend(_never_seen(history))
+    return found
+
+
+def _sentences(history: History, row: int) -> Iterator[str]:
+    made, threshold = history.provenance[row], history.thresholds[row]
+    model, unit = history.analysis.model_in(row), history.analysis.study.unit
+    yield from _origin(made, model, unit)
+    yield from _predictions(made, training_of(model))
+    if threshold.origin is not ThresholdOrigin.NONE:
+        yield from _call(made, model, threshold.value, unit)
+    yield provenance.threshold(threshold)
+
+
+def _never_seen(history: History) -> Iterator[str]:
     known = [f"“{one.name}”" for one in history.provenance.values() if one.never_saw]
-    if known and len(known) == len(history.provenance):
+    if len(known) == len(history.provenance):
         yield _("Every prediction came from a fit that had not seen that patient in training or tuning.")
     elif known:
         yield _(
@@ -107,7 +121,7 @@ def _predictions(made: Provenance, training: Experiment | None) -> Iterator[str]
 def _call(made: Provenance, model: Predictor, threshold: float, unit: str) -> Iterator[str]:
     training, provider = training_of(model), provider_of(model)
     if not isinstance(provider, Runnable):
-        yield _("It calls positive from a score of %(threshold).3g.") % {"threshold": threshold}
+        yield _("It calls positive from a score of %(threshold)g.") % {"threshold": threshold}
         return
     yield {
         Aggregation.MEDIAN: _("It calls positive where the median score reaches %(threshold).3g."),

@@ -6,6 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
 from annotations.services.records.erasure import erase_patient
+from annotations.services.records.merging import merge_patients
 from annotations.sheets.questions import OpenQuestion
 from classifier.models import ImportedModel, Learnt
 from classifier.plans.recipes import Kind
@@ -105,6 +106,14 @@ def test_patients_that_it_learnt_from_and_excluded_cases_are_left_out(project, c
         import_sheet(project, sheet_of(cases[4:], 0.9), declared=declared)
 
 
+def test_a_patient_who_turns_out_to_be_one_that_it_learnt_from_is_taken_out(project, cases, lead, as_user):
+    declared = Declared(Learnt.SOME, patients=[cases[0].patient])
+    model = import_sheet(project, sheet_of(cases, 0.9, 0.8, 0.2, 0.1), declared=declared).model
+    merge_patients(kept=cases[1].patient, other=cases[0].patient, actor=None)
+    assert provider_of(model).scores("case") == {cases[2].pk: 0.2, cases[3].pk: 0.1}
+    assert "turned out to have learnt from them: 1." in as_user(lead).get(f"/experiments/{model.pk}/").text
+
+
 def test_a_sheet_of_records_does_not_pass_for_a_perfect_model(project, cases):
     sheet = sheet_of(cases, S, S, H, H, header="grade")
     with pytest.raises(OpenQuestion, match="is the reference diagnosis in every row"):
@@ -176,7 +185,7 @@ def test_it_travels_in_an_archive_with_its_declaration_and_its_look(project, cas
     lock_patients(project=project, patients=[cases[3].patient], actor=None)
     declared = Declared(Learnt.SOME, patients=[cases[0].patient])
     import_sheet(project, sheet_of(cases, 0.9, 0.8, 0.2, 0.1), declared=declared, with_locked=True)
-    call_command("export", project.name, tmp_path / "all.zip", stdout=StringIO())
+    call_command("export", project.name, tmp_path / "all.zip", "--format", "archive", stdout=StringIO())
     call_command("import_archive", tmp_path / "all.zip", "--name", "Copy", stdout=StringIO())
     copy = ImportedModel.objects.get(project__name="Copy")
     assert [(row.case.code, row.score) for row in copy.rows.filter(case__project=copy.project)] == [
