@@ -58,7 +58,7 @@ class SheetOfPredictionsSerializer(DeclarationSerializer):
 
 class PredictionImportSerializer(SheetOfPredictionsSerializer):
     name = serializers.CharField(max_length=LONGEST_NAME)
-    source = serializers.CharField(
+    source = serializers.CharField(  # type: ignore[assignment]
         max_length=LONGEST_SOURCE, default="", help_text="Where the model comes from, such as a citation."
     )
 

@@ -54,5 +54,5 @@ def _combined(model: ImportedModel, rows: Sequence[ImportedPrediction]) -> Impor
         chosen = -1 if aggregation is Aggregation.MAX else len(voters) // 2
         return ImportedScore(rows[0], float(called), voters[chosen] if voters else None)
     speaking = [row for row in rows if aggregation is not Aggregation.MAX or row.score == score]
-    mean = np.mean([row.probabilities for row in speaking], axis=0).tolist() if model.grades else None
+    mean = np.array([row.probabilities for row in speaking]).mean(axis=0).tolist() if model.grades else None
     return ImportedScore(rows[0], score, mean)

@@ -81,8 +81,11 @@ class Provenance:
 
     @property
     def unrecorded(self) -> int:
-        elsewhere = [*self.validations, *([self.sheet] if self.sheet else [])]
-        return self.predicted - self.folds - self.locked_test - sum(one.units for one in elsewhere)
+        validated, imported = (
+            sum(one.units for one in self.validations),
+            self.sheet.units if self.sheet else 0,
+        )
+        return self.predicted - self.folds - self.locked_test - validated - imported
 
     @property
     def declarations(self) -> list[Declared]:

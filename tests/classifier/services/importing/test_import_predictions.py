@@ -75,7 +75,10 @@ def test_the_routes_preview_and_import(project, cases, lead):
     assert post("preview/", values=[f"a={H}", f"b={S}"]).json()["plan"]["rows"] == 4
     assert not project.predictors.exists()
 
-    found = post("", name="Vendor", values=[f"a={H}", f"b={S}"], learnt_patients=["P000"]).json()
+    found = post(
+        "", name="Vendor", values=[f"a={H}", f"b={S}"], learnt_patients=["P000"], source="Lee"
+    ).json()
+    assert ImportedModel.objects.get().source == "Lee"
     assert (found["learnt_from"], found["rows"], found["case"]["auc"]["value"]) == ("some", 3, None)
     model = f"/api/experiments/{found['experiment']}/"
     assert (
