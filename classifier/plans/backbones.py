@@ -26,7 +26,7 @@ H_OPTIMUS: dict[str, Any] = {
 SWIGLU = {"mlp_layer": "SwiGLUPacked", "act_layer": "silu"}
 VIRCHOW = {"init_values": 1e-5, "mlp_ratio": 5.3375, **SWIGLU}
 NO_DERIVATIVES = "CC-BY-NC-ND-4.0"
-OWKIN = gettext_noop("Owkin's non-commercial licence")
+OWKIN = gettext_noop("non-commercial")
 
 OWN_FILES = (".safetensors", ".bin")
 NEED_THEIR_OWN_CODE = ("chief", "conch", "ctranspath", "hibou-b", "hibou-l", "musk", "prism", "titan")

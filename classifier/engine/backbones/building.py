@@ -13,7 +13,7 @@ from classifier.plans.backbones import Backbone
 from oralsite.translation import gettext as _
 
 MLP_LAYERS = {"Mlp": timm.layers.Mlp, "SwiGLU": timm.layers.SwiGLU, "SwiGLUPacked": timm.layers.SwiGLUPacked}
-HEADS = ("head", "AuxLogits")  # beside the classifier that timm names for each architecture
+HEADS = ("head", "head_dist", "AuxLogits")  # beside the classifier that timm names for each architecture
 NAMES_SHOWN = 3
 
 

@@ -80,7 +80,7 @@ def _networks() -> list[tuple[Any, list[tuple[str, Any]]]]:
     titles = {
         (False, False): _("For any image"),
         (True, False): _("Pathology foundation models"),
-        (True, True): _("Pathology foundation models that need their publisher's permission"),
+        (True, True): _("Foundation models that need permission"),
     }
     return [
         (

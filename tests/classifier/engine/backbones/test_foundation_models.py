@@ -202,7 +202,7 @@ def test_a_network_that_needs_its_own_code_is_refused_before_anything_is_queued(
 def test_a_head_that_came_with_the_weights_is_left_out(tmp_path):
     published = publish("uni", tmp_path / "Ours")
     path = tmp_path / "Ours/model.safetensors"
-    head = {"head.weight": torch.ones(9, 96), "head.bias": torch.ones(9)}
+    head = {"head.weight": torch.ones(9, 96), "head.bias": torch.ones(9), "head_dist.bias": torch.ones(9)}
     safetensors.torch.save_file(safetensors.torch.load(path.read_bytes()) | head, path)
     write_config(tmp_path / "Ours.json", **UNI | FACTS | {"num_classes": 9})
     assert_gives(loaded("Ours", tmp_path, Pooling.CLASS), published)
