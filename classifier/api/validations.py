@@ -18,13 +18,14 @@ from classifier.services.datasets.declarations import sites_named
 from classifier.services.validation.accepting import accept_site, revoke_acceptance
 from classifier.services.validation.choosing import ChoiceNeeded, Wanted, cases_coded, runnable
 from classifier.services.validation.deletion import delete_validation
+from classifier.services.validation.omissions import left_out_of
 from classifier.services.validation.starting import (
     NAME_LENGTH,
     cancel_validation,
     resume_validation,
     start_validation,
 )
-from classifier.services.validation.summary import Summary, left_out_of
+from classifier.services.validation.summary import Summary
 from oralsite.api.base import Resource, strictly_valid
 from oralsite.jobs.models import Status
 

@@ -16,11 +16,11 @@ from classifier.services.validation.choosing import (
     ChoiceNeeded,
     Wanted,
     cases_coded,
-    omissions_in_words,
     runnable,
 )
+from classifier.services.validation.omissions import left_out_of, omissions_in_words
 from classifier.services.validation.starting import start_validation
-from classifier.services.validation.summary import Summary, left_out_of
+from classifier.services.validation.summary import Summary
 from oralsite.jobs.runner import wait_for
 from oralsite.management.base import OralsiteCommand, Output, progress_bar
 from oralsite.projects.services.projects import project_named

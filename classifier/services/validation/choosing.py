@@ -1,7 +1,7 @@
 """Which of the cases that were asked for can validate a model, and which samples they give."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from django.db.models import Q, QuerySet
@@ -17,6 +17,7 @@ from classifier.services.datasets.sampling import DRAWN, SQUARES, Selection, tak
 from classifier.services.inference.runs import locked_for
 from classifier.services.predictors.origins import provider_of, require_fit
 from classifier.services.predictors.runnable import Runnable
+from classifier.services.validation.omissions import omissions_in_words
 from oralsite.linking import with_linked
 from oralsite.projects.models import Project, Site
 from oralsite.refusal import Refusal
@@ -197,8 +198,3 @@ def _why_nobody(cohort: Cohort) -> Refusal:
         )
     counts = omissions_in_words(Counter(cohort.omitted.values()))
     return Refusal(" ".join([_("None of these cases can validate this model."), *counts]))
-
-
-def omissions_in_words(counts: Mapping[WhyOmitted, int]) -> list[str]:
-    said = _("Cases left out: %(count)d. %(why)s.")
-    return [said % {"count": counts[why], "why": why.label} for why in WhyOmitted if counts.get(why)]

@@ -1,6 +1,5 @@
 """Whom a validation scored and whom it left out, and its figures at each site."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from annotations.models import Image
 from classifier.metrics import Performance
-from classifier.models import Learner, Unchecked, Unit, Validation, WhyOmitted, accepted_sites
+from classifier.models import Learner, Unchecked, Unit, accepted_sites
 from classifier.plans.domain import Caution, Domain
 from classifier.plans.results import Comparison
 from classifier.services.datasets.declarations import declaration_in_words
@@ -136,7 +135,3 @@ class Summary:
         domain = Domain(**self.cohort.predictor.domain)
         images = Image.objects.filter(pk__in=self.dataset.samples.values("image"))
         return sum(Caution.SCALE in domain.cautions(one) for one in images)
-
-
-def left_out_of(validation: Validation) -> Counter[WhyOmitted]:
-    return Counter(map(WhyOmitted, validation.omitted.values_list("reason", flat=True)))

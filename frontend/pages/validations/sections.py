@@ -12,9 +12,9 @@ from classifier.services.evaluation.calls import UnitCall
 from classifier.services.evaluation.cohorts import ScoredCohort
 from classifier.services.predictors.validated import ValidatedCohort
 from classifier.services.validation.accepting import why_not_acceptable
-from classifier.services.validation.choosing import omissions_in_words
 from classifier.services.validation.deletion import why_kept
-from classifier.services.validation.summary import Summary, left_out_of
+from classifier.services.validation.omissions import left_out_of, omissions_in_words
+from classifier.services.validation.summary import Summary
 
 
 def on_verdict(cohort: ScoredCohort) -> dict[str, Any]:

@@ -17,12 +17,12 @@ from classifier.services.validation.accepting import accept_site, revoke_accepta
 from classifier.services.validation.choosing import (
     ChoiceNeeded,
     needs_declaration,
-    omissions_in_words,
     runnable,
 )
 from classifier.services.validation.deletion import delete_validation, why_kept
+from classifier.services.validation.omissions import left_out_of, omissions_in_words
 from classifier.services.validation.starting import resume_validation, start_validation
-from classifier.services.validation.summary import Summary, left_out_of
+from classifier.services.validation.summary import Summary
 from frontend.pages.downloads import attachment
 from frontend.pages.experiments.declaration import DeclarationForm
 from frontend.pages.form_renderer import refusals_as_messages, refusals_shown_on

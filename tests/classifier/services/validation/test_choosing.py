@@ -17,7 +17,7 @@ from oralsite.refusal import Refusal
 from tests.annotations.imaging.pictures import scene
 from tests.classifier.cohort import SIDE, add_cohort, graded_project, join_site, tissue, train
 from tests.classifier.services.validation.validating import loaded_into, omitted, summary_of, validate
-from tests.factories import add_empty_case, add_image, add_region
+from tests.factories import add_empty_case, add_image, add_region, noise
 
 
 def test_whom_it_learnt_from_is_left_out_with_later_cases_and_copies_of_their_pictures(project):
@@ -43,7 +43,7 @@ def test_whom_it_learnt_from_is_left_out_with_later_cases_and_copies_of_their_pi
 
 
 def test_a_cohort_of_nobody_is_refused_with_the_reasons(project, model, north):
-    with pytest.raises(Refusal, match=r"Cases left out: 4\. The model learnt from this patient"):
+    with pytest.raises(Refusal, match=r"because the model learnt from their patient: 4"):
         validate(model, north)
     assert not model.validations.exists()
 
@@ -150,3 +150,15 @@ def test_a_model_of_drawn_samples_needs_some_or_is_told_to_score_whole_images(pr
     drawn = validate(model, south)
     assert (drawn.name, set(omitted(drawn).values())) == ("South (2)", {"no_sample"})
     assert provider_of(model).sources("region")[region.pk].validation == drawn
+
+
+def test_a_cutout_that_was_placed_later_gets_its_heat_map_from_a_later_validation(project):
+    add_cohort(project)
+    for image in project.images.all():
+        add_region(image, (0, 0, SIDE, SIDE), kind="cutout")
+    model = train(project, recipe="texture", samples="cutouts")
+    wide = add_image(project, patient="Wide", site="South", pixels=noise(2 * SIDE, SIDE))
+    for left in (0, SIDE):
+        add_region(wide, (left, 0, left + SIDE, SIDE), kind="cutout")
+        validate(model)
+    assert [window.x for window, _evidence in provider_of(model).heat_maps(wide)] == [0, SIDE]

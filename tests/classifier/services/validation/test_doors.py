@@ -35,7 +35,7 @@ def test_the_command_gives_the_keys_of_a_training(project, model, south, monkeyp
         1,
     )
     call_command("validate", "Tongue", str(model.pk), stdout=(text := StringIO()))
-    assert "Cases left out: 4. The model learnt from this patient." in text.getvalue()
+    assert "because the model learnt from their patient: 4." in text.getvalue()
 
     lock_site(site=south, actor=None)
     with pytest.raises(Refusal, match="--include-locked"):
