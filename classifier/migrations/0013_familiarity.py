@@ -50,7 +50,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name='run',
             name='unchecked',
-            field=models.CharField(blank=True, choices=[('no_weights', 'The check needs the pretrained weights of ResNet-18, which were not found.'), ('other_weights', 'The weights of ResNet-18 are not those that the check was made with.'), ('few_patients', 'The check needs the training samples of at least five patients.'), ('no_summary', "The model's file holds no summary of its training samples."), ('pending', 'The check has not yet been added to this model. Its next run adds it.'), ('earlier', 'The run was made by a version of oralsite that had no such check.')], max_length=20),
+            field=models.CharField(blank=True, choices=[('no_weights', 'The check needs the pretrained weights of ResNet-18, which were not found.'), ('other_weights', 'The weights of ResNet-18 are not those that the check was made with.'), ('few_patients', 'The check needs the training samples of at least five patients.'), ('no_summary', "The model's file holds no summary of its training samples."), ("imported", "The predictions were imported, so the model was not run on the images here."), ('pending', 'The check has not yet been added to this model. Its next run adds it.'), ('earlier', 'The run was made by a version of oralsite that had no such check.')], max_length=20),
         ),
         migrations.AlterField(
             model_name='finding',
@@ -63,7 +63,7 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('stored_summary', models.BinaryField(null=True)),
                 ('network', models.CharField(blank=True, help_text='SHA-256 of the weights of its features.', max_length=64)),
-                ('unchecked', models.CharField(blank=True, choices=[('no_weights', 'The check needs the pretrained weights of ResNet-18, which were not found.'), ('other_weights', 'The weights of ResNet-18 are not those that the check was made with.'), ('few_patients', 'The check needs the training samples of at least five patients.'), ('no_summary', "The model's file holds no summary of its training samples."), ('pending', 'The check has not yet been added to this model. Its next run adds it.'), ('earlier', 'The run was made by a version of oralsite that had no such check.')], max_length=20)),
+                ('unchecked', models.CharField(blank=True, choices=[('no_weights', 'The check needs the pretrained weights of ResNet-18, which were not found.'), ('other_weights', 'The weights of ResNet-18 are not those that the check was made with.'), ('few_patients', 'The check needs the training samples of at least five patients.'), ('no_summary', "The model's file holds no summary of its training samples."), ("imported", "The predictions were imported, so the model was not run on the images here."), ('pending', 'The check has not yet been added to this model. Its next run adds it.'), ('earlier', 'The run was made by a version of oralsite that had no such check.')], max_length=20)),
                 ('made_at', models.DateTimeField(help_text='When it got its summary.', null=True)),
                 ('job', models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='familiarity_check', to='jobs.job')),
                 ('predictor', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='familiarity_check', to='classifier.predictor')),

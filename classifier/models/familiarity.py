@@ -19,6 +19,7 @@ class Unchecked(models.TextChoices):
     OTHER_WEIGHTS = "other_weights", _("The weights of ResNet-18 are not those that the check was made with.")
     FEW_PATIENTS = "few_patients", _("The check needs the training samples of at least five patients.")
     NO_SUMMARY = "no_summary", _("The model's file holds no summary of its training samples.")
+    IMPORTED = "imported", _("The predictions were imported, so the model was not run on the images here.")
     PENDING = "pending", _("The check has not yet been added to this model. Its next run adds it.")
     EARLIER = "earlier", _("The run was made by a version of oralsite that had no such check.")
 

@@ -11,8 +11,10 @@ import pytest
 from django.core.management import call_command
 from PIL import Image
 
+from classifier.services.predictors.operating_points import adopt_point
 from oralsite.refusal import Refusal
 from tests.classifier.cohort import add_cohort, queue, tissue, train
+from tests.classifier.services.familiarity.strangers import stripes
 from tests.factories import noise
 from tests.processes import job_taker
 from tests.shared_data import shared
@@ -70,6 +72,24 @@ def test_predict_turns_files_upright_and_refuses_only_the_bad_ones(project, tmp_
     assert reasons.keys() == {"cut.png", "notes.jpg", "tiny.png"}
     assert "tile of 32 px" in reasons["tiny.png"]
     assert "tiles of 32 px" in scored["sampling"]
+
+
+def test_predict_withholds_an_unfamiliar_file_and_calls_at_the_adopted_point(project, lead, tmp_path):
+    add_cohort(project, 6)
+    model = train(project, recipe="texture")
+    adopt_point(predictor=model, name="Screening", miss_cost=3, actor=lead)
+    Image.fromarray(tissue(True, 9)).save(tmp_path / "known.png")
+    Image.fromarray(stripes()).save(tmp_path / "strange.png")
+    scored = command("predict", "Tongue", model.pk, tmp_path, "--site", "north")
+    assert (scored["threshold"], scored["operating_point"], scored["unfamiliar"]) == (0.25, "Screening", 1)
+    known, strange = scored["predictions"]
+    assert (known["familiar"], known["call"], known["positive"]) == (True, "severe", True)
+    assert (strange["familiar"], strange["call"], strange["positive"]) == (False, None, None)
+    assert (0 < strange["score"] < 1, len(strange["nearest"])) == (True, 4)
+    call_command("predict", "Tongue", str(model.pk), str(tmp_path), stdout=(said := StringIO()))
+    assert "unfamiliar  strange.png  No call: it is unlike" in said.getvalue()
+    with pytest.raises(Refusal, match="Its sites: North"):
+        command("predict", "Tongue", model.pk, tmp_path, "--site", "Nowhere")
 
 
 def test_predict_needs_a_finished_experiment_of_that_project(project, outsider, tmp_path):

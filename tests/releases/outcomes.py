@@ -15,6 +15,7 @@ def assert_scores_new_images(release, recipe, project, experiment):
     predicted = command("predict", project, experiment, release.path("new"))
     scores = {one["file"]: one["score"] for one in predicted["predictions"]}
     assert scores == pytest.approx(release.answers["experiments"][recipe]["scores"], abs=BETWEEN_PROCESSORS)
+    return {one["familiar"] for one in predicted["predictions"]}
 
 
 def assert_statistics_fit(statistics, release):

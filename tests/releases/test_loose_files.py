@@ -30,7 +30,8 @@ def test_a_model_file_loads_and_scores_new_images_as_it_did(release, recipe, lea
     number, stored = response.json()["id"], json.loads(release.member(f"model-{recipe}.zip", "model.json"))
     assert_holds(visitor.listed(f"projects/{project['id']}/experiments/"), [picked(stored, "name plan")])
     assert escape(stored["name"]) in visitor.get(f"/experiments/{number}/use/").decode()
-    assert_scores_new_images(release, recipe, project["name"], number)
+    familiar = assert_scores_new_images(release, recipe, project["name"], number)
+    assert familiar == {None}
 
 
 def test_the_ratings_sheet_gives_the_study_s_results(release):

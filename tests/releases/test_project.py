@@ -141,9 +141,11 @@ def test_a_model_scores_new_images_as_it_did(opened, release, recipe):
     number = opened.id_of("experiments", release.experiments[recipe])
     if opened.form != "archive":
         assert number == release.experiments[recipe]["id"]
-    assert_scores_new_images(release, recipe, opened.project["name"], number)
+    familiar = assert_scores_new_images(release, recipe, opened.project["name"], number)
+    assert familiar == {True}
     with ZipFile(BytesIO(opened.lead.get(f"/api/experiments/{number}/model.zip"))) as written:
         assert written.read("model.safetensors") == release.member(f"model-{recipe}.zip", "model.safetensors")
+        assert "familiarity.safetensors" in written.namelist()
         facts = json.loads(release.member(f"model-{recipe}.zip", "model.json"))
         del facts["version"]
         assert_holds(json.loads(written.read("model.json")), facts)

@@ -24,7 +24,8 @@ def why_unchecked(predictor: Predictor) -> Unchecked | None:
     """None for a model that has the check."""
     stored = FamiliarityCheck.objects.filter(predictor=predictor.pk).values_list("unchecked", flat=True)
     if (reason := stored.first()) is None:
-        return Unchecked.NO_SUMMARY if predictor.origin == Origin.LOADED else Unchecked.PENDING
+        by_origin = {Origin.TRAINED: Unchecked.PENDING, Origin.LOADED: Unchecked.NO_SUMMARY}
+        return by_origin.get(Origin(predictor.origin), Unchecked.IMPORTED)
     return Unchecked(reason) if reason else None
 
 

@@ -9,11 +9,14 @@ from django.urls import reverse
 from PIL import Image as Pillow
 
 from classifier.models import Finding
+from classifier.services.predictors.operating_points import adopt_point
+from oralsite.projects.roles import Role
 from oralsite.projects.scales import Scale
 from oralsite.projects.services.projects import create_project
 from tests.classifier.cohort import add_cohort, tissue, train
+from tests.classifier.services.familiarity.strangers import add_stranger
 from tests.classifier.services.inference.running import findings
-from tests.factories import add_image, run_jobs
+from tests.factories import add_image, add_member, add_region, run_jobs
 
 pytestmark = pytest.mark.usefixtures("small_resnet")
 
@@ -37,6 +40,7 @@ def test_new_images_get_a_call_a_heat_map_and_a_sheet(project, model, browser):
     shown = browser.get(page).text
     assert "1 of 1</strong> positive" in shown
     assert "1 more gave no sample" in shown
+    assert "not checked for being unfamiliar" in shown
     found = Finding.objects.get(samples=2)
     assert "For research, not diagnosis" in browser.get(reverse("finding", args=[found.pk])).text
 
@@ -84,3 +88,47 @@ def test_a_model_of_a_later_version_asks_for_an_update(project, browser):
             archive.writestr(name, '{"version": 99}')
     upload = {"file": SimpleUploadedFile("model.zip", content.getvalue())}
     assert "a later version" in browser.post(reverse("model-load", args=[project.pk]), upload).text
+
+
+def test_the_pages_the_route_and_the_sheet_say_why_a_call_is_withheld(project, lead, north, browser, as_user):
+    add_cohort(project, 6)
+    model = train(project, recipe="texture")
+    adopt_point(predictor=model, name="Screening", miss_cost=3, actor=lead)
+    add_image(project, patient="N1", pixels=tissue(1, 9))
+    add_stranger(project)
+    known, strange = findings(model)
+    run, why = strange.run_id, "unlike the images that the model learnt from"
+    shown = browser.get(reverse("run", args=[run])).text
+    for text in ("1 of 1</strong> positive", f"1 of 2</strong> is {why}", "0.25", "“Screening”"):
+        assert text in shown
+    assert browser.get(reverse("run", args=[run]), {"show": "unfamiliar"}).context["page"][:] == [strange]
+
+    address = reverse("finding", args=[strange.pk])
+    shown = browser.get(address).text
+    assert why in shown
+    assert [reverse("case", args=[one.case_id]) in shown for one in strange.nearest.all()] == [True] * 4
+    assert as_user(add_member(project, "local", Role.CURATOR, site=north)).get(address).status_code == 404
+
+    rows = {one["id"]: one for one in browser.get(f"/api/runs/{run}/findings/").json()["results"]}
+    told = [[rows[one.pk][key] for key in ("familiar", "call", "positive")] for one in (known, strange)]
+    assert told == [[True, "severe", True], [False, None, None]]
+    assert (rows[strange.pk]["score"], len(rows[strange.pk]["nearest"])) == (strange.score, 4)
+
+    sheet = browser.get(reverse("run-sheet", args=[run])).getvalue().decode("utf-8-sig")
+    [row] = (one for one in csv.DictReader(sheet.splitlines()) if one["familiar"] == "0")
+    assert (row["call"], row["positive"], row["threshold"], why in row["warnings"]) == ("", "", "0.25", True)
+
+
+def test_the_heat_map_of_a_region_spans_the_box_that_it_is_laid_over(project, browser):
+    add_cohort(project)
+    model = train(project, recipe="texture")
+    pixels = np.tile(tissue(0, 7), (4, 6, 1))
+    pixels[64:96, 128:160] = tissue(1)
+    add_region(add_image(project, patient="N1", pixels=pixels), (96, 64, 160, 96))
+    [found] = findings(model, "regions")
+    laid_over = browser.get(reverse("finding", args=[found.pk])).context["config"]["heatBox"]
+    assert laid_over == {"x": 96, "y": 64, "width": 64, "height": 32}
+    heat = np.asarray(Pillow.open(BytesIO(browser.get(reverse("api-finding-heat", args=[found.pk])).content)))
+    assert (heat.shape, heat[..., 3].min()) == ((32, 64, 4), 255)
+    warmth = heat[..., 0].astype(int) - heat[..., 2]
+    assert warmth[:, :32].mean() < 0 < warmth[:, 32:].mean()
