@@ -1,10 +1,11 @@
 """How close each rater's and model's grades come to the standard's."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from classifier.metrics import Estimate, confusion_matrix
 from classifier.metrics.arrays import Indices
 from raters.analysis.study import Analysis, once_per_analysis
+from raters.stats import Panel
 from raters.stats.grading import grade_confusion, with_reference
 from raters.stats.jackknife import KAPPA
 from raters.stats.multi_reader import Contrast, model_against_panel, raters_mean
@@ -29,7 +30,7 @@ class Confusion:
 
 @once_per_analysis
 def weighted_kappas(analysis: Analysis) -> dict[int, Estimate]:
-    return {row: _kappa(analysis, row) for row in analysis.rows}
+    return {row: _kappa(analysis, analysis.panel, row) for row in analysis.rows}
 
 
 def grading(analysis: Analysis) -> Grading:
@@ -43,11 +44,23 @@ def grading(analysis: Analysis) -> Grading:
     )
 
 
-def _kappa(analysis: Analysis, row: int) -> Estimate:
-    model = analysis.ratings.in_study.get(analysis.panel.names[row])
-    if model and model.why_ungraded and not analysis.panel.gives_grades(row):
+def kappas_with_declined_as_wrong(analysis: Analysis) -> dict[int, Estimate]:
+    """Of each whose “cannot assess” was left out. It takes three grades."""
+    if not analysis.panel.compares_grades:
+        return {}
+    strict = replace(analysis.panel, declined_is_wrong=True)
+    return {
+        row: _kappa(analysis, strict, row)
+        for row, one in analysis.scores.items()
+        if one.left_out.cannot_assess
+    }
+
+
+def _kappa(analysis: Analysis, panel: Panel, row: int) -> Estimate:
+    model = analysis.ratings.in_study.get(panel.names[row])
+    if model and model.why_ungraded and not panel.gives_grades(row):
         return Estimate.undefined(model.why_ungraded)
-    return with_reference(analysis.panel, row)
+    return with_reference(panel, row)
 
 
 def confusions(analysis: Analysis) -> dict[int, Confusion]:

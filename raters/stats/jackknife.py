@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from classifier.metrics.agreement.reference import jackknifed_kappas
 from classifier.metrics.arrays import Flags, Floats, Indices
 from classifier.metrics.clusters import Clusters
 from classifier.metrics.delong import placements
@@ -39,7 +40,8 @@ def jackknife(measure: str, standard: Indices, answers: Floats, clusters: Cluste
     None where one patient carries the whole figure.
     """
     if measure == KAPPA:
-        return _kappa(standard.astype(float), answers, clusters)
+        kappas = jackknifed_kappas(standard, answers, clusters)
+        return None if kappas is None else Jackknifed(float(kappas[0]), kappas[1:])
     truth = standard == 1
     sides = {"accuracy": [np.ones_like(truth)], "sensitivity": [truth], "specificity": [~truth]}
     needed = sides.get(measure, [truth, ~truth])
@@ -62,18 +64,6 @@ def pulls_of(figures: Sequence[Jackknifed], patients: Flags) -> Floats:
 
 def _share(hits: Flags, clusters: Clusters) -> Jackknifed:
     return Jackknifed(hits.mean(), (hits.sum() - clusters.sums(hits)) / (clusters.units - clusters.sizes))
-
-
-def _kappa(truth: Floats, grades: Floats, clusters: Clusters) -> Jackknifed | None:
-    """With quadratic weights it is 2 cov / (the two variances + the means' squared gap): sums suffice."""
-    terms = (np.ones(len(truth)), truth, grades, truth**2, grades**2, truth * grades)
-    by_patient = np.array([clusters.sums(one) for one in terms])
-    whole = by_patient.sum(axis=1, keepdims=True)
-    n, x, y, xx, yy, xy = np.hstack([whole, whole - by_patient])
-    if not (n * xx > x**2).all():
-        return None
-    kappas = 2 * (n * xy - x * y) / (n * (xx + yy) - 2 * x * y)
-    return Jackknifed(float(kappas[0]), kappas[1:])
 
 
 def _auc(truth: Flags, ranks: Floats, clusters: Clusters) -> Jackknifed:

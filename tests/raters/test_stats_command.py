@@ -105,3 +105,12 @@ def test_a_sheet_can_say_how_its_models_were_chosen_and_tested(stats):
         assert told in found(fold=fold)["notes"][-1]
     with pytest.raises(Refusal, match="no model “Rater A”"):
         method("--primary", "Rater A")
+
+
+def test_weighted_kappa_against_the_truth_is_rs(stats):
+    """With Holmquist's first pathologist as the truth."""
+    reads = [line.split(",") for line in shared("ratings/holmquist.csv").read_text().split()[1:]]
+    truth = {case: rating for case, rater, rating in reads if rater == "A"}
+    lines = [f"{case},{rater},{rating},{truth[case]}" for case, rater, rating in reads if rater == "B"]
+    found = stats("\n".join(["case,rater,rating,truth", *lines]))["raters"]["B"]["weighted_kappa"]
+    assert (found["value"], found["se"]) == pytest.approx((0.778563957423245, 0.0409146369213354))

@@ -6,9 +6,7 @@ import numpy as np
 from scipy.special import expit, ndtr, ndtri
 from scipy.stats import binom, multivariate_normal
 
-from classifier.metrics import figure_of_merit, performance
-from classifier.metrics.agreement.cohen import cohen_kappa
-from classifier.metrics.agreement.weights import Weights
+from classifier.metrics import figure_of_merit, performance, weighted_kappa
 from classifier.metrics.calibration import calibration_intercept, calibration_slope
 from classifier.metrics.clusters import Clusters
 from classifier.metrics.net_benefit import net_benefit
@@ -71,7 +69,7 @@ def true_weighted_kappa(noise):
 
 
 def against_the_reference(cases, noise, rng):
-    found = cohen_kappa(*grades_of(cases, noise, rng), Weights.QUADRATIC.matrix(5), np.arange(cases))
+    found = weighted_kappa(*grades_of(cases, noise, rng), 5, np.arange(cases))
     return {("weighted kappa", Target.COVERS): covers(found, true_weighted_kappa(noise))}
 
 

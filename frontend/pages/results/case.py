@@ -100,7 +100,10 @@ def _model_labels(analysis: Analysis, row: int, place: int) -> list[str]:
     if not said or said.score is None:
         return []
     values = {"score": said.score, "threshold": analysis.ratings.thresholds[name]}
-    each = [labelled(grade, f"{one:.0%}") for grade, one in (said.probabilities or {}).items()]
+    each = [
+        labelled(grade, f"{one:.0%}").replace(": ", ":\N{NO-BREAK SPACE}")
+        for grade, one in (said.probabilities or {}).items()
+    ]
     return [_("Score %(score).2f, positive from %(threshold).3g") % values, *each]
 
 

@@ -119,7 +119,7 @@ class FormStep(Step):
     )
     reference_positive = _ticks(
         _("Positive reference grades"),
-        _("Used only if the form has grades of its own, such as low risk and high risk."),
+        _("The form has grades of its own. Tick the reference grades that its positive ones stand for."),
     )
     features = forms.CharField(
         label=_("Feature checklist"),

@@ -69,7 +69,7 @@ def _grades(analysis: Analysis) -> Iterator[str]:
     yield str(GRADED_AGAINST[panel.standard])
     yield _(
         "That is given as Cohen's kappa with quadratic weights over the whole scale, with Fleiss, Cohen and "
-        "Everitt's standard error and limits on Fisher's z."
+        "Everitt's standard error, or the jackknife's where that is larger, and limits on Fisher's z."
     )
     if sum(map(panel.gives_grades, analysis.rows)) > 1 or aided_panels(analysis):
         yield _("Differences in weighted kappa are paired, and come from a jackknife over patients.")

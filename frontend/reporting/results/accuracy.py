@@ -12,6 +12,7 @@ from frontend.reporting.results.grades import confusion_chart, kappa_table
 from frontend.reporting.results.usefulness import calibration_blocks, decision_blocks
 from raters.analysis.accuracy import by_site, model_curves, with_declined_as_wrong
 from raters.analysis.cases import Outcome
+from raters.analysis.grades import kappas_with_declined_as_wrong
 
 MEASURES = ("sensitivity", "specificity", "accuracy")
 
@@ -48,18 +49,22 @@ def _curves(dashboard: Dashboard) -> Iterator[Block]:
 
 
 def _declined(dashboard: Dashboard) -> Iterator[Block]:
-    scores = dashboard.analysis.scores
+    scores, kappas = dashboard.analysis.scores, kappas_with_declined_as_wrong(dashboard.analysis)
     rows = [
         [
             dashboard.who(row),
             count(scores[row].left_out.cannot_assess, dashboard.link(who=row, show=Outcome.LEFT_OUT)),
             *_figures(dashboard, found, who=row, wrong="on"),
+            *([figure(kappas[row], "decimal", dashboard.link(who=row, wrong="on"))] if kappas else []),
         ]
         for row, found in with_declined_as_wrong(dashboard.analysis).items()
     ]
     if rows:
         note = _("Leaving those out, as the other tables do, favours whoever declines the hard cases.")
         columns = [_("Rater or model"), _("Cannot assess"), *map(column, MEASURES)]
+        if kappas:
+            columns.append(column("weighted_kappa", ""))
+            note = " ".join([note, _("For weighted kappa, it counts as the grade that lies furthest off.")])
         yield table("declined", _("With “cannot assess” counted as wrong"), columns, rows, note)
 
 
