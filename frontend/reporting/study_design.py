@@ -8,6 +8,7 @@ from django.utils.translation import ngettext
 from annotations.models import ImageKind
 from classifier.models import Predictor
 from classifier.plans.outputs import Output
+from classifier.services.familiarity.verdicts import why_unchecked
 from classifier.services.predictors.origins import provider_of
 from raters import clinical
 from raters.models import Aid, Comparison, Shown, Study, StudyUnit
@@ -55,6 +56,8 @@ def _predictions(study: Study, model: Predictor) -> str:
         sentences.append(
             _("Unfamiliar to the model, so that no rater is shown its call: %(unfamiliar)d.") % vars(coverage)
         )
+    elif study.aid != Aid.NONE and why_unchecked(model):
+        sentences.append(_("Its images cannot be checked for being unfamiliar, so raters see every call."))
     if len(study.scale) > 2 and own.why_ungraded:
         sentences.append(_(own.why_ungraded))
     if own.is_regrouped:

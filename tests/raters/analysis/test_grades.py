@@ -177,6 +177,8 @@ def test_a_model_that_is_first_validated_after_closing_joins_as_it_was_then(proj
     add_validation(model, dict.fromkeys(cases[6:9], SEVERE))
     add_validation(model, {cases[9]: MILD})
     assert said(study) == [SEVERE, SEVERE, SEVERE, "no prediction"]
+    add_imported_model(project, dict(zip(cases, BEN, strict=True)), "predicted grade")
+    assert said(study, 3) == BEN[6:]
 
 
 @pytest.mark.parametrize(("typed", "frozen"), [(None, 0.3), (0.5, 0.5)])

@@ -1,9 +1,15 @@
 """What a rater is sent of a model that grades, and of one that meets a case unlike its own."""
 
+import numpy as np
 import pytest
 from django.urls import reverse
+from django.utils import timezone
 
+from classifier.models import FamiliarityCheck, Prediction
+from classifier.plans.heat import pack
 from oralsite.refusal import Refusal
+from raters.analysis.filters import Filters
+from raters.analysis.study import Analysis
 from raters.models import Aid, Read
 from raters.services.closing.close import close_study
 from tests.frontend.reporting.reports import Report
@@ -49,6 +55,7 @@ class AidedRound:
 def test_the_grade_is_shown_but_never_on_an_unfamiliar_case(project, cases, rater, as_user, south):
     model = add_graded_model(project, {cases[0]: NONE, cases[1]: SEVERE})
     validation = add_validation(model, {cases[2]: MILD}, unfamiliar=[cases[2]])
+    validation.scores.update(evidence=pack(np.ones((5, 2, 2), dtype=np.float32)))
     aided = AidedRound(model, rater, as_user(rater))
     _none, severe, strange = aided.helps()
     assert [severe[key] for key in ("call", "side", "score", "threshold")] == [SEVERE, "Positive", 0.9, 0.5]
@@ -60,6 +67,7 @@ def test_the_grade_is_shown_but_never_on_an_unfamiliar_case(project, cases, rate
     # The page still holds the case as it was before its site was accepted.
     accept(validation, south)
     assert aided.helps()[2]["call"] == MILD
+    assert aided.client.get(heat).status_code == 200
     assert aided.answer(2, shown=5).status_code == 400
     aided.answer(2, shown=strange["number"])
     aided.answer(1)
@@ -72,6 +80,16 @@ def test_the_grade_is_shown_but_never_on_an_unfamiliar_case(project, cases, rate
     assert "saw no call, score or heat map (reads: 1)" in report.methods
     assert "In 1 of the reads, the call was a grade" in report.methods
     assert "as the case was unfamiliar to it: 1." in report.caveats
+
+
+def test_a_call_that_was_unfamiliar_to_its_fold_is_scored_but_not_shown(project, cases, rater, as_user):
+    model = add_graded_model(project, {cases[1]: SEVERE, cases[2]: MILD})
+    FamiliarityCheck.objects.create(predictor=model, made_at=timezone.now())
+    Prediction.objects.filter(sample__case=cases[2]).update(distance=2)
+    aided = AidedRound(model, rater, as_user(rater))
+    assert [one["call"] for one in aided.helps()] == [SEVERE, None]
+    close_study(study=aided.study, actor=None)
+    assert Analysis(aided.study, Filters()).scores[1].performance.counts.n == 2
 
 
 def test_a_study_does_not_open_on_help_that_would_never_come(project, cases, rater):
