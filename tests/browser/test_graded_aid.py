@@ -25,7 +25,8 @@ def test_a_rater_sees_the_grade_and_on_an_unfamiliar_case_nothing(project, rater
         answer(page, "3")
     page.wait_for_url("**" + reverse("reading"))
     withheld, graded = sorted(shown)
-    assert withheld.startswith("The model gives no call") and not any(map(str.isdigit, withheld))
+    assert withheld.startswith("The model gives no call")
+    assert not any(map(str.isdigit, withheld))
     assert all(one in graded for one in ("says: severe", "60%", "A score of 0.5 or more is positive."))
     assert set(Read.objects.filter(aided=True).values_list("aid_withheld", "aid_grade")) == {
         (True, ""),

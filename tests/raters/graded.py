@@ -5,6 +5,7 @@ from django.utils import timezone
 from classifier.models import (
     AcceptedSite,
     Dataset,
+    Learner,
     Prediction,
     Predictor,
     Sample,
@@ -47,6 +48,7 @@ def add_validation(model, grades, unfamiliar=()):
     validation = Validation.objects.create(
         predictor=model, name="Later", dataset=dataset, threshold=0.5, finished_at=timezone.now()
     )
+    model.experiment.fits.get_or_create(learner=Learner.MODEL, fold=None, training_accuracy=1)
     window = {"x": 0, "y": 0, "width": 32, "height": 32}
     for case, grade in grades.items():
         sample = Sample.objects.create(

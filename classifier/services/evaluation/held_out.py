@@ -13,7 +13,12 @@ from classifier.plans.protocols import BySite
 from classifier.plans.votes import with_odds_times
 from classifier.services.evaluation.calls import UnitCall
 from classifier.services.evaluation.looks import point_on_locked
-from classifier.services.evaluation.sample_scores import SampleScores, scores_by_unit
+from classifier.services.evaluation.sample_scores import (
+    SampleScores,
+    ScoredSample,
+    probabilities_by_unit,
+    scores_by_unit,
+)
 
 
 class _SampleIds(NamedTuple):
@@ -72,7 +77,17 @@ def held_out_scores(experiment: Experiment, unit: str, learner: Learner = Learne
 
 def held_out_probabilities(experiment: Experiment, unit: str) -> dict[Any, list[float]]:
     """Of each grade, for the units of `held_out_scores`. Empty for a model of two sides."""
-    return held_out_samples(experiment, locked=None).probabilities_by(unit) if experiment.grades else {}
+    if not experiment.grades:
+        return {}
+    predictions = Prediction.objects.held_out().filter(fit__experiment=experiment, fit__learner=Learner.MODEL)
+    columns = ("score", "probabilities", "sample", "sample__case", "sample__image", "sample__region")
+    realisations = defaultdict(list)
+    for score, probabilities, *ids in predictions.values_list(*columns):
+        if probabilities:
+            realisations[_SampleIds(*ids)].append((score, *probabilities))
+    means = {ids: [*map(fmean, zip(*each, strict=True))] for ids, each in realisations.items()}
+    samples = [ScoredSample(*ids, mean[0], mean[1:]) for ids, mean in means.items()]
+    return probabilities_by_unit(experiment.dataset, experiment.plan.aggregation, samples, unit)
 
 
 def _shift_of(experiment: Experiment, learner: Learner) -> float:

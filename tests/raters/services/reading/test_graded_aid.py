@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from classifier.models import FamiliarityCheck, Prediction
 from classifier.plans.heat import pack
+from classifier.services.predictors.trained import Trained
 from oralsite.refusal import Refusal
 from raters.analysis.filters import Filters
 from raters.analysis.study import Analysis
@@ -52,10 +53,13 @@ class AidedRound:
         return self.client.post(f"/api/assignments/{self.ids[place]}/reads/", sent, "application/json")
 
 
-def test_the_grade_is_shown_but_never_on_an_unfamiliar_case(project, cases, rater, as_user, south):
+def test_the_grade_is_shown_but_never_on_an_unfamiliar_case(
+    project, cases, rater, as_user, south, monkeypatch
+):
+    monkeypatch.setattr(Trained, "heat_limit", 1)  # only a real training stores one
     model = add_graded_model(project, {cases[0]: NONE, cases[1]: SEVERE})
     validation = add_validation(model, {cases[2]: MILD}, unfamiliar=[cases[2]])
-    validation.scores.update(evidence=pack(np.ones((5, 2, 2), dtype=np.float32)))
+    validation.scores.update(evidence=pack(np.ones((2, 2, 5), dtype=np.float32)))
     aided = AidedRound(model, rater, as_user(rater))
     _none, severe, strange = aided.helps()
     assert [severe[key] for key in ("call", "side", "score", "threshold")] == [SEVERE, "Positive", 0.9, 0.5]
