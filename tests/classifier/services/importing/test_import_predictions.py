@@ -167,6 +167,10 @@ def test_locked_patients_come_in_only_when_asked_for_and_that_is_a_look(project,
         ("threshold", 0.2),
         ("import", 0.5),
     ]
+    assert (
+        "the import is logged as a look" in as_user(lead).get(f"/experiments/{model.pk}/?cohort=locked").text
+    )
+    assert "Imported predictions" in as_user(lead).get(f"/projects/{project.pk}/locked-patients/").text
     with pytest.raises(Refusal, match="locked patients"):
         delete_predictor(predictor=model, actor=None)
 

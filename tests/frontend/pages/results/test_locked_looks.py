@@ -47,4 +47,4 @@ def test_each_door_logs_a_new_cost_once_and_the_report_gives_the_projects_count(
     call_command("report", project.name, str(study.pk), str(report), "--filters", "cost=9")
     said = "7 looks at locked patients in this project, 7 with this model."
     assert said in report.read_text()
-    assert said in client.get(reverse("experiment", args=[model.pk])).text
+    assert said in client.get(reverse("experiment", args=[model.pk]), {"view": "cohorts"}).text
