@@ -118,8 +118,13 @@ def accept(request: HttpRequest, validation_id: int, site_id: int) -> HttpRespon
             messages.success(request, _("%(site)s is now accepted for this model.") % {"site": site})
             return redirect("validation", validation.pk)
     summary = Summary(runnable(validation.predictor).cohort_of(validation))
-    context = {"validation": validation, "site": site, "group": dict(summary.sites).get(site), "form": form}
-    context |= {"cautions": list(summary.cautions())}
+    context = {
+        "validation": validation,
+        "site": site,
+        "group": dict(summary.sites).get(site),
+        "cautions": list(summary.cautions()),
+        "form": form,
+    }
     return render(request, "validations/accept.html", _of_model(validation.predictor) | context)
 
 
