@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from annotations.imaging.synthetic.epithelium import draw_epithelium
 from annotations.models import Region
 from raters.models import Read, Study
+from tests.browser.controls import follow, press
 from tests.browser.reading import answer, save_step, start_reading
 from tests.factories import PASSWORD
 from tests.processes import eventually, free_port, oralsite
@@ -38,14 +39,6 @@ def folder(tmp_path):
         rows.append(f"P{number}_{grade}.jpg,P{number},{grade}")
     (tmp_path / "labels.csv").write_text("\n".join(rows))
     return tmp_path
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def follow(page, name, **options):
-    page.get_by_role("link", name=name, exact=True).first.click(**options)
 
 
 def create_account(page, link, name):
