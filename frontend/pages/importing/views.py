@@ -113,4 +113,6 @@ def _with_imports(
 
 
 def _batch(request: HttpRequest, batch_id: int) -> Batch:
-    return get_object_or_404(Batch.objects.visible_to(request.user), pk=batch_id)
+    # In one query, or a job that ends meanwhile would seem to have left nothing.
+    visible = Batch.objects.visible_to(request.user).select_related("job", "survey")
+    return get_object_or_404(visible, pk=batch_id)
