@@ -134,9 +134,11 @@ def test_a_validated_and_an_imported_model_meet_the_raters_on_five_grades(projec
         truth = [GRADES.index(case.reference) for case in grades]
         kappa = cohen_kappa_score(truth, list(grades.values()), labels=range(5), weights="quadratic")
         row = page.locator("#weighted-kappa").get_by_role("row", name=name)
-        expect(row.get_by_role("cell").nth(1)).to_have_text(re.compile(f"^{kappa:.2f} .* n = {len(grades)}$"))
+        value, *_interval, count = row.get_by_role("cell").nth(1).inner_text().split()
+        assert (value, count) == (f"{kappa:.2f}", str(len(grades)))
 
     report = page.request.get(reverse("results-report", args=[project.studies.get().pk, "html"])).text()
+    report = " ".join(report.split())
     for sentence in (
         "Predictions from the folds (n = 15) came from the fit that held that patient out.",
         "the frozen model was run without further training (n = 10), at these sites: South (10).",
