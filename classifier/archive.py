@@ -2,6 +2,7 @@ from django.db.models import Q
 
 from classifier.archive_upgrades import mark_unlogged_thresholds, split_off_predictors
 from classifier.cohort_upgrade import add_cohorts
+from classifier.engine.familiarity.summary import Summary
 from classifier.models import (
     AcceptedSite,
     Curve,
@@ -71,7 +72,7 @@ archive(
         FamiliarityCheck,
         only=~Q(unchecked=Unchecked.PENDING),
         fixed={"job": None},
-        check=lambda row: row.summary,
+        check=lambda row: row.stored_summary and Summary.from_bytes(bytes(row.stored_summary)),
     )
 )
 archive(Table(OperatingPoint))

@@ -3,6 +3,7 @@
 from importlib import import_module
 from pathlib import Path
 
+from classifier.engine.linear import head
 from classifier.engine.training import BaseTrainer, Examples, Folders, Model
 from classifier.plans.recipes import Plan, Recipe
 
@@ -11,6 +12,13 @@ MODULES = {
     Recipe.TEXTURE: "classifier.engine.texture.recipe",
     Recipe.MLP: "classifier.engine.mlp.recipe",
     Recipe.FINETUNE: "classifier.engine.finetune.recipe",
+}
+# Of a final refit's weights. They stand here, so that a file can be checked without torch.
+FORMATS = {
+    Recipe.PROBE: head.FORMAT,
+    Recipe.TEXTURE: head.FORMAT,
+    Recipe.MLP: "mlp/1",
+    Recipe.FINETUNE: "finetuned/1",
 }
 
 

@@ -10,15 +10,9 @@ from safetensors import SafetensorError
 
 from classifier.engine.errors import EngineError
 from classifier.engine.linear import head
+from classifier.engine.recipes import FORMATS
 from classifier.plans.recipes import Plan, Recipe
 from oralsite.translation import gettext as _
-
-FORMATS = {
-    Recipe.PROBE: head.FORMAT,
-    Recipe.TEXTURE: head.FORMAT,
-    Recipe.MLP: "mlp/1",
-    Recipe.FINETUNE: "finetuned/1",
-}
 
 
 def require_usable(weights: bytes, plan: Plan, classes: int) -> None:

@@ -1,5 +1,3 @@
-from typing import TYPE_CHECKING
-
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -7,9 +5,6 @@ from classifier.models.predictors import Predictor
 from oralsite.jobs.models import Job
 from oralsite.projects.access import ProjectQuerySet
 from oralsite.projects.roles import SEE_RESULTS
-
-if TYPE_CHECKING:
-    from classifier.engine.familiarity.summary import Summary
 
 
 class Unchecked(models.TextChoices):
@@ -40,10 +35,3 @@ class FamiliarityCheck(models.Model):
     made_at = models.DateTimeField(null=True, help_text="When it got its summary.")
 
     objects = FamiliarityChecks.as_manager()
-
-    @property
-    def summary(self) -> "Summary | None":
-        # It loads numpy, which most commands do not need.
-        from classifier.engine.familiarity.summary import Summary
-
-        return Summary.from_bytes(bytes(self.stored_summary)) if self.stored_summary else None

@@ -4,8 +4,8 @@ from torch import Tensor
 
 from classifier.engine.errors import EngineError
 from classifier.engine.finetune.network import Classifier
+from classifier.engine.recipes import FORMATS
 from classifier.engine.tensor_files import pack, unpack
-from classifier.engine.weight_files import FORMATS
 from classifier.plans.recipes import Recipe
 from oralsite.translation import gettext as _
 

@@ -11,9 +11,9 @@ from classifier.engine.arrays import Pixels
 from classifier.engine.errors import EngineError
 from classifier.engine.mlp.inputs import grey, scaled
 from classifier.engine.mlp.network import Network
+from classifier.engine.recipes import FORMATS
 from classifier.engine.tensor_files import pack, unpack
 from classifier.engine.training import Evidence, Explained, Model, Probabilities
-from classifier.engine.weight_files import FORMATS
 from classifier.plans.recipes import Recipe
 from oralsite.translation import gettext as _
 

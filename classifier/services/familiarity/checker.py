@@ -5,7 +5,7 @@ from functools import cached_property
 
 from classifier.engine.arrays import Features, Pixels
 from classifier.engine.familiarity.summary import Summary, nearest_rows, summarise
-from classifier.models import AcceptedSite, Predictor, Sample, Unchecked
+from classifier.models import AcceptedSite, FamiliarityCheck, Predictor, Sample, Unchecked
 from classifier.plans.familiarity import Verdict, is_familiar, unit_distance
 from classifier.plans.windows import Window
 from classifier.services.familiarity.measuring import measure
@@ -22,12 +22,9 @@ class Checker:
     def __init__(self, predictor: Predictor, progress: Progress = lambda share, message: None) -> None:
         self.predictor, check = predictor, measure(predictor, progress)
         self.source = SampleFeatures(predictor.project_id, lambda share, message: None)
-        self.unchecked = check.unchecked
-        if not self.unchecked and self.source.extractor is None:
-            self.unchecked = Unchecked.NO_WEIGHTS
-        elif not self.unchecked and self.source.extractor.network.weights_sha256 != check.network:  # type: ignore[union-attr]
-            self.unchecked = Unchecked.OTHER_WEIGHTS
-        self.summary = None if self.unchecked else check.summary
+        self.unchecked = check.unchecked or self._why_unusable(check)
+        stored = None if self.unchecked else check.stored_summary
+        self.summary = Summary.from_bytes(bytes(stored)) if stored else None
         self._sites: dict[int, tuple[set[int], Summary | None]] = {}
 
     def distances(self, samples: Sequence[Sample]) -> list[float | None]:
@@ -64,6 +61,11 @@ class Checker:
         applies = self.summary and site in self._acceptances
         summary = self._accepted_at(site, samples[0].image_id) if applies else None
         return summary.distances(self.source.of(samples)).tolist() if summary else [None] * len(samples)
+
+    def _why_unusable(self, check: FamiliarityCheck) -> str:
+        if (extractor := self.source.extractor) is None:
+            return Unchecked.NO_WEIGHTS
+        return "" if extractor.network.weights_sha256 == check.network else Unchecked.OTHER_WEIGHTS
 
     def _is_accepted(self, features: Features, site: int | None, image: int | None) -> bool:
         """A lead accepted the images that the validation saw there, and not whatever the site may send."""

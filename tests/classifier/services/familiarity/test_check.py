@@ -3,6 +3,8 @@ from io import BytesIO
 import pytest
 from django.utils import timezone
 
+from annotations.services.archiving.reading import open_archive
+from annotations.services.archiving.unpacking import import_as_new_project
 from annotations.services.records.erasure import erase_patient
 from classifier import storage
 from classifier.models import FamiliarityCheck, Finding, Prediction, Run
@@ -16,6 +18,7 @@ from classifier.upgrade import queue_checks
 from oralsite.jobs.models import Job
 from oralsite.projects.scales import Scale
 from oralsite.projects.services.projects import create_project
+from tests.annotations.services.exporting.exporting import exported
 from tests.classifier.cohort import add_cohort, tissue, train
 from tests.classifier.services.familiarity.strangers import add_stranger, stripes
 from tests.classifier.services.inference.running import findings
@@ -100,6 +103,18 @@ def test_a_downloaded_model_withholds_elsewhere_and_shows_no_training_sample(pro
     [ours], [theirs] = findings(model), findings(loaded)
     assert (theirs.familiar, theirs.distance) == (False, pytest.approx(ours.distance))
     assert (ours.nearest.count(), theirs.nearest.count()) == (4, 0)
+
+
+def test_the_check_and_the_nearest_samples_travel_in_an_archive(project, model, tmp_path):
+    add_stranger(project)
+    [found] = findings(model)
+    (path := tmp_path / "archive.zip").write_bytes(exported(project, "archive").fp.getvalue())
+    with open_archive(path) as archive:
+        copy = import_as_new_project(archive=archive, name="Copy", lead=None, progress=lambda *_: None)
+    arrived = copy.predictors.get()
+    kept = arrived.runs.get().findings.get()
+    assert (kept.familiar, kept.nearest.filter(dataset__project=copy).count()) == (False, 4)
+    assert (why_unchecked(arrived), findings(arrived)[0].distance) == (None, pytest.approx(found.distance))
 
 
 @pytest.mark.django_db(transaction=True)
