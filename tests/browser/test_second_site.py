@@ -111,6 +111,7 @@ def test_a_validated_and_an_imported_model_meet_the_raters_on_five_grades(projec
     for rater in raters:
         page.get_by_label(rater.name).check()
     save_step(page)
+    page.get_by_label("The model against the raters").check()
     page.get_by_label("Model", exact=True).select_option(label="Ours")
     page.get_by_label("Measure").select_option(label="Weighted kappa")
     save_step(page)
@@ -147,3 +148,4 @@ def test_a_validated_and_an_imported_model_meet_the_raters_on_five_grades(projec
         "Only for “Ours” does oralsite itself know that no fit had seen the patient",
     ):
         assert sentence in report
+    assert "No primary comparison" not in report

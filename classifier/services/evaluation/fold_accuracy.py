@@ -10,7 +10,7 @@ from classifier.metrics import Estimate
 from classifier.metrics.clusters import Clusters
 from classifier.metrics.performance import NOTHING_SCORED
 from classifier.metrics.proportion import Proportion
-from classifier.models import Experiment, Learner, Unit
+from classifier.models import Experiment, Learner, Sample, Unit
 from classifier.plans.votes import is_positive
 from classifier.services.evaluation.calls import UnitId
 from classifier.services.evaluation.held_out import held_out_samples
@@ -30,7 +30,7 @@ class FoldAccuracy:
 def fold_accuracies(experiment: Experiment) -> list[FoldAccuracy]:
     """Of the first realisation."""
     scores, dataset = held_out_samples(experiment, locked=False), experiment.dataset
-    tested = defaultdict(list)
+    tested: dict[int | None, list[tuple[Sample, bool]]] = defaultdict(list)
     for pk, score in scores.realisations[1].items():
         tested[scores.fits[pk].number].append((scores.samples[pk], is_positive(score, experiment.threshold)))
     found = []

@@ -1,13 +1,14 @@
 """What goes with a downloaded model: what it is, what it learnt from, and how well it did."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from django.utils.translation import gettext as _
 
-from classifier.models import Experiment, Unit
+from classifier.models import Experiment, Learner, Unit
 from classifier.services.datasets.sample_counts import count_samples
 from classifier.services.evaluation.best_of import best_of
 from classifier.services.evaluation.by_grade import cohort_by_grade
+from classifier.services.evaluation.cohorts import ScoredCohort
 from classifier.services.evaluation.figures import (
     MAIN_FIGURES,
     PER_UNIT,
@@ -17,11 +18,10 @@ from classifier.services.evaluation.figures import (
     remarks,
 )
 from classifier.services.evaluation.looks import looks_at_locked
-from classifier.services.evaluation.performance import HeldOutCohort, held_out_cohorts
 from classifier.services.training.experiments import model_title
 
 
-def model_card(experiment: Experiment) -> str:
+def model_card(experiment: Experiment, cohorts: Sequence[ScoredCohort]) -> str:
     """In Markdown. It names no patient."""
     ran = experiment.environment or {}
     trained = _(
@@ -35,7 +35,7 @@ def model_card(experiment: Experiment) -> str:
         "",
         *(f"- {fact}" for fact in _facts(experiment)),
         "",
-        *_tests(experiment),
+        *(line for cohort in cohorts for line in _results(cohort, experiment.split.fold_count)),
         f"## {_('Settings')}",
         "",
         *(f"- {name}: {value}" for name, value in (experiment.stored_plan | ran.get("packages", {})).items()),
@@ -94,16 +94,15 @@ def _facts(experiment: Experiment) -> Iterator[str]:
         yield _("Normal tissue beside a lesion does not measure specificity against benign lesions.")
 
 
-def _tests(experiment: Experiment) -> Iterator[str]:
-    on_folds = _("On held-out patients (%(protocol)s)") % {"protocol": experiment.plan.protocol}
-    for cohort in held_out_cohorts(experiment):
-        yield from _results(_("On the locked patients") if cohort.is_locked else on_folds, cohort)
-
-
-def _results(title: str, cohort: HeldOutCohort) -> Iterator[str]:
+def _results(cohort: ScoredCohort, folds: int) -> Iterator[str]:
     def row(*cells: object) -> str:
         return f"| {' | '.join(map(str, cells))} |"
 
+    title = {
+        "folds": _("On held-out patients (folds: %(folds)d)"),
+        "locked": _("On the locked patients"),
+        "validation": _("In the validation “%(name)s”"),
+    }[cohort.kind] % {"folds": folds, "name": cohort.title}
     learners = learners_in(cohort.headline)
     threshold = _("At a threshold of %(threshold).3g.") % {"threshold": cohort.point.threshold}
     yield from (f"## {title}", "", threshold, "")
@@ -114,7 +113,11 @@ def _results(title: str, cohort: HeldOutCohort) -> Iterator[str]:
     yield ""
     if graded := cohort_by_grade(cohort, cohort.point.threshold):
         yield from (grades_in_words(graded), "")
-    if not cohort.is_locked:
+    calls = cohort.calls(cohort.unit, cohort.point.threshold)[Learner.MODEL]
+    if withheld := sum(call.withheld for call in calls):
+        counts = {"withheld": withheld, "total": len(calls)}
+        yield from (_("Unfamiliar, and counted by their scores: %(withheld)d of %(total)d.") % counts, "")
+    if cohort.kind == "folds":
         yield from (_("The intervals of balanced accuracy and AUC include the variance between fits."), "")
     for remark in remarks(best_of(cohort)):
         yield from (remark, "")

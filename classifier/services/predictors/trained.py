@@ -105,7 +105,7 @@ class Trained(Runnable):
         return final_fit_of(self.experiment)
 
     def card(self) -> str:
-        return model_card(self.experiment)
+        return model_card(self.experiment, self.cohorts())
 
     def files(self) -> set[str]:
         return set(self.experiment.fits.exclude(weights="").values_list("weights", flat=True))

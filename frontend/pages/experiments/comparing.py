@@ -8,6 +8,7 @@ from django.utils.translation import ngettext
 
 from classifier.access import whole_projects
 from classifier.models import Predictor, Unit
+from classifier.plans.outputs import Output
 from classifier.services.predictors.comparing import Pairing, pair
 from classifier.services.predictors.origins import provider_of, training_of
 from frontend.reporting.numbers import digits
@@ -41,6 +42,9 @@ def page(request: HttpRequest, project_id: int) -> HttpResponse:
         "pairings": [(one, _sentence(one), _places(one)) for one in pairings],
         "widened": any(one.tried > 2 for one in pairings),
         "own": own,
+        "thresholds": [
+            None if provider_of(one.predictor).output is Output.CALL else one.point.threshold for one in own
+        ],
         "any_count": any(one.headline.count for one in own),
         "differences": _differences(chosen),
     }

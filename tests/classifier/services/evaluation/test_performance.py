@@ -14,7 +14,6 @@ from classifier.metrics import performance
 from classifier.models import Experiment, Learner, Lock, Prediction
 from classifier.services.datasets.examples import source_of
 from classifier.services.evaluation.locked_tests import evaluate_locked
-from classifier.services.evaluation.model_card import model_card
 from classifier.services.evaluation.performance import HeldOutCohort, score_experiment
 from classifier.services.inference.model_files import load_model_file, write_model
 from classifier.services.predictors.origins import provider_of
@@ -90,7 +89,7 @@ def test_more_tiles_in_positives_show_as_a_baseline_only_where_the_highest_count
     warning, client = "does not clearly beat the number of", as_user(lead)
     for experiment, warned in ((by_median, False), (by_highest, True)):
         assert (warning in client.get(reverse("experiment", args=[experiment.pk])).text) == warned
-        assert (warning in model_card(experiment)) == warned
+        assert (warning in provider_of(experiment).card()) == warned
         assert (Learner.COUNT in provider_of(experiment).baselines("case")) == warned
 
 
@@ -161,7 +160,7 @@ def test_later_models_widen_the_verdict_and_leave_the_stored_intervals(project, 
     page, among_three = shown()
     assert "Models tried on these patients: 3." in page
     assert "clearly ahead" not in page
-    assert "3 models were tried" in model_card(first)
+    assert "3 models were tried" in provider_of(first).card()
     assert among_three["units"] == alone["units"]
     assert (alone["models_tried"], among_three["models_tried"]) == (1, 3)
     lead_alone, lead_among = (one["simultaneous"]["advantage"] for one in (alone, among_three))

@@ -180,3 +180,11 @@ def test_an_acceptance_covers_later_images_only_if_they_are_like_those_that_were
     later = validate(model, south)
     assert summary_of(later).cases.unfamiliar == 8
     assert provider_of(model).unfamiliar("case") - set(model.dataset.sites) == {other.case_id}
+
+
+def test_the_card_holds_each_validation_with_its_unfamiliar_cases(model, south):
+    validation = validate(model, south)
+    validation.scores.update(distance=2)
+    _folds, validated = provider_of(model).card().split("## In the validation “South”")
+    assert "Unfamiliar, and counted by their scores: 4 of 4." in validated
+    assert "variance between fits" not in validated

@@ -4,8 +4,8 @@ import pytest
 from django.urls import reverse
 
 from classifier.models import Evaluation, Experiment, Lock
-from classifier.services.evaluation.model_card import model_card
 from classifier.services.predictors.deletion import disk_use
+from classifier.services.predictors.origins import provider_of
 from oralsite.jobs.services import cancel
 from tests.classifier.cohort import add_cohort, queue, train
 from tests.factories import run_jobs
@@ -80,10 +80,10 @@ def test_the_card_and_the_score_sheet_hold_the_locked_patients_once_they_are_tes
         return {row["patient"]: row for row in csv.DictReader(sheet.decode("utf-8-sig").splitlines())}
 
     assert scores().keys() == {f"P{number}" for number in range(2, 8)}
-    assert "On the locked patients" not in model_card(experiment)
+    assert "On the locked patients" not in provider_of(experiment).card()
     browser.post(reverse("experiment-evaluate", args=[experiment.pk]))
     run_jobs()
-    assert "## On the locked patients" in model_card(experiment)
+    assert "## On the locked patients" in provider_of(experiment).card()
     rows = scores()
     assert [rows["P1"][key] for key in ("fold", "reference_positive", "threshold")] == ["locked", "1", "0.5"]
     assert rows["P2"]["threshold"] == "0.25"

@@ -8,7 +8,7 @@ from PIL import Image
 from annotations.services.records.references import set_reference
 from classifier.models import Experiment, Prediction
 from classifier.plans.results import Comparison
-from classifier.services.evaluation.model_card import model_card
+from classifier.services.predictors.origins import provider_of
 from oralsite.jobs.services import cancel
 from oralsite.projects.roles import Role
 from tests.classifier.cohort import SIDE, add_cohort, queue, tissue, train
@@ -105,7 +105,7 @@ def test_a_model_no_better_than_colour_carries_a_warning(project, lead, as_user)
         results = replace(experiment.results, units={"case": Comparison(ours, colour)})
         Experiment.objects.update(stored_results=results.as_json())
         assert (WARNING in as_user(lead).get(reverse("experiment", args=[experiment.pk])).text) == warned
-        assert ("does not beat colour" in model_card(Experiment.objects.get())) == warned
+        assert ("does not beat colour" in provider_of(Experiment.objects.get()).card()) == warned
 
 
 def test_the_heat_map_is_warm_over_the_severe_tile_and_cold_over_the_healthy_one(project, lead, as_user):
