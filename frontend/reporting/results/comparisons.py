@@ -117,11 +117,11 @@ def _pairs(dashboard: Dashboard) -> Iterator[Block]:
             for found in [pair.differences[measure]]
         ]
         if measure == "auc":
-            difference, test = _("Difference"), Column(_("DeLong’s p"), "delong")
+            difference, test = Column(_("Difference")), Column(_("DeLong’s p"), "delong")
         elif measure == KAPPA:
             difference, test = Column(_("Difference"), KAPPA), Column(_("Jackknife p"))
         else:
-            difference, test = _("Difference, points"), Column(_("McNemar’s p"), "mcnemar")
+            difference, test = Column(_("Difference, points")), Column(_("McNemar’s p"), "mcnemar")
         holm = Column(_("Holm’s p"), "holm")
         columns = [_("First"), _("Second"), difference, test, holm, _("Left out"), _("Why")]
         title = _("Pair by pair: %(measure)s") % {"measure": Measure(measure).label}
