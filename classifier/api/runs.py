@@ -18,6 +18,7 @@ from rest_framework.response import Response
 from classifier.api.actions import led_by
 from classifier.api.predictors import PredictorSerializer
 from classifier.models import Finding, Predictor, Run, Sample, Scope
+from classifier.services.familiarity.verdicts import warnings_of
 from classifier.services.inference.model_files import load_model_file, write_model
 from classifier.services.inference.runs import start_run
 from oralsite.api.base import Resource
@@ -46,7 +47,7 @@ class FindingSerializer(serializers.ModelSerializer):
     )
     familiar = serializers.BooleanField(allow_null=True, help_text="Null where it was not checked.")
     nearest = NearestSerializer(many=True, help_text="The training samples most like an unfamiliar one.")
-    warnings = serializers.ListField(child=serializers.CharField(), help_text="In words.")
+    warnings = serializers.SerializerMethodField(help_text="In words, with why it has no call or no check.")
 
     class Meta:
         model = Finding
@@ -57,6 +58,9 @@ class FindingSerializer(serializers.ModelSerializer):
 
     def get_call(self, finding: Finding) -> str | None:
         return None if finding.familiar is False else finding.call
+
+    def get_warnings(self, finding: Finding) -> list[str]:
+        return warnings_of(finding)
 
 
 class RunSerializer(serializers.ModelSerializer):
@@ -69,7 +73,7 @@ class RunSerializer(serializers.ModelSerializer):
         model = Run
         fields = [
             *("id", "experiment", "scope", "created_at", "job", "status"),
-            *("threshold", "operating_point", "unchecked"),
+            *("threshold", "operating_point"),
         ]
 
 

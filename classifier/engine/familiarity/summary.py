@@ -108,4 +108,4 @@ def _spread(features: Features, patients: Patients) -> Summary:
         rising, columns = np.linalg.eigh(offsets.T @ offsets)
         variances, axes = rising[::-1], columns.T[::-1]
     kept = np.append(variances[:count], variances[count:].sum() / (WIDTH - count)).clip(min=LEAST_VARIANCE)
-    return Summary(*(one.astype(np.float32) for one in (centre, axes[:count], kept)))
+    return Summary(centre.astype(np.float32), axes[:count].astype(np.float32), kept.astype(np.float32))

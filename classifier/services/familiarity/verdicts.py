@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from classifier.models import (
     Experiment,
     FamiliarityCheck,
+    Finding,
     Learner,
     Origin,
     Prediction,
@@ -32,6 +33,12 @@ def why_unchecked(predictor: Predictor) -> Unchecked | None:
 def unchecked_in_words(reason: str) -> str:
     stands = _("Images were not checked for being unfamiliar, so every call stands.")
     return f"{stands} {Unchecked(reason).label}"
+
+
+def warnings_of(found: Finding) -> list[str]:
+    """Its own, and why it was not checked."""
+    unchecked = found.run.unchecked and found.score is not None and found.familiar is None
+    return [*found.warnings, unchecked_in_words(found.run.unchecked)] if unchecked else found.warnings
 
 
 def held_out_verdicts(experiment: Experiment, unit: str) -> dict[Any, tuple[bool | None, int]]:

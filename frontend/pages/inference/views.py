@@ -17,7 +17,7 @@ from annotations.services.records.viewer_source import viewer_source
 from annotations.sheets.writer import Cell, write_csv
 from classifier.models import Finding, Predictor, Run, Sample, Scope
 from classifier.models.runs import CAUTIONS
-from classifier.services.familiarity.verdicts import unchecked_in_words, why_unchecked
+from classifier.services.familiarity.verdicts import unchecked_in_words, warnings_of, why_unchecked
 from classifier.services.inference.runs import images_in, start_run
 from frontend.pages.downloads import attachment
 from frontend.pages.form_renderer import refusals_as_messages, refusals_shown_on
@@ -115,7 +115,7 @@ def sheet(request: HttpRequest, run_id: int) -> HttpResponse:
         positive, familiar = (None if flag is None else int(flag) for flag in (one.positive, one.familiar))
         rows.append(
             [
-                *(*names, one.score, one.call, one.samples, " ".join(_warnings(one))),
+                *(*names, one.score, one.call, one.samples, " ".join(warnings_of(one))),
                 *(positive, run.point.threshold, familiar, one.distance),
                 *(shares.get(grade) for grade in grades),
             ]
@@ -136,7 +136,7 @@ def finding(request: HttpRequest, finding_id: int) -> HttpResponse:
         "project": predictor.project,
         "predictor": predictor,
         "finding": found,
-        "warnings": _warnings(found),
+        "warnings": warnings_of(found),
         "nearest": nearest,
         "previous": order[place - 1] if place else None,
         "next": order[place + 1] if place + 1 < len(order) else None,
@@ -149,8 +149,3 @@ def finding(request: HttpRequest, finding_id: int) -> HttpResponse:
         },
     }
     return render(request, "inference/finding.html", context)
-
-
-def _warnings(found: Finding) -> list[str]:
-    unchecked = found.run.unchecked and found.score is not None and found.familiar is None
-    return [*found.warnings, unchecked_in_words(found.run.unchecked)] if unchecked else found.warnings

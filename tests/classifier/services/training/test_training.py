@@ -62,7 +62,7 @@ def test_a_later_experiment_computes_only_what_the_cache_lacks(cohort, settings,
     settings.CACHE_DIR = tmp_path
     first = train(cohort)
     folder = storage.folders(cohort.pk).cache / cohort.images.first().sha256
-    next(folder.iterdir()).write_bytes(b"PK\x03\x04 cut short")
+    next(folder.glob("*.npz")).write_bytes(b"PK\x03\x04 cut short")
     kept = {path: path.stat().st_mtime_ns for path in folder.parent.rglob("*.npz")}
 
     second = train(cohort)

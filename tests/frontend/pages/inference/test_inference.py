@@ -42,6 +42,8 @@ def test_new_images_get_a_call_a_heat_map_and_a_sheet(project, model, browser):
     assert "1 more gave no sample" in shown
     assert "not checked for being unfamiliar" in shown
     found = Finding.objects.get(samples=2)
+    listed = browser.get(f"/api/runs/{found.run_id}/findings/").json()["results"][0]
+    assert (listed["familiar"], "at least five patients" in listed["warnings"][0]) == (None, True)
     assert "For research, not diagnosis" in browser.get(reverse("finding", args=[found.pk])).text
 
     heat = reverse("api-finding-heat", args=[found.pk])
