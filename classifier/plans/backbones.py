@@ -84,7 +84,7 @@ def _dinov2(size: str) -> Backbone:
 
 def _pathology(publisher: str, title: str, licence: str, **facts: Any) -> Backbone:
     """With the arguments, pooling and normalisation of its model card."""
-    usual = {"hub_id": f"{publisher}/{title}", "pooling": Pooling.CLASS, "gated": True}
+    usual: dict[str, Any] = {"hub_id": f"{publisher}/{title}", "pooling": Pooling.CLASS, "gated": True}
     return Backbone(name=title.lower(), title=title, licence=licence, pathology=True, **usual | facts)
 
 

@@ -14,7 +14,7 @@ from oralsite.translation import gettext as _
 
 ARCHITECTURE = "vit_base_patch16_224"  # any would do, since the config gives every size
 # Of both kinds of config, for the keys that a saved one may leave out.
-DEFAULTS = {
+DEFAULTS: dict[str, Any] = {
     "hidden_size": 768,
     "num_hidden_layers": 12,
     "num_attention_heads": 12,
