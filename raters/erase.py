@@ -42,4 +42,10 @@ def why_validation_kept(validation: Validation) -> str:
         used = {sources[one.unit_id].validation for one in study.cases.all() if one.unit_id in sources}
         if validation in used:
             return _("The study “%(name)s” uses the predictions of this validation.") % {"name": study}
+    scored_by_others = model.validations.exclude(pk=validation.pk).values("dataset__cohort__case")
+    taken_out = Case.objects.filter(pk__in=scored_by_others, patient__in=validation.learnt_patients.all())
+    if resting_on_it := Study.objects.filter(resting, cases__case__in=taken_out).first():
+        return _(
+            "The study “%(name)s” leaves out, or warns of, the patients declared in this validation."
+        ) % {"name": resting_on_it}
     return ""

@@ -30,7 +30,9 @@ class HeldOutCallSerializer(serializers.Serializer):
 
 
 class ExperimentList(Resource, ListAPIView):
-    queryset = Predictor.objects.select_related("experiment__job", "experiment__dataset")
+    queryset = Predictor.objects.select_related("experiment__job", "experiment__dataset").prefetch_related(
+        "operating_points"
+    )
     serializer_class = PredictorSerializer
     filterset_fields = ["name"]
 

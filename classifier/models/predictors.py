@@ -55,6 +55,8 @@ class Predictor(PredictionTarget):
 
     def operating_point(self, at: datetime | None = None) -> "OperatingPoint":
         """The one that new calls are made at, as that stood `at` a time, or else now."""
+        # One that came with its file is as old as the model.
+        at = at and max(at, self.created_at)
         adopted = [one for one in self.operating_points.all() if at is None or one.created_at <= at]
         return adopted[0] if adopted else self.planned_point
 

@@ -95,7 +95,12 @@ def _about_the_reads(history: History) -> Iterator[str]:
         yield _("Imported reads by raters who knew each other's answers: %(count)d.") % {"count": shared}
     if any(one != analysis.study.threshold for one, _count in reading.here.aided_by_threshold):
         yield _("Some aided reads were made with calls at another threshold than the study has now.")
-    if reading.here.aided_without_call:
+    if count := history.calls_taken_back:
+        yield _(
+            "Cases whose patient the aiding model turned out to have seen: %(count)d. Calls that were shown "
+            "before that came to light can flatter the aid."
+        ) % {"count": count}
+    elif reading.here.aided_without_call:
         yield _(
             "Aided reads in which the model gave no call, as the case was unfamiliar to it: "
             "%(aided_without_call)d. They count as aided."

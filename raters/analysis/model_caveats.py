@@ -90,6 +90,11 @@ def about_calls(analysis: Analysis) -> Iterator[str]:
                 )
                 % values
             )
+        if own.declared_since:
+            yield _(
+                "After the closing, “%(name)s” was declared to have learnt from some of these patients "
+                "(n = %(count)d). They are still in these figures, which may be too good."
+            ) % {"name": name, "count": own.declared_since}
         if own.has_changed_since:
             yield (
                 _(

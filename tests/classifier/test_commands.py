@@ -88,7 +88,7 @@ def test_predict_withholds_an_unfamiliar_file_and_calls_at_the_adopted_point(pro
     assert (0 < strange["score"] < 1, len(strange["nearest"])) == (True, 4)
     call_command("predict", "Tongue", str(model.pk), str(tmp_path), stdout=(said := StringIO()))
     assert "unfamiliar  strange.png  No call: it is unlike" in said.getvalue()
-    with pytest.raises(Refusal, match="Its sites: North"):
+    with pytest.raises(Refusal, match="Choose from: North"):
         command("predict", "Tongue", model.pk, tmp_path, "--site", "Nowhere")
 
 

@@ -11,6 +11,7 @@ from raters.services.reading.queue import queue_of
 from tests.classifier.cohort import graded_project, join_site, train
 from tests.classifier.services.validation.validating import loaded_into, measured, validate
 from tests.factories import add_member
+from tests.frontend.reporting.reports import Report
 from tests.raters.studies import add_study, finish_round
 
 
@@ -29,6 +30,8 @@ def test_a_loaded_copy_helps_and_is_scored_as_its_original(lead, as_user):
     finish_round(study, rater)
     close_study(study=study, actor=None)
 
+    said = "It is an ordinal model (adjacent categories) of these grades: none, mild, severe."
+    assert Report(study).methods.count(said) == 2
     analysis = Analysis(study, Filters())
     _rater, original, copy = weighted_kappas(analysis).values()
     assert (copy.n, copy.value) == (3, original.value)

@@ -7,11 +7,11 @@ from django.core.management import CommandParser
 from django.utils.translation import gettext as _
 
 from annotations.services.importing.images import files_under
+from classifier.services.datasets.declarations import sites_named
 from classifier.services.familiarity.verdicts import unchecked_in_words
 from classifier.services.inference.thresholds import threshold_in_words
 from classifier.services.predictors.origins import predictor_named
 from oralsite.management.base import OralsiteCommand, Output, progress_bar
-from oralsite.projects.models import Project, Site
 from oralsite.projects.services.projects import project_named
 from oralsite.refusal import Refusal
 
@@ -32,7 +32,7 @@ class Command(OralsiteCommand):
 
     def run(self, **options: Any) -> Output:
         predictor = predictor_named(project_named(options["project"]), options["experiment"])
-        site = _site(predictor.project, options["site"]) if options["site"] else None
+        site = sites_named(predictor.project, [options["site"]])[0] if options["site"] else None
         files = files_under(options["folder"])
         if not files:
             raise Refusal(_("%(folder)s holds no files.") % {"folder": options["folder"]})
@@ -71,13 +71,3 @@ def _lines(found: "ScoredFile") -> Iterator[str]:
         yield INDENT + ", ".join(f"{grade} {share:.2f}" for grade, share in found.probabilities.items())
     if found.nearest:
         yield INDENT + _("Nearest training images: %(names)s") % {"names": ", ".join(found.nearest)}
-
-
-def _site(project: Project, name: str) -> Site:
-    sites = {one.name.casefold(): one for one in project.sites.all()}
-    if site := sites.get(name.strip().casefold()):
-        return site
-    known = ", ".join(one.name for one in sites.values())
-    raise Refusal(
-        _("The project has no site “%(name)s”. Its sites: %(sites)s.") % {"name": name, "sites": known}
-    )

@@ -182,6 +182,7 @@ def load_model_file(*, project: Project, source: IO[bytes], actor: User | None) 
             loaded.operating_points.create(
                 name=adopted["name"], threshold=facts["threshold"], miss_cost=adopted["miss_cost"]
             )
+            loaded.operating_points.update(created_at=loaded.created_at)
         if file.summary:
             FamiliarityCheck.objects.create(
                 predictor=loaded,

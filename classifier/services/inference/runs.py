@@ -8,7 +8,7 @@ from annotations.models import Image, Region
 from annotations.services.records.shared_pictures import linked_patients
 from classifier.models import Predictor, Run, Sample, Scope
 from classifier.services.datasets.locks import locked_patients
-from classifier.services.predictors.origins import require_fit
+from classifier.services.predictors.origins import provider_of, require_fit
 from oralsite.jobs.services import enqueue
 from oralsite.linking import with_linked
 from oralsite.projects import audit
@@ -17,14 +17,14 @@ from oralsite.refusal import Refusal
 
 
 def locked_for(predictor: Predictor) -> frozenset[int]:
-    """The patients who are locked now, or were when the model's dataset was frozen."""
-    frozen = Sample.objects.filter(dataset__experiments=predictor.pk, locked=True)
+    """The patients who are locked now, or were when its dataset was frozen. A copy has its original's."""
+    frozen = _samples_of(predictor).filter(locked=True)
     then = with_linked(frozen.values_list("case__patient", flat=True), linked_patients(predictor.project))
     return then | locked_patients(predictor.project)
 
 
 def images_in(predictor: Predictor, scope: str) -> QuerySet[Image]:
-    images, samples = predictor.project.images.all(), Sample.objects.filter(dataset__experiments=predictor.pk)
+    images, samples = predictor.project.images.all(), _samples_of(predictor)
     # Scoring them here would be a look at the test patients that no log holds.
     images = images.exclude(case__patient__in=locked_for(predictor))
     images = images.exclude(pk__in=samples.filter(locked=True).values("image"))
@@ -33,6 +33,10 @@ def images_in(predictor: Predictor, scope: str) -> QuerySet[Image]:
     return (
         images.filter(pk__in=Region.objects.present().values("image")) if scope == Scope.REGIONS else images
     )
+
+
+def _samples_of(predictor: Predictor) -> QuerySet[Sample]:
+    return Sample.objects.filter(dataset__in=provider_of(predictor).datasets())
 
 
 @transaction.atomic

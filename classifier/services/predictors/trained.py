@@ -4,13 +4,13 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Q, RestrictedError
+from django.db.models import Q, QuerySet, RestrictedError
 from django.utils.translation import gettext as _
 
 from annotations.models import Image, Patient
 from annotations.services.records.shared_pictures import linked_patients
 from classifier.metrics import FoldFit
-from classifier.models import Dataset, Experiment, Learner, Prediction, Predictor, Unit
+from classifier.models import Dataset, Experiment, Learner, Prediction, Predictor, Unit, Validation
 from classifier.plans.heat import Evidence
 from classifier.plans.windows import Window
 from classifier.services.evaluation.cohorts import ScoredCohort
@@ -28,6 +28,16 @@ from oralsite.linking import with_linked
 from oralsite.refusal import Refusal
 
 
+def development_patients(experiment: Experiment) -> QuerySet[Patient]:
+    """All but its locked ones. One whom the final fit spared may still have helped to choose its design."""
+    final = experiment.fits.filter(learner=Learner.MODEL, fold=None)
+    return Patient.objects.filter(
+        Q(pk__in=experiment.dataset.samples.filter(locked=False).values("case__patient"))
+        | Q(pk__in=final.values("training_patients"))
+        | Q(pk__in=final.values("tuning_patients"))
+    )
+
+
 class Trained(Runnable):
     def __init__(self, predictor: Predictor) -> None:
         super().__init__(predictor)
@@ -37,8 +47,7 @@ class Trained(Runnable):
         return self.experiment
 
     def seen(self) -> Seen:
-        final = self.experiment.fits.filter(learner=Learner.MODEL, fold=None)
-        patients = Patient.objects.filter(Q(trained_fits__in=final) | Q(tuned_fits__in=final))
+        patients = development_patients(self.experiment)
         images = self.experiment.dataset.samples.filter(case__patient__in=patients)
         return Seen(
             with_linked(patients.values_list("pk", flat=True), linked_patients(self.experiment.project)),
@@ -119,7 +128,20 @@ class Trained(Runnable):
             return _(
                 "This experiment was tested on the locked patients. It stays, so that their log is complete."
             )
+        if validation := self._validation_of_a_copy():
+            return _(
+                "“%(name)s” is a copy of this one, and was validated. This model stays, since it tells which "
+                "patients the copy learnt from."
+            ) % {"name": validation.predictor}
         return super().why_kept()
+
+    def _validation_of_a_copy(self) -> Validation | None:
+        project, sha256 = self.experiment.project_id, self.experiment.dataset.sha256
+        twins = Experiment.objects.filter(project=project, dataset__sha256=sha256).finished()
+        undeclared = Validation.objects.filter(
+            predictor__project=project, predictor__loadedmodel__training_data__sha256=sha256, learnt_from=""
+        )
+        return None if twins.exclude(pk=self.experiment.pk).exists() else undeclared.first()
 
     def delete(self) -> None:
         """Its dataset and its folds go too, unless something else uses them."""

@@ -10,13 +10,14 @@ from django.utils.translation import gettext as _
 from annotations.models import Case, Image
 from annotations.services.records.shared_pictures import linked_patients
 from annotations.sheets.text import folded
-from classifier.models import Learner, Learnt, Predictor, WhyOmitted
+from classifier.models import Learnt, Predictor, WhyOmitted
 from classifier.plans.recipes import CallUnit, Plan, SampleKind
 from classifier.services.datasets.declarations import Declared
 from classifier.services.datasets.sampling import DRAWN, SQUARES, Selection, take_samples
 from classifier.services.inference.runs import locked_for
 from classifier.services.predictors.origins import provider_of, require_fit
 from classifier.services.predictors.runnable import Runnable
+from classifier.services.predictors.trained import development_patients
 from classifier.services.validation.omissions import omissions_in_words
 from oralsite.linking import with_linked
 from oralsite.projects.models import Project, Site
@@ -82,7 +83,7 @@ def choose_cohort(predictor: Predictor, wanted: Wanted) -> Cohort:
     cases = project.cases.all() if wanted.cases is None else project.cases.filter(pk__in=wanted.cases)
     cases = cases.filter(patient__site__in=wanted.sites) if wanted.sites else cases
     images = project.images.filter(case__in=cases, kind__in=predictor.domain["kinds"])
-    locked = locked_away_from(predictor)
+    locked = locked_for(predictor)
     omitted = _omitted(predictor, wanted, cases, images, frozenset() if wanted.include_locked else locked)
 
     plan = _plan_for(project, fit.plan, wanted)
@@ -107,11 +108,6 @@ def unseen_by_site(predictor: Predictor) -> dict[Site, tuple[int, int]]:
     totals = Counter(site for _case, site in cases)
     unseen = Counter(site for case, site in cases if case not in omitted)
     return {site: (unseen[site.pk], totals[site.pk]) for site in project.sites.all() if totals[site.pk]}
-
-
-def locked_away_from(predictor: Predictor) -> frozenset[int]:
-    """A copy from a file keeps away from the patients who were locked for its original."""
-    return locked_for(runnable(predictor).trained_as() or predictor)
 
 
 def _omitted(
@@ -150,8 +146,7 @@ def _learnt_from(predictor: Predictor, declared: Declared) -> set[int]:
     if original := runnable(predictor).trained_as():
         if declared.learnt_from == Learnt.SOME:
             raise Refusal(_("oralsite knows which patients this model learnt from, so name none."))
-        final = original.fits.filter(learner=Learner.MODEL, fold=None)
-        known = Q(pk__in=final.values("training_patients")) | Q(pk__in=final.values("tuning_patients"))
+        known = Q(pk__in=development_patients(original))
     else:
         known = Q(site__in=declared.sites) | Q(pk__in=[one.pk for one in declared.patients])
     earlier = predictor.validations.filter(learnt_from=Learnt.SOME)

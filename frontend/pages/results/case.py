@@ -121,7 +121,7 @@ def _read_labels(read: Read) -> list[str]:
     elif read.exposure == Exposure.PATIENT:
         labels.append(_("Had practised on another case of the patient"))
     if read.aid_withheld:
-        labels.append(_("No call was shown: the case was unfamiliar to the model"))
+        labels.append(_("The model withheld its call"))
     elif read.aid_positive is not None:
         side = _("Positive") if read.aid_positive else _("Negative")
         labels.append(labelled(_("Call shown"), read.aid_grade or side))

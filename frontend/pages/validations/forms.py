@@ -8,8 +8,9 @@ from django.utils.translation import gettext_lazy as _
 from classifier.models import Predictor
 from classifier.services.datasets.declarations import Declared
 from classifier.services.datasets.sampling import DRAWN
+from classifier.services.inference.runs import locked_for
 from classifier.services.predictors.origins import require_fit
-from classifier.services.validation.choosing import Wanted, cases_coded, locked_away_from, unseen_by_site
+from classifier.services.validation.choosing import Wanted, cases_coded, unseen_by_site
 from classifier.services.validation.sides import unknown_grades
 from classifier.services.validation.starting import NAME_LENGTH
 from frontend.pages.form_renderer import refusals_shown_on
@@ -53,7 +54,7 @@ class ValidationForm(forms.Form):
             self.fields["positive"] = self._positive(predictor)
         if require_fit(predictor).plan.samples not in DRAWN:
             del self.fields["whole_images"]
-        if not locked_away_from(predictor):
+        if not locked_for(predictor):
             del self.fields["include_locked"]
 
     def clean(self) -> None:

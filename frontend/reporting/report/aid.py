@@ -21,7 +21,17 @@ def sentences(history: History) -> Iterator[str]:
         return
     if here.aided_by_threshold:
         yield from _shown(study, here)
-    if here.aided_without_call:
+    if history.calls_taken_back:
+        yield _(
+            "For some cases, the model turned out to have seen the patient (n = %(count)d). From then on, "
+            "raters were shown no call on them."
+        ) % {"count": history.calls_taken_back}
+    if history.calls_taken_back and here.aided_without_call:
+        yield _(
+            "Where the model gave no call, the rater was told so, and saw no score or heat map "
+            "(reads: %(aided_without_call)d). These count as aided reads."
+        ) % vars(here)
+    elif here.aided_without_call:
         yield _(
             "Where a case was unlike those that the model learnt from, the rater was told so, and saw no "
             "call, score or heat map (reads: %(aided_without_call)d). These count as aided reads."

@@ -21,6 +21,7 @@ from classifier.services.training.experiments import model_title
 from frontend.reporting.blocks import Table, table
 from frontend.reporting.numbers import long_date
 from frontend.reporting.report import provenance
+from frontend.reporting.report.cases import listed
 from frontend.reporting.report.comparison import threshold_origin
 from frontend.reporting.training_record import protocol_in_words
 from raters.analysis.history.provenance import FromSheet, Provenance
@@ -66,6 +67,7 @@ def _origin(made: Provenance, model: Predictor, unit: str) -> Iterator[str]:
     provider, values = provider_of(model), {"name": made.name, "day": long_date(localdate(model.created_at))}
     if training := training_of(model):
         yield _trained(made.name, training.plan)
+        yield _trained_at(training)
     elif made.sheet:
         yield from provenance.sheet(made.name, made.sheet, model.importedmodel, unit)
     elif isinstance(provider, Loaded):
@@ -75,8 +77,27 @@ def _origin(made: Provenance, model: Predictor, unit: str) -> Iterator[str]:
             yield _("It learnt from the same samples as “%(name)s”, which was trained here.") % {
                 "name": original
             }
+            yield _trained_at(original)
+        else:
+            yield _("Its file does not say at which sites it was trained.")
     else:
         yield _("“%(name)s” was not trained here.") % values
+    if model.grades and isinstance(provider, Runnable):
+        said = (
+            _("It is an ordinal model (adjacent categories) of these grades: %(grades)s.")
+            if provider.model.plan.is_ordinal
+            else _("It tells these grades apart as classes without an order: %(grades)s.")
+        )
+        yield said % {"grades": ", ".join(model.grades)}
+
+
+def _trained_at(experiment: Experiment) -> str:
+    dataset = experiment.dataset
+    cases = dataset.cohort.filter(case__in=dataset.samples.filter(locked=False).values("case"))
+    sites = Counter(dict(cases.values_list("patient_number", "site__name")).values())
+    return _("Its development patients came from these sites: %(sites)s.") % {
+        "sites": listed(dict(sites.most_common())) or _("not recorded")
+    }
 
 
 def _trained(name: str, plan: Plan) -> str:

@@ -61,7 +61,8 @@ def validation(one: Validated) -> Iterator[str]:
         yield (
             _(
                 "On %(day)s, having seen a validation there, a lead accepted the site %(site)s for this "
-                "model, so no call is withheld there. The reason given: “%(reason)s”."
+                "model, so that it calls that site's images although they look new. The reason given: "
+                "“%(reason)s”."
             )
             % accepted
         )

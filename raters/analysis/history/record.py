@@ -19,6 +19,8 @@ from raters.analysis.history.reading import (
 from raters.analysis.history.thresholds import ThresholdHistory, threshold_histories
 from raters.analysis.history.washout import Washout, washout_of
 from raters.analysis.study import Analysis
+from raters.models import Aid
+from raters.services.reading.shown_calls import AidingModel
 
 
 class History:
@@ -58,6 +60,14 @@ class History:
     @cached_property
     def thresholds(self) -> dict[int, ThresholdHistory]:
         return threshold_histories(self.analysis, self.comparison)
+
+    @cached_property
+    def calls_taken_back(self) -> int:
+        """The cases whose aid was fixed at the opening, and whose patient the model had seen after all."""
+        study = self.analysis.study
+        if study.aid == Aid.NONE or not study.model:
+            return 0
+        return sum(map(AidingModel(study).took_back, self.analysis.entries))
 
     @cached_property
     def _made(self) -> list[Alike]:

@@ -50,7 +50,9 @@ def _history(
         return ThresholdHistory(value, ThresholdOrigin.NONE)
     if analysis.filters.miss_cost and provider.takes_costs:
         return ThresholdHistory(value, ThresholdOrigin.FILTER)
-    if isclose(value, model.threshold):
+    if any(
+        isclose(value, one) for one in (model.threshold, model.operating_point(model.created_at).threshold)
+    ):
         return ThresholdHistory(value, _own_origin(model))
     fixing = comparison.threshold_fixing if model.pk == study.model_id else None
     fixed_at = fixing.at if fixing else study.opened_at or study.created_at

@@ -10,7 +10,7 @@ from django.db.models import Q
 from django.utils.translation import gettext_noop
 
 from annotations.sheets.text import folded
-from classifier.models import Predictor
+from classifier.models import Learnt, Predictor
 from classifier.plans.outputs import Output
 from classifier.plans.votes import is_positive
 from classifier.services.predictors.origins import provider_of
@@ -97,6 +97,16 @@ class ModelInStudy:
         sources = self.provider.sources(self.study.unit)
         return {one for one in self.unfamiliar & sources.keys() if sources[one].basis is Basis.VALIDATION}
 
+    @cached_property
+    def declared_since(self) -> int:
+        """How many of the patients that it scored were declared too late as those that it learnt from."""
+        later = self.model.validations.filter(created_at__gt=self.provider.at) if self.provider.at else None
+        if later is None or not later.filter(learnt_from=Learnt.SOME).exists():
+            return 0
+        scores = self.provider.scores(self.study.unit)
+        declared = self.study.cases.scored().filter(case__patient__in=later.values("learnt_patients"))
+        return len({entry.patient_number for entry in declared if entry.unit_id in scores})
+
     @property
     def has_changed_since(self) -> bool:
         """Whether a validation or an acceptance bears on these cases, and came too late to count."""
@@ -104,7 +114,7 @@ class ModelInStudy:
             return False
         on_these = self.model.validations.filter(dataset__samples__case__in=self.study.cases.values("case"))
         accepted = Q(acceptances__created_at__gt=at) | Q(acceptances__revoked_at__gt=at)
-        return on_these.filter(Q(finished_at__gt=at) | accepted).exists()
+        return bool(self.declared_since) or on_these.filter(Q(finished_at__gt=at) | accepted).exists()
 
 
 def _on_the_scale_of(study: Study, model: Predictor, positive: Sequence[str]) -> Predictor:

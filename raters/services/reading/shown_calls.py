@@ -1,6 +1,7 @@
 """The model's help as a rater is shown it, and the record of that. It can change between two reads."""
 
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any, cast
 
 from django.utils.translation import gettext as _
@@ -30,7 +31,15 @@ class AidingModel(ModelInStudy):
         super().__init__(study, cast(Predictor, study.model))
 
     def withholds(self, entry: StudyCase) -> bool:
-        return entry.unit_id in self.unfamiliar
+        return entry.unit_id in self.unfamiliar or self.took_back(entry)
+
+    def took_back(self, entry: StudyCase) -> bool:
+        """Since the opening, a merge, a shared picture or a declaration showed that it saw the patient."""
+        return entry.aid_score is not None and entry.unit_id not in self._scores
+
+    @cached_property
+    def _scores(self) -> dict[Any, float]:
+        return self.provider.scores(self.study.unit)
 
     def help_with(self, entry: StudyCase, threshold: float | None = None) -> Help:
         if self.withholds(entry):

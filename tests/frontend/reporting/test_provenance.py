@@ -47,6 +47,7 @@ def test_folds_and_a_validation_are_counted_apart_and_only_folds_widen_an_interv
     report = report_on(model, rater)
     assert not missing(
         report.methods,
+        "Its development patients came from these sites: North (4).",
         "Predictions from the folds (n = 4) came from the fit that held that patient out.",
         "run without further training (n = 4), at these sites: South (4).",
         "were left out of that validation (n = 4).",

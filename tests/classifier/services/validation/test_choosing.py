@@ -5,12 +5,14 @@ import pytest
 from annotations.services.records.merging import merge_patients
 from classifier.models import Learnt, Unit
 from classifier.services.datasets.declarations import Declared
-from classifier.services.datasets.locks import lock_patients, lock_site
+from classifier.services.datasets.locks import lock_patients, lock_site, unlock_patients
 from classifier.services.evaluation.by_grade import cohort_by_grade
 from classifier.services.evaluation.looks import looks_at_locked, record_threshold_look
+from classifier.services.inference.runs import images_in
 from classifier.services.predictors.deletion import why_kept
 from classifier.services.predictors.origins import provider_of
 from classifier.services.validation.choosing import ChoiceNeeded, cases_coded
+from classifier.services.validation.deletion import delete_validation
 from oralsite.projects.scales import Scale
 from oralsite.projects.services.projects import create_project
 from oralsite.refusal import Refusal
@@ -162,3 +164,27 @@ def test_a_cutout_that_was_placed_later_gets_its_heat_map_from_a_later_validatio
         add_region(wide, (left, 0, left + SIDE, SIDE), kind="cutout")
         validate(model)
     assert [window.x for window, _evidence in provider_of(model).heat_maps(wide)] == [0, SIDE]
+
+
+def test_a_patient_of_its_dataset_whom_the_final_fit_spared_does_not_validate_it(project, model, south):
+    """They may have helped to choose its design, or trained a namesake from another installation."""
+    model.fits.get(learner="model", fold=None).training_patients.remove(project.patients.get(pseudonym="P0"))
+    for one in (model, loaded_into(project, model)):
+        assert omitted(validate(one)) == {f"P{number}": "learnt" for number in range(4)}
+
+
+def test_a_copy_is_not_run_on_those_who_were_locked_for_its_original(project):
+    add_cohort(project)
+    south = join_site(project)
+    lock_site(site=south, actor=None)
+    loaded = loaded_into(project, train(project, recipe="texture"))
+    unlock_patients(project=project, patients=south.patients.all(), actor=None)
+    assert {one.case.patient.site.name for one in images_in(loaded, "all")} == {"North"}
+    assert not images_in(loaded, "new").exists()
+
+
+def test_the_original_stays_while_a_validation_of_its_copy_rests_on_its_patients(project, model, south):
+    validation = validate(loaded_into(project, model), south)
+    assert "is a copy of this one" in why_kept(model)
+    delete_validation(validation=validation, actor=None)
+    assert why_kept(model) == ""

@@ -23,7 +23,13 @@ from oralsite.refusal import Refusal
 from tests.annotations.services.exporting.exporting import exported
 from tests.classifier.cohort import SIDE, add_cohort, join_site, train
 from tests.classifier.services.familiarity.strangers import add_stranger
-from tests.classifier.services.validation.validating import measured, queued, summary_of, validate
+from tests.classifier.services.validation.validating import (
+    loaded_into,
+    measured,
+    queued,
+    summary_of,
+    validate,
+)
 from tests.factories import add_image, noise, run_jobs
 
 
@@ -188,3 +194,10 @@ def test_the_card_holds_each_validation_with_its_unfamiliar_cases(model, south):
     _folds, validated = provider_of(model).card().split("## In the validation “South”")
     assert "Unfamiliar, and counted by their scores: 4 of 4." in validated
     assert "variance between fits" not in validated
+
+
+def test_erasing_a_training_patient_stops_the_work_that_would_read_their_samples(project, model, south, lead):
+    loaded = loaded_into(project, model)
+    jobs = [queued(model, south).job, start_run(predictor=loaded, scope="new", actor=None).job]
+    erase_patient(patient=project.patients.get(pseudonym="P0"), typed="P0", actor=lead)
+    assert {project.jobs.get(pk=one.pk).status for one in jobs} == {"cancelled"}

@@ -5,6 +5,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from annotations.services.records.merging import merge_patients
 from classifier.models import FamiliarityCheck, Prediction
 from classifier.plans.heat import pack
 from classifier.services.predictors.trained import Trained
@@ -118,3 +119,18 @@ def test_an_imported_grade_comes_without_a_score_or_a_heat_map(project, cases, r
     aided.answer(0)
     close_study(study=aided.study, actor=None)
     assert "The calls shown were made at a threshold" not in Report(aided.study).methods
+
+
+def test_no_call_is_shown_once_the_model_turns_out_to_have_seen_the_patient(project, cases, rater, as_user):
+    model = add_graded_model(project, {cases[0]: NONE})
+    add_validation(model, {cases[1]: SEVERE, cases[2]: MILD}, unfamiliar=[cases[2]])
+    model.experiment.fits.get(fold=None).training_patients.add(cases[0].patient)
+    aided = AidedRound(model, rater, as_user(rater))
+    for case in cases[1:]:
+        merge_patients(kept=cases[0].patient, other=case.patient, actor=None)
+    assert [(one["call"], one["score"]) for one in aided.helps()[1:]] == [(None, None)] * 2
+    aided.answer(1)
+    close_study(study=aided.study, actor=None)
+    report = Report(aided.study)
+    assert "turned out to have seen the patient (n = 2)" in report.methods
+    assert "unfamiliar" not in report.caveats
