@@ -32,6 +32,11 @@ def _sources(made: Provenance) -> Iterator[str]:
     values = {"name": made.name, "sources": sources_listed(made)}
     yield _("The predictions of “%(name)s” came from: %(sources)s.") % values
     yield from dict.fromkeys(one.in_words for one in made.declarations)
+    if count := sum(one.called_by_acceptance for one in made.validations):
+        yield _(
+            "Unfamiliar to it, and called only because a lead accepted the site after seeing its results "
+            "there: %(count)d."
+        ) % {"count": count}
     if any(one.guided_unblinded for one in made.validations):
         yield _("Whoever drew the samples could see the reference, which can flatter a model.")
 

@@ -35,6 +35,7 @@ class UnitCall:
     fit: FoldFit | None = None  # None where the finished model scored it
     grade: str | None = None  # where the model predicted one
     familiar: bool | None = None  # None where that was not checked
+    accepted: bool = False  # familiar only because a lead accepted its site
     ranked: bool = True  # False where the score only repeats the call
 
     @property
@@ -44,6 +45,11 @@ class UnitCall:
     @property
     def withheld(self) -> bool:
         return self.familiar is False
+
+    @property
+    def unfamiliar(self) -> bool:
+        """As it was measured, whether or not its call is withheld."""
+        return self.withheld or self.accepted
 
     @property
     def wrong(self) -> bool:

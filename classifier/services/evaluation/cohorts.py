@@ -48,6 +48,11 @@ class ScoredCohort(ABC):
     def calls(self, unit: str, threshold: float) -> Calls:
         """The model's at `threshold`, and any baselines' at equal costs."""
 
+    @property
+    def threshold_caution(self) -> str:
+        """Empty unless its threshold was adopted when results on these patients could be seen."""
+        return ""
+
     def holds(self, sample: Sample) -> bool:
         return self.dataset is not None and sample.dataset_id == self.dataset.pk
 

@@ -114,9 +114,11 @@ def _results(cohort: ScoredCohort, folds: int) -> Iterator[str]:
     if graded := cohort_by_grade(cohort, cohort.point.threshold):
         yield from (grades_in_words(graded), "")
     calls = cohort.calls(cohort.unit, cohort.point.threshold)[Learner.MODEL]
-    if withheld := sum(call.withheld for call in calls):
-        counts = {"withheld": withheld, "total": len(calls)}
-        yield from (_("Unfamiliar, and counted by their scores: %(withheld)d of %(total)d.") % counts, "")
+    if unfamiliar := sum(call.unfamiliar for call in calls):
+        counts = {"unfamiliar": unfamiliar, "total": len(calls)}
+        yield from (_("Unfamiliar, and counted by their scores: %(unfamiliar)d of %(total)d.") % counts, "")
+    if caution := cohort.threshold_caution:
+        yield from (caution, "")
     if cohort.kind == "folds":
         yield from (_("The intervals of balanced accuracy and AUC include the variance between fits."), "")
     for remark in remarks(best_of(cohort)):

@@ -45,6 +45,14 @@ def models_tried(project: Project, patients: Collection[int], *, before: datetim
     return sum(realisations.get(pk, 1) for pk in tried) + deleted.filter(predictor=None).distinct().count()
 
 
+def patients_validated(predictor: Predictor, *, before: datetime) -> set[int]:
+    """Those of its deleted validations too."""
+    deleted = DeletedModel.objects.filter(predictor=predictor.pk, finished_at__lt=before)
+    return set(deleted.values_list("patients", flat=True)).union(
+        *map(_patients_of, predictor.validations.finished(before))
+    )
+
+
 def remember_tried(predictor: Predictor) -> None:
     """Before it is deleted. One that was tested on locked patients never is."""
     results: list[tuple[datetime | None, Iterable[int]]] = [

@@ -6,6 +6,8 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from django.utils.translation import gettext as _
+
 from annotations.sheets.text import folded
 from classifier.models import Learner, Learnt, Sample, Validation
 from classifier.models.stored_plans import HasPlan
@@ -13,6 +15,7 @@ from classifier.plans.familiarity import is_familiar, unit_distance
 from classifier.services.evaluation.calls import Calls, UnitCall
 from classifier.services.evaluation.cohorts import ScoredCohort
 from classifier.services.evaluation.sample_scores import SampleScores, unit_of, units_of
+from classifier.services.evaluation.tried import patients_validated
 from classifier.services.predictors.provider import Provider
 
 
@@ -86,7 +89,8 @@ class ValidatedCohort(ScoredCohort):
         """An unfamiliar unit that an acceptance covers is not withheld."""
         accepted, found = self.accepted(unit, self.provider.at), dict(self.as_measured(unit, threshold))
         found[Learner.MODEL] = [
-            replace(one, familiar=True) if one.key in accepted else one for one in found[Learner.MODEL]
+            replace(one, familiar=True, accepted=True) if one.key in accepted else one
+            for one in found[Learner.MODEL]
         ]
         return found
 
@@ -122,6 +126,17 @@ class ValidatedCohort(ScoredCohort):
             if one.withheld and (site := self.site_id(one)) in evidence
             if evidence[site] == self.validation.pk or alike[key] is not False
         }
+
+    @property
+    def threshold_caution(self) -> str:
+        point = self.point
+        tested = patients_validated(self.predictor, before=point.created_at) if point.is_adopted else set()
+        if not (count := len(self.patients & tested)):
+            return ""
+        return _(
+            "The operating point “%(name)s” was adopted after the model had been validated on %(count)d of "
+            "these patients. That can flatter these figures, so say so if you report them."
+        ) % {"name": point.name, "count": count}
 
     def distance_of(self, call: UnitCall, unit: str) -> float | None:
         rows = self._rows.items()

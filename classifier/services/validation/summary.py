@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from annotations.models import Image
 from classifier.metrics import Performance
-from classifier.models import Learner, Unchecked, Unit, accepted_sites
+from classifier.models import Learner, OperatingPoint, Unchecked, Unit, accepted_sites
 from classifier.plans.domain import Caution, Domain
 from classifier.plans.results import Comparison
 from classifier.services.datasets.declarations import declaration_in_words
@@ -42,9 +42,17 @@ class Group:
     def familiar(self) -> Performance:
         return performance_of([one for one in self.calls if not one.withheld])
 
+    @cached_property
+    def only_unfamiliar(self) -> Performance:
+        return performance_of([one for one in self.calls if one.withheld])
+
     @property
     def beats_chance(self) -> bool:
         return Comparison(self.overall).beats_chance
+
+    @property
+    def unfamiliar_beat_chance(self) -> bool:
+        return Comparison(self.only_unfamiliar).beats_chance
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -70,6 +78,13 @@ class Summary:
             for site in sorted(sites, key=lambda one: one.name)
         ]
 
+    def evidence_for(self, site: Site) -> tuple[Group, OperatingPoint]:
+        """The calls that accepting it would release. On locked patients, a new threshold is a look."""
+        cohort = self.cohort
+        point = cohort.point if cohort.is_locked else cohort.predictor.operating_point()
+        calls = cohort.as_measured(Unit.CASE, point.threshold)[Learner.MODEL]
+        return Group([one for one in calls if cohort.site_id(one) == site.pk]), point
+
     @property
     def is_checked(self) -> bool:
         return all(one.familiar is not None for one in self.cases.calls)
@@ -83,6 +98,8 @@ class Summary:
         validation, dataset, predictor = self.validation, self.dataset, self.cohort.predictor
         if declared := declaration_in_words(validation):
             yield declared
+        if chosen_afterwards := self.cohort.threshold_caution:
+            yield chosen_afterwards
         counted = {
             _("Cases that have a call but no reference, and are in no figure: %(count)d."): self.unreferenced,
             _("Locked patients in this cohort: %(count)d. That is logged as a look at them."): (

@@ -44,7 +44,7 @@ def section(request: HttpRequest, at_cost: ResultsAtCost) -> dict[str, Any]:
         "call_count": len(chosen),
         "outcomes": [(key, title, len(with_outcome(chosen, key))) for key, (title, _) in OUTCOMES.items()],
         "borderline": len(borderline(chosen, at_cost.threshold)),
-        "withheld": sum(call.withheld for call in chosen),
+        "unfamiliar": sum(call.unfamiliar for call in chosen),
         "page": page,
         "shown": [(call, _box(call.sample, at_cost.unit)) for call in page],
     }
@@ -106,5 +106,5 @@ def narrowed(calls: Iterable[UnitCall], query: QueryDict, threshold: float) -> l
     if query.get("show") == "borderline":
         return borderline(in_group(calls, query), threshold)
     if query.get("show") in ("familiar", "unfamiliar"):
-        calls = [call for call in calls if call.withheld == (query["show"] == "unfamiliar")]
+        calls = [call for call in calls if call.unfamiliar == (query["show"] == "unfamiliar")]
     return errors_first(with_outcome(in_group(calls, query), query.get("show", "")), threshold)

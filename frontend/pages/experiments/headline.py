@@ -42,7 +42,7 @@ def section(at_cost: ResultsAtCost) -> dict[str, Any]:
     cohort, headline = at_cost.cohort, at_cost.headline
     learners, experiment = learners_in(headline), training_of(cohort.predictor)
     by_site = experiment and cohort.kind == "folds" and isinstance(experiment.plan.protocol, BySite)
-    return _withheld(at_cost.calls, headline.model) | {
+    return _unfamiliar(at_cost.calls, headline.model) | {
         "headline": headline,
         "best": best_of(cohort, headline),
         "per_unit": PER_UNIT[Unit(cohort.unit)],
@@ -54,15 +54,20 @@ def section(at_cost: ResultsAtCost) -> dict[str, Any]:
     }
 
 
-def _withheld(calls: list[UnitCall], of_all: Performance) -> dict[str, Any]:
-    familiar = [one for one in calls if not one.withheld]
+def _unfamiliar(calls: list[UnitCall], of_all: Performance) -> dict[str, Any]:
+    familiar = [one for one in calls if not one.unfamiliar]
     if len(familiar) == len(calls):
         return {}
     rows = [
         (_("All, each called by its score"), "show=all", of_all),
         (_("Without the unfamiliar ones"), "show=familiar", performance_of(familiar)),
     ]
-    return {"withheld": len(calls) - len(familiar), "call_count": len(calls), "with_and_without": rows}
+    return {
+        "unfamiliar": len(calls) - len(familiar),
+        "accepted": sum(one.accepted for one in calls),
+        "call_count": len(calls),
+        "with_and_without": rows,
+    }
 
 
 def figures_of(learners: dict[Learner, Performance]) -> list[Figure]:

@@ -118,10 +118,12 @@ def accept(request: HttpRequest, validation_id: int, site_id: int) -> HttpRespon
             messages.success(request, _("%(site)s is now accepted for this model.") % {"site": site})
             return redirect("validation", validation.pk)
     summary = Summary(runnable(validation.predictor).cohort_of(validation))
+    group, point = summary.evidence_for(site)
     context = {
         "validation": validation,
         "site": site,
-        "group": dict(summary.sites).get(site),
+        "group": group,
+        "point": point,
         "cautions": list(summary.cautions()),
         "form": form,
     }

@@ -46,6 +46,7 @@ class Validated:
     learnt_patients: int
     locked_patients: int
     unfamiliar: int
+    called_by_acceptance: int
     unchecked: int
     accepted: list[Acceptance]
     whole_images: bool  # in place of the drawn samples that the model learnt from
@@ -160,7 +161,7 @@ def _validations(
         validation, by_unit = cohort.validation, cohort.by_unit(analysis.study.unit)
         calls = [by_unit[entry.unit_id] for entry in entries[validation]]
         learnt = validation.omitted.filter(reason__in=[WhyOmitted.LEARNT, WhyOmitted.SHARED_PICTURE])
-        sites = set(map(cohort.site_id, calls))
+        sites, released = set(map(cohort.site_id, calls)), cohort.accepted(analysis.study.unit, provider.at)
         found.append(
             Validated(
                 name=analysis.quoted(validation.name),
@@ -173,6 +174,7 @@ def _validations(
                 learnt_patients=len(cohort.withdrawn.union(learnt.values_list("case__patient", flat=True))),
                 locked_patients=validation.locked_patients,
                 unfamiliar=sum(one.familiar is False for one in calls),
+                called_by_acceptance=sum(one.key in released for one in calls),
                 unchecked=sum(one.familiar is None for one in calls),
                 accepted=[
                     Acceptance(one.site.name, analysis.quoted(one.reason), one.created_at)

@@ -59,6 +59,7 @@ def test_folds_and_a_validation_are_counted_apart_and_only_folds_widen_an_interv
     )
     assert report.fact("Its predictions came from") == "its folds (4); the validation “South” (4)"
     assert "came from: its folds (4); the validation “South” (4)." in report.caveats
+    assert "because a lead accepted the site after seeing its results there: 1." in report.caveats
 
     study = project.studies.get()
     there = Report(study, site=south.pk)

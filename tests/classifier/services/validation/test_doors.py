@@ -1,6 +1,7 @@
 """The command, the routes and the pages."""
 
-from io import StringIO
+from io import BytesIO, StringIO
+from zipfile import ZipFile
 
 import pytest
 from django.core.management import call_command
@@ -9,8 +10,12 @@ from django.urls import reverse
 from classifier.management.commands import validate as validate_command
 from classifier.models import Validation, accepted_sites
 from classifier.services.datasets.locks import lock_site
+from classifier.services.predictors.operating_points import adopt_point
+from classifier.services.validation.accepting import accept_site
+from classifier.services.validation.deletion import delete_validation
 from oralsite.refusal import Refusal
-from tests.classifier.services.validation.validating import loaded_into, measured, validate
+from tests.classifier.cohort import join_site
+from tests.classifier.services.validation.validating import loaded_into, measured, summary_of, validate
 from tests.classifier.test_commands import command
 from tests.factories import run_jobs
 
@@ -78,14 +83,69 @@ def test_a_lead_validates_reads_every_tab_accepts_and_withdraws(model, south, le
 
     accept = reverse("site-accept", args=[validation.pk, south.pk])
     assert accept in verdict
-    assert "not clearly better than guessing" not in browser.get(accept).text
+    assert "At this site, the model is not clearly better" not in browser.get(accept).text
     validation.scores.update(score=0.9)
-    assert "not clearly better than guessing" in browser.post(accept, {"reason": " "}).text
+    assert "At this site, the model is not clearly better" in browser.post(accept, {"reason": " "}).text
     assert "is now accepted" in browser.post(accept, {"reason": "It holds."}, follow=True).text
     assert accepted_sites(model) == {south.pk}
     withdraw = reverse("acceptance-withdraw", args=[model.acceptances.get().pk])
     assert "Withdrawn" in browser.post(withdraw, follow=True).text
     assert accepted_sites(model) == set()
+
+
+def test_a_site_is_judged_by_the_calls_that_accepting_it_would_release(model, south, lead, as_user):
+    browser, validation = as_user(lead), validate(model, south)
+    accept = reverse("site-accept", args=[validation.pk, south.pk])
+    measured(validation)
+    assert "better than guessing" not in browser.get(accept).text
+
+    measured(validation, South_0=2, South_1=2)
+    validation.scores.filter(sample__case__code="South-0").update(score=0.3)
+    page = browser.get(accept)
+    assert page.context["group"].only_unfamiliar.balanced_accuracy.value == 1
+    assert "On the unfamiliar cases, the model is not clearly better than guessing." in page.text
+
+    adopt_point(predictor=model, name="Screening", miss_cost=4, actor=lead)
+    page = browser.get(accept)
+    specificity = page.context["group"].only_unfamiliar.specificity
+    assert (specificity.value, specificity.n) == (0, 1)
+    assert "A score of 0.200 or more is positive, at the operating point “Screening”." in page.text
+
+
+def test_accepting_a_site_leaves_its_unfamiliar_cases_counted(model, south, lead, as_user):
+    browser, validation = as_user(lead), validate(model, south)
+    measured(validation, South_1=2)
+    accept_site(validation=validation, site=south, reason="It holds.", actor=lead)
+    page, cohort = reverse("experiment", args=[model.pk]), {"cohort": validation.cohort_key}
+
+    verdict = browser.get(page, cohort)
+    assert [one.counts.n for _title, _link, one in verdict.context["with_and_without"]] == [4, 3]
+    assert "Their calls stand, because a lead accepted their site." in verdict.text
+    listed = browser.get(page, cohort | {"show": "unfamiliar"}).context["page"]
+    assert [(one.case.code, one.withheld) for one in listed] == [("South-1", False)]
+    assert "Unfamiliar, and counted by their scores: 1 of 4." in card_of(model, browser)
+
+
+def card_of(model, browser):
+    download = browser.get(f"/api/experiments/{model.pk}/model.zip")
+    return ZipFile(BytesIO(download.getvalue())).read("README.md").decode()
+
+
+@pytest.mark.parametrize("deleted", [False, True])
+def test_validating_again_does_not_hide_that_the_threshold_was_chosen_on_those_patients(
+    project, model, south, lead, as_user, deleted
+):
+    first = validate(model, south)
+    adopt_point(predictor=model, name="Screening", miss_cost=4, actor=lead)
+    said = "“Screening” was adopted after the model had been validated on 4 of these patients."
+    assert not summary_of(first).cohort.threshold_caution
+    if deleted:
+        delete_validation(validation=first, actor=lead)
+
+    browser, again = as_user(lead), validate(model, south)
+    assert said in browser.get(reverse("validation", args=[again.pk]), follow=True).text
+    assert said in card_of(model, browser)
+    assert not summary_of(validate(model, join_site(project, "East"))).cohort.threshold_caution
 
 
 def test_for_a_loaded_model_the_lead_must_say_whom_it_saw_and_the_page_repeats_it(
