@@ -4,6 +4,7 @@ from collections import defaultdict
 from datetime import datetime
 from typing import Any
 
+from django.db.models import F
 from django.utils.translation import gettext as _
 
 from classifier.models import (
@@ -16,7 +17,6 @@ from classifier.models import (
     Predictor,
     Unchecked,
     Unit,
-    accepted_sites,
 )
 from classifier.plans.familiarity import is_familiar, unit_distance
 
@@ -58,9 +58,11 @@ def unfamiliar_held_out(experiment: Experiment, unit: str, at: datetime | None =
     made = FamiliarityCheck.objects.filter(predictor=experiment.pk).exclude(made_at=None)
     if not (made.filter(made_at__lte=at) if at else made).exists():
         return set()
-    accepted = accepted_sites(experiment, at)
+    # A lead accepted the cases that a validation saw, and not a stray among the site's earlier ones.
+    evidence = experiment.acceptances.in_force(at).filter(validation__dataset__cohort__site=F("site"))
+    accepted = set(evidence.values_list("validation__dataset__cohort__case", flat=True))
     return {
         key
         for key, (familiar, case) in held_out_verdicts(experiment, unit).items()
-        if familiar is False and not (accepted and experiment.dataset.sites[case].pk in accepted)
+        if familiar is False and case not in accepted
     }

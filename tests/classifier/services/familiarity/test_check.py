@@ -141,3 +141,15 @@ def test_an_accepted_site_gets_calls_on_images_like_those_that_were_validated(pr
     assert {image for image, one in found.items() if not one.familiar} == {other_tissue, other_site}
     revoke_acceptance(accepted=accepted, actor=lead)
     assert not any(one.familiar for one in findings(model))
+
+
+def test_accepting_a_site_clears_only_those_held_out_cases_that_its_validation_saw(project, lead, north):
+    add_cohort(project, 12)
+    in_fold = add_stranger(project, 1, diagnosis="severe")
+    locked = add_stranger(project, 2, diagnosis="severe", pixels=stripes(width=3, slanted=True))
+    lock_patients(project=project, patients=[locked.case.patient], actor=lead)
+    model = train(project, recipe="texture")
+    evaluate_locked(experiment=model, actor=lead)
+    add_image(project, patient="Later", diagnosis="healthy", pixels=tissue(0, 40))
+    accept_site(validation=validate(model, include_locked=True), site=north, reason="It holds.", actor=lead)
+    assert provider_of(model).unfamiliar("case") == {in_fold.case_id}
