@@ -52,11 +52,15 @@ def jackknifed_kappas(truth: Floats | Indices, grades: Floats | Indices, cluster
 
 
 def _holding_jackknife(found: Estimate, kappas: Floats | None) -> Estimate:
-    """Where a few patients hold the high grades, the usual error is too small."""
-    if kappas is None or not found.defined or np.abs(kappas).max() > 1 - 1e-12:
+    """Where a few patients hold the high grades, the usual error is too small.
+
+    It is not taken on Fisher's z, which leaps when the one patient with a gross error is left out.
+    """
+    if kappas is None or not found.defined or abs(kappas[0]) > 1 - 1e-12:
         return found
     (value, low, high), patients = found.numbers, len(kappas) - 1
-    error = math.sqrt((patients - 1) * np.arctanh(kappas[1:]).var()) * (1 - value**2)
+    # Sorted, so that the order of the cases does not move the last digit.
+    error = math.sqrt((patients - 1) * np.sort(kappas[1:]).var())
     floor, ceiling = fisher_limits(value, error, patients)
     if floor >= low and ceiling <= high:
         return found

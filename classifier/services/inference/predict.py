@@ -118,7 +118,9 @@ class Scorer:
         longest = PIXELS_A_SAMPLE * max(box.width / windows[0].width, box.height / windows[0].height)
         evidence = stitch(box.width, box.height, maps(), round(longest))
         score = unit_score(self.predictor.scores(np.array(probabilities)), self.plan.aggregation) or 0
-        verdict = self.checker.verdict(windows, read, site=subject.site, image=subject.image)
+        # A site is accepted on a validation, and that takes only images of the model's kind.
+        site = None if Caution.KIND in cautions else subject.site
+        verdict = self.checker.verdict(windows, read, site=site, image=subject.image)
         found = ScoredBox(box, cautions, len(windows), score, evidence=evidence, verdict=verdict)
         if verdict.familiar is False:
             return found

@@ -57,7 +57,7 @@ def surest(request: HttpRequest, at_cost: ResultsAtCost) -> dict[str, Any]:
     each = [(key, title, with_outcome(calls, key)) for key, (title, _sides) in OUTCOMES.items()]
     rows = [(key, title, found[:SUREST], len(found)) for key, title, found in each if found]
     record_sightings(request.user, [call.case for _key, _title, shown, _total in rows for call in shown])
-    return {"surest": rows}
+    return {"surest": rows, "withheld": len(at_cost.calls) - len(calls)}
 
 
 def _box(sample: Sample | None, unit: Unit) -> Window | None:

@@ -38,6 +38,15 @@ def test_copies_of_a_patients_unit_add_no_certainty():
     assert width(often) == pytest.approx(width(once), rel=0.02)
 
 
+def test_a_small_error_beside_one_gross_error_hardly_moves_the_interval():
+    reference = [0] * 16 + [2] * 12 + [3] * 4
+    gross, both = list(reference), list(reference)
+    gross[16] = both[16] = 0
+    both[-1] = 2
+    one, two = (weighted_kappa(reference, given, 4, range(32)) for given in (gross, both))
+    assert (one.low, two.low) == (pytest.approx(0.68, abs=0.04), pytest.approx(0.68, abs=0.04))
+
+
 def test_grades_from_five_folds_have_the_variance_between_fits():
     reference, given = graded(0)
     folds = Folds.of(FoldFit(1 + place % 5, 48) for place in range(60))

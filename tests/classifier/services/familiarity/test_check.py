@@ -136,9 +136,15 @@ def test_an_accepted_site_gets_calls_on_images_like_those_that_were_validated(pr
     later = add_stranger(project, 6, site="South")
     other_tissue = add_stranger(project, 7, site="South", pixels=stripes(width=3, slanted=True))
     other_site = add_stranger(project, 8, site="West")
+    other_kind = add_stranger(project, 9, site="South")
+    project.images.filter(pk=other_kind.pk).update(kind="photograph")
     found = {one.image: one for one in findings(model)}
     assert (found[later].familiar, found[later].accepted, bool(found[later].call)) == (True, True, True)
-    assert {image for image, one in found.items() if not one.familiar} == {other_tissue, other_site}
+    assert {image for image, one in found.items() if not one.familiar} == {
+        other_tissue,
+        other_site,
+        other_kind,
+    }
     revoke_acceptance(accepted=accepted, actor=lead)
     assert not any(one.familiar for one in findings(model))
 

@@ -77,6 +77,8 @@ def test_a_lead_validates_reads_every_tab_accepts_and_withdraws(model, south, le
     assert ("&lt;Later&gt;" in verdict, "<Later>" in verdict) == (True, False)
     for view in ("errors", "heat", "cohorts", "details"):
         assert browser.get(page, {"cohort": validation.cohort_key, "view": view}).status_code == 200
+    heat = browser.get(page, {"cohort": validation.cohort_key, "view": "heat"}).text
+    assert "Unfamiliar, and so not shown here: 1." in heat
     sample = validation.dataset.samples.get(case__code="South-1")
     assert "No call: unfamiliar" in browser.get(reverse("experiment-sample", args=[model.pk, sample.pk])).text
     assert browser.get(reverse("api-heat", args=[model.pk, sample.image_id])).status_code == 200
