@@ -46,6 +46,16 @@ class UnknownWords(Refusal):
 
 def read_predictions(layout: Layout, rows: Sequence[Row], meanings: Mapping[str, str]) -> Predictions:
     """`meanings` go from a word of the column of grades to a grade or side, or to a blank for none."""
+    # oralsite's own sheets keep the score of an image whose call was withheld.
+    called = [row for row in rows if row.cells.get("familiar") != "0"]
+    found = _predictions(layout, called, meanings)
+    if withheld := len(rows) - len(called):
+        said = _("Rows with 0 under “familiar” have no call, so their scores were not read: %(count)d.")
+        found.notes.append(said % {"count": withheld})
+    return found
+
+
+def _predictions(layout: Layout, rows: Sequence[Row], meanings: Mapping[str, str]) -> Predictions:
     score = layout.column("score")
     if layout.probabilities:
         found = _probabilities(layout, rows)

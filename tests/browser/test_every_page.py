@@ -28,6 +28,7 @@ NOT_PAGES = {
     "results-ratings",
     "results-report",
     "run-sheet",
+    "validation-left-out",
     "experiment-scores",
     "export-download",
     "image-original",

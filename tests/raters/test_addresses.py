@@ -31,6 +31,7 @@ def test_every_filter_comes_back_from_its_address(study, north, with_model):
         declined_is_wrong=True,
         without_exposed=True,
         shared_cases_only=True,
+        with_later_validations=True,
     )
     assert [one.name for one in fields(Filters) if getattr(filters, one.name) == one.default] == []
     assert strict_filters(study, QueryDict(urlencode(as_query(filters)))) == filters

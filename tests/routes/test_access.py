@@ -57,6 +57,7 @@ def test_each_method_of_each_route_admits_exactly_those_in_the_table(world, sess
         client.cookies["sessionid"] = sessions[who]
         with transaction.atomic():
             response = client.generic(method, url, f"user={other.username}" * (method == "POST"), FORM)
+            response.getvalue()  # which closes a file that is sent
             transaction.set_rollback(True)
         if response.status_code >= 500:
             error = response.exc_info and repr(response.exc_info[1])

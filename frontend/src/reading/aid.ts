@@ -5,7 +5,6 @@ export interface Aid {
   withheld: boolean;
   grade: string | null;
   side: string | null;
-  sideGrades: string | null;
   score: number | null;
   threshold: number | null;
   probabilities: [string, number][];
@@ -23,11 +22,10 @@ function show(selector: string, values: Record<string, string | number> | false)
 }
 
 /** Fills reading/_aid.html. */
-export function showAid({ withheld, grade, side, sideGrades, score, threshold, probabilities, ...aid }: Aid): void {
+export function showAid({ withheld, grade, side, score, threshold, probabilities, ...aid }: Aid): void {
   element("#aid-withheld").hidden = !withheld;
   show("#aid-call", !withheld && { call: grade ?? side! });
   show("#aid-grade-side", grade !== null && { side: side! });
-  show("#aid-side-grades", !withheld && grade === null && { grades: sideGrades! });
   show("#aid-score", score !== null && { score, threshold: Number(threshold!.toPrecision(3)) });
   element("#aid-probabilities").hidden = !probabilities.length;
   element("#aid-probabilities tbody").replaceChildren(...probabilities.map(probabilityRow));

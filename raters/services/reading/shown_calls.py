@@ -55,7 +55,6 @@ class AidingModel(ModelInStudy):
             "call": given.grade or side,
             "grade": given.grade or None,
             "side": side,
-            "sideGrades": side and self.target.side(bool(given.positive)),
             "threshold": given.threshold,
             "score": None if given.score is None else round(given.score, 3),
             "probabilities": [[name, round(one, 2)] for name, one in (given.probabilities or {}).items()],

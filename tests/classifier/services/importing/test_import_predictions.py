@@ -202,3 +202,9 @@ def test_it_travels_in_an_archive_with_its_declaration_and_its_look(project, cas
     ]
     assert list(copy.learnt_patients.all()) == [copy.project.patients.get(pseudonym="P000")]
     assert looks_at_locked(copy.project).count == 1
+
+
+def test_a_call_that_was_withheld_does_not_come_back_through_a_sheet(project, cases):
+    import_sheet(project, sheet_of(cases, "0.9,1", "0.8,0", "0.2,", "0.1,1", header="score,familiar"))
+    scores = provider_of(ImportedModel.objects.get()).scores("case")
+    assert scores == {cases[0].pk: 0.9, cases[2].pk: 0.2, cases[3].pk: 0.1}

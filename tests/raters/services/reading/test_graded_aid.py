@@ -107,7 +107,6 @@ def test_a_study_does_not_open_on_help_that_would_never_come(project, cases, rat
 def test_a_model_of_two_sides_names_no_grade(project, cases, rater, as_user):
     [given] = AidedRound(add_model(project, {cases[1]: 0.8}), rater, as_user(rater)).helps()
     assert (given["call"], given["grade"], given["probabilities"]) == ("Positive", None, [])
-    assert given["sideGrades"] == "mild / moderate / severe / carcinoma"
 
 
 def test_an_imported_grade_comes_without_a_score_or_a_heat_map(project, cases, rater, as_user):
