@@ -117,14 +117,16 @@ class ValidatedCohort(ScoredCohort):
         return {one.key: one for one in self._planned[unit].get(learner, [])}
 
     def accepted(self, unit: str, at: datetime | None) -> set[Any]:
-        """The unfamiliar units of accepted sites, except those that are unlike the accepted images too."""
-        evidence = dict(self.predictor.acceptances.in_force(at).values_list("site", "validation"))
-        alike = self._familiar(unit, "site_distance") if evidence else {}
+        """The unfamiliar units that a lead accepted, and later ones of that site that are like them."""
+        acceptances = self.predictor.acceptances.in_force(at).select_related("validation__dataset")
+        by_site = {one.site_id: one for one in acceptances}
+        alike = self._familiar(unit, "site_distance") if by_site else {}
         return {
             key
-            for key, one in (self.by_unit(unit) if evidence else {}).items()
-            if one.withheld and (site := self.site_id(one)) in evidence
-            if evidence[site] == self.validation.pk or alike[key] is not False
+            for key, one in (self.by_unit(unit) if by_site else {}).items()
+            if one.withheld and (accepted := by_site.get(self.site_id(one)))
+            if one.case.pk in accepted.validation.dataset.sites
+            or (accepted.created_at <= self.validation.created_at and alike[key] is not False)
         }
 
     @property

@@ -131,6 +131,15 @@ def test_unfamiliar_cases_are_counted_and_called_once_their_site_is_accepted(pro
         delete_validation(validation=validation, actor=None)
 
 
+def test_an_acceptance_releases_no_earlier_case_that_its_validation_did_not_hold(project, model, south):
+    stray = add_image(project, patient="Stray", site="South", pixels=noise(SIDE, SIDE))
+    earlier = validate(model, south)
+    earlier.scores.update(distance=2)
+    project.cases.filter(pk=stray.case_id).update(exclusion_reason="Another tissue")
+    accept(validate(model, south), south)
+    assert provider_of(model).unfamiliar("case") - set(model.dataset.sites) == {stray.case_id}
+
+
 def test_a_site_is_accepted_once_and_only_on_references_of_both_sides(project, model, south, north):
     east = join_site(project, "East", patients=1, first=110)
     with pytest.raises(Refusal, match="has not finished"):
