@@ -2,13 +2,28 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Literal, overload
 
 import numpy as np
 import pyvips
 from numpy.typing import NDArray
 
+from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
+
 TILE_SIZE = 512
+
+Box = tuple[int, int, int, int]  # x, y, width, height
+Pixels = NDArray[np.uint8]
+
+
+class UnreadableTile(Refusal):
+    """One place of a picture cannot be decoded. The rest of it still can."""
+
+    def __init__(self, message: str | None = None) -> None:
+        super().__init__(message or _("A part of the picture is damaged and cannot be read."))
 
 
 class Picture(ABC):
@@ -20,6 +35,24 @@ class Picture(ABC):
     def read(self, x: int, y: int, width: int, height: int, size: tuple[int, int]) -> NDArray[np.uint8]:
         """The RGB pixels of a box inside the picture, resized to `size` (width, height)."""
         return self._view(x, y, width, height, size).numpy()
+
+    @overload
+    def read_many(self, boxes: Sequence[Box], size: tuple[int, int]) -> Iterator[Pixels]: ...
+    @overload
+    def read_many(
+        self, boxes: Sequence[Box], size: tuple[int, int], *, skip_damaged: Literal[True]
+    ) -> Iterator[Pixels | None]: ...
+    def read_many(
+        self, boxes: Sequence[Box], size: tuple[int, int], *, skip_damaged: bool = False
+    ) -> Iterator[Pixels | None]:
+        """Each box at `size`, in order. With `skip_damaged`, None for one that cannot be decoded."""
+        for box in boxes:
+            try:
+                yield self.read(*box, size)
+            except UnreadableTile:
+                if not skip_damaged:
+                    raise
+                yield None
 
     def tile(self, level: int, column: int, row: int) -> bytes | None:
         """A JPEG of TILE_SIZE pixels square, padded past the picture's edge; None outside the picture."""
