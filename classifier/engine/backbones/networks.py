@@ -3,7 +3,7 @@
 import hashlib
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -15,13 +15,14 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 
-from classifier.engine.arrays import Pixels
+from classifier.engine.arrays import Features, Pixels
 from classifier.engine.backbones import tokens
 from classifier.engine.backbones.building import Misfit, build
 from classifier.engine.backbones.catalogue import built_as_at_first
 from classifier.engine.backbones.inputs import normalised_batch
 from classifier.engine.backbones.pickles import as_safetensors
 from classifier.engine.backbones.weights import weights_path
+from classifier.engine.batching import Batching
 from classifier.engine.devices import choose_device
 from classifier.engine.errors import EngineError
 from classifier.plans.backbones import Backbone, Pooling
@@ -84,6 +85,12 @@ class FrozenNetwork:
     @cached_property
     def feature_width(self) -> int:
         return self.feature_maps([np.zeros((1, 1, 3), np.uint8)]).shape[-1]
+
+    def features(self, samples: Iterable[Pixels]) -> Iterator[Features]:
+        """What a probe sees of each sample, in order, as one array of rows for each batch."""
+        return Batching.for_scoring(self.device).map(
+            lambda batch: [self.feature_maps(batch).mean((1, 2)).cpu().numpy()], samples
+        )
 
     @torch.inference_mode()
     def feature_maps(self, samples: Sequence[Pixels]) -> torch.Tensor:
