@@ -8,6 +8,7 @@ import pyvips
 from annotations import models
 from annotations.geometry.repair import from_geojson
 from annotations.imaging.fingerprint import FREQUENCIES
+from annotations.imaging.tissue.mask import TissueMask
 from annotations.models.duplicates import DuplicatePair, Fingerprint
 from annotations.services.exporting.pictures import bare_pyramid
 from annotations.storage import picture_of
@@ -42,6 +43,11 @@ def _check_fingerprint(row: Fingerprint) -> None:
     _require(len(row.waves) == FREQUENCIES**2)
 
 
+def _check_tissue(row: models.Tissue) -> None:
+    mask = TissueMask.from_bytes(row.mask)
+    _require((mask.width, mask.height) == (row.image.width, row.image.height))
+
+
 def _check_shape(row: models.Region | models.RegionRevision) -> None:
     from_geojson(row.geometry)
 
@@ -63,6 +69,7 @@ archive(Table(models.Image, files=("pyramid",), clean=_clean_image, check=_check
 archive(Table(models.ImageFile, files=("stored_as",), originals=True, check=_check_hash))
 archive(Table(Fingerprint, check=_check_fingerprint))
 archive(Table(DuplicatePair))
+archive(Table(models.Tissue, check=_check_tissue))
 archive(
     Table(
         models.Label, furnished=True, check=lambda row: _require(re.fullmatch("#[0-9a-fA-F]{6}", row.colour))

@@ -9,6 +9,7 @@ from annotations.models.records import Case, Patient, ReferenceRevision
 from annotations.models.regions import Label, Region, RegionKind, RegionRevision
 from annotations.models.review import Approval, Comment, Task, TaskState
 from annotations.models.sightings import Sighting
+from annotations.models.tissue import Tissue
 from annotations.models.uploads import Batch, Upload
 
 Record = Patient | Case | Image
@@ -40,5 +41,6 @@ __all__ = [
     "Sighting",
     "Task",
     "TaskState",
+    "Tissue",
     "Upload",
 ]

@@ -1,0 +1,1 @@
+"""The one rule for what is tissue, for training and inference alike."""

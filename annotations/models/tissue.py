@@ -1,0 +1,36 @@
+from typing import Self
+
+from django.db import models
+from django.db.models import F, Q
+
+from annotations.models.images import Image
+from oralsite.projects.access import ProjectQuerySet
+
+# Raise it with any change to the rule: tissue is then found again. Frozen datasets keep their samples.
+TISSUE_VERSION = 1
+
+
+class Tissues(ProjectQuerySet["Tissue"]):
+    project_path = "image__project"
+    site_path = "image__case__patient__site"
+
+    def current(self) -> Self:
+        """Found by today's rule, at the image's present scale."""
+        same_scale = Q(microns_per_pixel=F("image__microns_per_pixel")) | Q(
+            microns_per_pixel=None, image__microns_per_pixel=None
+        )
+        return self.filter(same_scale, version=TISSUE_VERSION)
+
+
+class Tissue(models.Model):
+    """What the rule found on a histology image, before any correction. A photograph needs none."""
+
+    image = models.OneToOneField(Image, models.CASCADE, primary_key=True, related_name="tissue")
+    version = models.PositiveSmallIntegerField(default=TISSUE_VERSION)
+    microns_per_pixel = models.FloatField(null=True, help_text="The image's scale when this was found.")
+    mask = models.BinaryField()
+    area = models.PositiveBigIntegerField(help_text="In square pixels.")
+    sharpness = models.FloatField(null=True, help_text="Empty where there is too little tissue to tell.")
+    unreadable = models.BooleanField(default=False, help_text="Its pixels could not be read, so it has none.")
+
+    objects = Tissues.as_manager()
