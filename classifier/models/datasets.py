@@ -4,6 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotations.models import Case, Image, Region
 from classifier.models.targets import PredictionTarget
+from classifier.plans.tiling import Tiling
 from classifier.plans.windows import Window
 from oralsite.projects.access import ProjectQuerySet
 from oralsite.projects.models import Project, Site
@@ -29,6 +30,9 @@ class LeftOut(models.TextChoices):
     NOT_IN_SPLIT = "not_in_split", _("Cases of patients who are not in the reused folds")
     BLANK = "blank", _("Blank tiles")
     SMALL_REGION = "small_region", _("Regions too small to learn from")
+    NO_SCALE = "no_scale", _("Images without a scale")
+    COARSE = "coarse", _("Images much coarser than the chosen scale")
+    NO_TISSUE = "no_tissue", _("Slides without tissue")
 
 
 class Datasets(ProjectQuerySet["Dataset"]):
@@ -85,6 +89,9 @@ class Sample(models.Model):
     reference_version = models.PositiveIntegerField()
     locked = models.BooleanField(default=False, help_text="Its patient was locked away: it never trains.")
     link = models.PositiveIntegerField(null=True, help_text="The same for patients who shared a picture.")
+    stored_tiling = models.BinaryField(
+        null=True, help_text="Of a whole slide: its tiles of tissue at the time."
+    )
 
     objects = Samples.as_manager()
 
@@ -94,6 +101,11 @@ class Sample(models.Model):
     @property
     def window(self) -> Window:
         return Window(self.x, self.y, self.width, self.height)
+
+    @property
+    def tiling(self) -> Tiling | None:
+        """Only a whole slide has one."""
+        return Tiling.from_bytes(self.stored_tiling) if self.stored_tiling else None
 
     @property
     def site(self) -> Site:

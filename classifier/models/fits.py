@@ -15,6 +15,7 @@ class Learner(models.TextChoices):
     MODEL = "model", _("Model")
     COLOUR = "colour", _("Colour only")
     SITE = "site", _("Site only")
+    TISSUE = "tissue", _("Amount of tissue only")
     COUNT = "count", _("Count only")
 
 

@@ -5,14 +5,15 @@ from typing import Any
 
 from classifier.plans.errors import PlanError
 from classifier.plans.protocols import KFold, LeaveOneOut
-from classifier.plans.recipes import Augmentation, Kind, Plan, Recipe, SampleKind, Trains
+from classifier.plans.recipes import OF_SLIDES, Augmentation, Kind, Plan, Recipe, SampleKind, Trains
 from oralsite.translation import gettext as _
 from oralsite.translation import gettext_noop
 
 DEFAULT_PRESET = "histology-tiles"
 PATCH_PRESET = "photograph-patches"
+SLIDE_PRESET = "histology-slides"
 DEFAULT_PROBE = "dinov2-small"
-USUAL_BACKBONES = {Recipe.PROBE: DEFAULT_PROBE, Recipe.FINETUNE: "resnet18"}
+USUAL_BACKBONES = {Recipe.PROBE: DEFAULT_PROBE, Recipe.SLIDE: DEFAULT_PROBE, Recipe.FINETUNE: "resnet18"}
 # All that a model needs when nothing is chosen. ResNet-18 tells whether an image is familiar to it.
 DEFAULT_NETWORKS = (DEFAULT_PROBE, "resnet18")
 HISTOLOGY_PAPER: dict[str, Any] = {
@@ -73,6 +74,15 @@ PRESETS = {
                 "Cuts each image into tiles and learns from the case's diagnosis. Needs no drawing."
             ),
             plan=Plan(backbone=DEFAULT_PROBE, kind=Kind.HISTOLOGY, samples=SampleKind.GRID, size=224),
+        ),
+        Preset(
+            name=SLIDE_PRESET,
+            title=gettext_noop("Histology, whole slides"),
+            description=gettext_noop(
+                "Looks at all the tissue of each slide, and learns from the case's diagnosis where the "
+                "disease lies. Needs no drawing."
+            ),
+            plan=Plan(backbone=DEFAULT_PROBE, kind=Kind.HISTOLOGY, size=224).with_options(**OF_SLIDES),
         ),
         Preset(
             name="histology-cutouts",

@@ -2,10 +2,21 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from enum import StrEnum
 from typing import Any, Self
 
 from classifier.plans.backbones import Pooling, backbone_name, may_have_tokens
+from classifier.plans.choices import (
+    ONE_SCALE,
+    UNDRAWN,
+    Augmentation,
+    CallUnit,
+    Jitter,
+    Kind,
+    Loss,
+    Recipe,
+    SampleKind,
+    Trains,
+)
 from classifier.plans.errors import PlanError
 from classifier.plans.protocols import KFold, Protocol, parse_protocol
 from classifier.plans.settings import Setting, setting, settings_of
@@ -14,64 +25,19 @@ from classifier.plans.votes import Aggregation, threshold_for
 from oralsite.translation import gettext as _
 from oralsite.translation import gettext_noop
 
+__all__ = ["Augmentation", "CallUnit", "Jitter", "Kind", "Loss", "Plan", "Recipe", "SampleKind", "Trains"]
+
 PLAN_VERSION = 1  # A new setting needs no new version: see `Setting.before`.
 MIN_SIZE, MAX_SIZE = 16, 4096
 MAX_SEED = 2**32 - 1  # the most that numpy and scikit-learn both accept
-
-
-class Recipe(StrEnum):
-    PROBE = "probe"  # a logistic regression on the features of a frozen backbone
-    TEXTURE = "texture"  # the same on local binary patterns
-    MLP = "mlp"  # the histology paper's network on grey pixels
-    FINETUNE = "finetune"  # a pretrained backbone, trained further
-
-
-class Kind(StrEnum):
-    """Of image."""
-
-    AUTO = "auto"  # settled before a training starts. A plan of the first release took every kind.
-    HISTOLOGY = "histology"
-    PHOTOGRAPH = "photograph"
-
-
-class SampleKind(StrEnum):
-    CUTOUTS = "cutouts"
-    PATCHES = "patches"
-    REGIONS = "regions"
-    GRID = "grid"
-    IMAGES = "images"
-
-
-class CallUnit(StrEnum):
-    """The unit that gets one score and one call."""
-
-    AUTO = "auto"  # regions where they have grades of their own, and otherwise cases
-    CASE = "case"
-    IMAGE = "image"
-    REGION = "region"
-
-
-class Loss(StrEnum):
-    CROSS_ENTROPY = "ce"
-    MSE = "mse"
-
-
-class Trains(StrEnum):
-    ALL = "all"
-    LATE = "late"  # the last half of the stages: of a ResNet, from `layer3` on
-    HEAD = "head"
-
-
-class Augmentation(StrEnum):
-    TURNS = "turns"  # the histology paper's four
-    PHOTOGRAPH = "photograph"  # the photograph paper's six
-    NONE = "none"
-
-
-class Jitter(StrEnum):
-    NONE = "none"
-    COLOUR = "colour"
-    STAIN = "stain"
+# What a plan takes on as it turns to whole slides, or away from them. A focus in one slide is a focus.
+OF_SLIDES: dict[str, Any] = {
+    "recipe": Recipe.SLIDE,
+    "samples": SampleKind.SLIDES,
+    "microns": 0.5,
+    "aggregation": Aggregation.MAX,
+}
+OF_FIELDS = {"recipe": Recipe.PROBE, "samples": SampleKind.GRID, "aggregation": Aggregation.MEDIAN}
 
 
 def _of(*recipes: Recipe) -> Callable[["Plan"], bool]:
@@ -83,7 +49,8 @@ def _patches(plan: "Plan") -> bool:
 
 
 _mlp, _finetune, _probe = _of(Recipe.MLP), _of(Recipe.FINETUNE), _of(Recipe.PROBE)
-_pretrained = _of(Recipe.PROBE, Recipe.FINETUNE)
+_frozen = _of(Recipe.PROBE, Recipe.SLIDE)
+_pretrained = _of(Recipe.PROBE, Recipe.FINETUNE, Recipe.SLIDE)
 # These start at random and stop early. The others have one solution, and nothing to tune.
 _iterative = _of(Recipe.MLP, Recipe.FINETUNE)
 
@@ -93,11 +60,11 @@ def _tunes(plan: "Plan") -> bool:
 
 
 def _pools_tokens(plan: "Plan") -> bool:
-    return _probe(plan) and may_have_tokens(plan.backbone)
+    return _frozen(plan) and may_have_tokens(plan.backbone)
 
 
 def _linear_grades(plan: "Plan") -> bool:
-    return plan.grades and plan.recipe in (Recipe.PROBE, Recipe.TEXTURE)
+    return plan.grades and plan.recipe in (Recipe.PROBE, Recipe.TEXTURE, Recipe.SLIDE)
 
 
 def _copies(plan: "Plan") -> bool:
@@ -122,7 +89,7 @@ class Plan:
         False,
         gettext_noop("Tell all grades apart, not only the two sides"),
         help_text="telling apart of all grades",
-        applies=_of(Recipe.PROBE, Recipe.TEXTURE, Recipe.FINETUNE),
+        applies=_of(Recipe.PROBE, Recipe.TEXTURE, Recipe.FINETUNE, Recipe.SLIDE),
         unused=False,
         before=False,
     )
@@ -138,6 +105,16 @@ class Plan:
     kind: Kind = setting(Kind.AUTO, gettext_noop("Kind of image"), before=Kind.AUTO)
     samples: SampleKind = setting(SampleKind.GRID, gettext_noop("Kind of samples"))
     size: int = setting(224, gettext_noop("Sample size in pixels"), MIN_SIZE, MAX_SIZE)
+    microns: float = setting(
+        0.0,
+        gettext_noop("Microns per pixel of a sample"),
+        0,
+        100,
+        help_text="microns per pixel of a sample, or 0 for the usual scale of the images",
+        applies=lambda plan: plan.samples in ONE_SCALE,
+        unused=0.0,
+        before=0.0,
+    )
     stride: int = setting(
         50,
         gettext_noop("Stride of patches (%)"),
@@ -217,7 +194,7 @@ class Plan:
         1,
         4,
         help_text="number of mirrored views to average",
-        applies=_probe,
+        applies=_frozen,
         unused=1,
     )
     tuned_penalty: bool = setting(
@@ -284,8 +261,14 @@ class Plan:
             raise PlanError(_("The shares of patients that train and that tune add up to more than 100%."))
         if self.calibrated and not self.tuning_share:
             raise PlanError(_("Calibration needs tuning patients. Let some tune, such as 15%."))
-        if self.unit is CallUnit.REGION and self.samples in (SampleKind.GRID, SampleKind.IMAGES):
+        if self.unit is CallUnit.REGION and self.samples in UNDRAWN:
             raise PlanError(_("Regions can be judged only with cutouts, patches or regions as the samples."))
+        if self.of_slides != (self.recipe is Recipe.SLIDE):
+            raise PlanError(_("Whole slides need the model for whole slides, which takes no other samples."))
+
+    @property
+    def of_slides(self) -> bool:
+        return self.samples is SampleKind.SLIDES
 
     @property
     def threshold(self) -> float:
@@ -303,7 +286,7 @@ class Plan:
         """This plan changed by the options of a form or a command. None keeps a choice as it is."""
         given = {name: value for name, value in options.items() if value is not None}
         defaults = {name: one.default for name, one in self._unused_settings().items()}
-        return with_unused_reset(replace(self, **defaults | given))
+        return with_unused_reset(replace(self, **defaults | self._brought_by(given) | given))
 
     def derive(self, **options: Any) -> Self:
         """Like `with_options`, but the same in every release: what comes to apply takes no default."""
@@ -325,6 +308,13 @@ class Plan:
                 )
             )
         return read_settings(cls, options)
+
+    def _brought_by(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Either the recipe or the samples is enough to ask for whole slides, or for something else."""
+        asked = {given[name] == OF_SLIDES[name] for name in ("recipe", "samples") if name in given}
+        if asked != {not self.of_slides}:
+            return {}
+        return OF_FIELDS if self.of_slides else OF_SLIDES | {"microns": self.microns or OF_SLIDES["microns"]}
 
     def _unused_settings(self) -> dict[str, Setting]:
         return {name: one for name, one in settings_of(type(self)).items() if not one.applies_to(self)}

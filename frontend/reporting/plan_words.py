@@ -6,6 +6,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from classifier.plans.backbones import BACKBONES, Pooling
+from classifier.plans.choices import UNDRAWN
 from classifier.plans.recipes import (
     SETTINGS,
     Augmentation,
@@ -28,6 +29,7 @@ CHOICES: dict[str, dict[Any, Any]] = {
         Recipe.TEXTURE: _("Texture (smallest)"),
         Recipe.MLP: _("MLP on grey pixels"),
         Recipe.FINETUNE: _("Fine-tuned network (slow)"),
+        Recipe.SLIDE: _("Frozen network on whole slides"),
     },
     "kind": {Kind.AUTO: _("Any"), Kind.HISTOLOGY: _("Histology"), Kind.PHOTOGRAPH: _("Photographs")},
     "samples": {
@@ -36,6 +38,7 @@ CHOICES: dict[str, dict[Any, Any]] = {
         SampleKind.PATCHES: _("Patches"),
         SampleKind.REGIONS: _("Regions"),
         SampleKind.IMAGES: _("Whole images"),
+        SampleKind.SLIDES: _("Whole slides"),
     },
     "unit": {
         CallUnit.AUTO: _("Graded region, or else case"),
@@ -80,9 +83,7 @@ def label_of(name: str, setting: Setting | None = None) -> str:
 
 
 def applies(plan: Plan, name: str) -> bool:
-    return plan.uses(name) and not (
-        name in OF_REGIONS and plan.samples in (SampleKind.GRID, SampleKind.IMAGES)
-    )
+    return plan.uses(name) and not (name in OF_REGIONS and plan.samples in UNDRAWN)
 
 
 def described(plan: Plan) -> dict[str, str]:
@@ -97,6 +98,8 @@ def described(plan: Plan) -> dict[str, str]:
                 words[name] = gettext("Yes") if value else gettext("No")
             elif isinstance(value, tuple):
                 words[name] = ", ".join(value) or gettext("All")
+            elif name == "microns" and not value:
+                words[name] = gettext("The usual scale of the images")
             elif isinstance(value, float):
                 words[name] = f"{value:g}"
             else:

@@ -6,7 +6,7 @@ from typing import Any
 
 from annotations.models import Region, RegionKind
 from classifier.plans.presets import DEFAULT_PRESET, PATCH_PRESET, PRESETS, Preset, find_preset
-from classifier.plans.recipes import SETTINGS, Kind, Plan, SampleKind
+from classifier.plans.recipes import SETTINGS, Kind, Plan, Recipe, SampleKind
 from classifier.services.datasets.kinds import images_of, settle_kind
 from classifier.services.datasets.sampling import window_of
 from oralsite.projects.models import Project, Site
@@ -39,7 +39,8 @@ def make_plan(project: Project, preset: str | None = None, **options: Any) -> Pl
     """`options` are those of `Plan.with_options`; None leaves a choice to the preset."""
     base = find_preset(preset) if preset else None
     kind = kind_for(project, base.plan.kind if base else Kind.AUTO, options)
-    for_samples = (one for one in PRESETS.values() if one.plan.samples == options.get("samples"))
+    samples = SampleKind.SLIDES if options.get("recipe") == Recipe.SLIDE else options.get("samples")
+    for_samples = (one for one in PRESETS.values() if one.plan.samples == samples)
     base = base or next(for_samples, None) or suggest_preset(project, kind)
     plan = base.plan_with(**options | {"kind": kind})
     if plan.samples is SampleKind.PATCHES and options.get("size") is None:

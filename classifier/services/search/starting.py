@@ -54,6 +54,8 @@ def make_design(project: Project, preset: str, **options: Any) -> Design:
     kind = kind_for(project, DESIGNS[preset].plan.kind, options)
     drawn = suggest_preset(project, kind).plan.samples is SampleKind.CUTOUTS
     samples = options.get("samples") or (SampleKind.CUTOUTS if drawn else SampleKind.GRID)
+    if samples == SampleKind.SLIDES:
+        raise PlanError(_("A design search cannot learn from whole slides. Choose tiles or cutouts."))
     size = make_plan(project, kind=kind, samples=samples, size=options.get("size")).size
     return DESIGNS[preset].with_options(**options | {"kind": kind, "samples": samples, "size": size})
 

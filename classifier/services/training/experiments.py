@@ -29,6 +29,7 @@ SAMPLE_NAMES = {
     SampleKind.PATCHES: gettext_lazy("patches"),
     SampleKind.REGIONS: gettext_lazy("regions"),
     SampleKind.IMAGES: gettext_lazy("whole images"),
+    SampleKind.SLIDES: gettext_lazy("whole slides"),
 }
 DEFAULT_NAMES = {
     SampleKind.GRID: gettext_lazy("%(model)s on tiles"),
@@ -36,6 +37,7 @@ DEFAULT_NAMES = {
     SampleKind.PATCHES: gettext_lazy("%(model)s on patches"),
     SampleKind.REGIONS: gettext_lazy("%(model)s on regions"),
     SampleKind.IMAGES: gettext_lazy("%(model)s on whole images"),
+    SampleKind.SLIDES: gettext_lazy("%(model)s on whole slides"),
 }
 TRAINING_SHARE = 0.95  # of an experiment's work; the rest is baselines and scoring
 
@@ -132,7 +134,7 @@ def resume_experiment(*, experiment: Experiment, actor: User | None) -> None:
 
 def model_title(plan: Plan) -> str:
     match plan.recipe:
-        case Recipe.PROBE:
+        case Recipe.PROBE | Recipe.SLIDE:
             return backbone_title(plan.backbone)
         case Recipe.TEXTURE:
             return _("Texture")

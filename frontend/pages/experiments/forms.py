@@ -37,7 +37,7 @@ PROTOCOLS = {
 }
 OF_PROTOCOL = {"folds": "kfold", "percent": "holdout", "folds_of": REUSE}
 ASKED = {"kind": _("Kind of image"), "samples": _("What to learn from"), "grades": _("What to predict")}
-DATA = ("size", "stride", "share", "sites", "labels", "unapproved")
+DATA = ("size", "microns", "stride", "share", "sites", "labels", "unapproved")
 TEST = ("protocol", *OF_PROTOCOL, "realisations", "training_share", "tuning_share", "seed")
 CALL = ("unit", "aggregation", "miss_cost", "calibrated")
 MODEL = tuple(

@@ -24,6 +24,7 @@ from frontend.reporting.plan_words import CHOICES, applies, label_of
 from oralsite.projects.models import Project
 
 HINTS = {
+    "microns": _("0.5 is about a 20× objective. At 0, samples are read at the usual scale of your images."),
     "stride": _("From one patch to the next, as a share of their size. At 100 they do not overlap."),
     "share": _("A patch is taken if more than this lies inside the outline."),
     "unapproved": _("Where review is on, only approved regions are taken unless this is ticked."),
@@ -102,7 +103,10 @@ def hidden_settings() -> dict[str, list[str]]:
     """By the values of DECIDERS."""
     hidden = {}
     for values in product(Recipe, SampleKind, Augmentation, (False, True), (False, True)):
-        plan = Plan(backbone=DEFAULT_PROBE).with_options(**dict(zip(DECIDERS, values, strict=True)))
+        given = dict(zip(DECIDERS, values, strict=True))
+        if (given["recipe"] is Recipe.SLIDE) != (given["samples"] is SampleKind.SLIDES):
+            del given["recipe"]
+        plan = Plan(backbone=DEFAULT_PROBE).with_options(**given)
         key = "/".join(map(str, values)).lower()
         hidden[key] = [name for name in SETTINGS if not applies(plan, name)]
     return hidden

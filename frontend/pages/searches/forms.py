@@ -11,7 +11,7 @@ from classifier.plans.recipes import Plan, Recipe, SampleKind
 from classifier.plans.search.design import COMMON, DEFAULT_DESIGN, DESIGN_SETTINGS, LISTS, OPTIONS, Design
 from classifier.services.search.starting import make_design
 from frontend.pages.experiments.setting_fields import Group, field_for, grouped
-from frontend.reporting.plan_words import applies
+from frontend.reporting.plan_words import CHOICES, applies
 from oralsite.projects.models import Project
 
 PRESETS = {
@@ -48,6 +48,8 @@ class SearchForm(forms.Form):
                 field = Numbers(label=field.label, required=False, help_text=gettext("Such as 20, 50, 100."))
             elif name == "protocol":
                 field = forms.ChoiceField(label=gettext("Folds"), required=False, choices=PROTOCOLS)
+            elif isinstance(field, forms.ChoiceField) and name == "samples":
+                field.choices = [one for one in CHOICES[name].items() if one[0] is not SampleKind.SLIDES]
             self.fields[name] = field
         self.starts = {name: _values_of(make_design(project, name)) for name in PRESETS}
         self.initial = dict(self.starts[DEFAULT_DESIGN])
@@ -62,6 +64,7 @@ class SearchForm(forms.Form):
         hidden = {
             kind: [name for name in COMMON if not applies(Plan(recipe=Recipe.MLP, samples=kind), name)]
             for kind in SampleKind
+            if kind is not SampleKind.SLIDES
         }
         return {"starts": self.starts, "deciders": ["samples"], "hidden": hidden, "protocols": {}}
 

@@ -80,11 +80,22 @@ def test_options_change_only_what_they_name():
         ({"miss_cost": float("nan")}, "Cost of a miss: give a number from 0.01 to 100, not nan"),
         ({"recipe": "mlp", "tuning_share": 30}, "more than 100%"),
         ({"unit": "region"}, "only with cutouts"),
+        ({"recipe": "slide", "samples": "grid"}, "takes no other samples"),
+        ({"recipe": "mlp", "samples": "slides"}, "need the model for whole slides"),
     ],
 )
 def test_a_bad_option_is_refused_with_advice(options, advice):
     with pytest.raises(PlanError, match=advice):
         Plan().with_options(**options)
+
+
+@pytest.mark.parametrize("asked", [{"recipe": "slide"}, {"samples": "slides"}])
+def test_the_recipe_or_the_samples_alone_ask_for_whole_slides(asked):
+    plan = find_preset(DEFAULT_PRESET).plan_with(**asked)
+    assert plan == find_preset("histology-slides").plan_with()
+    assert (plan.backbone, plan.size, plan.microns, plan.aggregation) == ("dinov2-small", 224, 0.5, "max")
+    assert plan.with_options(recipe="probe").samples is SampleKind.GRID
+    assert plan.with_options(samples="images").recipe == "probe"
 
 
 def test_the_default_preset_needs_no_drawing():
