@@ -44,8 +44,15 @@ def _check_fingerprint(row: Fingerprint) -> None:
 
 
 def _check_tissue(row: models.Tissue) -> None:
-    mask = TissueMask.from_bytes(row.mask)
-    _require((mask.width, mask.height) == (row.image.width, row.image.height))
+    for stored in (row.mask, row.corrected_mask or row.mask):
+        mask = TissueMask.from_bytes(stored)
+        _require((mask.width, mask.height) == (row.image.width, row.image.height))
+
+
+def _check_correction(row: models.TissueCorrection) -> None:
+    for shape in (row.added, row.removed, row.limit):
+        _require(shape is None or from_geojson(shape))
+    _require(isinstance(row.limit_labels, list) and all(isinstance(name, str) for name in row.limit_labels))
 
 
 def _check_shape(row: models.Region | models.RegionRevision) -> None:
@@ -70,6 +77,7 @@ archive(Table(models.ImageFile, files=("stored_as",), originals=True, check=_che
 archive(Table(Fingerprint, check=_check_fingerprint))
 archive(Table(DuplicatePair))
 archive(Table(models.Tissue, check=_check_tissue))
+archive(Table(models.TissueCorrection, check=_check_correction))
 archive(
     Table(
         models.Label, furnished=True, check=lambda row: _require(re.fullmatch("#[0-9a-fA-F]{6}", row.colour))

@@ -10,6 +10,7 @@ from annotations.models.regions import Label, Region, RegionKind, RegionRevision
 from annotations.models.review import Approval, Comment, Task, TaskState
 from annotations.models.sightings import Sighting
 from annotations.models.tissue import Tissue
+from annotations.models.tissue_corrections import TissueAction, TissueCorrection
 from annotations.models.uploads import Batch, Upload
 
 Record = Patient | Case | Image
@@ -42,5 +43,7 @@ __all__ = [
     "Task",
     "TaskState",
     "Tissue",
+    "TissueAction",
+    "TissueCorrection",
     "Upload",
 ]

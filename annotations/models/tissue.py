@@ -23,7 +23,7 @@ class Tissues(ProjectQuerySet["Tissue"]):
 
 
 class Tissue(models.Model):
-    """What the rule found on a histology image, before any correction. A photograph needs none."""
+    """What the rule found on a histology image, and what corrections make of it. A photograph needs none."""
 
     image = models.OneToOneField(Image, models.CASCADE, primary_key=True, related_name="tissue")
     version = models.PositiveSmallIntegerField(default=TISSUE_VERSION)
@@ -32,5 +32,7 @@ class Tissue(models.Model):
     area = models.PositiveBigIntegerField(help_text="In square pixels.")
     sharpness = models.FloatField(null=True, help_text="Empty where there is too little tissue to tell.")
     unreadable = models.BooleanField(default=False, help_text="Its pixels could not be read, so it has none.")
+    corrected_mask = models.BinaryField(null=True, help_text="With the correction in force, if there is one.")
+    corrected_area = models.PositiveBigIntegerField(null=True)
 
     objects = Tissues.as_manager()
