@@ -18,6 +18,7 @@ from annotations.imaging.picture import Picture, Pyramid
 from annotations.imaging.slides import Slide
 from annotations.models import Image, ImageFile
 from oralsite.files.storage import is_whole
+from oralsite.steps import steps_for
 
 FIRST_RELEASED_PYRAMID = 2
 
@@ -86,6 +87,8 @@ def delete_files(images: Iterable[Image]) -> None:
     delete_unused(names, leaving=[image.pk for image in images])
     for image in images:
         forget_local_copy(image)
+    for step in steps_for("images leaving"):
+        step(images)
 
 
 def forget_local_copy(image: Image) -> None:

@@ -12,6 +12,7 @@ class ClassifierConfig(AppConfig):
         for name, title, function in (
             ("train", _("Training"), "evaluation.finishing.finish_experiment"),
             ("fit", _("Training some folds"), "training.trainings.run_trainings"),
+            ("embed", _("Embedding some slides"), "features.embedding_jobs.embed_slides"),
             ("evaluate", _("Testing on the locked patients"), "evaluation.locked_test_job.run_evaluation"),
             ("run", _("Running a model"), "inference.run_job.perform_run"),
             ("validate", _("Validating a model"), "validation.scoring.score_cohort"),
@@ -31,6 +32,7 @@ class ClassifierConfig(AppConfig):
         )
         register_step("erase", "classifier.erase.erase_patient")
         register_step("delete", "classifier.erase.delete_cache")
+        register_step("images leaving", "classifier.services.features.deletion.delete_features_of")
         register_step("frozen", "classifier.erase.frozen_among")
         register_step("copies", "classifier.services.evaluation.seen_copies.recheck_experiments")
         register_step("upgrade", "classifier.upgrade.upgrade_experiments")

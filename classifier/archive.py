@@ -9,9 +9,11 @@ from classifier.models import (
     Dataset,
     DatasetCase,
     DeletedModel,
+    Encoder,
     Evaluation,
     Experiment,
     FamiliarityCheck,
+    FeatureSet,
     Finding,
     Fit,
     ImportedModel,
@@ -23,9 +25,11 @@ from classifier.models import (
     Place,
     Prediction,
     Predictor,
+    QueuedSlide,
     Run,
     Sample,
     Search,
+    SlideFeatures,
     Split,
     ThresholdLook,
     Trial,
@@ -34,7 +38,7 @@ from classifier.models import (
     ValidationScore,
 )
 from classifier.services.training.final_fit import TrainingSamples
-from oralsite.archiving import Table, archive, upgrade
+from oralsite.archiving import Table, archive, leave_out, upgrade
 from oralsite.jobs.models import Job, Queue, Status
 
 # Only as an experiment's or a search's record of having finished: an archive can never queue work.
@@ -86,6 +90,7 @@ archive(Table(Validation, fixed={"job": None}))
 archive(Table(OmittedCase))
 archive(Table(ValidationScore))
 archive(Table(AcceptedSite))
+leave_out(Encoder, FeatureSet, SlideFeatures, QueuedSlide, because="Features are large, and are made again.")
 
 upgrade(2, split_off_predictors)
 upgrade(2, add_cohorts)

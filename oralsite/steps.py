@@ -9,6 +9,7 @@ from django.utils.module_loading import import_string
 # setup(project): furnish a new project.
 # demo(project, progress): add the app's share of the demo; safe to run again after an interruption.
 # erase(patient): remove what the app holds of a patient, and mark the results that used them.
+# images leaving(images): remove the files that the app made from their pixels. Rows go by cascade.
 # delete(project): remove the app's files that lie outside the project's folder. Rows go by cascade.
 # frozen(records): the ids of those patients, cases or images on which one of the app's results rests.
 # kept(experiment): why the app needs the experiment to stay, or else an empty text.
@@ -29,6 +30,7 @@ Occasion = Literal[
     "doctor",
     "demo",
     "erase",
+    "images leaving",
     "delete",
     "reread",
     "copies",

@@ -6,6 +6,7 @@ from classifier.models.declarations import Declaration, Learnt
 from classifier.models.evaluations import DeletedModel, Evaluation, ThresholdLook
 from classifier.models.experiments import Experiment
 from classifier.models.familiarity import FamiliarityCheck, Unchecked
+from classifier.models.features import Encoder, FeatureSet, QueuedSlide, SlideFeatures
 from classifier.models.fits import Curve, Fit, Learner, Prediction
 from classifier.models.imported import ImportedModel, ImportedPrediction, Omission, ThresholdSource
 from classifier.models.loaded import LoadedModel
@@ -31,9 +32,11 @@ __all__ = [
     "DatasetCase",
     "Declaration",
     "DeletedModel",
+    "Encoder",
     "Evaluation",
     "Experiment",
     "FamiliarityCheck",
+    "FeatureSet",
     "Finding",
     "Fit",
     "ImportedModel",
@@ -50,10 +53,12 @@ __all__ = [
     "Place",
     "Prediction",
     "Predictor",
+    "QueuedSlide",
     "Run",
     "Sample",
     "Scope",
     "Search",
+    "SlideFeatures",
     "Split",
     "ThresholdLook",
     "ThresholdSource",

@@ -9,9 +9,13 @@ from typing import Any
 from django.apps.registry import Apps
 from django.db.models import Model
 
+from oralsite.files.models import DERIVED, StoredFile
+
 # Django makes the first anew, sessions should not outlive a restore, and workers announce themselves.
+# The features of slides are made again.
 LEFT_OUT = (
     "auth.",
+    "classifier.slidefeatures",
     "contenttypes.",
     "sessions.",
     "jobs.worker",
@@ -31,7 +35,8 @@ def backed_up_models(apps: Apps) -> list[type[Model]]:
 def dump_rows(model: type[Model]) -> Iterator[bytes]:
     # Inherited columns are in their own table.
     columns = [one.attname for one in model._meta.local_concrete_fields]
-    for row in model._base_manager.order_by("pk").values(*columns).iterator(500):
+    rows = model._base_manager.exclude(DERIVED) if model is StoredFile else model._base_manager.all()
+    for row in rows.order_by("pk").values(*columns).iterator(500):
         yield json.dumps(row, default=_as_text).encode() + b"\n"
 
 

@@ -19,7 +19,7 @@ from django.utils.translation import gettext as _
 
 from oralsite.backup import BACKUP_VERSION, MANIFEST, SECRET, file_member, table_member
 from oralsite.backup.tables import backed_up_models, dump_rows
-from oralsite.files.models import StoredFile
+from oralsite.files.models import DERIVED, StoredFile
 from oralsite.files.storage import digest
 from oralsite.progress import Progress
 from oralsite.refusal import Refusal
@@ -65,7 +65,7 @@ def _write_members(archive: ZipFile, progress: Progress) -> dict[str, Any]:
             ) as member:
                 rows[label] = sum(1 for line in dump_rows(model) if member.write(line))
         # Newest first: uploads and exports are the files that go soonest.
-        files = list(StoredFile.objects.order_by("-pk").values_list("name", "sha256"))
+        files = list(StoredFile.objects.exclude(DERIVED).order_by("-pk").values_list("name", "sha256"))
     damaged = []
     for done, (name, sha256) in enumerate(files):
         progress(done / len(files), _("Copying the files"))

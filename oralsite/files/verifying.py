@@ -5,7 +5,7 @@ from typing import Literal
 from django.core.files.storage import default_storage
 from django.utils.translation import gettext as _
 
-from oralsite.files.models import StoredFile
+from oralsite.files.models import DERIVED, StoredFile
 from oralsite.files.storage import digest
 from oralsite.progress import Progress
 from oralsite.steps import steps_for
@@ -34,7 +34,7 @@ def find_misread(*, repair: bool, progress: Progress) -> list[Misread]:
 
 def find_faults(progress: Progress) -> Iterator[Fault]:
     """Files that differ from the ledger, and files that a record needs and the ledger lacks."""
-    entries = list(StoredFile.objects.values_list("name", "sha256", "size"))
+    entries = list(StoredFile.objects.exclude(DERIVED).values_list("name", "sha256", "size"))
     for done, (name, *recorded) in enumerate(entries):
         progress(done / len(entries), _("Reading the files"))
         try:

@@ -8,12 +8,10 @@ import timm
 
 from classifier.engine.backbones.building import same_network
 from classifier.engine.backbones.configs import as_first_read, configured, described
-from classifier.engine.backbones.weights import CONFIG, from_hub, in_folder
+from classifier.engine.backbones.weights import CONFIG, PREPROCESSOR, from_hub, in_folder
 from classifier.engine.errors import EngineError
 from classifier.plans.backbones import BACKBONES, OWN_FILES, Backbone, backbone_title, without_suffix
 from oralsite.translation import gettext as _
-
-PREPROCESSOR = "preprocessor_config.json"
 
 
 def find_backbone(name: str, folder: Path | None = None) -> Backbone:

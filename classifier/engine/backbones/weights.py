@@ -12,6 +12,7 @@ from classifier.plans.backbones import BACKBONES, OWN_FILES, Backbone, backbone_
 from oralsite.translation import gettext as _
 
 WEIGHTS, PICKLE, CONFIG = "model.safetensors", "pytorch_model.bin", "config.json"
+PREPROCESSOR = "preprocessor_config.json"
 
 
 def weights_path(backbone: Backbone, folder: Path | None = None) -> Path:

@@ -16,7 +16,8 @@ from annotations.services.records.history import Setter
 from annotations.services.records.writing import BLANK, REFERENCE
 from annotations.sheets.text import folded
 
-# What comes with a record by itself. Any other row that points to it is somebody's work.
+# What comes with a record by itself, as does a higher floor's model with `comes_by_itself`.
+# Any other row that points to it is somebody's work.
 BELONGINGS: tuple[type[Model], ...] = (
     *(level.model for level in LEVELS),
     models.Change,
@@ -168,6 +169,6 @@ def links_to(model: Any) -> Iterator[tuple[QuerySet[Any], str]]:
 def _in_use(level: Level, source: Import) -> set[int]:
     added, used = level.model.objects.filter(added_by=source), set[int]()
     for rows, link in links_to(level.model):
-        if rows.model not in BELONGINGS:
+        if rows.model not in BELONGINGS and not getattr(rows.model, "comes_by_itself", False):
             used.update(rows.filter(**{f"{link}__in": added}).values_list(link, flat=True))
     return used
