@@ -3,38 +3,41 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property, partial
+from itertools import pairwise, product
 from pathlib import Path
 from typing import Literal, overload
 
 import numpy as np
 import pyvips
-from numpy.typing import NDArray
 
-from oralsite.refusal import Refusal
-from oralsite.translation import gettext as _
+from annotations.imaging.handles import Handles, UnreadableTile
+from annotations.imaging.mosaic import Level, Place, assemble
+from annotations.imaging.resampling import Pixels
+from annotations.imaging.tiff.jpeg_tiles import jpeg_levels
+
+__all__ = ["TILE_SIZE", "Box", "Crop", "Picture", "Pixels", "Pyramid", "UnreadableTile", "count_levels"]
 
 TILE_SIZE = 512
+# A view with damage in it is read again in this many pieces a side, and the unreadable ones are striped.
+PIECES, STRIPE_WIDTH, STRIPE_GREYS = 4, 8, (110, 160)
 
 Box = tuple[int, int, int, int]  # x, y, width, height
-Pixels = NDArray[np.uint8]
-
-
-class UnreadableTile(Refusal):
-    """One place of a picture cannot be decoded. The rest of it still can."""
-
-    def __init__(self, message: str | None = None) -> None:
-        super().__init__(message or _("A part of the picture is damaged and cannot be read."))
 
 
 class Picture(ABC):
-    """Upright 8-bit sRGB pixels, whatever the file was."""
+    """Upright 8-bit sRGB pixels, whatever the file was. Several threads may read one at once."""
 
     width: int
     height: int
 
-    def read(self, x: int, y: int, width: int, height: int, size: tuple[int, int]) -> NDArray[np.uint8]:
-        """The RGB pixels of a box inside the picture, resized to `size` (width, height)."""
-        return self._view(x, y, width, height, size).numpy()
+    @abstractmethod
+    def read(self, x: int, y: int, width: int, height: int, size: tuple[int, int]) -> Pixels:
+        """The RGB pixels of a box inside the picture, resized to `size` (width, height).
+
+        They come from the smallest stored level that is sharp enough. Stored models rely on their values.
+        """
 
     @overload
     def read_many(self, boxes: Sequence[Box], size: tuple[int, int]) -> Iterator[Pixels]: ...
@@ -45,10 +48,14 @@ class Picture(ABC):
     def read_many(
         self, boxes: Sequence[Box], size: tuple[int, int], *, skip_damaged: bool = False
     ) -> Iterator[Pixels | None]:
-        """Each box at `size`, in order. With `skip_damaged`, None for one that cannot be decoded."""
-        for box in boxes:
+        """Each box at `size`, in order. With `skip_damaged`, None for one that cannot be decoded.
+
+        It is fastest for neighbours, row by row. The pixels are close to those of `read`, not equal,
+        and do not depend on the other boxes.
+        """
+        for box, pixels in zip(boxes, self._assemble(boxes, size), strict=True):
             try:
-                yield self.read(*box, size)
+                yield self.read(*box, size) if pixels is None else pixels
             except UnreadableTile:
                 if not skip_damaged:
                     raise
@@ -63,34 +70,86 @@ class Picture(ABC):
         if x >= self.width or y >= self.height:
             return None
         width, height = min(span, self.width - x), min(span, self.height - y)
-        view = self._view(x, y, width, height, (max(1, width >> level), max(1, height >> level)))
+        view = self._shown(x, y, width, height, (max(1, width >> level), max(1, height >> level)))
         return _jpeg(view.embed(0, 0, TILE_SIZE, TILE_SIZE, extend="copy"))
 
     def thumbnail(self, longest_side: int) -> bytes:
         scale = min(1, longest_side / max(self.width, self.height))
         size = (max(1, round(self.width * scale)), max(1, round(self.height * scale)))
-        return _jpeg(self._view(0, 0, self.width, self.height, size))
+        return _jpeg(self._shown(0, 0, self.width, self.height, size))
 
     @abstractmethod
-    def _view(self, x: int, y: int, width: int, height: int, size: tuple[int, int]) -> pyvips.Image:
-        """A box of level 0 at `size`, taken from the smallest stored level that is sharp enough."""
+    def _assemble(self, boxes: Sequence[Box], size: tuple[int, int]) -> Iterator[Pixels | None]:
+        """Each box from blocks that they share; None for one that is left to `read`."""
+
+    def _shown(self, x: int, y: int, width: int, height: int, size: tuple[int, int]) -> pyvips.Image:
+        """For people to look at, so damage hides only what lies near it."""
+        try:
+            pixels = self.read(x, y, width, height, size)
+        except UnreadableTile:
+            pixels = _stripes(size)
+            for (columns, left, across), (rows, top, down) in product(
+                _pieces(width, size[0]), _pieces(height, size[1])
+            ):
+                piece = pixels[rows, columns]
+                with suppress(UnreadableTile):
+                    piece[:] = self.read(x + left, y + top, across, down, (piece.shape[1], piece.shape[0]))
+        return pyvips.Image.new_from_array(pixels, interpretation="srgb")
 
 
 class Pyramid(Picture):
     """A file written by `save_pyramid`."""
 
     def __init__(self, path: Path) -> None:
-        pages = pyvips.Image.tiffload(str(path)).get_n_pages()
-        self._levels = [pyvips.Image.tiffload(str(path), page=page) for page in range(pages)]
-        self.width, self.height = self._levels[0].width, self._levels[0].height
+        self._path, self._handles = path, Handles(partial(_open_pages, path), pyvips.Error)
+        with self._handles.borrow() as pages:
+            self._sizes = [(page.width, page.height) for page in pages]
+        self.width, self.height = self._sizes[0]
 
-    def _view(self, x: int, y: int, width: int, height: int, size: tuple[int, int]) -> pyvips.Image:
-        shrink = max(1, min(width / size[0], height / size[1]))
-        level = min(int(math.log2(shrink)), len(self._levels) - 1)
-        view = self._levels[level].crop(x >> level, y >> level, width >> level, height >> level)
-        if (view.width, view.height) == size:
-            return view
-        return view.resize(size[0] / view.width, vscale=size[1] / view.height)
+    def read(self, x: int, y: int, width: int, height: int, size: tuple[int, int]) -> Pixels:
+        place = self._place((x, y, width, height), size)
+        with self._view(place) as view:
+            if (view.width, view.height) == size:
+                return view.numpy()
+            return view.resize(size[0] / view.width, vscale=size[1] / view.height).numpy()
+
+    def _assemble(self, boxes: Sequence[Box], size: tuple[int, int]) -> Iterator[Pixels | None]:
+        return assemble((self._place(box, size) for box in boxes), self._levels, size)
+
+    def _place(self, box: Box, size: tuple[int, int]) -> Place:
+        shrink = max(1, min(box[2] / size[0], box[3] / size[1]))
+        level = min(int(math.log2(shrink)), len(self._sizes) - 1)
+        return Place(level, *(one >> level for one in box))
+
+    @contextmanager
+    def _view(self, place: Place) -> Iterator[pyvips.Image]:
+        level, x, y, width, height = place
+        if min(x, y) < 0 or x + width > self._sizes[level][0] or y + height > self._sizes[level][1]:
+            raise ValueError("the box is not inside the picture")
+        if self._sizes[level] in self._jpeg_levels:
+            # libvips would fill the rest of a damaged JPEG tile with grey, whatever it is told.
+            (pixels,) = assemble([place], self._levels, (width, height))
+            if pixels is None:
+                raise UnreadableTile
+            yield pyvips.Image.new_from_array(pixels, interpretation="srgb")
+        else:
+            with self._handles.borrow() as pages:
+                yield pages[level].crop(int(x), int(y), width, height)
+
+    def _block(self, level: int, x: int, y: int, width: int, height: int) -> Pixels:
+        with self._view(Place(level, x, y, width, height)) as view:
+            return view.numpy()
+
+    @cached_property
+    def _jpeg_levels(self) -> dict[tuple[int, int], Level]:
+        return jpeg_levels(self._path)
+
+    @cached_property
+    def _levels(self) -> list[Level]:
+        return [
+            self._jpeg_levels.get(size) or Level.in_blocks(partial(self._block, level), size)
+            for level, size in enumerate(self._sizes)
+        ]
 
 
 class Crop(Picture):
@@ -100,8 +159,12 @@ class Crop(Picture):
         self._whole, self._x, self._y = whole, x, y
         self.width, self.height = width, height
 
-    def _view(self, x: int, y: int, width: int, height: int, size: tuple[int, int]) -> pyvips.Image:
-        return self._whole._view(self._x + x, self._y + y, width, height, size)
+    def read(self, x: int, y: int, width: int, height: int, size: tuple[int, int]) -> Pixels:
+        return self._whole.read(self._x + x, self._y + y, width, height, size)
+
+    def _assemble(self, boxes: Sequence[Box], size: tuple[int, int]) -> Iterator[Pixels | None]:
+        moved = [(self._x + x, self._y + y, width, height) for x, y, width, height in boxes]
+        return self._whole._assemble(moved, size)
 
 
 def count_levels(width: int, height: int) -> int:
@@ -110,6 +173,28 @@ def count_levels(width: int, height: int) -> int:
     while max(width, height) > TILE_SIZE and min(width, height) > 1:
         width, height, levels = width // 2, height // 2, levels + 1
     return levels
+
+
+def _open_pages(path: Path) -> list[pyvips.Image]:
+    # To libvips, a tile that cannot be decoded is only worth a warning, and is shown black.
+    load = partial(pyvips.Image.tiffload, str(path), fail_on="warning", revalidate=True)
+    first = load()
+    return [first, *(load(page=page) for page in range(1, first.get_n_pages()))]
+
+
+def _pieces(length: int, shown: int) -> list[tuple[slice, int, int]]:
+    """Along one side: where each piece is shown, and its start and length in the picture."""
+    count = min(PIECES, length, shown)
+    cuts = [shown * index // count for index in range(count + 1)]
+    return [
+        (slice(start, stop), start * length // shown, max(1, (stop - start) * length // shown))
+        for start, stop in pairwise(cuts)
+    ]
+
+
+def _stripes(size: tuple[int, int]) -> Pixels:
+    diagonals = np.indices(size[::-1]).sum(axis=0) // STRIPE_WIDTH
+    return np.array(STRIPE_GREYS, np.uint8)[diagonals % 2, None].repeat(3, axis=2)
 
 
 def _jpeg(image: pyvips.Image) -> bytes:
