@@ -1,6 +1,5 @@
 from uuid import UUID
 
-import pyvips
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
@@ -19,6 +18,5 @@ def thumbnail(request: HttpRequest, region_id: UUID) -> HttpResponse:
     cutouts = Region.objects.visible_to(request.user).filter(kind=RegionKind.CUTOUT)
     cutout = get_object_or_404(cutouts.select_related("image"), pk=region_id)
     left, top, right, _ = map(round, from_geojson(cutout.geometry).bounds)
-    size, shown = right - left, min(right - left, THUMBNAIL_SIZE)
-    pixels = picture_of(cutout.image).read(left, top, size, size, (shown, shown))
-    return jpeg_response(pyvips.Image.new_from_array(pixels).jpegsave_buffer(Q=85))
+    box = left, top, right - left, right - left
+    return jpeg_response(picture_of(cutout.image).preview(box, THUMBNAIL_SIZE))

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cached_property, partial
 from itertools import pairwise, product
 from pathlib import Path
@@ -74,9 +74,14 @@ class Picture(ABC):
         return _jpeg(view.embed(0, 0, TILE_SIZE, TILE_SIZE, extend="copy"))
 
     def thumbnail(self, longest_side: int) -> bytes:
-        scale = min(1, longest_side / max(self.width, self.height))
-        size = (max(1, round(self.width * scale)), max(1, round(self.height * scale)))
-        return _jpeg(self._shown(0, 0, self.width, self.height, size))
+        return self.preview((0, 0, self.width, self.height), longest_side)
+
+    def preview(self, box: Box, longest_side: int) -> bytes:
+        """A JPEG of a box, which is never enlarged."""
+        x, y, width, height = box
+        scale = min(1, longest_side / max(width, height))
+        size = (max(1, round(width * scale)), max(1, round(height * scale)))
+        return _jpeg(self._shown(x, y, width, height, size))
 
     @abstractmethod
     def _assemble(self, boxes: Sequence[Box], size: tuple[int, int]) -> Iterator[Pixels | None]:
@@ -108,10 +113,17 @@ class Pyramid(Picture):
 
     def read(self, x: int, y: int, width: int, height: int, size: tuple[int, int]) -> Pixels:
         place = self._place((x, y, width, height), size)
-        with self._view(place) as view:
-            if (view.width, view.height) == size:
-                return view.numpy()
-            return view.resize(size[0] / view.width, vscale=size[1] / view.height).numpy()
+        level, own_size = self._sizes[place.level], (place.width, place.height)
+        if min(x, y) < 0 or place.x + place.width > level[0] or place.y + place.height > level[1]:
+            raise ValueError("the box is not inside the picture")
+        if level in self._jpeg_levels:
+            # libvips fills the rest of a damaged JPEG tile with grey, whatever it is told.
+            (pixels,) = assemble([place], self._levels, own_size)
+            if pixels is None:
+                raise UnreadableTile
+            if size == own_size:
+                return pixels
+        return self._region(*place, size)
 
     def _assemble(self, boxes: Sequence[Box], size: tuple[int, int]) -> Iterator[Pixels | None]:
         return assemble((self._place(box, size) for box in boxes), self._levels, size)
@@ -121,23 +133,13 @@ class Pyramid(Picture):
         level = min(int(math.log2(shrink)), len(self._sizes) - 1)
         return Place(level, *(one >> level for one in box))
 
-    @contextmanager
-    def _view(self, place: Place) -> Iterator[pyvips.Image]:
-        level, x, y, width, height = place
-        if min(x, y) < 0 or x + width > self._sizes[level][0] or y + height > self._sizes[level][1]:
-            raise ValueError("the box is not inside the picture")
-        if self._sizes[level] in self._jpeg_levels:
-            # libvips would fill the rest of a damaged JPEG tile with grey, whatever it is told.
-            (pixels,) = assemble([place], self._levels, (width, height))
-            if pixels is None:
-                raise UnreadableTile
-            yield pyvips.Image.new_from_array(pixels, interpretation="srgb")
-        else:
-            with self._handles.borrow() as pages:
-                yield pages[level].crop(int(x), int(y), width, height)
-
-    def _block(self, level: int, x: int, y: int, width: int, height: int) -> Pixels:
-        with self._view(Place(level, x, y, width, height)) as view:
+    def _region(
+        self, level: int, x: float, y: float, width: int, height: int, size: tuple[int, int] | None = None
+    ) -> Pixels:
+        with self._handles.borrow() as pages:
+            view = pages[level].crop(int(x), int(y), width, height)
+            if size and size != (width, height):
+                view = view.resize(size[0] / width, vscale=size[1] / height)
             return view.numpy()
 
     @cached_property
@@ -147,7 +149,7 @@ class Pyramid(Picture):
     @cached_property
     def _levels(self) -> list[Level]:
         return [
-            self._jpeg_levels.get(size) or Level.in_blocks(partial(self._block, level), size)
+            self._jpeg_levels.get(size) or Level.in_blocks(partial(self._region, level), size)
             for level, size in enumerate(self._sizes)
         ]
 

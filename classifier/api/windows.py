@@ -1,4 +1,3 @@
-import pyvips
 from django import forms
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
@@ -29,7 +28,4 @@ def window(request: HttpRequest, image_id: int) -> HttpResponse:
     x, y, width, height = (form.cleaned_data[name] for name in form.fields)
     if x + width > image.width or y + height > image.height:
         raise Http404
-    shrink = min(1, LONGEST_SIDE / max(width, height))
-    size = max(1, round(width * shrink)), max(1, round(height * shrink))
-    pixels = picture_of(image).read(x, y, width, height, size)
-    return jpeg_response(pyvips.Image.new_from_array(pixels).jpegsave_buffer(Q=85))
+    return jpeg_response(picture_of(image).preview((x, y, width, height), LONGEST_SIDE))
