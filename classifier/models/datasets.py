@@ -4,6 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotations.models import Case, Image, Region
 from classifier.models.targets import PredictionTarget
+from classifier.plans.choices import SampleKind
 from classifier.plans.tiling import Tiling
 from classifier.plans.windows import Window
 from oralsite.projects.access import ProjectQuerySet
@@ -53,6 +54,7 @@ class Dataset(PredictionTarget):
     guided_unblinded = models.BooleanField(
         default=False, help_text="Some region was drawn by someone who had, or may have, seen its reference."
     )
+    corrected_images = models.PositiveIntegerField(default=0, help_text="Whose tissue was corrected by hand.")
     erased_patients = models.PositiveIntegerField(default=0, help_text="How many were erased afterwards.")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -63,6 +65,10 @@ class Dataset(PredictionTarget):
         """Each case's site at the time."""
         sites = Site.with_retired.filter(project=self.project_id).in_bulk()
         return {case: sites[site] for case, site in self.cohort.values_list("case", "site")}
+
+    @property
+    def of_slides(self) -> bool:
+        return self.kind == SampleKind.SLIDES
 
     @property
     def omissions(self) -> list[tuple[str, int]]:
@@ -92,6 +98,7 @@ class Sample(models.Model):
     stored_tiling = models.BinaryField(
         null=True, help_text="Of a whole slide: its tiles of tissue at the time."
     )
+    tiles = models.PositiveIntegerField(null=True, help_text="How many those are.")
 
     objects = Samples.as_manager()
 

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from annotations.models import Case
 from classifier.models.datasets import Dataset, Sample
 from classifier.models.declarations import Declaration
+from classifier.models.fits import Learner
 from classifier.models.predictors import Predictor
 from oralsite.jobs.models import Job
 from oralsite.projects.access import ProjectQuerySet
@@ -87,6 +88,10 @@ class OmittedCase(models.Model):
         ordering = ["pk"]
 
 
+# `ValidationScore` has a column of each one's name.
+VALIDATED_BASELINES = (Learner.COLOUR, Learner.TISSUE)
+
+
 class ValidationScore(models.Model):
     validation = models.ForeignKey(Validation, models.CASCADE, related_name="scores")
     sample = models.OneToOneField(Sample, models.CASCADE, related_name="validation_score")
@@ -94,6 +99,7 @@ class ValidationScore(models.Model):
     probabilities = models.JSONField(null=True, help_text="Of each grade, where the model tells them apart.")
     evidence = models.BinaryField(null=True, help_text="The heat map over the sample's window.")
     colour = models.FloatField(null=True, help_text="The colour-only baseline's score, where there is one.")
+    tissue = models.FloatField(null=True, help_text="That of the amount of tissue alone, for a whole slide.")
     distance = models.FloatField(null=True, help_text="Over 1 is unfamiliar. Empty without the check.")
     site_distance = models.FloatField(
         null=True, help_text="From the images on which its site was accepted, if it was by then."

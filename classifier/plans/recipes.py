@@ -37,7 +37,12 @@ OF_SLIDES: dict[str, Any] = {
     "microns": 0.5,
     "aggregation": Aggregation.MAX,
 }
-OF_FIELDS = {"recipe": Recipe.PROBE, "samples": SampleKind.GRID, "aggregation": Aggregation.MEDIAN}
+OF_FIELDS = {
+    "recipe": Recipe.PROBE,
+    "samples": SampleKind.GRID,
+    "microns": 0,
+    "aggregation": Aggregation.MEDIAN,
+}
 
 
 def _of(*recipes: Recipe) -> Callable[["Plan"], bool]:

@@ -12,7 +12,7 @@ from oralsite.translation import gettext as _
 
 RESULTS_VERSION = 2  # Version 1 has the same form, with intervals that leave out the variance between fits.
 CHANCE = 0.5  # in balanced accuracy
-LEADS = ("advantage", "advantage_over_count")
+LEADS = ("advantage", "advantage_over_count", "advantage_over_tissue")
 PICKED_BY = ("balanced_accuracy", "auc", "d")
 
 
@@ -26,6 +26,8 @@ class Comparison:
     count: Performance | None = None  # where a unit has the highest score of its regions or samples
     advantage: Estimate | None = None  # the model's balanced accuracy less that of colour, paired
     advantage_over_count: Estimate | None = None
+    tissue: Performance | None = None  # the amount of it, for whole slides
+    advantage_over_tissue: Estimate | None = None
 
     @property
     def beats_colour(self) -> bool:
@@ -55,12 +57,19 @@ class Comparison:
 
     @property
     def loses_to_count(self) -> bool:
-        """A useless model comes close to a telling count, so against that only a clear lead will do."""
-        if self.count is None or not self.count.balanced_accuracy.defined:
+        return self._is_rivalled_by(self.count, self.advantage_over_count)
+
+    @property
+    def loses_to_tissue(self) -> bool:
+        return self._is_rivalled_by(self.tissue, self.advantage_over_tissue)
+
+    def _is_rivalled_by(self, amount: Performance | None, lead: Estimate | None) -> bool:
+        """A useless model comes close to a telling amount, so against that only a clear lead will do."""
+        if amount is None or not amount.balanced_accuracy.defined:
             return False
-        theirs, least, _most = self.count.balanced_accuracy.numbers
-        if least > CHANCE and self.advantage_over_count:
-            return self.advantage_over_count.numbers[1] <= 0
+        theirs, least, _most = amount.balanced_accuracy.numbers
+        if least > CHANCE and lead:
+            return lead.numbers[1] <= 0
         return theirs > CHANCE and self.model.balanced_accuracy.numbers[0] <= theirs
 
     def as_best_of(self, tried: int) -> Self:

@@ -1,16 +1,19 @@
 """The tiles that stand for a slide: a grid from its top left corner, and which of them hold tissue."""
 
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+import shapely
 from numpy.typing import NDArray
+from shapely.geometry.base import BaseGeometry
 
-from classifier.plans.windows import Window
+from classifier.plans.windows import Window, evenly
 
 TILING_VERSION = 1
 MAX_SLIDES, MAX_TILES = 5_000, 200_000  # of a dataset, and of one slide
+HANDFUL = 16  # tiles that stand for a slide in its colour baseline and its familiarity
 
 Places = NDArray[np.intp]  # tiles x (row, column)
 
@@ -35,8 +38,24 @@ class Tiling:
         """Row by row."""
         return np.argwhere(self.kept)
 
+    @property
+    def handful(self) -> list[Window]:
+        """The same few tiles every time, spread evenly over the tissue."""
+        places = self.places
+        return self.windows(places[evenly(range(len(places)), HANDFUL)])
+
     def windows(self, places: Places) -> list[Window]:
         return [Window(x, y, self.side, self.side) for y, x in (places * self.side).tolist()]
+
+    def within(self, shape: BaseGeometry) -> Self:
+        """The tiles whose centres lie in a shape. A smaller shape gets the tile that it lies on."""
+        places, kept = self.places, np.zeros_like(self.kept)
+        y, x = ((places + 0.5) * self.side).T
+        if not (inside := shapely.intersects_xy(shape, x, y)).any():
+            middle = shape.representative_point()
+            inside = (places == (middle.y // self.side, middle.x // self.side)).all(axis=1)
+        kept[*places[inside].T] = True
+        return replace(self, kept=kept)
 
     def to_bytes(self) -> bytes:
         buffer = io.BytesIO()

@@ -1,7 +1,11 @@
 """Where samples lie on an image."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -12,6 +16,11 @@ class Window:
     y: int
     width: int
     height: int
+
+
+def side_at(size: int, sample_microns: float | None, image_microns: float | None) -> int:
+    """How many of an image's pixels a sample spans, so that all span the same microns where that is known."""
+    return max(1, round(size * sample_microns / image_microns)) if sample_microns and image_microns else size
 
 
 def grid_windows(width: int, height: int, size: int) -> list[Window]:
@@ -31,6 +40,12 @@ def covering(left: float, top: float, right: float, bottom: float) -> Window:
     """The smallest window on whole pixels that holds these bounds."""
     x, y = math.floor(left), math.floor(top)
     return Window(x, y, math.ceil(right) - x, math.ceil(bottom) - y)
+
+
+def evenly(items: Sequence[Item], most: int) -> list[Item]:
+    """The middle one of each of `most` equal stretches, or all if they are no more."""
+    count = min(most, len(items))
+    return [items[(2 * place + 1) * len(items) // (2 * count)] for place in range(count)]
 
 
 def _starts(length: int, size: int) -> list[int]:

@@ -140,11 +140,18 @@ TERMS = {
             "It does well where sites differ in their cases."
         ),
     ),
+    "tissue_baseline": (
+        _("Amount-of-tissue baseline"),
+        _(
+            "A model that knows only how much tissue a slide holds. It does well where the specimens of one "
+            "side are larger, such as resections beside small biopsies."
+        ),
+    ),
     "count_baseline": (
         _("Count-only baseline"),
         _(
-            "A model that knows only how many regions or samples a case has. The highest of many scores is "
-            "high by chance alone, so it does well where positives have more of them."
+            "A model that knows only how many slides, regions or samples a case has. The highest of many "
+            "scores is high by chance alone, so it does well where positives have more of them."
         ),
     ),
     "simultaneous": (

@@ -83,6 +83,8 @@ def label_of(name: str, setting: Setting | None = None) -> str:
 
 
 def applies(plan: Plan, name: str) -> bool:
+    if name == "recipe":
+        return not plan.of_slides
     return plan.uses(name) and not (name in OF_REGIONS and plan.samples in UNDRAWN)
 
 

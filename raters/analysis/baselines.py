@@ -1,4 +1,4 @@
-"""Each model beside what colour, the site or a count would score alone, on the study's cases."""
+"""Each model beside what its baselines would score alone, on the study's cases."""
 
 from dataclasses import dataclass
 

@@ -131,7 +131,7 @@ def _about_training(analysis: Analysis) -> Iterator[str]:
 
 
 def _short_cuts(analysis: Analysis) -> Iterator[str]:
-    """Only a site or a count that tells something of the diagnosis is a short cut."""
+    """Only a site, an amount or a count that tells something of the diagnosis is a short cut."""
     warnings = {
         Learner.COLOUR: _(
             "Not shown to beat colour alone on these cases: %(names)s. Such a model may have learnt the "
@@ -141,9 +141,13 @@ def _short_cuts(analysis: Analysis) -> Iterator[str]:
             "Not shown to beat knowing the site alone on these cases: %(names)s. Such a model may have "
             "learnt where an image came from."
         ),
+        Learner.TISSUE: _(
+            "Not shown to beat the amount of tissue alone on these cases: %(names)s. Such a model may have "
+            "learnt the size of the specimen."
+        ),
         Learner.COUNT: _(
-            "Not shown to beat counting the regions or samples on these cases: %(names)s. Such a model may "
-            "owe its score to how much was drawn."
+            "Not shown to beat counting the slides, regions or samples on these cases: %(names)s. Such a "
+            "model may owe its score to how many there are."
         ),
     }
     for learner, warning in warnings.items():

@@ -1,11 +1,12 @@
 from typing import Any
 
 from django.core.management import CommandParser
+from django.db.models import Sum
 from django.utils.translation import gettext as _
 
 from annotations.services.records.duplicates import open_pairs
 from classifier.management.plan_options import add_plan_options, plan_from
-from classifier.models import Experiment, Learner, Unit
+from classifier.models import Dataset, Experiment, Learner, Unit
 from classifier.services.evaluation.best_of import best_of
 from classifier.services.evaluation.by_grade import cohort_by_grade
 from classifier.services.evaluation.figures import (
@@ -18,7 +19,7 @@ from classifier.services.evaluation.figures import (
 )
 from classifier.services.evaluation.performance import HeldOutCohort
 from classifier.services.predictors.origins import predictor_named, require_training
-from classifier.services.training.experiments import start_experiment
+from classifier.services.training.experiments import draft_experiment, start_draft
 from oralsite.jobs.runner import wait_for
 from oralsite.management.base import OralsiteCommand, Output, progress_bar
 from oralsite.projects.services.projects import project_named
@@ -47,9 +48,10 @@ class Command(OralsiteCommand):
                 )
                 % {"pairs": pairs}
             )
-        experiment = start_experiment(
-            project=project, plan=plan, name=options["name"] or "", split=split, actor=None
-        )
+        draft = draft_experiment(project, plan, split)
+        if embedding := draft.embedding(project):
+            self.stderr.write(" ".join(embedding.sentences()))
+        experiment = start_draft(project=project, draft=draft, name=options["name"] or "", actor=None)
         with progress_bar() as progress:
             wait_for(experiment.job, progress)
         experiment = Experiment.objects.get(pk=experiment.pk)
@@ -68,6 +70,8 @@ def _as_json(experiment: Experiment) -> dict[str, Any]:
         "dataset": {
             "sha256": dataset.sha256,
             "samples": dataset.samples.count(),
+            "tiles": _tiles(dataset),
+            "microns_per_pixel": dataset.microns_per_pixel,
             "left_out": dataset.left_out,
         },
         "environment": experiment.environment,
@@ -87,14 +91,22 @@ def _as_text(experiment: Experiment) -> str:
     learners = learners_in(headline)
     data = {
         "samples": dataset.samples.count(),
+        "tiles": _tiles(dataset),
         "size": dataset.size,
         "protocol": experiment.split.protocol,
         "positive": ", ".join(dataset.positive),
     }
+    said = (
+        _(
+            "%(samples)d slides in %(tiles)d tiles of %(size)d px, split by patient (%(protocol)s). "
+            "Positive: %(positive)s."
+        )
+        if dataset.of_slides
+        else _("%(samples)d samples of %(size)d px, split by patient (%(protocol)s). Positive: %(positive)s.")
+    )
     lines = [
         _("Experiment %(number)d: %(name)s") % {"number": experiment.pk, "name": experiment.name},
-        _("%(samples)d samples of %(size)d px, split by patient (%(protocol)s). Positive: %(positive)s.")
-        % data,
+        said % data,
         *(
             _("Left out: %(what)s: %(count)d") % {"what": what, "count": count}
             for what, count in dataset.omissions
@@ -114,6 +126,10 @@ def _as_text(experiment: Experiment) -> str:
     for remark in remarks(best_of(cohort)):
         lines += ["", remark]
     return "\n".join(lines)
+
+
+def _tiles(dataset: Dataset) -> int | None:
+    return dataset.samples.aggregate(total=Sum("tiles"))["total"]
 
 
 def _row(title: str, *figures: str) -> str:

@@ -1,17 +1,25 @@
 """A frozen dataset as the engine sees it: rows of pixels and labels, and tasks on whole patients."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from annotations.imaging.picture import UnreadableTile
+from annotations.models import Image
 from annotations.storage import picture_of, pyramid_version
 from classifier.engine.arrays import Pixels
 from classifier.engine.training import Examples, Keep, Rows, Source, Task
 from classifier.models import Dataset, Sample, Split
 from classifier.plans.recipes import Plan
+from classifier.plans.tiling import Tiling
 from classifier.plans.trainings import Training, seed_of, train_and_tune
+from classifier.plans.windows import Window
 from classifier.services.datasets.splits import cohort_of
+
+Read = Callable[[], Pixels]
 
 
 class TrainingData:
@@ -50,13 +58,39 @@ class TrainingData:
         return set(self.patients[rows].tolist())
 
 
-def source_of(sample: Sample, size: int) -> Source:
-    box = f"{sample.x}-{sample.y}-{sample.width}x{sample.height}"
+def slides_in(samples: Iterable[Sample]) -> Iterator[tuple[Image, Tiling]]:
+    return ((one.image, tiling) for one in samples if (tiling := one.tiling))
+
+
+def sources_of(sample: Sample, size: int) -> list[Source]:
+    """Its pixels. For a whole slide, those of a handful of its tiles."""
+    if (tiling := sample.tiling) is None:
+        return [source_of(sample, size)]
+    tiles = [source_of(sample, size, window) for window in tiling.handful]
+    reads = first_readable([one.read for one in tiles])
+    return [replace(one, read=read) for one, read in zip(tiles, reads, strict=True)]
+
+
+def source_of(sample: Sample, size: int, window: Window | None = None) -> Source:
+    window = window or sample.window
+    box = f"{window.x}-{window.y}-{window.width}x{window.height}"
     return Source(
         f"{sample.image.sha256}/{box}-at-{size}-p{pyramid_version(sample.image)}",
-        partial(_read, sample, size),
+        partial(_read, sample.image, window, size),
     )
 
 
-def _read(sample: Sample, size: int) -> Pixels:
-    return picture_of(sample.image).read(sample.x, sample.y, sample.width, sample.height, (size, size))
+def first_readable(reads: Sequence[Read]) -> list[Read]:
+    """A damaged tile gives way to the next, so that it does not cost a slide its score."""
+
+    def read_from(first: int) -> Pixels:
+        for read in [*reads[first:], *reads[:first]][:-1]:
+            with suppress(UnreadableTile):
+                return read()
+        return reads[first - 1]()
+
+    return [partial(read_from, first) for first in range(len(reads))]
+
+
+def _read(image: Image, window: Window, size: int) -> Pixels:
+    return picture_of(image).read(window.x, window.y, window.width, window.height, (size, size))

@@ -44,12 +44,18 @@ def is_guided_unblinded(project: Project, selection: Selection) -> bool:
     return not drawn_unblinded(project).isdisjoint(sample.region_id for sample in selection.samples)
 
 
+def _tiles_of(sample: Sample) -> list[object]:
+    """Nothing but for a whole slide."""
+    tiling = sample.tiling
+    return [tiling.side, hashlib.sha256(tiling.kept.tobytes()).hexdigest()] if tiling else []
+
+
 def _fingerprint(project: Project, selection: Selection) -> str:
     # By content, not by row ids, so that the same data has the same hash in another installation.
     rows = sorted(
         (
             (sample.case.patient.site.name, sample.case.patient.pseudonym, sample.case.code),
-            (sample.image.sha256, astuple(sample.window)),
+            (sample.image.sha256, astuple(sample.window), *_tiles_of(sample)),
             (sample.label, sample.reference, sample.locked),
         )
         for sample in selection.samples

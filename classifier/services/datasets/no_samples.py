@@ -16,6 +16,18 @@ def why_nothing(plan: Plan, left_out: Counter[LeftOut], images: list[Image]) -> 
         if plan.kind is Kind.HISTOLOGY:
             return _("There are no histology images to learn from. Add some, or choose photographs.")
         return _("There are no photographs to learn from. Add some, or choose histology.")
+    if images and left_out[LeftOut.NO_SCALE] == len(images):
+        return _(
+            "No image has a scale. Give the images their microns per pixel, or set the microns per pixel "
+            "of a sample to 0 to take their pixels as they are."
+        )
+    if images and left_out[LeftOut.NO_SCALE] + left_out[LeftOut.COARSE] == len(images):
+        return _(
+            "Every image with a scale is much coarser than %(asked)g microns per pixel. Choose %(finest).3g "
+            "or more."
+        ) % {"asked": plan.microns, "finest": min(filter(None, (one.microns_per_pixel for one in images)))}
+    if images and left_out[LeftOut.SMALL_IMAGE] == len(images) and plan.microns:
+        return _("A sample is larger than every image. Choose a smaller size, or fewer microns per pixel.")
     if images and left_out[LeftOut.SMALL_IMAGE] == len(images):
         return _(
             "A sample of %(size)d px is larger than every image. "
@@ -28,6 +40,8 @@ def why_nothing(plan: Plan, left_out: Counter[LeftOut], images: list[Image]) -> 
         )
     if left_out[LeftOut.BLANK]:
         return _("Every tile is blank. Check the images, or choose a larger sample size.")
+    if left_out[LeftOut.NO_TISSUE]:
+        return _("No slide has a tile of tissue. Open a slide, and check the tissue that was found.")
     if left_out[LeftOut.OTHER_LABEL]:
         return _("No region has one of the chosen labels. Choose others, or all.")
     if left_out[LeftOut.NO_REFERENCE] or left_out[LeftOut.NO_GRADE]:

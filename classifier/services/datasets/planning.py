@@ -5,10 +5,11 @@ from statistics import mode
 from typing import Any
 
 from annotations.models import Region, RegionKind
-from classifier.plans.presets import DEFAULT_PRESET, PATCH_PRESET, PRESETS, Preset, find_preset
+from classifier.plans.presets import DEFAULT_PRESET, PATCH_PRESET, PRESETS, SLIDE_PRESET, Preset, find_preset
 from classifier.plans.recipes import SETTINGS, Kind, Plan, Recipe, SampleKind
 from classifier.services.datasets.kinds import images_of, settle_kind
 from classifier.services.datasets.sampling import window_of
+from classifier.services.datasets.slide_samples import is_too_coarse, slides_among, usual_scale
 from oralsite.projects.models import Project, Site
 
 # A few trial drawings must not shrink the dataset to the images that have them.
@@ -27,8 +28,10 @@ def suggest_preset(project: Project, kind: Kind) -> Preset:
 
 
 def undrawn_preset(project: Project, kind: Kind) -> Preset:
-    """Tiles of histology, where they fit."""
+    """Whole slides where the histology is scanned, and otherwise tiles, where they fit."""
     images, tiles = images_of(project, kind), find_preset(DEFAULT_PRESET)
+    if slides_among(images).count() >= max(1, MOST_IMAGES * images.count()):
+        return find_preset(SLIDE_PRESET)
     fitting = images.filter(width__gte=tiles.plan.size, height__gte=tiles.plan.size)
     if kind is Kind.HISTOLOGY and fitting.count() >= max(1, MOST_IMAGES * images.count()):
         return tiles
@@ -43,6 +46,10 @@ def make_plan(project: Project, preset: str | None = None, **options: Any) -> Pl
     for_samples = (one for one in PRESETS.values() if one.plan.samples == samples)
     base = base or next(for_samples, None) or suggest_preset(project, kind)
     plan = base.plan_with(**options | {"kind": kind})
+    if plan.of_slides and options.get("microns") is None:
+        scale = usual_scale(images_of(project, kind))
+        # The preset's scale must not leave most slides out.
+        return plan if scale and not is_too_coarse(scale, plan.microns) else plan.with_options(microns=0)
     if plan.samples is SampleKind.PATCHES and options.get("size") is None:
         return plan.with_options(size=find_preset(PATCH_PRESET).plan.size)
     if plan.samples is SampleKind.CUTOUTS and options.get("size") is None:

@@ -13,11 +13,13 @@ class Count:
     images: int
     cases: int
     patients: int
+    tiles: int = 0  # of whole slides
 
     @classmethod
     def of(cls, samples: Sequence[Sample]) -> Self:
         keys = [(one.image_id, one.case_id, one.case.patient_id) for one in samples]
-        return cls(len(samples), *(len({key[place] for key in keys}) for place in range(3)))
+        images, cases, patients = (len({key[place] for key in keys}) for place in range(3))
+        return cls(len(samples), images, cases, patients, sum(one.tiles or 0 for one in samples))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import astuple, dataclass, field
 from itertools import groupby
-from statistics import median_low
 
 from django.db.models import Prefetch, Q, QuerySet
 from django.utils.translation import gettext as _
@@ -12,14 +11,22 @@ from django.utils.translation import gettext as _
 from annotations.geometry.patches import PatchRule, patch_corners
 from annotations.geometry.repair import from_geojson
 from annotations.models import Image, Region, RegionKind
+from annotations.services.tissue.masks import tissue_of
 from annotations.storage import picture_of
 from classifier.models import LeftOut, Sample, Unit
+from classifier.plans.choices import ONE_SCALE
 from classifier.plans.errors import PlanError
 from classifier.plans.recipes import MIN_SIZE, CallUnit, Kind, Plan, SampleKind
-from classifier.plans.windows import Window, covering, grid_windows, square_around
+from classifier.plans.windows import Window, covering, grid_windows, side_at, square_around
 from classifier.services.datasets.blank_tiles import blank_among
 from classifier.services.datasets.locks import link_numbers, locked_patients
 from classifier.services.datasets.no_samples import why_nothing
+from classifier.services.datasets.slide_samples import (
+    is_too_coarse,
+    require_slides_within_limits,
+    tiling_of,
+    usual_scale,
+)
 from oralsite.projects.models import Project
 
 MAX_SAMPLES = 100_000
@@ -29,7 +36,6 @@ DRAWN = {
     SampleKind.REGIONS: RegionKind.POLYGON,
 }
 SQUARES = (SampleKind.GRID, SampleKind.CUTOUTS, SampleKind.PATCHES)
-ONE_SCALE = (SampleKind.GRID, SampleKind.CUTOUTS)
 
 
 @dataclass
@@ -61,10 +67,7 @@ class Selection:
         return [grade for grade in scale if grade in present] if self.plan.grades and len(present) > 2 else []
 
     def side_on(self, image: Image) -> int:
-        """How many of this image's pixels a square sample spans, so that all span the same microns."""
-        if self.microns_per_pixel and image.microns_per_pixel:
-            return round(self.plan.size * self.microns_per_pixel / image.microns_per_pixel)
-        return self.plan.size
+        return side_at(self.plan.size, self.microns_per_pixel, image.microns_per_pixel)
 
 
 def select_samples(project: Project, plan: Plan, patients: set[int] | None = None) -> Selection:
@@ -72,8 +75,7 @@ def select_samples(project: Project, plan: Plan, patients: set[int] | None = Non
     selection = Selection(plan)
     images = _images(project, selection, None if patients is None else patients | locked_patients(project))
     if plan.samples in ONE_SCALE:
-        scales = [one for one in images.values_list("microns_per_pixel", flat=True) if one]
-        selection.microns_per_pixel = median_low(scales) if scales else None
+        selection.microns_per_pixel = plan.microns or usual_scale(images)
     take_samples(project, selection, images)
     if not selection.samples:
         raise PlanError(why_nothing(plan, selection.left_out, list(images)))
@@ -82,6 +84,8 @@ def select_samples(project: Project, plan: Plan, patients: set[int] | None = Non
 
 def take_samples(project: Project, selection: Selection, images: QuerySet[Image]) -> None:
     """Add the samples of these images, at the selection's scale, whatever their site or kind."""
+    if selection.plan.of_slides:
+        require_slides_within_limits(selection.plan, images)
     locked, links = locked_patients(project), link_numbers(project)
     for image in _with_regions(project, selection, images.select_related("case__patient__site")):
         for found in _samples_of(image, selection):
@@ -96,7 +100,7 @@ def take_samples(project: Project, selection: Selection, images: QuerySet[Image]
                 _("That makes more than %(most)d samples. Choose a larger sample size, or place cutouts.")
                 % {"most": MAX_SAMPLES}
             )
-    if selection.plan.samples in ONE_SCALE:
+    if selection.plan.samples in (SampleKind.GRID, SampleKind.CUTOUTS):
         _set_blanks_aside(selection)
 
 
@@ -154,16 +158,31 @@ def _require_known(chosen: Iterable[str], names: Iterable[str]) -> None:
 
 def _samples_of(image: Image, selection: Selection) -> Iterator[Sample | LeftOut]:
     plan, side = selection.plan, selection.side_on(image)
-    if plan.samples in SQUARES and side > min(image.width, image.height):
+    if plan.microns and not image.microns_per_pixel:
+        yield LeftOut.NO_SCALE
+    elif plan.microns and is_too_coarse(image.microns_per_pixel or 0, plan.microns):
+        yield LeftOut.COARSE
+    elif (plan.samples in SQUARES or plan.of_slides) and side > min(image.width, image.height):
         yield LeftOut.SMALL_IMAGE
     elif plan.samples in DRAWN:
         yield from _drawn_samples(image, selection, side)
     elif not (image.case.reference or selection.unlabelled):
         yield LeftOut.NO_REFERENCE
+    elif plan.of_slides:
+        yield _slide(image, side)
     elif plan.samples is SampleKind.GRID:
         yield from (_sample(image, window) for window in grid_windows(image.width, image.height, side))
     else:
         yield _sample(image, Window(0, 0, image.width, image.height))
+
+
+def _slide(image: Image, side: int) -> Sample | LeftOut:
+    tiling = tiling_of(tissue_of(image), side, image.name)
+    if not tiling.count:
+        return LeftOut.NO_TISSUE
+    sample = _sample(image, tiling.window)
+    sample.stored_tiling, sample.tiles = tiling.to_bytes(), tiling.count
+    return sample
 
 
 def _drawn_samples(image: Image, selection: Selection, side: int) -> Iterator[Sample | LeftOut]:

@@ -3,7 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from annotations.models import Region
+from django.db.models import QuerySet
+
+from annotations.models import Image, Region
 from classifier.plans.recipes import Plan
 from classifier.services.datasets.kinds import images_of
 from classifier.services.datasets.locks import locked_patients
@@ -22,10 +24,13 @@ class Supply:
     unapproved: int  # regions that would count once they are approved
 
 
-def supply_for(project: Project, plan: Plan) -> Supply:
+def learnable_images(project: Project, plan: Plan) -> QuerySet[Image]:
     images = images_of(project, plan.kind).exclude(case__patient__in=locked_patients(project))
-    if plan.sites:
-        images = images.filter(case__patient__site__name__in=plan.sites)
+    return images.filter(case__patient__site__name__in=plan.sites) if plan.sites else images
+
+
+def supply_for(project: Project, plan: Plan) -> Supply:
+    images = learnable_images(project, plan)
     unapproved = 0
     if drawn := DRAWN.get(plan.samples):
         regions = Region.objects.present().filter(image__in=images, kind=drawn)

@@ -62,20 +62,25 @@ Calls = Mapping[str, Sequence[UnitCall]]  # by learner. Each has called the same
 def compare(calls: Calls) -> Comparison:
     leads = {
         one: difference_of(list(zip(calls[Learner.MODEL], calls[one], strict=True)))
-        for one in (Learner.COLOUR, Learner.COUNT)
+        for one in (Learner.COLOUR, Learner.COUNT, Learner.TISSUE)
         if one in calls
     }
     return replace(
         side_by_side(calls),
         advantage=leads.get(Learner.COLOUR),
         advantage_over_count=leads.get(Learner.COUNT),
+        advantage_over_tissue=leads.get(Learner.TISSUE),
     )
 
 
 def side_by_side(calls: Calls) -> Comparison:
     found = {learner: performance_of(each) for learner, each in calls.items()}
     return Comparison(
-        found[Learner.MODEL], found.get(Learner.COLOUR), found.get(Learner.SITE), found.get(Learner.COUNT)
+        found[Learner.MODEL],
+        found.get(Learner.COLOUR),
+        found.get(Learner.SITE),
+        found.get(Learner.COUNT),
+        tissue=found.get(Learner.TISSUE),
     )
 
 

@@ -12,10 +12,10 @@ from classifier.plans.votes import Aggregation, with_odds_times
 
 def counted_in(experiment: Experiment, unit: str) -> Unit | None:
     """What a unit's score is the highest of, if it is a highest at all."""
-    if unit == Unit.SAMPLE:
+    if unit == (Unit.IMAGE if experiment.plan.of_slides else Unit.SAMPLE):
         return None
     if experiment.plan.aggregation is Aggregation.MAX:
-        return Unit.SAMPLE
+        return Unit.IMAGE if experiment.plan.of_slides else Unit.SAMPLE
     return Unit.REGION if experiment.dataset.graded_regions and unit != Unit.REGION else None
 
 

@@ -61,5 +61,9 @@ def remarks(best: BestOf) -> Iterator[str]:
         yield gettext("Warning: the model does not beat colour alone.")
     if found.loses_to_site:
         yield gettext("Warning: the model does not beat knowing the site alone.")
+    if found.loses_to_tissue:
+        yield gettext("Warning: the model does not clearly beat the amount of tissue alone.")
     if found.loses_to_count:
-        yield gettext("Warning: the model does not clearly beat the number of regions or samples alone.")
+        yield gettext(
+            "Warning: the model does not clearly beat the number of slides, regions or samples alone."
+        )

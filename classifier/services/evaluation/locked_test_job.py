@@ -1,29 +1,30 @@
 """The job that scores the locked patients. It loads torch, in a process of its own."""
 
 from collections.abc import Iterator
+from tempfile import TemporaryFile
+from typing import Any
 
 import numpy as np
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from classifier import storage
-from classifier.engine.arrays import Pixels
-from classifier.engine.colour import colour_features
-from classifier.engine.linear.head import LinearHead
 from classifier.engine.linear.regression import fit_probe
 from classifier.engine.training import Probabilities
 from classifier.models import Evaluation, Experiment, Learner, Prediction, Sample
 from classifier.plans.heat import pack
-from classifier.services.datasets.examples import TrainingData, source_of
+from classifier.services.datasets.examples import TrainingData, slides_in
 from classifier.services.evaluation.performance import HeldOutCohort
 from classifier.services.familiarity.checker import Checker
-from classifier.services.training.baselines import site_features
+from classifier.services.features.embedding_jobs import queue_embedding
+from classifier.services.training.baselines import baseline_scores, final_baselines, site_features
+from classifier.services.training.explaining import Explainer
 from classifier.services.training.final_fit import final_fit_of
 from classifier.services.training.fits import scored_as
-from classifier.services.training.loading import load_final_fit
 from oralsite.jobs.models import Job
 from oralsite.jobs.services import require_running
 from oralsite.progress import Progress
+
+SAVED_AT_ONCE = 64
 
 
 def run_evaluation(job: Job, progress: Progress) -> None:
@@ -31,51 +32,44 @@ def run_evaluation(job: Job, progress: Progress) -> None:
     experiment = evaluation.experiment
     # The final refit never changes, so a second look needs no second pass.
     unscored = experiment.dataset.samples.filter(locked=True).exclude(predictions__fit__experiment=experiment)
-    samples = list(unscored.select_related("image", "case__patient"))
-    predictions = _predictions(experiment, samples, progress) if samples else []
-    with transaction.atomic():
-        require_running(job)
-        Prediction.objects.bulk_create(predictions, batch_size=1000, ignore_conflicts=True)
+    if samples := list(unscored.select_related("image", "case__patient")):
+        queue_embedding(job, experiment.plan, slides_in(samples))
+        # All are saved or none, and until then the heat maps wait on disk.
+        with TemporaryFile() as maps:
+            scored = [
+                (row, maps.write(evidence)) for row, evidence in _predictions(experiment, samples, progress)
+            ]
+            maps.seek(0)
+            with transaction.atomic():
+                require_running(job)
+                for first in range(0, len(scored), SAVED_AT_ONCE):
+                    some = scored[first : first + SAVED_AT_ONCE]
+                    rows = [Prediction(**row, evidence=maps.read(size) or None) for row, size in some]
+                    Prediction.objects.bulk_create(rows, ignore_conflicts=True)
     units = HeldOutCohort(experiment, locked=True).by_unit()
     Evaluation.objects.filter(job__in=job.while_running()).update(
         results={unit: comparison.as_json() for unit, comparison in units.items()}
     )
 
 
-def _predictions(experiment: Experiment, samples: list[Sample], progress: Progress) -> list[Prediction]:
-    fits = {fit.learner: fit for fit in experiment.fits.filter(fold=None)}
-    colours, distances = [], Checker(experiment, progress).distances(samples)
-
-    def pixels() -> Iterator[Pixels]:
-        for index, sample in enumerate(samples):
-            progress(index / len(samples), _("Scoring the locked patients"))
-            read = source_of(sample, experiment.dataset.size).read()
-            colours.append(colour_features([read]))
-            yield read
-
-    rows = [
-        Prediction(
-            fit=fits[Learner.MODEL],
-            sample=sample,
-            **scored_as(experiment.dataset, one.probabilities),
-            evidence=pack(one.evidence),
-            distance=distance,
-        )
-        for sample, distance, one in zip(
-            samples,
-            distances,
-            load_final_fit(final_fit_of(experiment), experiment.project_id).explain(pixels()),
-            strict=True,
-        )
-    ]
-    colour_head = LinearHead.from_bytes(storage.read_weights(fits[Learner.COLOUR].weights))
-    baselines: dict[str, Probabilities] = {Learner.COLOUR: colour_head.probabilities(np.concatenate(colours))}
+def _predictions(
+    experiment: Experiment, samples: list[Sample], progress: Progress
+) -> Iterator[tuple[dict[str, Any], bytes]]:
+    """The fields of each, and its heat map if it has one."""
+    fits, heads = {fit.learner: fit for fit in experiment.fits.filter(fold=None)}, final_baselines(experiment)
+    distances, message = Checker(experiment, progress).distances(samples), _("Scoring the locked patients")
+    explainer = Explainer(final_fit_of(experiment), experiment.project_id)
+    found = explainer.explain(
+        map(explainer.frozen, samples), lambda done: progress(done / len(samples), message)
+    )
+    for sample, distance, (one, colour) in zip(samples, distances, found, strict=True):
+        own = {"fit": fits[Learner.MODEL], "sample": sample, "distance": distance}
+        yield own | scored_as(experiment.dataset, one.probabilities), pack(one.evidence)
+        for learner, score in baseline_scores(heads, sample, colour).items():
+            yield {"fit": fits[learner], "sample": sample, "score": score}, b""
     if Learner.SITE in fits:
-        baselines[Learner.SITE] = _by_site_alone(experiment, samples)
-    for learner, probabilities in baselines.items():
-        scored = zip(samples, probabilities[:, 1].tolist(), strict=True)
-        rows += [Prediction(fit=fits[learner], sample=sample, score=score) for sample, score in scored]
-    return rows
+        for sample, score in zip(samples, _by_site_alone(experiment, samples)[:, 1].tolist(), strict=True):
+            yield {"fit": fits[Learner.SITE], "sample": sample, "score": score}, b""
 
 
 def _by_site_alone(experiment: Experiment, locked: list[Sample]) -> Probabilities:

@@ -93,7 +93,7 @@ def scores_by_unit(
 def probabilities_by_unit(
     dataset: Dataset, aggregation: Aggregation, samples: Sequence[Any], unit: str
 ) -> dict[Any, list[float]]:
-    """The mean over its samples. Where its highest region gives its score, over that region's alone."""
+    """The mean over its samples. Where its highest region or slide gives its score, over that alone."""
     units = defaultdict(list)
     for one in samples:
         if one.probabilities and (key := unit_of(one, unit)) is not None:
@@ -103,6 +103,8 @@ def probabilities_by_unit(
         for key, each in units.items():
             highest = max((one.region_id for one in each), key=regions.__getitem__)
             units[key] = [one for one in each if one.region_id == highest]
+    if dataset.of_slides and aggregation is Aggregation.MAX:
+        units.update({key: [max(each, key=lambda one: one.score)] for key, each in units.items()})
     return {key: np.mean([one.probabilities for one in each], axis=0).tolist() for key, each in units.items()}
 
 
@@ -112,6 +114,8 @@ def _by_worst_region(dataset: Dataset, unit: str) -> bool:
 
 
 def units_of(dataset: Dataset) -> list[str]:
+    if dataset.of_slides:
+        return [unit for unit in Unit.values if unit in (Unit.CASE, Unit.IMAGE)]
     drawn = dataset.samples.exclude(region=None).exists()
     return [unit for unit in Unit.values if drawn or unit != Unit.REGION]
 

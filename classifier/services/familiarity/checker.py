@@ -1,15 +1,20 @@
 """A finished model's check on new samples. It loads torch: not for the web process."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
-from classifier.engine.arrays import Features, Pixels
-from classifier.engine.familiarity.summary import Summary, nearest_rows, summarise
+from classifier.engine.arrays import Features
+from classifier.engine.familiarity.summary import Summary, nearest_rows
+from classifier.engine.feeding import read_ahead
 from classifier.models import AcceptedSite, FamiliarityCheck, Predictor, Sample, Unchecked
 from classifier.plans.familiarity import Verdict, is_familiar, unit_distance
-from classifier.plans.windows import Window
+from classifier.services.datasets.examples import Read
 from classifier.services.familiarity.measuring import measure
-from classifier.services.familiarity.sample_features import SampleFeatures, persons_of, training_samples
+from classifier.services.familiarity.sample_features import (
+    Described,
+    SampleFeatures,
+    training_samples,
+)
 from oralsite.progress import Progress
 
 NEAREST = 4
@@ -31,24 +36,17 @@ class Checker:
         """Of frozen samples of one dataset, in units of the limit."""
         if self.summary is None:
             return [None] * len(samples)
-        return self.summary.distances(self.source.of(samples)).tolist()
+        return self.source.of(samples).distances(self.summary)
 
     def nearest(self, samples: Sequence[Sample]) -> list[int]:
         """The ids of the training samples that are most like these frozen ones, taken together."""
-        return self._nearest(self.source.of(samples)) if self.summary else []
+        return self._nearest(self.source.of(samples).features) if self.summary else []
 
-    def verdict(
-        self,
-        windows: Sequence[Window],
-        read: Callable[[Window], Pixels],
-        *,
-        site: int | None = None,
-        image: int | None = None,
-    ) -> Verdict:
-        """On some windows of a picture, taken together. `site` and `image` are ids, where it has any."""
-        if self.summary is None or self.source.extractor is None or not windows:
+    def verdict(self, reads: Sequence[Read], *, site: int | None = None, image: int | None = None) -> Verdict:
+        """On some samples of a picture, taken together. `site` and `image` are ids, where it has any."""
+        if self.summary is None or self.source.extractor is None or not reads:
             return Verdict()
-        features = self.source.extractor.features(map(read, windows[:: -(-len(windows) // MOST_WINDOWS)]))
+        features = self.source.extractor.features(read_ahead(reads[:: -(-len(reads) // MOST_WINDOWS)]))
         distance = unit_distance(self.summary.distances(features).tolist())
         if is_familiar(distance):
             return Verdict(distance)
@@ -60,7 +58,7 @@ class Checker:
         """Of one image's frozen samples, from those on which its site was accepted. None where none apply."""
         applies = self.summary and site in self._acceptances
         summary = self._accepted_at(site, samples[0].image_id) if applies else None
-        return summary.distances(self.source.of(samples)).tolist() if summary else [None] * len(samples)
+        return self.source.of(samples).distances(summary) if summary else [None] * len(samples)
 
     def _why_unusable(self, check: FamiliarityCheck) -> str:
         if (extractor := self.source.extractor) is None:
@@ -80,7 +78,7 @@ class Checker:
             dataset = self._acceptances[site].validation.dataset
             frozen = dataset.samples.select_related("image", "case")
             samples = [one for one in frozen if dataset.sites[one.case_id].pk == site]
-            summary = summarise(self.source.of(samples), persons_of(samples))
+            summary = self.source.of(samples).summary()
             self._sites[site] = {one.image_id for one in samples}, summary
         images, summary = self._sites[site]
         return None if image in images else summary
@@ -91,10 +89,11 @@ class Checker:
         return {one.site_id: one for one in accepted.select_related("validation__dataset")}
 
     @cached_property
-    def _training(self) -> tuple[list[Sample], Features]:
+    def _training(self) -> tuple[list[Sample], Described]:
         samples = training_samples(self.predictor)
         return samples, self.source.of(samples)
 
     def _nearest(self, wanted: Features) -> list[int]:
-        samples, features = self._training
-        return [samples[row].pk for row in nearest_rows(wanted, features, persons_of(samples), NEAREST)]
+        samples, known = self._training
+        rows = nearest_rows(wanted, known.features, known.persons, NEAREST)
+        return [samples[owner].pk for owner in known.owners[rows]]

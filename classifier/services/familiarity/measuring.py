@@ -6,11 +6,15 @@ import numpy as np
 from django.db import transaction
 from django.utils import timezone
 
-from classifier.engine.arrays import Features
-from classifier.engine.familiarity.summary import Summary, summarise
+from classifier.engine.familiarity.summary import Summary
 from classifier.models import FamiliarityCheck, Learner, Origin, Prediction, Predictor, Sample, Unchecked
 from classifier.plans.familiarity import LEAST_PATIENTS
-from classifier.services.familiarity.sample_features import SampleFeatures, persons_of, training_samples
+from classifier.services.familiarity.sample_features import (
+    Described,
+    SampleFeatures,
+    persons_of,
+    training_samples,
+)
 from oralsite.jobs.models import Job
 from oralsite.jobs.services import require_running
 from oralsite.progress import Progress
@@ -34,8 +38,8 @@ def measure(predictor: Predictor, progress: Progress, job: Job | None = None) ->
         found = {"unchecked": Unchecked.NO_SUMMARY}
     elif len(set(persons_of(samples))) >= LEAST_PATIENTS:
         found = {"unchecked": Unchecked.NO_WEIGHTS}
-        if source.extractor and (summary := summarise(features := source.of(samples), persons_of(samples))):
-            predictions = _in_folds(predictor, samples, features) + _locked(predictor, summary, source)
+        if source.extractor and (summary := (described := source.of(samples)).summary()):
+            predictions = _in_folds(predictor, samples, described) + _locked(predictor, summary, source)
             found = {
                 "unchecked": "",
                 "stored_summary": summary.to_bytes(),
@@ -51,7 +55,7 @@ def measure(predictor: Predictor, progress: Progress, job: Job | None = None) ->
     return checks.get()
 
 
-def _in_folds(predictor: Predictor, samples: list[Sample], features: Features) -> list[Prediction]:
+def _in_folds(predictor: Predictor, samples: list[Sample], described: Described) -> list[Prediction]:
     """A fold that learnt from too few patients gives none."""
     row_of, persons = {one.pk: row for row, one in enumerate(samples)}, persons_of(samples)
     scored = Prediction.objects.filter(fit__experiment=predictor.pk, fit__learner=Learner.MODEL)
@@ -60,11 +64,11 @@ def _in_folds(predictor: Predictor, samples: list[Sample], features: Features) -
         folds[fold].append((pk, row_of[sample]))
     found = []
     for tested in folds.values():
-        rows = [row for _pk, row in tested]
-        learnt = ~np.isin(persons, persons[rows])
-        if summary := summarise(features[learnt], persons[learnt]):
-            distances = summary.distances(features[rows]).tolist()
-            found += [Prediction(pk=pk, distance=one) for (pk, _), one in zip(tested, distances, strict=True)]
+        rows = sorted({row for _pk, row in tested})
+        if summary := described.only(~np.isin(persons, persons[rows])).summary():
+            distances = described.only(np.isin(np.arange(len(samples)), rows)).distances(summary)
+            of_row = dict(zip(rows, distances, strict=True))
+            found += [Prediction(pk=pk, distance=of_row[row]) for pk, row in tested]
     return found
 
 
@@ -73,6 +77,6 @@ def _locked(predictor: Predictor, summary: Summary, source: SampleFeatures) -> l
     scored = Prediction.objects.filter(
         fit__experiment=predictor.pk, fit__learner=Learner.MODEL, fit__fold=None
     )
-    found = list(scored.select_related("sample__image").defer("evidence"))
-    distances = summary.distances(source.of([one.sample for one in found])).tolist()
+    found = list(scored.select_related("sample__image", "sample__case").defer("evidence"))
+    distances = source.of([one.sample for one in found]).distances(summary)
     return [Prediction(pk=one.pk, distance=distance) for one, distance in zip(found, distances, strict=True)]

@@ -1,22 +1,53 @@
 """The features of frozen samples, for the check. Asking for any loads torch."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from itertools import groupby
+from operator import itemgetter
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from django.utils.translation import gettext as _
+from numpy.typing import NDArray
 
 from classifier import storage
 from classifier.engine.arrays import Features
 from classifier.engine.errors import EngineError
-from classifier.engine.familiarity.summary import Patients
+from classifier.engine.familiarity.summary import Patients, Summary, summarise
+from classifier.engine.training import Rows
 from classifier.models import Dataset, Predictor, Sample
-from classifier.services.datasets.examples import source_of
+from classifier.plans.familiarity import unit_distance
+from classifier.services.datasets.examples import sources_of
 from oralsite.progress import Progress
 
 if TYPE_CHECKING:
     from classifier.engine.familiarity.features import Extractor
+
+
+@dataclass(frozen=True)
+class Described:
+    """A row for each sample, or a handful of rows for a whole slide."""
+
+    features: Features
+    owners: Rows  # the place of each row's sample, rising
+    persons: Patients
+
+    def only(self, samples: NDArray[np.bool_]) -> Self:
+        rows = samples[self.owners]
+        return replace(
+            self, features=self.features[rows], owners=self.owners[rows], persons=self.persons[rows]
+        )
+
+    def summary(self) -> Summary | None:
+        return summarise(self.features, self.persons)
+
+    def distances(self, summary: Summary) -> list[float | None]:
+        """One for each sample."""
+        rows = zip(self.owners.tolist(), summary.distances(self.features).tolist(), strict=True)
+        return [
+            unit_distance(one for _owner, one in each) for _sample, each in groupby(rows, key=itemgetter(0))
+        ]
 
 
 class SampleFeatures:
@@ -33,13 +64,19 @@ class SampleFeatures:
         except EngineError:
             return None
 
-    def of(self, samples: Sequence[Sample]) -> Features:
+    def of(self, samples: Sequence[Sample]) -> Described:
         """They are of one dataset."""
         assert self.extractor
         size = samples[0].dataset.size if samples else 0
         message = _("Checking for unfamiliar images")
-        sources = [source_of(one, size) for one in samples]
-        return self.extractor.cached(sources, self.folders.cache, lambda share: self.progress(share, message))
+        each = [sources_of(one, size) for one in samples]
+        owners = np.repeat(np.arange(len(samples)), np.array([len(some) for some in each], np.intp))
+        features = self.extractor.cached(
+            [one for some in each for one in some],
+            self.folders.cache,
+            lambda share: self.progress(share, message),
+        )
+        return Described(features, owners, persons_of(samples)[owners])
 
 
 def persons_of(samples: Iterable[Sample]) -> Patients:

@@ -31,7 +31,7 @@ TILES_READ_IN_A_SECOND = 20_000  # from storage, by the job that goes on: a gues
 
 def queue_embedding(job: Job, plan: Plan, slides: Iterable[Slide]) -> None:
     """Call it first in a job. If tiles are missing, the job ends here, and runs again once they are in."""
-    if job.parts.filter(kind=KIND).exists():
+    if not plan.of_slides or job.parts.filter(kind=KIND).exists():
         return
     encoding, waiting = Encoding.of(plan), []
     count = tiles = 0

@@ -1,6 +1,6 @@
 """Score new image files with a model. It loads torch: not for the web process."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -73,6 +73,10 @@ class FileScorer:
     @property
     def sampling(self) -> str:
         """How new images are sampled, and how that differs from training."""
+        if self.plan.of_slides:
+            return _(
+                "All the tissue of each slide was cut into tiles of %(size)d px, which were scored together."
+            ) % {"size": self.plan.size}
         tiled = {
             Aggregation.MEDIAN: _(
                 "Each image was cut into tiles of %(size)d px, and scored by their median."
@@ -94,18 +98,25 @@ class FileScorer:
         images = group_files(files)
         for index, (name, parts) in enumerate(images.items()):
             counts = {"number": index + 1, "total": len(images)}
-            progress(index / len(images), _("File %(number)d of %(total)d") % counts)
+            message = _("File %(number)d of %(total)d") % counts
+
+            def within(share: float, done: int = index, message: str = message) -> None:
+                progress((done + share) / len(images), message)
+
+            within(0)
             try:
-                report.predictions.append(self._score(name, {part: files[part] for part in parts}))
+                report.predictions.append(self._score(name, {part: files[part] for part in parts}, within))
             except Refusal as refusal:
                 report.refused.append(RefusedFile(name, str(refusal)))
         return report
 
-    def _score(self, name: str, files: Mapping[str, Path]) -> ScoredFile:
+    def _score(self, name: str, files: Mapping[str, Path], progress: Callable[[float], None]) -> ScoredFile:
         with opened(files) as prepared:
             header = usable_header(asdict(prepared.facts))
             facts = FileFacts(header["microns_per_pixel"], header["magnification"])
-            found = self.scorer.whole(Subject(prepared.picture, facts, self.site.pk if self.site else None))
+            found = self.scorer.whole(
+                Subject(prepared.picture, facts, self.site.pk if self.site else None), progress
+            )
             if found.score is not None and (locked := self.locked.copied_in(prepared.picture)):
                 record_files_look(self.predictor, {image.case.patient_id for image in locked}, None)
         if found.score is None:

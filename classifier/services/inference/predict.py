@@ -1,27 +1,35 @@
 """A model on one picture or region. It loads torch: not for the web process."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
+from django.utils.translation import gettext as _
 from shapely.geometry.base import BaseGeometry
 
 from annotations.geometry.patches import PatchRule, patch_corners
 from annotations.imaging.picture import Picture
-from annotations.models import ImageKind
-from classifier.engine.arrays import Pixels
+from annotations.imaging.tissue.finding import find_tissue
+from annotations.imaging.tissue.mask import TissueMask
+from annotations.models import Image, ImageKind
+from annotations.services.tissue.masks import tissue_of
+from classifier.engine.training import Probabilities
 from classifier.models import OperatingPoint, Predictor
 from classifier.plans.domain import Caution, Domain, ImageFacts
 from classifier.plans.familiarity import Verdict
 from classifier.plans.heat import Evidence, stitch
 from classifier.plans.recipes import SampleKind
+from classifier.plans.tiling import Tiling
 from classifier.plans.votes import is_positive, unit_score
-from classifier.plans.windows import Window, covering, grid_windows, square_around
+from classifier.plans.windows import Window, covering, grid_windows, side_at, square_around
 from classifier.services.datasets.blank_tiles import tissue_among
+from classifier.services.datasets.examples import Read
 from classifier.services.datasets.sampling import DRAWN, SQUARES
+from classifier.services.datasets.slide_samples import tiling_of
 from classifier.services.familiarity.checker import Checker
 from classifier.services.predictors.origins import require_fit
-from classifier.services.training.loading import load_final_fit
+from classifier.services.training.explaining import Explainer
 from oralsite.progress import Progress
 
 PIXELS_A_SAMPLE = 32  # of a stored heat map: twice the cells of the finest network
@@ -42,22 +50,30 @@ class ScoredBox:
 
 @dataclass(frozen=True)
 class Subject:
-    """A picture, and what is known of it. `site` and `image` are ids."""
+    """A picture, and what is known of it. `site` is an id, and a file has no `image`."""
 
     picture: Picture
     facts: ImageFacts
     site: int | None = None
-    image: int | None = None
+    image: Image | None = None
+
+    @cached_property
+    def tissue(self) -> TissueMask:
+        return (
+            tissue_of(self.image) if self.image else find_tissue(self.picture, self.facts.microns_per_pixel)
+        )
 
 
 class Scorer:
     def __init__(self, predictor: Predictor, point: OperatingPoint, progress: Progress) -> None:
         fit = require_fit(predictor)
-        self.predictor, self.model = predictor, load_final_fit(fit, predictor.project_id)
+        self.predictor, self.explainer = predictor, Explainer(fit, predictor.project_id)
         self.plan, self.microns_per_pixel = fit.plan, fit.samples.microns_per_pixel
         self.point, self.checker = point, Checker(predictor, progress)
 
     def whole(self, subject: Subject, progress: Callable[[float], None] = lambda share: None) -> ScoredBox:
+        if self.plan.of_slides:
+            return self._slide(subject, self._tiling(subject), progress)
         picture, facts = subject.picture, subject.facts
         box = Window(0, 0, picture.width, picture.height)
         windows = [box]
@@ -69,6 +85,8 @@ class Scorer:
         return replace(found, cautions=found.cautions + [Caution.UNDRAWN] * (self.plan.samples in DRAWN))
 
     def region(self, subject: Subject, shape: BaseGeometry, *, cutout: bool) -> ScoredBox:
+        if self.plan.of_slides:
+            return self._part_of_slide(subject, shape)
         picture, plan = subject.picture, self.plan
         box, side = covering(*shape.bounds), self._side(subject.facts)
         if plan.samples not in SQUARES:
@@ -88,40 +106,63 @@ class Scorer:
         return self._score(subject, box, windows, lambda share: None)
 
     def _side(self, facts: ImageFacts) -> int:
-        """As many microns as a training sample spanned, where both scales are known."""
-        if self.microns_per_pixel and facts.microns_per_pixel:
-            return max(1, round(self.plan.size * self.microns_per_pixel / facts.microns_per_pixel))
-        return self.plan.size
+        return side_at(self.plan.size, self.microns_per_pixel, facts.microns_per_pixel)
+
+    def _tiling(self, subject: Subject) -> Tiling:
+        name = subject.image.name if subject.image else _("This slide")
+        return tiling_of(subject.tissue, self._side(subject.facts), name)
+
+    def _slide(self, subject: Subject, tiling: Tiling, progress: Callable[[float], None]) -> ScoredBox:
+        if not tiling.count:
+            return ScoredBox(
+                Window(0, 0, subject.picture.width, subject.picture.height), self._cautions(subject)
+            )
+        piece = self.explainer.slide(subject.picture, tiling, subject.image)
+        [(found, _colour)] = self.explainer.explain([piece], progress)
+        scored = ScoredBox(tiling.window, self._cautions(subject), tiling.count, evidence=found.evidence)
+        return self._called(subject, scored, [found.probabilities], piece.reads)
+
+    def _part_of_slide(self, subject: Subject, shape: BaseGeometry) -> ScoredBox:
+        """The tiles whose centres lie inside, as if they were all of its tissue."""
+        tiling = self._tiling(subject).within(shape)
+        if not tiling.count:
+            return ScoredBox(covering(*shape.bounds), self._cautions(subject))
+        found = self._slide(subject, tiling, lambda share: None)
+        assert found.evidence is not None
+        (top, left), (bottom, right) = tiling.places.min(axis=0), tiling.places.max(axis=0) + 1
+        box = covering(*(one * tiling.side for one in (left, top, right, bottom)))
+        return replace(found, box=box, evidence=found.evidence[top:bottom, left:right])
 
     def _score(
         self, subject: Subject, box: Window, windows: list[Window], progress: Callable[[float], None]
     ) -> ScoredBox:
-        cautions, size = Domain(**self.predictor.domain).cautions(subject.facts), self.plan.size
         if not windows:
-            return ScoredBox(box, cautions)
-        probabilities = []
-
-        def read(one: Window) -> Pixels:
-            return subject.picture.read(one.x, one.y, one.width, one.height, (size, size))
-
-        def pixels() -> Iterator[Pixels]:
-            for done, one in enumerate(windows):
-                progress(done / len(windows))
-                yield read(one)
+            return ScoredBox(box, self._cautions(subject))
+        pieces, probabilities = [self.explainer.window(subject.picture, one) for one in windows], []
 
         def maps() -> Iterator[tuple[Window, Evidence]]:
             # Each is stitched in and dropped, so a slide needs no more memory than a field.
-            for one, explained in zip(windows, self.model.explain(pixels()), strict=True):
+            found = self.explainer.explain(pieces, lambda done: progress(done / len(pieces)))
+            for one, (explained, _colour) in zip(windows, found, strict=True):
                 probabilities.append(explained.probabilities)
                 yield replace(one, x=one.x - box.x, y=one.y - box.y), explained.evidence
 
         longest = PIXELS_A_SAMPLE * max(box.width / windows[0].width, box.height / windows[0].height)
         evidence = stitch(box.width, box.height, maps(), round(longest))
+        scored = ScoredBox(box, self._cautions(subject), len(windows), evidence=evidence)
+        return self._called(subject, scored, probabilities, [one.reads[0] for one in pieces])
+
+    def _cautions(self, subject: Subject) -> list[Caution]:
+        return Domain(**self.predictor.domain).cautions(subject.facts)
+
+    def _called(
+        self, subject: Subject, found: ScoredBox, probabilities: list[Probabilities], reads: Sequence[Read]
+    ) -> ScoredBox:
         score = unit_score(self.predictor.scores(np.array(probabilities)), self.plan.aggregation) or 0
         # A site is accepted on a validation, and that takes only images of the model's kind.
-        site = None if Caution.KIND in cautions else subject.site
-        verdict = self.checker.verdict(windows, read, site=site, image=subject.image)
-        found = ScoredBox(box, cautions, len(windows), score, evidence=evidence, verdict=verdict)
+        site = None if Caution.KIND in found.cautions else subject.site
+        verdict = self.checker.verdict(reads, site=site, image=subject.image.pk if subject.image else None)
+        found = replace(found, score=score, verdict=verdict)
         if verdict.familiar is False:
             return found
         positive = is_positive(score, self.point.threshold)

@@ -8,12 +8,18 @@ from django.utils.translation import gettext as _
 
 from annotations.geometry.repair import from_geojson
 from annotations.models import Image, Region, RegionKind
+from annotations.services.tissue.masks import tissue_of
 from annotations.storage import picture_of
 from classifier.models import Finding, Run, Scope
 from classifier.plans.domain import Caution
 from classifier.plans.heat import pack
+from classifier.plans.tiling import Tiling
+from classifier.plans.windows import side_at
+from classifier.services.datasets.slide_samples import tiling_of
+from classifier.services.features.embedding_jobs import queue_embedding
 from classifier.services.inference.predict import ScoredBox, Scorer, Subject
-from classifier.services.predictors.origins import provider_of
+from classifier.services.predictors.origins import provider_of, require_fit
+from classifier.services.training.final_fit import FinalFit
 from oralsite.jobs.models import Job
 from oralsite.jobs.services import require_running
 from oralsite.progress import Progress
@@ -21,11 +27,14 @@ from oralsite.progress import Progress
 
 def perform_run(job: Job, progress: Progress) -> None:
     run = Run.objects.get(job=job)
+    remaining = list(run.images.exclude(pk__in=run.findings.values("image")).select_related("case__patient"))
+    if run.scope != Scope.REGIONS:
+        fit = require_fit(run.predictor)
+        queue_embedding(job, fit.plan, _slides(fit, remaining, progress))
     scorer = Scorer(run.predictor, run.point, lambda share, message: progress(0, message))
     seen = provider_of(run.predictor).seen()
     if scorer.checker.unchecked:
         Run.objects.filter(pk=run.pk).update(unchecked=scorer.checker.unchecked)
-    remaining = list(run.images.exclude(pk__in=run.findings.values("image")).select_related("case__patient"))
     for done, image in enumerate(remaining):
         message = _("Image %(number)d of %(total)d") % {"number": done + 1, "total": len(remaining)}
 
@@ -58,10 +67,17 @@ def perform_run(job: Job, progress: Progress) -> None:
                 finding.nearest.add(*found.verdict.nearest)
 
 
+def _slides(fit: FinalFit, images: list[Image], progress: Progress) -> Iterator[tuple[Image, Tiling]]:
+    for image in images:
+        progress(0, _("Counting the tiles"))
+        side = side_at(fit.plan.size, fit.samples.microns_per_pixel, image.microns_per_pixel)
+        yield image, tiling_of(tissue_of(image), side, image.name)
+
+
 def _scored(
     scorer: Scorer, run: Run, image: Image, report: Callable[[float], None]
 ) -> Iterator[tuple[Region | None, ScoredBox]]:
-    subject = Subject(picture_of(image), image, image.case.patient.site_id, image.pk)
+    subject = Subject(picture_of(image), image, image.case.patient.site_id, image)
     if run.scope != Scope.REGIONS:
         yield None, scorer.whole(subject, report)
         return

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from annotations.models import Image
 from classifier.models import Experiment, Learner, Sample, Validation
 from classifier.models.stored_plans import HasPlan
+from classifier.models.validations import VALIDATED_BASELINES
 from classifier.plans.heat import Evidence
 from classifier.plans.windows import Window
 from classifier.services.evaluation.cohorts import ScoredCohort
@@ -65,8 +66,8 @@ class Runnable(Provider):
         return {key for key, is_withheld in self._earliest(unit, withheld).items() if is_withheld}
 
     def baselines(self, unit: str) -> dict[Learner, dict[Any, float]]:
-        colours = self._validated_scores(unit, Learner.COLOUR)
-        return {Learner.COLOUR: colours} if colours else {}
+        found = {one: self._validated_scores(unit, one) for one in VALIDATED_BASELINES}
+        return {learner: scores for learner, scores in found.items() if scores}
 
     @property
     def is_tested(self) -> bool:

@@ -11,6 +11,7 @@ from annotations.models import Image, Patient
 from annotations.services.records.shared_pictures import linked_patients
 from classifier.metrics import FoldFit
 from classifier.models import Dataset, Experiment, Learner, Prediction, Predictor, Unit, Validation
+from classifier.models.fits import FITTED
 from classifier.plans.heat import Evidence
 from classifier.plans.windows import Window
 from classifier.services.evaluation.cohorts import ScoredCohort
@@ -81,10 +82,11 @@ class Trained(Runnable):
         return held_out_folds(self.experiment, unit)
 
     def baselines(self, unit: str) -> dict[Learner, dict[Any, float]]:
-        found = {one: held_out_scores(self.experiment, unit, one) for one in (Learner.COLOUR, Learner.SITE)}
+        found = {one: held_out_scores(self.experiment, unit, one) for one in FITTED if one != Learner.MODEL}
         counted = count_scores(self.experiment, unit)
         found[Learner.COUNT] = {key: counted[key] for key in found[Learner.COLOUR] if key in counted}
-        found[Learner.COLOUR] |= super().baselines(unit).get(Learner.COLOUR, {})
+        for learner, validated in super().baselines(unit).items():
+            found[learner] |= validated
         return {learner: scores for learner, scores in found.items() if scores}
 
     def threshold_at(self, miss_cost: float) -> float:

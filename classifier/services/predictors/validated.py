@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from annotations.sheets.text import folded
 from classifier.models import Learner, Learnt, Sample, Validation
 from classifier.models.stored_plans import HasPlan
+from classifier.models.validations import VALIDATED_BASELINES
 from classifier.plans.familiarity import is_familiar, unit_distance
 from classifier.services.evaluation.calls import Calls, UnitCall
 from classifier.services.evaluation.cohorts import ScoredCohort
@@ -23,6 +24,7 @@ class Scored(NamedTuple):
     score: float
     probabilities: list[float] | None
     colour: float | None
+    tissue: float | None
     distance: float | None
     site_distance: float | None
 
@@ -72,17 +74,18 @@ class ValidatedCohort(ScoredCohort):
 
     @cached_property
     def scores(self) -> dict[str, SampleScores]:
-        """Only a model whose original was trained here has the colour baseline."""
+        """Only a model whose original was trained here has baselines."""
         rows, of_cohort = self._rows, (self.predictor, self.validation.dataset, self.model.plan.aggregation)
         grades = {pk: [row.probabilities] for pk, row in rows.items() if row.probabilities}
         own = {pk: row.score for pk, row in rows.items()}
         found: dict[str, SampleScores] = {
             Learner.MODEL: SampleScores(*of_cohort, self.samples, {1: own}, grades)
         }
-        colours = {pk: row.colour for pk, row in rows.items() if row.colour is not None}
-        if colours and len(colours) == len(rows):
-            shift = self.model.prior_odds
-            found[Learner.COLOUR] = SampleScores(*of_cohort, self.samples, {1: colours}, shift=shift)
+        for learner in VALIDATED_BASELINES:
+            alone = {pk: getattr(row, learner) for pk, row in rows.items()}
+            if alone and None not in alone.values():
+                shift = self.model.prior_odds
+                found[learner] = SampleScores(*of_cohort, self.samples, {1: alone}, shift=shift)
         return found
 
     def calls(self, unit: str, threshold: float) -> Calls:

@@ -12,10 +12,12 @@ from classifier.plans.errors import PlanError
 from classifier.plans.recipes import Plan, Recipe, SampleKind
 from classifier.plans.splits import Fold
 from classifier.plans.trainings import split_into_jobs, trainings_of
+from classifier.services.datasets.examples import slides_in
 from classifier.services.datasets.freezing import freeze
 from classifier.services.datasets.kinds import settle_kind
 from classifier.services.datasets.sampling import Selection, select_samples
 from classifier.services.datasets.splits import cohort_of, store_split
+from classifier.services.features.estimates import EmbeddingEstimate, estimate_embedding
 from classifier.services.training.names import free_name
 from oralsite.jobs.models import Job
 from oralsite.jobs.services import enqueue_part, enqueue_whole, resume
@@ -59,6 +61,11 @@ class Draft:
     folds: list[Fold[int]]
     split: Split | None = None  # where its folds are those of another model
 
+    def embedding(self, project: Project) -> EmbeddingEstimate | None:
+        """For whole slides. Locked ones are embedded when they are tested."""
+        free = (one for one in self.selection.samples if not one.locked)
+        return estimate_embedding(project, self.plan, slides_in(free)) if self.plan.of_slides else None
+
 
 def draft_experiment(project: Project, plan: Plan, split: Split | None = None) -> Draft:
     """With `split`, its folds replace the plan's protocol. A plan that cannot work is refused."""
@@ -84,10 +91,10 @@ def draft_experiment(project: Project, plan: Plan, split: Split | None = None) -
 
 
 @contextmanager
-def _blaming(setting: str) -> Iterator[None]:
+def _blaming(setting: str, refused: type[Refusal] = PlanError) -> Iterator[None]:
     try:
         yield
-    except PlanError as error:
+    except refused as error:
         raise Unworkable(str(error), setting) from error
 
 
@@ -99,6 +106,9 @@ def start_experiment(
 
 
 def start_draft(*, project: Project, draft: Draft, name: str, actor: User | None) -> Experiment:
+    if embedding := draft.embedding(project):
+        with _blaming("samples", Refusal):
+            embedding.require_room()
     with transaction.atomic():
         experiment = Experiment.objects.create(
             **Experiment.fields_from(draft.plan, freeze(project, draft.selection)),

@@ -3,7 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from classifier import storage
 from classifier.engine.cost import measure
@@ -11,7 +11,9 @@ from classifier.engine.recipes import load_model, trainer_for
 from classifier.engine.training import BaseTrainer, Keep, Outcome, Point, Task, Watcher
 from classifier.models import Experiment, Learner
 from classifier.plans.trainings import Training
-from classifier.services.datasets.examples import TrainingData
+from classifier.services.datasets.examples import TrainingData, slides_in
+from classifier.services.features.bags import SlideBags
+from classifier.services.features.embedding_jobs import queue_embedding
 from classifier.services.training.fits import finished_trainings, save_fit
 from oralsite.jobs.models import Job
 from oralsite.progress import Progress
@@ -25,14 +27,26 @@ def run_trainings(job: Job, progress: Progress) -> None:
     remaining = [one for pair in job.payload["trainings"] if (one := Training(*pair)) not in done]
     if not remaining:
         return
-    storage.trim_cache(job)
     data = TrainingData(experiment.dataset)
+    queue_embedding(job, plan, slides_in(data.samples))
+    storage.trim_cache(job)
     tasks = data.tasks(plan, experiment.split, remaining)
     curves = LiveCurves(experiment, tasks)
-    trainer = trainer_for(plan, data.examples, storage.folders(experiment.project_id))
+    trainer = _trainer(experiment, data)
     for outcome in trainer.train(list(tasks), Watcher(progress, curves.report)):
         curves.save(outcome.task, outcome.curve)
         save_fit(job, experiment, data, Learner.MODEL, tasks[outcome.task], outcome, _facts(trainer, outcome))
+
+
+def _trainer(experiment: Experiment, data: TrainingData) -> BaseTrainer:
+    plan, folders = experiment.plan, storage.folders(experiment.project_id)
+    if not plan.of_slides:
+        return trainer_for(plan, data.examples, folders)
+    stored = SlideBags(experiment.project_id, plan)
+    bags = [stored.of(image, tiling) for image, tiling in slides_in(data.samples)]
+    trainer = trainer_for(plan, replace(data.examples, bags=bags), folders)
+    trainer.facts |= stored.facts
+    return trainer
 
 
 def _facts(trainer: BaseTrainer, outcome: Outcome) -> dict[str, object]:

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from annotations.models import Case, Image
 from annotations.services.records.shared_pictures import linked_patients
 from annotations.sheets.text import folded
-from classifier.models import Learnt, Predictor, WhyOmitted
+from classifier.models import Learnt, LeftOut, Predictor, WhyOmitted
 from classifier.plans.recipes import CallUnit, Plan, SampleKind
 from classifier.services.datasets.declarations import Declared
 from classifier.services.datasets.sampling import DRAWN, SQUARES, Selection, take_samples
@@ -185,6 +185,15 @@ def _why_nobody(cohort: Cohort) -> Refusal:
                 "unlike the samples that it learnt from."
             ),
             "whole_images",
+        )
+    left_out = cohort.selection.left_out
+    if left_out[LeftOut.NO_SCALE] or left_out[LeftOut.COARSE]:
+        return Refusal(
+            _(
+                "This model reads its samples at %(microns)g microns per pixel. These images have no scale, "
+                "or a much coarser one. Check their microns per pixel."
+            )
+            % {"microns": plan.microns}
         )
     if WhyOmitted.LOCKED in reasons:
         return ChoiceNeeded(

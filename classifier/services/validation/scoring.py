@@ -1,24 +1,22 @@
 """The job that scores a validation's cohort. It loads torch, in a process of its own."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from classifier import storage
-from classifier.engine.arrays import Pixels
-from classifier.engine.colour import colour_features
-from classifier.engine.linear.head import LinearHead
-from classifier.models import Learner, Sample, Validation, ValidationScore
+from classifier.models import Sample, Validation, ValidationScore
 from classifier.plans.familiarity import is_familiar
 from classifier.plans.heat import pack
-from classifier.services.datasets.examples import source_of
+from classifier.services.datasets.examples import slides_in
 from classifier.services.familiarity.checker import Checker
+from classifier.services.features.embedding_jobs import queue_embedding
 from classifier.services.predictors.origins import require_fit
+from classifier.services.training.baselines import baseline_scores, final_baselines
+from classifier.services.training.explaining import Explainer, Report
 from classifier.services.training.fits import scored_as
-from classifier.services.training.loading import load_final_fit
 from classifier.services.validation.choosing import runnable
 from oralsite.jobs.models import Job
 from oralsite.jobs.services import require_running
@@ -30,18 +28,23 @@ SAMPLES_AT_ONCE = 64  # about as many are saved together, and are not scored aga
 def score_cohort(job: Job, progress: Progress) -> None:
     validation = Validation.objects.get(job=job)
     samples = validation.dataset.samples
-    remaining = list(samples.filter(validation_score=None).select_related("image").order_by("image", "pk"))
+    remaining = samples.filter(validation_score=None).select_related("image", "case").order_by("image", "pk")
+    queue_embedding(job, require_fit(validation.predictor).plan, slides_in(remaining))
     scorer, total = SampleScorer(validation, progress), samples.count()
-
-    def pixels(some: list[Sample], done: int) -> Iterator[Pixels]:
-        for number, sample in enumerate(some, start=done):
-            message = _("Sample %(number)d of %(total)d") % {"number": number + 1, "total": total}
-            progress(number / total, message)
-            yield source_of(sample, validation.dataset.size).read()
-
     done = total - len(remaining)
+    message = (
+        _("Slide %(number)d of %(total)d")
+        if validation.dataset.of_slides
+        else _("Sample %(number)d of %(total)d")
+    )
+
+    def report(more: float) -> None:
+        progress(
+            (done + more) / total, message % {"number": min(int(done + more) + 1, total), "total": total}
+        )
+
     for some in _by_whole_images(remaining):
-        scores = scorer.scores(some, pixels(some, done))
+        scores = scorer.scores(some, report)
         nearest = scorer.check(scores)
         with transaction.atomic():
             require_running(job)
@@ -57,28 +60,27 @@ def score_cohort(job: Job, progress: Progress) -> None:
 class SampleScorer:
     def __init__(self, validation: Validation, progress: Progress) -> None:
         self.validation, self.predictor = validation, validation.predictor
-        self.model = load_final_fit(require_fit(self.predictor), self.predictor.project_id)
+        self.explainer = Explainer(require_fit(self.predictor), self.predictor.project_id)
         # Only a model from an earlier release has yet to get its check.
         self.checker = Checker(self.predictor, lambda share, message: progress(0, message))
         original = runnable(self.predictor).trained_as()
-        fit = original.fits.filter(learner=Learner.COLOUR, fold=None).first() if original else None
-        self.colour = LinearHead.from_bytes(storage.read_weights(fit.weights)) if fit else None
+        self.baselines = final_baselines(original) if original else {}
 
-    def scores(self, samples: Sequence[Sample], pixels: Iterator[Pixels]) -> list[ValidationScore]:
-        rows = [ValidationScore(validation=self.validation, sample=one) for one in samples]
-
-        def measured() -> Iterator[Pixels]:
-            # Each is read once and dropped, so a slide needs no more memory than a field.
-            for row, read in zip(rows, pixels, strict=True):
-                if self.colour:
-                    row.colour = float(self.colour.probabilities(colour_features([read]))[0, 1])
-                yield read
-
-        for row, explained in zip(rows, self.model.explain(measured()), strict=True):
-            scored = scored_as(self.predictor, explained.probabilities)
-            row.score, row.probabilities = scored["score"], scored["probabilities"]
-            row.evidence = pack(explained.evidence)
-        return rows
+    def scores(self, samples: Sequence[Sample], report: Report) -> list[ValidationScore]:
+        found = self.explainer.explain(map(self.explainer.frozen, samples), report)
+        return [
+            ValidationScore(
+                validation=self.validation,
+                sample=sample,
+                evidence=pack(one.evidence),
+                **scored_as(self.predictor, one.probabilities),
+                **{
+                    name.value: score
+                    for name, score in baseline_scores(self.baselines, sample, colour).items()
+                },
+            )
+            for sample, (one, colour) in zip(samples, found, strict=True)
+        ]
 
     def check(self, scores: list[ValidationScore]) -> list[tuple[ValidationScore, list[int]]]:
         """Fill in their distances. An image with any unfamiliar sample gets its nearest training samples."""
@@ -94,7 +96,7 @@ class SampleScorer:
         return nearest
 
 
-def _by_whole_images(samples: list[Sample]) -> Iterator[list[Sample]]:
+def _by_whole_images(samples: Iterable[Sample]) -> Iterator[list[Sample]]:
     some: list[Sample] = []
     for _image, of_image in groupby(samples, key=lambda one: one.image_id):
         some += of_image

@@ -36,6 +36,7 @@ def section(results: Results) -> dict[str, Any]:
     return {
         "by_unit": [(unit, results.units[unit]) for unit in Unit if unit in results.units],
         "any_colour": any(one.colour for one in results.units.values()),
+        "any_tissue": any(one.tissue for one in results.units.values()),
         "any_count": any(one.count for one in results.units.values()),
         "by_fold": _table(folds),
         "by_site": _table(sites),

@@ -45,6 +45,7 @@ def page(request: HttpRequest, project_id: int) -> HttpResponse:
         "thresholds": [
             None if provider_of(one.predictor).output is Output.CALL else one.point.threshold for one in own
         ],
+        "any_tissue": any(one.headline.tissue for one in own),
         "any_count": any(one.headline.count for one in own),
         "differences": _differences(chosen),
     }

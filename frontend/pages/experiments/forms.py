@@ -10,7 +10,7 @@ from classifier.plans.backbones import BACKBONES
 from classifier.plans.errors import PlanError
 from classifier.plans.presets import PRESETS
 from classifier.plans.protocols import HoldOut, KFold
-from classifier.plans.recipes import SETTINGS, Kind, Plan, SampleKind
+from classifier.plans.recipes import SETTINGS, Kind, Plan, Recipe, SampleKind
 from classifier.services.datasets.kinds import KindNeeded
 from classifier.services.datasets.planning import copy_plan, make_plan
 from classifier.services.predictors.origins import plan_of
@@ -24,6 +24,7 @@ from frontend.pages.experiments.questions import (
     proposed_option,
 )
 from frontend.pages.experiments.setting_fields import DECIDERS, Group, field_for, grouped, hidden_settings
+from frontend.reporting.plan_words import CHOICES
 from oralsite.projects.models import Project, User
 from oralsite.refusal import Refusal
 
@@ -80,6 +81,10 @@ class ExperimentForm(forms.Form):
         self.fields |= {name: field_for(name, project, SETTINGS[name]) for name in GENERATED}
         for name, label in ASKED.items():
             self.fields[name].label = label
+        # “Whole slides” brings its own recipe, so the two cannot clash.
+        self.fields["recipe"].widget.choices = [
+            one for one in CHOICES["recipe"].items() if one[0] is not Recipe.SLIDE
+        ]
         presets = [PROPOSED, *PRESETS, *([COPY] if original else [])]
         self.fields["preset"] = forms.ChoiceField(
             label=_("Model"), required=False, choices=[(name, name) for name in presets]
@@ -177,6 +182,8 @@ class ExperimentForm(forms.Form):
         if set(self.errors) - {"name"}:
             return cleaned
         given = {name: cleaned[name] for name in GENERATED if cleaned[name] not in ("", None)}
+        if given.get("samples") == SampleKind.SLIDES:
+            given.pop("recipe", None)
         protocol, split = self._protocol()
         given["protocol"] = protocol
         if cleaned[OWN]:
@@ -236,6 +243,7 @@ def _without(values: Values, *names: str) -> Values:
 def values_of(plan: Plan) -> Values:
     protocol = plan.protocol
     return {name: SETTINGS[name].write(getattr(plan, name)) for name in GENERATED} | {
+        "recipe": str(Recipe.PROBE if plan.of_slides else plan.recipe),
         "backbone": plan.backbone if plan.backbone in BACKBONES else Plan.backbone,
         OWN: "" if plan.backbone in BACKBONES else plan.backbone,
         "protocol": str(protocol).partition(":")[0],

@@ -9,10 +9,11 @@ from django.utils.translation import gettext_lazy as _
 from classifier.models import Predictor
 from classifier.plans.presets import PRESETS
 from classifier.plans.recipes import Kind, Plan, SampleKind
-from classifier.services.datasets.kinds import kinds_in
+from classifier.services.datasets.kinds import images_of, kinds_in
 from classifier.services.datasets.locks import locked_patients
 from classifier.services.datasets.planning import suggest_preset
 from classifier.services.datasets.sampling import DRAWN
+from classifier.services.datasets.slide_samples import slides_among
 from classifier.services.datasets.supply import Supply, supply_for
 from classifier.services.predictors.origins import training_of
 from classifier.services.training.experiments import model_title
@@ -21,6 +22,7 @@ from oralsite.projects.models import Project
 
 PROPOSED, COPY = "proposed", "copy"
 SAMPLES = {
+    SampleKind.SLIDES: _("All the tissue of each slide. Finds a small focus, and needs no drawing."),
     SampleKind.GRID: _("Each image is cut into small squares. Needs no drawing."),
     SampleKind.IMAGES: _("Each image is made smaller and seen at once. Needs no drawing."),
     SampleKind.CUTOUTS: _("The squares that were placed along the basal border."),
@@ -56,7 +58,7 @@ class Questions:
     @cached_property
     def supplies(self) -> dict[tuple[Kind, SampleKind], Supply]:
         return {
-            (kind, samples): supply_for(self.project, Plan(kind=kind, samples=samples))
+            (kind, samples): supply_for(self.project, Plan(kind=kind).with_options(samples=samples))
             for kind in self.present
             for samples in SAMPLES
         }
@@ -64,6 +66,10 @@ class Questions:
     @cached_property
     def recommended(self) -> dict[Kind, SampleKind]:
         return {kind: suggest_preset(self.project, kind).plan.samples for kind in self.present}
+
+    @cached_property
+    def has_slides(self) -> bool:
+        return slides_among(images_of(self.project)).exists()
 
     @property
     def is_mixed(self) -> bool:
@@ -102,6 +108,8 @@ class Questions:
             offered = [
                 kind for kind, one in has.items() if samples not in DRAWN or one.regions + one.unapproved
             ]
+            if samples is SampleKind.SLIDES:
+                offered = [Kind.HISTOLOGY] if self.has_slides else []
             options.append(Option(samples, CHOICES["samples"][samples], str(text), notes, offered))
         return options
 
@@ -135,7 +143,7 @@ class Questions:
 
 def proposed_option(plan: Plan) -> Option:
     text = gettext(
-        "A pretrained network describes each sample, and a small classifier learns from that. "
+        "A pretrained network describes each sample or tile, and a small classifier learns from that. "
         "It needs no GPU, and gives heat maps."
     )
     return Option(PROPOSED, gettext("Proposed: %(model)s") % {"model": model_title(plan)}, text)

@@ -12,6 +12,7 @@ from classifier.models import LeftOut, Predictor, Split
 from classifier.plans.recipes import Plan
 from classifier.services.datasets.freezing import is_guided_unblinded
 from classifier.services.datasets.sample_counts import count_samples
+from classifier.services.datasets.slide_samples import examples_of
 from classifier.services.predictors.origins import provider_of, training_of
 from classifier.services.training.experiments import (
     SAMPLE_NAMES,
@@ -21,6 +22,7 @@ from classifier.services.training.experiments import (
     model_title,
     start_draft,
 )
+from classifier.services.training.forecast import forecast
 from classifier.services.training.previews import start_preview
 from frontend.pages.experiments.forms import ExperimentForm
 from frontend.pages.form_renderer import typed_in
@@ -29,16 +31,22 @@ from frontend.reporting.training_record import protocol_in_words
 from oralsite.projects.access import signed_in
 from oralsite.projects.models import Project
 from oralsite.projects.roles import MANAGE
+from oralsite.refusal import Refusal
 
-SHOWN_OF_A_GRADE = 16
+SHOWN_OF_A_GRADE, SHOWN_ON_THE_FORM = 16, 8
 
 
 def new(request: HttpRequest, project_id: int) -> HttpResponse:
-    """The form's buttons name a `step`: "data" shows the dataset, "change" the form again; none starts."""
+    """The form's buttons name a `step`: "data" shows the dataset, "change" the form again; none starts.
+
+    The form itself asks for the step "forecast" whenever it changes.
+    """
     project = get_object_or_404(whole_projects(request.user, MANAGE), pk=project_id)
     posted, step = request.POST if request.method == "POST" else None, request.POST.get("step")
     form = ExperimentForm(posted, project, signed_in(request), _original(request, project))
     context = {"project": project, "tab": "models", "form": form, "step": step}
+    if step == "forecast":
+        return _forecast(request, project, form.cleaned_data["plan"] if form.is_valid() else None)
     if form.is_valid() and step != "change":
         plan, split, name = (form.cleaned_data[key] for key in ("plan", "split", "name"))
         try:
@@ -52,6 +60,21 @@ def new(request: HttpRequest, project_id: int) -> HttpResponse:
         except Unworkable as refusal:
             form.add_error(refusal.setting, str(refusal))
     return render(request, "experiments/new.html", context)
+
+
+def _forecast(request: HttpRequest, project: Project, plan: Plan | None) -> HttpResponse:
+    if plan is None or not plan.of_slides:
+        return HttpResponse()
+    try:
+        found = forecast(project, plan)
+        context = {
+            "forecast": found,
+            "sentences": found.embedding.sentences() if found.embedding else [],
+            "examples": examples_of(found.counted, SHOWN_ON_THE_FORM),
+        }
+    except Refusal as refusal:
+        context = {"sentences": [str(refusal)]}
+    return render(request, "experiments/_forecast.html", context | {"project": project})
 
 
 def _draft(project: Project, plan: Plan, split: Split | None) -> Draft:
@@ -79,16 +102,17 @@ def _dataset(request: HttpRequest, project: Project, draft: Draft) -> dict[str, 
     counts, gallery = count_samples(selection.samples, project.scale), {}
     for grade in counts.grades:
         of_grade = [one for one in selection.samples if one.label == grade and not one.locked]
-        shown = min(SHOWN_OF_A_GRADE, len(of_grade))
-        gallery[grade] = [of_grade[place * len(of_grade) // shown] for place in range(shown)]
+        gallery[grade] = examples_of(of_grade, SHOWN_OF_A_GRADE)
     record_sightings(request.user, [sample.case for some in gallery.values() for sample in some])
-    preview = None
+    preview, embedding = None, draft.embedding(project)
     if draft.plan.uses("jitter"):
         preview = start_preview(
             project=project, plan=draft.plan, samples=selection.samples, actor=signed_in(request)
         )
     return {
         "preview": preview,
+        "sentences": embedding.sentences() if embedding else [],
+        "microns": selection.microns_per_pixel,
         "small_regions": selection.small_regions,
         "plan": draft.plan,
         "kind": CHOICES["kind"][draft.plan.kind],

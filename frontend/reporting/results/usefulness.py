@@ -41,8 +41,8 @@ def baseline_blocks(dashboard: Dashboard) -> Iterator[Block]:
             _("The baseline's AUC"),
         ]
         note = _(
-            "Balanced accuracy on the same cases. A baseline sees no tissue, so a model that does not beat "
-            "it may have learnt a short cut."
+            "Balanced accuracy on the same cases. A baseline sees no detail of the tissue, so a model that "
+            "does not beat it may have learnt a short cut."
         )
         yield table("baselines", _("Models beside their baselines"), columns, rows, note)
 
