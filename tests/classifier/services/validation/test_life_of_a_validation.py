@@ -13,6 +13,7 @@ from classifier.services.inference.runs import start_run
 from classifier.services.predictors.deletion import delete_predictor
 from classifier.services.predictors.operating_points import adopt_point
 from classifier.services.predictors.origins import provider_of
+from classifier.services.training import explaining
 from classifier.services.validation import scoring
 from classifier.services.validation.accepting import accept_site, revoke_acceptance
 from classifier.services.validation.deletion import delete_validation
@@ -65,7 +66,7 @@ def test_the_same_request_gives_the_same_validation_until_the_threshold_or_the_d
 
 
 def test_one_that_was_cut_short_gives_no_score_and_goes_on_where_it_stopped(model, south, monkeypatch):
-    read, reading = [], scoring.source_of
+    read, reading = [], explaining.sources_of
 
     def failing_once(sample, size):
         read.append(sample.pk)
@@ -74,7 +75,7 @@ def test_one_that_was_cut_short_gives_no_score_and_goes_on_where_it_stopped(mode
         return reading(sample, size)
 
     monkeypatch.setattr(scoring, "SAMPLES_AT_ONCE", 2)
-    monkeypatch.setattr(scoring, "source_of", failing_once)
+    monkeypatch.setattr(explaining, "sources_of", failing_once)
     stopped = queued(model, south)
     run_jobs()
     assert (stopped.scores.count(), len(provider_of(model).scores("case"))) == (2, 4)
