@@ -198,9 +198,16 @@ TERMS = {
         _("Realisation"),
         _("One training from its own random start. Repeating it shows how much a result owes to luck."),
     ),
+    "multiple_instance": (
+        _("Multiple-instance learning"),
+        _(
+            "Learning from a slide's diagnosis alone. Nobody marks where the disease lies, so the model has "
+            "to find the tiles that tell positive slides from negative ones."
+        ),
+    ),
     "flops": (
         _("FLOPs"),
-        _("The additions and multiplications that scoring one sample takes. M is a million, G a billion."),
+        _("The additions and multiplications for one sample or tile. M is a million, and G a billion."),
     ),
     "colour_baseline": (
         _("Colour-only baseline"),

@@ -75,11 +75,21 @@ CHOICES: dict[str, dict[Any, Any]] = {
         Jitter.STAIN: _("Stain (H&E)"),
     },
 }
+OF_SLIDES = {
+    "size": _("Tile size in pixels"),
+    "microns": _("Microns per pixel of a tile"),
+    "aggregation": _("Score from several slides"),
+}
 OF_REGIONS = ("labels", "unapproved")
 
 
 def label_of(name: str, setting: Setting | None = None) -> str:
     return gettext((setting or SETTINGS[name]).label)
+
+
+def label_in(plan: Plan, name: str) -> str:
+    """A whole slide is not called a sample."""
+    return str(OF_SLIDES[name]) if plan.of_slides and name in OF_SLIDES else label_of(name)
 
 
 def applies(plan: Plan, name: str) -> bool:

@@ -8,8 +8,9 @@ from classifier.models import Experiment
 from classifier.plans.protocols import BySite, HoldOut, KFold, LeaveOneOut
 from classifier.plans.recipes import Plan
 from classifier.services.datasets.sample_counts import count_samples
+from classifier.services.evaluation.slide_method import slide_method, slides_learnt_from
 from classifier.services.training.experiments import SAMPLE_NAMES, model_title
-from frontend.reporting.plan_words import described, label_of
+from frontend.reporting.plan_words import described, label_in
 
 
 def section(experiment: Experiment) -> dict[str, Any]:
@@ -22,8 +23,9 @@ def section(experiment: Experiment) -> dict[str, Any]:
         "sample_counts": count_samples(
             list(dataset.samples.select_related("case__patient__site")), dataset.scale
         ),
+        "method": [*slide_method(plan, dataset.microns_per_pixel), *slides_learnt_from(experiment)],
         "test": protocol_in_words(plan, experiment.split.fold_count),
-        "settings": [(label_of(name), value) for name, value in words.items()],
+        "settings": [(label_in(plan, name), value) for name, value in words.items()],
     }
     if cost := (experiment.environment or {}).get("cost"):
         context["effort"] = {"flops": flops_in_words(cost["flops"]), "milliseconds": cost["seconds"] * 1000}

@@ -8,6 +8,7 @@ from dataclasses import asdict, astuple
 from django.db import transaction
 
 from annotations.services.records.sightings import drawn_unblinded
+from annotations.services.tissue.guidance import guided_tissue
 from classifier.models import Dataset, Sample
 from classifier.models.datasets import DATASET_VERSION
 from classifier.plans.domain import Domain
@@ -32,6 +33,7 @@ def freeze(project: Project, selection: Selection) -> Dataset:
         domain=asdict(Domain.of(sample.image for sample in selection.samples)),
         left_out={reason.value: count for reason, count in selection.left_out.items() if count},
         guided_unblinded=is_guided_unblinded(project, selection),
+        corrected_images=len(guided_tissue(project).keys() & {one.image_id for one in selection.samples}),
     )
     for sample in selection.samples:
         sample.dataset = dataset

@@ -18,6 +18,7 @@ from classifier.services.evaluation.figures import (
     remarks,
 )
 from classifier.services.evaluation.looks import looks_at_locked
+from classifier.services.evaluation.slide_method import slide_method, slides_learnt_from
 from classifier.services.training.experiments import model_title
 
 
@@ -62,9 +63,13 @@ def _facts(experiment: Experiment) -> Iterator[str]:
         "sites": len(counts.sites),
         "sha256": dataset.sha256,
     }
-    yield _("Input: %(kinds)s. Samples: %(samples)s, %(size)d px.") % values
-    if dataset.microns_per_pixel:
-        yield _("Scale: %(microns)g µm a pixel.") % values
+    if dataset.of_slides:
+        yield _("Input: whole slides of histology.")
+        yield " ".join([*slide_method(experiment.plan, dataset.microns_per_pixel), *slides_learnt_from(experiment)])
+    else:
+        yield _("Input: %(kinds)s. Samples: %(samples)s, %(size)d px.") % values
+        if dataset.microns_per_pixel:
+            yield _("Scale: %(microns)g µm a pixel.") % values
     yield (
         _(
             "Output: positive (%(positive)s) at a score of %(threshold).3g or more, "
@@ -81,9 +86,10 @@ def _facts(experiment: Experiment) -> Iterator[str]:
             % values
         )
     yield (
+        _("Slides: %(count)d (%(grades)s). Patients: %(patients)d. Sites: %(sites)d. SHA-256: %(sha256)s.")
+        if dataset.of_slides else
         _("Samples: %(count)d (%(grades)s). Patients: %(patients)d. Sites: %(sites)d. SHA-256: %(sha256)s.")
-        % values
-    )
+    ) % values
     if start := (experiment.environment or {}).get("initial_weights"):
         yield _("Needs the pretrained weights %(source)s (%(licence)s), SHA-256 %(sha256)s.") % start
     if counts.locked.patients:

@@ -103,5 +103,5 @@ def _facts(predictor: Predictor) -> dict[str, str]:
     facts[label_of("protocol")] = protocol_in_words(plan, experiment.split.fold_count)
     facts[_("Dataset")] = experiment.dataset.sha256[:12]
     if cost := (experiment.environment or {}).get("cost"):
-        facts[_("Work for one sample")] = flops_in_words(cost["flops"])
+        facts[_("Work for one sample or tile")] = flops_in_words(cost["flops"])
     return facts

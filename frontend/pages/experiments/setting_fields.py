@@ -24,6 +24,8 @@ from frontend.reporting.plan_words import CHOICES, applies, label_of
 from oralsite.projects.models import Project
 
 HINTS = {
+    "size": _("For whole slides, this is the size of a tile."),
+    "aggregation": _("For whole slides, from the slides of one case."),
     "microns": _("0.5 is about a 20× objective. At 0, samples are read at the usual scale of your images."),
     "stride": _("From one patch to the next, as a share of their size. At 100 they do not overlap."),
     "share": _("A patch is taken if more than this lies inside the outline."),

@@ -14,6 +14,7 @@ from classifier.plans.recipes import Plan, SampleKind
 from classifier.plans.votes import Aggregation
 from classifier.services.evaluation.looks import looks_at_locked
 from classifier.services.evaluation.seen_copies import patients_left_out
+from classifier.services.evaluation.slide_method import slide_method, slides_learnt_from
 from classifier.services.predictors.loaded import Loaded
 from classifier.services.predictors.origins import provider_of, training_of
 from classifier.services.predictors.runnable import Runnable
@@ -67,16 +68,20 @@ def _origin(made: Provenance, model: Predictor, unit: str) -> Iterator[str]:
     provider, values = provider_of(model), {"name": made.name, "day": long_date(localdate(model.created_at))}
     if training := training_of(model):
         yield _trained(made.name, training.plan)
+        yield from slide_method(training.plan, training.dataset.microns_per_pixel)
+        yield from slides_learnt_from(training)
         yield _trained_at(training)
     elif made.sheet:
         yield from provenance.sheet(made.name, made.sheet, model.importedmodel, unit)
     elif isinstance(provider, Loaded):
         yield _("“%(name)s” was loaded from a model file on %(day)s.") % values
         yield _trained(made.name, provider.loaded.plan)
+        yield from slide_method(provider.loaded.plan, provider.loaded.training_data["microns_per_pixel"])
         if original := provider.trained_as():
             yield _("It learnt from the same samples as “%(name)s”, which was trained here.") % {
                 "name": original
             }
+            yield from slides_learnt_from(original)
             yield _trained_at(original)
         else:
             yield _("Its file does not say at which sites it was trained.")
@@ -107,6 +112,7 @@ def _trained(name: str, plan: Plan) -> str:
         SampleKind.PATCHES: _("“%(name)s” (%(method)s) was trained on patches of %(size)d px."),
         SampleKind.REGIONS: _("“%(name)s” (%(method)s) was trained on regions, resized to %(size)d px."),
         SampleKind.IMAGES: _("“%(name)s” (%(method)s) was trained on whole images, resized to %(size)d px."),
+        SampleKind.SLIDES: _("“%(name)s” (%(method)s) was trained on whole slides."),
     }[plan.samples] % {"name": name, "size": plan.size, "method": model_title(plan)}
 
 
@@ -143,6 +149,15 @@ def _call(made: Provenance, model: Predictor, threshold: float, unit: str) -> It
     training, provider = training_of(model), provider_of(model)
     if not isinstance(provider, Runnable):
         yield _("It calls positive from a score of %(threshold)g.") % {"threshold": threshold}
+        return
+    if provider.model.plan.of_slides:
+        yield _("It calls positive from a score of %(threshold).3g.") % {"threshold": threshold}
+        if unit == StudyUnit.CASE:
+            yield {
+                Aggregation.MEDIAN: _("A case with several slides has the median of their scores."),
+                Aggregation.MEAN: _("A case with several slides has the mean of their scores."),
+                Aggregation.MAX: _("A case with several slides has the highest of their scores."),
+            }[provider.model.plan.aggregation]
         return
     yield {
         Aggregation.MEDIAN: _("It calls positive where the median score reaches %(threshold).3g."),

@@ -8,6 +8,9 @@ from classifier.models import Experiment, Lock
 from classifier.plans.presets import PRESETS
 from classifier.services.datasets.planning import make_plan
 from tests.classifier.cohort import SIDE, add_cohort, add_photographs, graded_project, queue, tissue
+from annotations.services.tissue.masks import tissue_of
+from classifier.services.datasets import slide_samples
+from tests.classifier.slides import add_slides
 from tests.factories import add_image, add_region
 
 SMALL = {"samples": "grid", "size": SIDE, "protocol": "kfold", "folds": 2}
@@ -116,3 +119,18 @@ def test_a_copy_follows_a_site_that_was_renamed(project, north, lead, browser):
     assert "It takes only these sites: Leeds." in page.text
     browser.post(address(project, first), untouched(page))
     assert Experiment.objects.first().plan.sites == ("Leeds",)
+
+
+def test_for_scans_it_proposes_whole_slides_and_says_what_they_take(project, browser, monkeypatch):
+    monkeypatch.setattr(slide_samples, "PAST_ANY_CAMERA", 100)
+    for image in add_slides(project):
+        tissue_of(image)
+    form = untouched(browser.get(address(project))) | {"size": SIDE, "folds": 2}
+    for step in ("forecast", "data"):
+        page = browser.post(address(project), form | {"step": step})
+        assert all(said in page.text for said in ("4 slides give 48 tiles", "of disk", "width=32"))
+        assert reverse("slide-quality", args=[project.pk]) in page.text
+    assert browser.post(address(project), form | {"step": "forecast", "samples": "grid"}).text == ""
+    assert not Experiment.objects.exists()
+    browser.post(address(project), form)
+    assert Experiment.objects.get().plan == make_plan(project, recipe="slide", size=SIDE, protocol="kfold:2")

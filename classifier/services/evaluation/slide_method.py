@@ -1,0 +1,63 @@
+"""How a model of whole slides was made, in the sentences that its page, its card and a report share."""
+
+from collections.abc import Iterator
+
+from django.db.models import Sum
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from classifier.models import Dataset, Experiment
+from classifier.plans.backbones import backbone_title
+from classifier.plans.recipes import Plan
+from classifier.services.datasets.examples import slides_in
+from classifier.services.features.stored import damaged_tiles
+
+
+def slide_method(plan: Plan, microns: float | None) -> Iterator[str]:
+    """Nothing for other models."""
+    if not plan.of_slides:
+        return
+    facts = {"size": plan.size, "microns": microns, "network": backbone_title(plan.backbone)}
+    yield (
+        _("The tissue of each slide was cut into tiles of %(size)d px at %(microns).3g µm a pixel.")
+        if microns
+        else _("The tissue of each slide was cut into tiles of %(size)d px. The slides had no known scale.")
+    ) % facts
+    yield _("Each tile was described by %(network)s, whose pretrained weights were not changed.") % facts
+    yield _(
+        "A linear scorer of tiles was fitted to the slides' diagnoses alone (multiple-instance learning). "
+        "A slide's score comes from its highest-scoring tiles."
+    )
+
+
+def slides_learnt_from(experiment: Experiment) -> Iterator[str]:
+    plan, dataset = experiment.plan, experiment.dataset
+    if not plan.of_slides:
+        return
+    slides = dataset.samples.filter(locked=False)
+    counts = {"slides": slides.count(), "tiles": slides.aggregate(tiles=Sum("tiles", default=0))["tiles"]}
+    yield _("It learnt from %(slides)d slides with %(tiles)d tiles.") % counts
+    yield from tissue_in_words(dataset)
+    frozen = slides_in(dataset.samples.select_related("image").iterator())
+    if damaged := damaged_tiles(experiment.project_id, plan, frozen):
+        yield ngettext(
+            "Tiles that could not be read were skipped (n = %(tiles)d), in %(slides)d slide.",
+            "Tiles that could not be read were skipped (n = %(tiles)d), in %(slides)d slides.",
+            len(damaged),
+        ) % {"tiles": sum(damaged.values()), "slides": len(damaged)}
+
+
+def tissue_in_words(dataset: Dataset) -> Iterator[str]:
+    if not (count := dataset.corrected_images):
+        yield _("Tissue was found automatically, and nobody corrected it.")
+        return
+    yield ngettext(
+        "Tissue was found automatically, and was corrected or limited by hand on %(count)d slide.",
+        "Tissue was found automatically, and was corrected or limited by hand on %(count)d slides.",
+        count,
+    ) % {"count": count}
+    yield (
+        _("Some of that was done by people who had, or may have, seen the diagnosis.")
+        if dataset.guided_unblinded
+        else _("Those who did that had not seen the diagnosis in oralsite.")
+    )
