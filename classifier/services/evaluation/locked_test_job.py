@@ -19,12 +19,10 @@ from classifier.services.features.embedding_jobs import queue_embedding
 from classifier.services.training.baselines import baseline_scores, final_baselines, site_features
 from classifier.services.training.explaining import Explainer
 from classifier.services.training.final_fit import final_fit_of
-from classifier.services.training.fits import scored_as
+from classifier.services.training.fits import SAVED_AT_ONCE, scored_as
 from oralsite.jobs.models import Job
 from oralsite.jobs.services import require_running
 from oralsite.progress import Progress
-
-SAVED_AT_ONCE = 64
 
 
 def run_evaluation(job: Job, progress: Progress) -> None:

@@ -65,7 +65,9 @@ def _facts(experiment: Experiment) -> Iterator[str]:
     }
     if dataset.of_slides:
         yield _("Input: whole slides of histology.")
-        yield " ".join([*slide_method(experiment.plan, dataset.microns_per_pixel), *slides_learnt_from(experiment)])
+        yield " ".join(
+            [*slide_method(experiment.plan, dataset.microns_per_pixel), *slides_learnt_from(experiment)]
+        )
     else:
         yield _("Input: %(kinds)s. Samples: %(samples)s, %(size)d px.") % values
         if dataset.microns_per_pixel:
@@ -87,8 +89,10 @@ def _facts(experiment: Experiment) -> Iterator[str]:
         )
     yield (
         _("Slides: %(count)d (%(grades)s). Patients: %(patients)d. Sites: %(sites)d. SHA-256: %(sha256)s.")
-        if dataset.of_slides else
-        _("Samples: %(count)d (%(grades)s). Patients: %(patients)d. Sites: %(sites)d. SHA-256: %(sha256)s.")
+        if dataset.of_slides
+        else _(
+            "Samples: %(count)d (%(grades)s). Patients: %(patients)d. Sites: %(sites)d. SHA-256: %(sha256)s."
+        )
     ) % values
     if start := (experiment.environment or {}).get("initial_weights"):
         yield _("Needs the pretrained weights %(source)s (%(licence)s), SHA-256 %(sha256)s.") % start

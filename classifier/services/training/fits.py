@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from functools import cache
 from importlib.metadata import version
+from itertools import islice
 from typing import Any
 
 from django.db import transaction
@@ -23,6 +24,7 @@ from oralsite.jobs.services import require_running
 from oralsite.refusal import Refusal
 
 ENVIRONMENT_VERSION = 1
+SAVED_AT_ONCE = 64  # predictions. A slide's heat map can take a megabyte.
 PACKAGES = ("oralsite", "torch", "timm", "scikit-learn", "numpy")
 
 
@@ -80,7 +82,8 @@ def save_fit(
             )
             for row, probabilities, evidence in zip(task.test, outcome.test, maps, strict=True)
         )
-        Prediction.objects.bulk_create(predictions, batch_size=1000)
+        while some := list(islice(predictions, SAVED_AT_ONCE)):
+            Prediction.objects.bulk_create(some)
     return fit
 
 

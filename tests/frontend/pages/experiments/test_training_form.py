@@ -4,12 +4,12 @@ import pytest
 from django.urls import reverse
 
 from annotations.services.records.sites import name_site
+from annotations.services.tissue.masks import tissue_of
 from classifier.models import Experiment, Lock
 from classifier.plans.presets import PRESETS
+from classifier.services.datasets import slide_samples
 from classifier.services.datasets.planning import make_plan
 from tests.classifier.cohort import SIDE, add_cohort, add_photographs, graded_project, queue, tissue
-from annotations.services.tissue.masks import tissue_of
-from classifier.services.datasets import slide_samples
 from tests.classifier.slides import add_slides
 from tests.factories import add_image, add_region
 
