@@ -11,6 +11,7 @@ JOBS = [
     ("import-outlines", _("Importing outlines"), "outlines.outline_jobs.run_outline_import"),
     ("undo-outlines", _("Undoing an import of outlines"), "outlines.undoing.run_undo"),
     ("import-archive", _("Importing the archive"), "archiving.uploaded.run_archive_import"),
+    ("tissue", _("Finding tissue"), "tissue.finding.run_finding"),
     ("export", _("Exporting"), "exporting.exports.run_export"),
 ]
 
@@ -23,6 +24,8 @@ class AnnotationsConfig(AppConfig):
             register_job(JobKind(name, title, f"annotations.services.{function}", "files"))
         register_step("setup", "annotations.services.regions.labels.create_default_labels")
         register_step("upgrade", "annotations.upgrade.compare_pairs")
+        register_step("upgrade", "annotations.services.tissue.pending.queue_after_upgrade")
+        register_step("rescaled", "annotations.services.tissue.pending.queue_tissue")
         register_step("demo", "annotations.demo.add_demo_cases")
         register_step("demo", "annotations.demo_review.add_demo_review")
         register_step("erase", "annotations.services.removing.reports.erase_from_reports")

@@ -15,6 +15,7 @@ from django.utils.module_loading import import_string
 # kept(experiment): why the app needs the experiment to stay, or else an empty text.
 # validation kept(validation): the same for a validation.
 # copies(project): pairs of its images turned out to be copies, or not to be.
+# rescaled(project, actor): some of its images got another scale or kind, other than by an import.
 # upgrade(): finish what migrations leave to do. It runs before every command, so it looks first.
 # verify(): the storage names that the app's records need.
 # reread(repair, progress): the images that an earlier release misread.
@@ -34,6 +35,7 @@ Occasion = Literal[
     "delete",
     "reread",
     "copies",
+    "rescaled",
     "upgrade",
 ]
 

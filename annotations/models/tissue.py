@@ -8,6 +8,7 @@ from oralsite.projects.access import ProjectQuerySet
 
 # Raise it with any change to the rule: tissue is then found again. Frozen datasets keep their samples.
 TISSUE_VERSION = 1
+TISSUE_JOB = "tissue"
 
 
 class Tissues(ProjectQuerySet["Tissue"]):

@@ -28,6 +28,13 @@ class SampleKind(StrEnum):
     SLIDES = "slides"  # goes with `Recipe.SLIDE`, and only with it
 
 
+class TissueRule(StrEnum):
+    """Which tiles of a new image a model scores."""
+
+    BRIGHTNESS = "brightness"  # of the first release: whatever is darker than white glass
+    MASK = "mask"  # the image's tissue, as in training
+
+
 class CallUnit(StrEnum):
     """The unit that gets one score and one call."""
 

@@ -15,6 +15,7 @@ from classifier.plans.choices import (
     Loss,
     Recipe,
     SampleKind,
+    TissueRule,
     Trains,
 )
 from classifier.plans.errors import PlanError
@@ -137,6 +138,9 @@ class Plan:
         help_text="share in percent of a patch inside its region",
         applies=_patches,
         unused=80,
+    )
+    tissue_rule: TissueRule = setting(
+        TissueRule.MASK, gettext_noop("Tissue rule"), before=TissueRule.BRIGHTNESS, offered=False
     )
     unapproved: bool = setting(
         False,
@@ -325,4 +329,4 @@ class Plan:
         return {name: one for name, one in settings_of(type(self)).items() if not one.applies_to(self)}
 
 
-SETTINGS = settings_of(Plan)
+SETTINGS = {name: one for name, one in settings_of(Plan).items() if one.offered}

@@ -26,6 +26,7 @@ class Setting:
     # The value that reproduces what plans did before it was added, or before it came to apply to them.
     # Where that differed among them, a function of the stored plan.
     before: Any = None
+    offered: bool = True  # in forms, commands and routes. Otherwise it only records what a release did.
 
     def __post_init__(self) -> None:
         if self.applies and self.unused is None:

@@ -25,8 +25,8 @@ def side_at(size: int, sample_microns: float | None, image_microns: float | None
 
 def grid_windows(width: int, height: int, size: int) -> list[Window]:
     """As many whole tiles as fit without overlap, row by row. An image smaller than a tile has none."""
-    columns = _starts(width, size)
-    return [Window(x, y, size, size) for y in _starts(height, size) for x in columns]
+    columns = grid_starts(width, size)
+    return [Window(x, y, size, size) for y in grid_starts(height, size) for x in columns]
 
 
 def square_around(window: Window, size: int, width: int, height: int) -> Window:
@@ -48,7 +48,7 @@ def evenly(items: Sequence[Item], most: int) -> list[Item]:
     return [items[(2 * place + 1) * len(items) // (2 * count)] for place in range(count)]
 
 
-def _starts(length: int, size: int) -> list[int]:
-    # Each tile is centred in an equal share of the side, so that no edge loses all the left-over pixels.
+def grid_starts(length: int, size: int) -> list[int]:
+    """Each tile is centred in an equal share of the side, so that no edge loses all the left-over pixels."""
     count = length // size
     return [((2 * index + 1) * length - count * size) // (2 * count) for index in range(count)]

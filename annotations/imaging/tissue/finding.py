@@ -17,7 +17,11 @@ HALOS = ((3, 0.3), (5, 0.07))  # in a square of so many cells, less than this sh
 # Grain that tissue has at least, in grey levels: always, and more where dark, at an edge, or inky.
 LEAST_GRAIN, GRAIN_OF_DARK, GRAIN_OF_EDGE, GRAIN_OF_INK = 0.25, 0.6, 8, 3
 DARKEST_WALL = 0.2
-SPECK, DUST, GAP = 12, 100, 40  # areas in cells: of a stained piece, of any other, and of a hole that is filled
+SPECK, DUST, GAP = (
+    12,
+    100,
+    40,
+)  # areas in cells: of a stained piece, of any other, and of a hole that is filled
 
 
 def find_tissue(picture: Picture, microns_per_pixel: float | None) -> TissueMask:
@@ -38,7 +42,7 @@ def find_tissue(picture: Picture, microns_per_pixel: float | None) -> TissueMask
     grainy = darker & (_mean(rough, inside, 7) > 0.45)
     solid = _morph(_morph(grainy | stained, cv2.MORPH_CLOSE, 3), cv2.MORPH_OPEN, 5)
     solid = darker & _morph(_larger_than(solid, DUST), cv2.MORPH_DILATE, 3)
-    fat = _lace(darker & (grain > 0) & (cv2.dilate(absorbed, _square(5)) < DARKEST_WALL))
+    fat = _lace(darker & ~solid & (grain > 0) & (cv2.dilate(absorbed, _square(5)) < DARKEST_WALL))
     tissue = _morph(solid | fat | _larger_than(stained, SPECK), cv2.MORPH_CLOSE, 3)
     return TissueMask(picture.width, picture.height, overview.cell, ~_larger_than(~tissue, GAP))
 

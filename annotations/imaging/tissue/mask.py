@@ -17,6 +17,7 @@ MASK_VERSION = 1
 HEADER = struct.Struct("<BIII")  # the version, the picture's width and height, and a cell's side
 MOST_CELLS = 2048  # along the longer side, however large the picture is
 LEAST_SHARE = 0.1  # of a sample, for it to count as tissue
+ROWS_AT_ONCE = 256
 
 Cells = NDArray[np.bool_]
 Boxes = Sequence[tuple[int, int, int, int]] | NDArray[np.integer]  # x, y, width, height
@@ -57,8 +58,14 @@ class TissueMask:
     def grid(self, lefts: Sequence[int], tops: Sequence[int], side: int) -> Cells:
         """Which squares count as tissue, with a row for each top and a column for each left."""
         x, y = np.asarray(lefts, int), np.asarray(tops, int)
-        rows = self._between(self._sums, y, side)
-        return LEAST_SHARE * side**2 <= self._between(rows.T, x, side).T
+        if len(x) == len(y) == 1:
+            # A picture that is one tile was framed by someone, however little tissue it shows.
+            return self.shares([(x[0], y[0], side, side)]).reshape(1, 1) > 0
+        kept = np.empty((len(y), len(x)), bool)
+        for start in range(0, len(y), ROWS_AT_ONCE):
+            rows = self._between(self._sums, y[start : start + ROWS_AT_ONCE], side)
+            kept[start : start + ROWS_AT_ONCE] = LEAST_SHARE * side**2 <= self._between(rows.T, x, side).T
+        return kept
 
     def tiles(self, side: int) -> Cells:
         """The same for the whole tiles of a grid from the top left corner."""

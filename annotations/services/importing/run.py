@@ -5,9 +5,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from annotations.models import Case, Import
+from annotations.models import Case, Change, Image, Import
 from annotations.services.importing.contents import Contents
 from annotations.services.importing.entry import Entry
 from annotations.services.importing.images import Importer
@@ -22,6 +23,7 @@ from annotations.services.importing.staging import Content, stage_for
 from annotations.services.records.duplicates import open_pairs
 from annotations.services.records.sightings import record_sightings
 from annotations.services.records.writing import Writer
+from annotations.services.tissue.finding import find_missing
 from annotations.sheets.file_names import FileIndex
 from oralsite.progress import Progress, no_progress, part_of
 from oralsite.projects import audit
@@ -75,10 +77,11 @@ def carry_out(
         planned, diff = forecast(plan), plan.diff_as_json()
         if any(plan.drafts.written()):
             source.save()
-        saver, share = Saver(plan.drafts, Writer(actor, source)), 0.1 if plan.new_images else 1
+        saver, share = Saver(plan.drafts, Writer(actor, source)), 0.1 if plan.new_images else 0.9
         record_sightings(actor, _stated_references(plan))
         saver.save(part_of(progress, 0, share))
-        damaged = Importer(saver, stage, kind).run(plan, files, part_of(progress, share, 1))
+        damaged = Importer(saver, stage, kind).run(plan, files, part_of(progress, share, 0.9))
+    find_missing(_touched(project, source), part_of(progress, 0.9, 1))
     report = {
         "import": source.pk,
         "added": len(plan.new_images) - len(damaged),
@@ -108,6 +111,15 @@ def import_picture(entry: Entry, path: Path, *, kind: str, source: Import) -> di
     digests = {entry.file: Content.of(files).sha256}
     delivery = Delivery(source.project, digests, Statements([entry]), source.site, [EVERYTHING])
     return carry_out(delivery, files, kind=kind, source=source, progress=no_progress).report
+
+
+def _touched(project: Project, source: Import) -> QuerySet[Image]:
+    """The images that it added or changed."""
+    if not source.pk:
+        return project.images.none()
+    return project.images.filter(
+        Q(added_by=source) | Q(pk__in=Change.objects.filter(made_by=source).values("image"))
+    )
 
 
 def _stated_references(plan: ImportPlan) -> Iterator[Case]:

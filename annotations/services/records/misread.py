@@ -16,7 +16,7 @@ from annotations.imaging.picture import Picture
 from annotations.imaging.previews import refuse_preview
 from annotations.imaging.sources import prepare
 from annotations.imaging.tiff.reader import check_all_tiles, is_plain_picture
-from annotations.models import Fingerprint, Image
+from annotations.models import Fingerprint, Image, Tissue
 from annotations.services.records.finding_copies import find_pairs
 from annotations.services.records.frozen import is_frozen
 from oralsite.files.verifying import Misread
@@ -96,6 +96,7 @@ def _replace_pyramid(image: Image, pyramid: Path) -> None:
         with transaction.atomic():
             Image.objects.filter(pk=image.pk).update(pyramid=stored)
             Fingerprint.objects.filter(image=image).delete()
+            Tissue.objects.filter(image=image).delete()
             pairs = image.project.duplicate_pairs.filter(dismissed=False)
             pairs.filter(Q(first=image) | Q(second=image)).exclude(first__sha256=F("second__sha256")).delete()
             audit.record("image.repaired", project=image.project, actor=None, target=image)

@@ -26,6 +26,7 @@ from annotations.services.records.validation import (
     require_valid,
 )
 from oralsite.projects.models import User
+from oralsite.steps import steps_for
 
 REFERENCE = ("reference", "reference_source")
 PARENTS = ("site_id", "patient_id", "case_id")
@@ -125,6 +126,9 @@ def change_each(edits: Sequence[Edit], by: Writer) -> list[Edit]:
                 update_fields=[*names, *["reference_version"] * bool(revised)],
             )
         Change.objects.bulk_create(history)
+        if model is Image and names & {"kind", "microns_per_pixel"} and (by.undoing or not by.source):
+            for step in steps_for("rescaled"):
+                step(changed[0].record.project, by.actor)
     _keep_references(edits, revised, by.actor)
     return changed
 

@@ -10,6 +10,7 @@ from django.db.models import ManyToOneRel, QuerySet
 from django.utils.translation import gettext as _
 
 from annotations.models import Batch, Export, Patient
+from annotations.models.tissue import TISSUE_JOB
 from annotations.services.exporting.exports import delete_export
 from annotations.services.importing import uploads
 from annotations.services.records.merging import merge_patients
@@ -115,7 +116,7 @@ def _undisturbed(*sites: Site) -> Iterator[None]:
 
 
 def _require_no_transfer(project: Project) -> None:
-    if project.jobs.active().filter(queue=Queue.FILES).exists():
+    if project.jobs.active().filter(queue=Queue.FILES).exclude(kind=TISSUE_JOB).exists():
         raise Refusal(_("An import or export is under way. Try again when it has finished."))
 
 

@@ -2,13 +2,16 @@
 
 from django.db import transaction
 
+from annotations.imaging.copy_search import UNREADABLE
 from annotations.imaging.tissue.finding import find_tissue
 from annotations.imaging.tissue.mask import TissueMask
+from annotations.imaging.tissue.sharpness import sharpness_of
 from annotations.models import Image, ImageKind, Tissue
 from annotations.models.tissue import TISSUE_VERSION
 from annotations.services.regions.locking import lock_regions_of
 from annotations.services.tissue.applying import apply_correction
 from annotations.storage import picture_of
+from oralsite.faults import is_disk_full
 
 
 def tissue_of(image: Image) -> TissueMask:
@@ -20,10 +23,22 @@ def tissue_of(image: Image) -> TissueMask:
 
 
 def store_tissue(image: Image) -> Tissue:
-    mask = find_tissue(picture_of(image), image.microns_per_pixel)
-    found = {"mask": mask.to_bytes(), "area": mask.area, "microns_per_pixel": image.microns_per_pixel}
+    """Raises Image.DoesNotExist if it was removed meanwhile."""
+    scale, sharpness, unreadable = image.microns_per_pixel, None, False
+    try:
+        picture = picture_of(image)
+        mask = find_tissue(picture, scale)
+        sharpness = sharpness_of(picture, mask, scale)
+    except UNREADABLE as error:
+        if is_disk_full(error):
+            raise
+        mask, unreadable = TissueMask.filled(image.width, image.height, tissue=False), True
+    found = {"mask": mask.to_bytes(), "area": mask.area, "sharpness": sharpness, "unreadable": unreadable}
     with transaction.atomic():
         lock_regions_of(image)
-        row = Tissue.objects.update_or_create(image=image, defaults=found | {"version": TISSUE_VERSION})[0]
+        row, _new = Tissue.objects.update_or_create(
+            image=Image.objects.get(pk=image.pk),
+            defaults=found | {"version": TISSUE_VERSION, "microns_per_pixel": scale},
+        )
         apply_correction(row)
     return row

@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 from django.utils.translation import gettext as _
 
+from annotations.services.tissue.finding import find_missing
 from classifier.management.plan_options import add_settings
 from classifier.models import Search, Unit
 from classifier.plans.search.design import DEFAULT_DESIGN, DESIGNS, OPTIONS
@@ -43,6 +44,8 @@ class Command(OralsiteCommand):
                 search.job.refresh_from_db()
         else:
             design = make_design(project, options["preset"], **{name: options[name] for name in OPTIONS})
+            with progress_bar() as progress:
+                find_missing(project.images.all(), progress)
             draft = draft_search(project, design)
             if options["estimate"]:
                 return _estimate(draft)

@@ -5,6 +5,7 @@ from django.db.models import Sum
 from django.utils.translation import gettext as _
 
 from annotations.services.records.duplicates import open_pairs
+from annotations.services.tissue.finding import find_missing
 from classifier.management.plan_options import add_plan_options, plan_from
 from classifier.models import Dataset, Experiment, Learner, Unit
 from classifier.services.evaluation.best_of import best_of
@@ -48,6 +49,8 @@ class Command(OralsiteCommand):
                 )
                 % {"pairs": pairs}
             )
+        with progress_bar() as progress:
+            find_missing(project.images.all(), progress)
         draft = draft_experiment(project, plan, split)
         if embedding := draft.embedding(project):
             self.stderr.write(" ".join(embedding.sentences()))

@@ -4,6 +4,7 @@ from typing import Any
 from django.core.management import CommandParser
 from django.utils.translation import gettext as _
 
+from annotations.services.tissue.finding import find_missing
 from classifier.management.declaration_options import add_declaration_options, declared_from
 from classifier.metrics import Performance
 from classifier.models import Unit
@@ -59,6 +60,8 @@ class Command(OralsiteCommand):
             include_locked=options["include_locked"],
             whole_images=options["whole_images"],
         )
+        with progress_bar() as progress:
+            find_missing(project.images.all(), progress)
         try:
             validation = start_validation(
                 predictor=predictor, wanted=wanted, name=options["name"], actor=None

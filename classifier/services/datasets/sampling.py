@@ -2,8 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import astuple, dataclass, field
-from itertools import groupby
+from dataclasses import dataclass, field
 
 from django.db.models import Prefetch, Q, QuerySet
 from django.utils.translation import gettext as _
@@ -12,13 +11,11 @@ from annotations.geometry.patches import PatchRule, patch_corners
 from annotations.geometry.repair import from_geojson
 from annotations.models import Image, Region, RegionKind
 from annotations.services.tissue.masks import tissue_of
-from annotations.storage import picture_of
 from classifier.models import LeftOut, Sample, Unit
 from classifier.plans.choices import ONE_SCALE
 from classifier.plans.errors import PlanError
 from classifier.plans.recipes import MIN_SIZE, CallUnit, Kind, Plan, SampleKind
-from classifier.plans.windows import Window, covering, grid_windows, side_at, square_around
-from classifier.services.datasets.blank_tiles import blank_among
+from classifier.plans.windows import Window, covering, side_at, square_around
 from classifier.services.datasets.locks import link_numbers, locked_patients
 from classifier.services.datasets.no_samples import why_nothing
 from classifier.services.datasets.slide_samples import (
@@ -27,6 +24,7 @@ from classifier.services.datasets.slide_samples import (
     tiling_of,
     usual_scale,
 )
+from classifier.services.datasets.tissue_samples import TissueGrid, refuse_blank_cutouts, require_tissue
 from oralsite.projects.models import Project
 
 MAX_SAMPLES = 100_000
@@ -86,22 +84,31 @@ def take_samples(project: Project, selection: Selection, images: QuerySet[Image]
     """Add the samples of these images, at the selection's scale, whatever their site or kind."""
     if selection.plan.of_slides:
         require_slides_within_limits(selection.plan, images)
-    locked, links = locked_patients(project), link_numbers(project)
+    if selection.plan.samples in ONE_SCALE:
+        require_tissue(project, images)
+    grids, tiles = [], 0
     for image in _with_regions(project, selection, images.select_related("case__patient__site")):
         for found in _samples_of(image, selection):
             if isinstance(found, Sample):
-                found.locked = image.case.patient_id in locked
-                found.link = links.get(image.case.patient_id)
                 selection.samples.append(found)
+            elif isinstance(found, TissueGrid):
+                grids.append((image, found))
+                tiles += found.count
+                selection.left_out[LeftOut.BLANK] += found.kept.size - found.count
             else:
                 selection.left_out[found] += 1
-        if len(selection.samples) > MAX_SAMPLES:
-            raise PlanError(
-                _("That makes more than %(most)d samples. Choose a larger sample size, or place cutouts.")
-                % {"most": MAX_SAMPLES}
+        if len(selection.samples) + tiles > MAX_SAMPLES:
+            message = _(
+                "That makes more than %(most)d samples of tissue. "
+                "Learn from whole slides instead, or choose a larger sample size."
             )
-    if selection.plan.samples in (SampleKind.GRID, SampleKind.CUTOUTS):
-        _set_blanks_aside(selection)
+            raise PlanError(message % {"most": MAX_SAMPLES})
+    selection.samples += [_sample(image, window) for image, grid in grids for window in grid.windows()]
+    if selection.plan.samples is SampleKind.CUTOUTS:
+        refuse_blank_cutouts(selection.samples)
+    locked, links = locked_patients(project), link_numbers(project)
+    for sample in selection.samples:
+        sample.locked, sample.link = sample.case.patient_id in locked, links.get(sample.case.patient_id)
 
 
 def window_of(region: Region) -> Window:
@@ -156,7 +163,7 @@ def _require_known(chosen: Iterable[str], names: Iterable[str]) -> None:
         )
 
 
-def _samples_of(image: Image, selection: Selection) -> Iterator[Sample | LeftOut]:
+def _samples_of(image: Image, selection: Selection) -> Iterator[Sample | TissueGrid | LeftOut]:
     plan, side = selection.plan, selection.side_on(image)
     if plan.microns and not image.microns_per_pixel:
         yield LeftOut.NO_SCALE
@@ -171,7 +178,7 @@ def _samples_of(image: Image, selection: Selection) -> Iterator[Sample | LeftOut
     elif plan.of_slides:
         yield _slide(image, side)
     elif plan.samples is SampleKind.GRID:
-        yield from (_sample(image, window) for window in grid_windows(image.width, image.height, side))
+        yield TissueGrid.of(tissue_of(image), side)
     else:
         yield _sample(image, Window(0, 0, image.width, image.height))
 
@@ -203,22 +210,6 @@ def _drawn_samples(image: Image, selection: Selection, side: int) -> Iterator[Sa
         else:
             selection.small_regions.append(region)
             yield LeftOut.SMALL_REGION
-
-
-def _set_blanks_aside(selection: Selection) -> None:
-    """A blank tile is only left out. A blank cutout is a mistake, and may hide others."""
-    kept = []
-    for image, group in groupby(selection.samples, key=lambda sample: sample.image):
-        samples = list(group)
-        blank = blank_among(picture_of(image), [sample.window for sample in samples])
-        if blank and selection.plan.samples is SampleKind.CUTOUTS:
-            raise PlanError(
-                _("The cutout at x = %(x)d, y = %(y)d on %(image)s is blank. Move it, or delete it.")
-                % (vars(min(blank, key=astuple)) | {"image": image.name})
-            )
-        kept += [sample for sample in samples if sample.window not in blank]
-    selection.left_out[LeftOut.BLANK] = len(selection.samples) - len(kept)
-    selection.samples = kept
 
 
 def _patches(image: Image, region: Region, plan: Plan) -> list[Sample]:

@@ -16,6 +16,7 @@ from annotations.models import Image, ImageKind
 from annotations.services.tissue.masks import tissue_of
 from classifier.engine.training import Probabilities
 from classifier.models import OperatingPoint, Predictor
+from classifier.plans.choices import TissueRule
 from classifier.plans.domain import Caution, Domain, ImageFacts
 from classifier.plans.familiarity import Verdict
 from classifier.plans.heat import Evidence, stitch
@@ -23,11 +24,12 @@ from classifier.plans.recipes import SampleKind
 from classifier.plans.tiling import Tiling
 from classifier.plans.votes import is_positive, unit_score
 from classifier.plans.windows import Window, covering, grid_windows, side_at, square_around
-from classifier.services.datasets.blank_tiles import tissue_among
 from classifier.services.datasets.examples import Read
 from classifier.services.datasets.sampling import DRAWN, SQUARES
 from classifier.services.datasets.slide_samples import tiling_of
+from classifier.services.datasets.tissue_samples import TissueGrid
 from classifier.services.familiarity.checker import Checker
+from classifier.services.inference.brightness_rule import darker_than_glass
 from classifier.services.predictors.origins import require_fit
 from classifier.services.training.explaining import Explainer
 from oralsite.progress import Progress
@@ -74,13 +76,10 @@ class Scorer:
     def whole(self, subject: Subject, progress: Callable[[float], None] = lambda share: None) -> ScoredBox:
         if self.plan.of_slides:
             return self._slide(subject, self._tiling(subject), progress)
-        picture, facts = subject.picture, subject.facts
-        box = Window(0, 0, picture.width, picture.height)
+        box = Window(0, 0, subject.picture.width, subject.picture.height)
         windows = [box]
         if self.plan.samples in SQUARES:
-            windows = grid_windows(box.width, box.height, self._side(facts))
-            if (facts.kind or self.predictor.domain["kinds"][0]) == ImageKind.HISTOLOGY:
-                windows = tissue_among(picture, windows)
+            windows = self._tiles(subject)
         found = self._score(subject, box, windows, progress)
         return replace(found, cautions=found.cautions + [Caution.UNDRAWN] * (self.plan.samples in DRAWN))
 
@@ -104,6 +103,14 @@ class Scorer:
             corners = np.array([(w.x, w.y, w.x + w.width, w.y + w.height) for w in windows])
             box = covering(*corners.min(axis=0)[:2], *corners.max(axis=0)[2:])
         return self._score(subject, box, windows, lambda share: None)
+
+    def _tiles(self, subject: Subject) -> list[Window]:
+        picture, side = subject.picture, self._side(subject.facts)
+        if (subject.facts.kind or self.predictor.domain["kinds"][0]) != ImageKind.HISTOLOGY:
+            return grid_windows(picture.width, picture.height, side)
+        if self.plan.tissue_rule is TissueRule.BRIGHTNESS:
+            return darker_than_glass(picture, grid_windows(picture.width, picture.height, side))
+        return list(TissueGrid.of(subject.tissue, side).windows())
 
     def _side(self, facts: ImageFacts) -> int:
         return side_at(self.plan.size, self.microns_per_pixel, facts.microns_per_pixel)

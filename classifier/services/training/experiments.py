@@ -70,6 +70,8 @@ class Draft:
 def draft_experiment(project: Project, plan: Plan, split: Split | None = None) -> Draft:
     """With `split`, its folds replace the plan's protocol. A plan that cannot work is refused."""
     plan, patients = plan.with_options(kind=settle_kind(project, plan.kind, sites=plan.sites)), None
+    # Also in a copy of an older model: samples are only ever taken by today's rule.
+    plan = plan.with_options(tissue_rule=Plan.tissue_rule)
     if split:
         if not split.fold_count:
             raise Unworkable(_("That experiment has no folds to reuse. Choose another."), "protocol")

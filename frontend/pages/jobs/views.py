@@ -10,9 +10,12 @@ from oralsite.projects.roles import MANAGE
 @require_safe
 def progress(request: HttpRequest, job_id: int) -> HttpResponse:
     job = get_object_or_404(Job.objects.visible_to(request.user), pk=job_id)
-    if not job.is_active:
-        return HttpResponse(status=204, headers={"HX-Refresh": "true"})
-    return render(request, "jobs/_progress.html", {"job": job})
+    stay = "stay" in request.GET
+    if job.is_active:
+        return render(request, "jobs/_progress.html", {"job": job, "stay": stay})
+    if stay:
+        return render(request, "jobs/_ended.html", {"job": job})
+    return HttpResponse(status=204, headers={"HX-Refresh": "true"})
 
 
 @require_POST

@@ -17,6 +17,7 @@ STORED = {
     "size": 128,
     "stride": 100,
     "share": 90,
+    "tissue_rule": "mask",
     "unapproved": False,
     "sites": [],
     "labels": [],

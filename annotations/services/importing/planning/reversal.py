@@ -26,6 +26,7 @@ BELONGINGS: tuple[type[Model], ...] = (
     models.ImageFile,
     models.ReferenceRevision,
     models.Sighting,
+    models.Tissue,
 )
 
 

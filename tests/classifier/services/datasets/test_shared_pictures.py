@@ -7,7 +7,7 @@ from django.urls import reverse
 from annotations.models import DuplicatePair, Fingerprint
 from annotations.services.records.duplicates import open_pairs, resolve_pair
 from annotations.services.records.shared_pictures import linked_patients
-from annotations.storage import local_copy
+from annotations.storage import forget_local_copy, local_copy
 from classifier.models import Experiment, Scope
 from classifier.plans.search.stages import Series, Stage
 from classifier.plans.trainings import trainings_of
@@ -203,8 +203,9 @@ def test_an_upgrade_finds_the_copy_that_was_lost_among_look_alikes_and_drops_und
 
 
 def test_a_file_that_is_missing_stops_no_import_and_is_compared_once_it_is_back(project, tmp_path):
-    stored = local_copy(add_image(project, patient="A", pixels=picture(1)))
+    stored = local_copy(image := add_image(project, patient="A", pixels=picture(1)))
     away = stored.rename(tmp_path / "away.tif")
+    forget_local_copy(image)
     add_image(project, patient="B", pixels=picture(1)[::-1])
     assert not linked_patients(project)
     away.rename(stored)
