@@ -14,13 +14,17 @@ from classifier.api import (
     windows,
 )
 
+IMAGE, FINDING = "experiments/<int:experiment_id>/images/<int:image_id>", "findings/<int:finding_id>"
+
 urlpatterns = [
     path(
         "projects/<int:project_id>/experiments/", experiments.ExperimentList.as_view(), name="api-experiments"
     ),
     path("experiments/<int:experiment_id>/", experiments.ExperimentDetail.as_view(), name="api-experiment"),
     path("experiments/<int:experiment_id>/cases/", experiments.HeldOutCases.as_view(), name="api-held-out"),
-    path("experiments/<int:experiment_id>/images/<int:image_id>/heat.png", heat.heat, name="api-heat"),
+    path(f"{IMAGE}/heat.png", heat.heat, name="api-heat"),
+    path(f"{IMAGE}/heat.json", heat.heat, {"form": heat.as_tiles}, name="api-heat-tiles"),
+    path(f"{IMAGE}/places.json", heat.heat, {"form": heat.as_places}, name="api-heat-places"),
     path(
         "projects/<int:project_id>/experiments/draft/", actions.Draft.as_view(), name="api-experiment-draft"
     ),
@@ -67,7 +71,11 @@ urlpatterns = [
     path("runs/<int:run_id>/resume/", runs.ResumeRun.as_view(), name="api-run-resume"),
     path("runs/<int:run_id>/", runs.RunDetail.as_view(), name="api-run"),
     path("runs/<int:run_id>/findings/", runs.Findings.as_view(), name="api-findings"),
-    path("findings/<int:finding_id>/heat.png", heat.finding_heat, name="api-finding-heat"),
+    path(f"{FINDING}/heat.png", heat.finding_heat, name="api-finding-heat"),
+    path(f"{FINDING}/heat.json", heat.finding_heat, {"form": heat.as_tiles}, name="api-finding-heat-tiles"),
+    path(
+        f"{FINDING}/places.json", heat.finding_heat, {"form": heat.as_places}, name="api-finding-heat-places"
+    ),
     path(
         "experiments/<int:experiment_id>/validations/",
         validations.Validations.as_view(),

@@ -7,26 +7,41 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import zoom
-from scipy.special import logsumexp
 
 from classifier.plans.windows import Window
 
 Evidence = NDArray[np.float32]  # over one window: rows x columns of log odds, or with a last axis of logits
 
 LONGEST_SIDE = 1536
+EVIDENCE_VERSION = 2  # the first is a bare .npy
+MOST_PLAIN_CELLS = 1024
 # Blue to orange, darkening evenly from the middle: readable with each kind of colour blindness.
 STOPS = ("#08519c", "#6baed6", "#f7f7f7", "#f29a2e", "#963a04")
 
 
 def pack(evidence: Evidence) -> bytes:
-    """In the .npy format, which carries its own version and shape."""
+    """A small map as it is. Of a large one, only the cells that are known, in 65,535 steps."""
     buffer = io.BytesIO()
-    np.save(buffer, evidence.astype(np.float32), allow_pickle=False)
+    if evidence.shape[0] * evidence.shape[1] <= MOST_PLAIN_CELLS:
+        np.save(buffer, evidence.astype(np.float32), allow_pickle=False)
+        return buffer.getvalue()
+    known = np.isfinite(evidence).reshape(*evidence.shape[:2], -1).all(axis=-1)
+    values = evidence[known].astype(np.float64)
+    step = np.abs(values).max(initial=0) / np.iinfo(np.int16).max or 1.0
+    steps = (values / step).round().astype(np.int16)
+    np.savez_compressed(buffer, version=EVIDENCE_VERSION, known=known, step=step, steps=steps)
     return buffer.getvalue()
 
 
 def unpack(stored: bytes | memoryview) -> Evidence:
-    return np.load(io.BytesIO(stored), allow_pickle=False)
+    loaded = np.load(io.BytesIO(stored), allow_pickle=False)
+    if isinstance(loaded, np.ndarray):
+        return loaded
+    with loaded:
+        known, steps = loaded["known"], loaded["steps"]
+        evidence = np.full(known.shape + steps.shape[1:], np.nan, dtype=np.float32)
+        evidence[known] = steps * loaded["step"]
+    return evidence
 
 
 def colour_limit(maps: Iterable[Evidence]) -> float:
@@ -39,8 +54,10 @@ def evidence_for(evidence: Evidence, chosen: Sequence[bool]) -> Evidence:
     """The log odds of the chosen classes against the others."""
     if evidence.ndim == 2:
         return evidence if chosen[1] else -evidence
-    mask = np.array(chosen)
-    return logsumexp(evidence[..., mask], axis=-1) - logsumexp(evidence[..., ~mask], axis=-1)
+    mask, known = np.array(chosen), ~np.isnan(evidence[..., 0])
+    logits, odds = evidence[known], np.full(known.shape, np.nan, dtype=np.float32)
+    odds[known] = np.logaddexp.reduce(logits[:, mask], axis=1) - np.logaddexp.reduce(logits[:, ~mask], axis=1)
+    return odds
 
 
 def stitch(

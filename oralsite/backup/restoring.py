@@ -19,13 +19,13 @@ from django.utils.translation import gettext_lazy
 
 from oralsite.backup import BACKUP_VERSION, MANIFEST, SECRET, file_member, table_member
 from oralsite.backup.tables import backed_up_models, insert_rows, load_row
+from oralsite.batches import rows_at_a_time
 from oralsite.files.models import StoredFile
 from oralsite.files.storage import digest
 from oralsite.progress import Progress
 from oralsite.refusal import Refusal
 from oralsite.upgrading import migrate_if_needed
 
-BATCH_ROWS = 500
 TOO_NEW = gettext_lazy("This backup was made by a later version of oralsite. Update oralsite.")
 
 
@@ -82,7 +82,7 @@ def _load_tables(archive: ZipFile, apps: Any, rows: dict[str, int], progress: Pr
         model._base_manager.all().delete()
     for model in models:
         with archive.open(table_member(model._meta.label_lower)) as member:
-            while batch := [load_row(model, line) for line in islice(member, BATCH_ROWS)]:
+            while batch := [load_row(model, line) for line in islice(member, rows_at_a_time(model))]:
                 insert_rows(model, batch)
         if model._base_manager.count() != rows[model._meta.label_lower]:
             raise ValueError

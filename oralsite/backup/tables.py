@@ -9,6 +9,7 @@ from typing import Any
 from django.apps.registry import Apps
 from django.db.models import Model
 
+from oralsite.batches import rows_at_a_time
 from oralsite.files.models import DERIVED, StoredFile
 
 # Django makes the first anew, sessions should not outlive a restore, and workers announce themselves.
@@ -36,7 +37,7 @@ def dump_rows(model: type[Model]) -> Iterator[bytes]:
     # Inherited columns are in their own table.
     columns = [one.attname for one in model._meta.local_concrete_fields]
     rows = model._base_manager.exclude(DERIVED) if model is StoredFile else model._base_manager.all()
-    for row in rows.order_by("pk").values(*columns).iterator(500):
+    for row in rows.order_by("pk").values(*columns).iterator(rows_at_a_time(model)):
         yield json.dumps(row, default=_as_text).encode() + b"\n"
 
 

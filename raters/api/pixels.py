@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 from annotations.api.pixels import THUMBNAIL_SIZE, jpeg_response
 from annotations.imaging.picture import Crop, Picture
 from annotations.storage import picture_of
-from classifier.api.heat import heat_response
+from classifier.api.heat import Form, as_png, heat_response
 from classifier.models import Predictor
 from classifier.plans.windows import Window
 from classifier.services.predictors.origins import provider_of
@@ -31,25 +31,25 @@ def thumbnail(request: HttpRequest, **where: Any) -> HttpResponse:
 
 
 @require_safe
-def aid_heat(request: HttpRequest, assignment_id: Any, place: int) -> HttpResponse:
+def aid_heat(request: HttpRequest, assignment_id: Any, place: int, form: Form = as_png) -> HttpResponse:
     assignment = get_object_or_404(Assignment.objects.visible_to(request.user).readable(), pk=assignment_id)
     if not assignment.is_aided_now:
         raise Http404
     if (model := AidingModel(assignment.rater.study)).withholds(assignment.study_case):
         raise Http404
-    return heat_over(request, model.target, _view(request, place, assignment_id=assignment_id))
+    return heat_over(request, model.target, _view(request, place, assignment_id=assignment_id), form)
 
 
 @require_safe
-def heat(request: HttpRequest, experiment_id: int, **where: Any) -> HttpResponse:
+def heat(request: HttpRequest, experiment_id: int, form: Form = as_png, **where: Any) -> HttpResponse:
     model = get_object_or_404(Predictor.objects.visible_to(request.user).finished(), pk=experiment_id)
     view = _view(request, **where)
-    return heat_over(request, ModelInStudy(view.study_case.study, model).target, view)
+    return heat_over(request, ModelInStudy(view.study_case.study, model).target, view, form)
 
 
-def heat_over(request: HttpRequest, model: Predictor, view: StudyView) -> HttpResponse:
+def heat_over(request: HttpRequest, model: Predictor, view: StudyView, form: Form) -> HttpResponse:
     box = Window(view.x, view.y, view.width, view.height)
-    return heat_response(request, model, box, provider_of(model).heat_maps(view.image, within=box))
+    return heat_response(request, model, box, provider_of(model).heat_maps(view.image, within=box), form)
 
 
 def _view(request: HttpRequest, place: int, assignment_id: Any = None, entry_id: int = 0) -> StudyView:

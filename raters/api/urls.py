@@ -1,5 +1,6 @@
 from django.urls import path
 
+from classifier.api.heat import as_places, as_tiles
 from raters.api import adjudication, changes, pixels, reading, results, statistics, studies
 
 ASSIGNMENT = "assignments/<uuid:assignment_id>"
@@ -45,7 +46,18 @@ urlpatterns = [
     path(f"{OWN}/{TILE}", pixels.tile, name="api-reading-tile"),
     path(f"{OWN}/thumbnail.jpg", pixels.thumbnail, name="api-reading-thumbnail"),
     path(f"{OWN}/heat.png", pixels.aid_heat, name="api-reading-heat"),
+    path(f"{OWN}/heat.json", pixels.aid_heat, {"form": as_tiles}, name="api-reading-heat-tiles"),
+    path(f"{OWN}/places.json", pixels.aid_heat, {"form": as_places}, name="api-reading-heat-places"),
     path(f"{ANY}/{TILE}", pixels.tile, name="api-study-tile"),
     path(f"{ANY}/thumbnail.jpg", pixels.thumbnail, name="api-study-thumbnail"),
     path(f"{ANY}/heat/<int:experiment_id>.png", pixels.heat, name="api-study-heat"),
+    path(
+        f"{ANY}/heat/<int:experiment_id>.json", pixels.heat, {"form": as_tiles}, name="api-study-heat-tiles"
+    ),
+    path(
+        f"{ANY}/places/<int:experiment_id>.json",
+        pixels.heat,
+        {"form": as_places},
+        name="api-study-heat-places",
+    ),
 ]

@@ -16,6 +16,7 @@ from django.utils.translation import gettext as _
 
 from annotations.services.archiving.manifest import CHUNK_BYTES, SETTINGS, Manifest, table_member
 from oralsite.archiving import MANIFEST, Table, tables
+from oralsite.batches import rows_at_a_time
 from oralsite.progress import Progress
 from oralsite.projects.models import Project, User
 from oralsite.refusal import Refusal
@@ -41,7 +42,7 @@ class Packer:
             with TemporaryFile() as lines:
                 rows = table.rows(self.project).filter(table.only)
                 total = rows.count()
-                for number, row in enumerate(rows.iterator()):
+                for number, row in enumerate(rows.iterator(rows_at_a_time(table.model))):
                     self.progress((index + number / max(total, number + 1)) / len(chosen), _("Packing"))
                     if self._parents_packed(table, row):
                         lines.write(json.dumps(self._values(table, row), default=str).encode() + b"\n")

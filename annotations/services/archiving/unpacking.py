@@ -18,14 +18,13 @@ from annotations.services.archiving.manifest import SETTINGS, table_member
 from annotations.services.archiving.reading import Archive, damage_refused, damaged_list
 from annotations.services.importing.staging import stage_for
 from oralsite.archiving import MANIFEST, Table, tables
+from oralsite.batches import rows_at_a_time
 from oralsite.progress import Progress, part_of
 from oralsite.projects import audit
 from oralsite.projects.models import Project, User
 from oralsite.projects.services.projects import create_project
 from oralsite.refusal import Refusal
 from oralsite.steps import steps_for
-
-BATCH_ROWS = 1000
 
 
 def require_empty(project: Project) -> None:
@@ -106,7 +105,7 @@ class Unpacker:
         for table in tables():
             with damage_refused(table_member(table.label)):
                 rows = self.archive.rows(table.label)
-                while batch := list(islice(rows, BATCH_ROWS)):
+                while batch := list(islice(rows, rows_at_a_time(table.model))):
                     self._insert(table, batch)
 
     def _take_settings(self) -> None:

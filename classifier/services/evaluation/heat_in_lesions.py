@@ -7,14 +7,18 @@ from itertools import groupby
 import numpy as np
 import shapely
 from django.utils.translation import gettext as _
+from shapely.geometry.base import BaseGeometry
 
 from annotations.geometry.repair import from_geojson
-from annotations.models import Region, RegionKind
+from annotations.models import Image, Region, RegionKind
 from classifier.metrics import Estimate
 from classifier.metrics.clusters import Clusters
 from classifier.metrics.mean import mean_of
 from classifier.models import Experiment, Learner, Prediction
-from classifier.plans.heat import evidence_for, heat_inside, stitch, unpack
+from classifier.plans.heat import Evidence, evidence_for, heat_inside, stitch, unpack
+from classifier.plans.tile_heat import TileHeat
+from classifier.plans.windows import Window
+from oralsite.batches import rows_at_a_time
 
 SIDE = 160
 
@@ -44,20 +48,16 @@ def heat_in_lesions(experiment: Experiment) -> HeatInLesions:
     mapped = mapped.filter(sample__image__in=polygons.values("image")).select_related(
         "sample__image", "sample__case"
     )
+    rows = mapped.exclude(evidence=None).order_by("sample__image").iterator(rows_at_a_time(Prediction))
     shares, patients = [], []
-    for image, group in groupby(
-        mapped.exclude(evidence=None).order_by("sample__image"), lambda p: p.sample.image
-    ):
+    for image, group in groupby(rows, lambda p: p.sample.image):
         if image.pk not in lesions:
             continue
         each = list(group)
         maps = [
             (p.sample.window, evidence_for(unpack(p.evidence or b""), dataset.positive_classes)) for p in each
         ]
-        heat = stitch(image.width, image.height, maps, SIDE)
-        rows, columns = np.indices(heat.shape) + 0.5
-        places = columns * image.width / heat.shape[1], rows * image.height / heat.shape[0]
-        if found := heat_inside(heat, shapely.contains_xy(shapely.union_all(lesions[image.pk]), *places)):
+        if found := _shares(image, maps, shapely.union_all(lesions[image.pk]), experiment.plan.of_slides):
             shares.append(found)
             patients.append(each[0].sample.case.patient_id)
     inside, chance = np.reshape(shares, (-1, 2)).T
@@ -68,3 +68,18 @@ def heat_in_lesions(experiment: Experiment) -> HeatInLesions:
         mean_of(chance, clusters, (0, 1), why),
         mean_of(inside - chance, clusters, (-1, 1), why),
     )
+
+
+def _shares(
+    image: Image, maps: list[tuple[Window, Evidence]], lesion: BaseGeometry, by_tile: bool
+) -> tuple[float, float] | None:
+    """A cell lies in the lesion if its centre does."""
+    if by_tile:
+        tiles = TileHeat.over(*maps[0])
+        heat, (xs, ys) = tiles.values, tiles.centres()
+    else:
+        heat = stitch(image.width, image.height, maps, SIDE)
+        xs = (np.arange(heat.shape[1]) + 0.5) * image.width / heat.shape[1]
+        ys = (np.arange(heat.shape[0]) + 0.5) * image.height / heat.shape[0]
+    rows, columns = np.nonzero(~np.isnan(heat))
+    return heat_inside(heat[rows, columns], shapely.contains_xy(lesion, xs[columns], ys[rows]))

@@ -7,8 +7,10 @@ from django.db.models import F, QuerySet
 
 from annotations.models import Image
 from classifier.models import Experiment, Learner, Prediction, Validation
-from classifier.plans.heat import Evidence, unpack
+from classifier.plans.heat import Evidence, colour_limit, evidence_for, unpack
+from classifier.plans.tile_heat import peak_limit
 from classifier.plans.windows import Window
+from oralsite.batches import rows_at_a_time
 
 
 def held_out_maps(
@@ -31,6 +33,17 @@ def validated_maps(
             maps += _maps(scores, within)
             regions = regions | set(scores.values_list("sample__region", flat=True))
     return maps
+
+
+def heat_limit_of(experiment: Experiment) -> float:
+    """The evidence at which its colours saturate."""
+    dataset, of_slides = experiment.dataset, experiment.plan.of_slides
+    mapped = Prediction.objects.filter(fit__experiment=experiment).exclude(evidence=None)
+    if of_slides:
+        mapped = mapped.filter(sample__label__in=dataset.positive)
+    stored = mapped.values_list("evidence", flat=True).iterator(rows_at_a_time(Prediction))
+    maps = (evidence_for(unpack(one), dataset.positive_classes) for one in stored if one)
+    return peak_limit(maps) if of_slides else colour_limit(maps)
 
 
 def _maps(predictions: QuerySet[Any], within: Window | None) -> list[tuple[Window, Evidence]]:

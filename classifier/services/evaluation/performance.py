@@ -6,13 +6,13 @@ from functools import cached_property
 from django.utils.translation import gettext as _
 
 from classifier.metrics import Counts
-from classifier.models import Experiment, Learner, Prediction, Sample
-from classifier.plans.heat import colour_limit, evidence_for, unpack
+from classifier.models import Experiment, Learner, Sample
 from classifier.plans.results import Comparison, Results
 from classifier.plans.votes import is_positive
 from classifier.services.evaluation.calls import Calls, by_site, compare, counts_of, grouped, side_by_side
 from classifier.services.evaluation.cohorts import ScoredCohort
 from classifier.services.evaluation.count_baseline import count_scores
+from classifier.services.evaluation.heat_maps import heat_limit_of
 from classifier.services.evaluation.held_out import held_out_samples
 from classifier.services.evaluation.looks import point_on_locked
 from classifier.services.evaluation.sample_scores import SampleScores, units_of
@@ -111,14 +111,8 @@ def held_out_cohorts(experiment: Experiment) -> list[HeldOutCohort]:
 
 
 def score_experiment(experiment: Experiment, *, locked: bool = False) -> Results:
-    maps = Prediction.objects.filter(fit__experiment=experiment).exclude(evidence=None)
-    limit = colour_limit(
-        evidence_for(unpack(one), experiment.dataset.positive_classes)
-        for one in maps.values_list("evidence", flat=True)
-        if one
-    )
     cohort = HeldOutCohort(experiment, locked=locked)
-    return cohort.worked_out(cohort.point.threshold, limit)
+    return cohort.worked_out(cohort.point.threshold, heat_limit_of(experiment))
 
 
 def tested_on_locked(experiment: Experiment) -> bool:

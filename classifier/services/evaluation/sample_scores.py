@@ -11,6 +11,7 @@ import numpy as np
 
 from classifier.metrics import FoldFit
 from classifier.models import Dataset, Predictor, Sample, Unit
+from classifier.plans.choices import SampleKind
 from classifier.plans.votes import Aggregation, is_positive, unit_scores, with_odds_times
 from classifier.services.evaluation.calls import UnitCall, UnitId
 
@@ -45,7 +46,7 @@ class SampleScores:
         each = [self._scores(self.realisations.get(number, {}), unit) for number in chosen]
         scored = {pk for number in chosen for pk in self.realisations.get(number, {})}
         grades, found = self.probabilities_by(unit), {}
-        for pk, sample in self.samples.items():
+        for pk, sample in self._leading_first():
             if pk in scored and (key := unit_of(sample, unit)) not in found:
                 score = with_odds_times(fmean(scores[key] for scores in each if key in scores), self.shift)
                 reference, called = reference_of(sample, unit), is_positive(score, threshold)
@@ -65,6 +66,16 @@ class SampleScores:
                     grade=self.predictor.grade(called, grades.get(key)),
                 )
         return list(found.values())
+
+    def _leading_first(self) -> list[tuple[int, Sample]]:
+        """A call is shown by its unit's first sample. Of a case's slides, that is the highest scored."""
+        if self.dataset.kind != SampleKind.SLIDES:
+            return list(self.samples.items())
+        scores, order = next(iter(self.realisations.values()), {}), dict[int, int]()
+        return sorted(
+            self.samples.items(),
+            key=lambda one: (order.setdefault(one[1].case_id, len(order)), -scores.get(one[0], 0)),
+        )
 
     def probabilities_by(self, unit: str) -> dict[UnitId, list[float]]:
         """Of each grade, over all realisations. Empty for a model of two sides."""

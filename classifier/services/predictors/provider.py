@@ -122,6 +122,11 @@ class Provider:
         return type(self).heat_maps is not Provider.heat_maps
 
     @property
+    def maps_tiles(self) -> bool:
+        """Whether an image has one heat map with a value for each tile, and so has suspicious places."""
+        return False
+
+    @property
     def heat_limit(self) -> float:
         """The evidence at which its heat maps saturate."""
         return 1

@@ -89,6 +89,10 @@ class Runnable(Provider):
             return []
         return validated_maps(holding, image, within)
 
+    @property
+    def maps_tiles(self) -> bool:
+        return self.model.plan.of_slides
+
     def why_kept(self) -> str:
         validations = self.predictor.validations
         if validations.filter(job__status__in=Job.ACTIVE).exists():

@@ -15,6 +15,7 @@ from classifier.models import Learner, Predictor, Sample, Unit
 from classifier.services.evaluation.calls import UnitCall
 from classifier.services.evaluation.cohorts import ScoredCohort
 from classifier.services.evaluation.sample_scores import unit_of
+from classifier.services.predictors.heat_addresses import heat_addresses
 from classifier.services.predictors.origins import provider_of
 from frontend.pages.experiments.calls import narrowed
 from frontend.pages.experiments.results_at_cost import ResultsAtCost
@@ -40,7 +41,10 @@ def page(request: HttpRequest, experiment_id: int, sample_id: int) -> HttpRespon
     place = order.index(call) if call in order else None
 
     by_region = unit in (Unit.REGION, Unit.SAMPLE)
-    of_case = sample.dataset.samples.filter(case=sample.case).select_related("image")
+    of_case = (
+        [sample] if by_region else sample.dataset.samples.filter(case=sample.case).select_related("image")
+    )
+    images = {one.image_id: one for one in of_case}
     second = _second_model(
         request, finished.filter(project=predictor.project).exclude(pk=predictor.pk), sample
     )
@@ -55,12 +59,22 @@ def page(request: HttpRequest, experiment_id: int, sample_id: int) -> HttpRespon
         "call": call,
         "previous": order[place - 1] if place else None,
         "next": order[place + 1] if place is not None and place + 1 < len(order) else None,
-        "images": [] if by_region else list({one.image_id: one for one in of_case}.values()),
+        "images": list(images.values()),
         # Two models have the two sides in common, and perhaps no grades.
         "heat_classes": predictor.heat_classes[: 2 if second["beside"] else None],
         "config": {
-            "source": viewer_source(sample.image),
-            "heatUrls": [reverse("api-heat", args=[one.pk, sample.image_id]) for one in shown],
+            "heats": [
+                heat_addresses(provider_of(one), "api-heat", [(one.pk, image) for image in images])
+                for one in shown
+            ],
+            "picture": list(images).index(sample.image_id),
+            "pictures": [
+                {
+                    "source": viewer_source(one.image),
+                    "page": reverse("experiment-sample", args=[predictor.pk, one.pk]),
+                }
+                for one in images.values()
+            ],
             "outlines": _outline_of(sample, unit) if by_region else [],
         },
     }

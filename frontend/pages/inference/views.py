@@ -6,7 +6,6 @@ from django import forms
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST, require_safe
 
@@ -19,6 +18,8 @@ from classifier.models import Finding, Predictor, Run, Sample, Scope
 from classifier.models.runs import CAUTIONS
 from classifier.services.familiarity.verdicts import unchecked_in_words, warnings_of, why_unchecked
 from classifier.services.inference.runs import images_in, start_run
+from classifier.services.predictors.heat_addresses import heat_addresses
+from classifier.services.predictors.origins import provider_of
 from frontend.pages.downloads import attachment
 from frontend.pages.form_renderer import refusals_as_messages, refusals_shown_on
 from oralsite.jobs import services as jobs
@@ -142,8 +143,9 @@ def finding(request: HttpRequest, finding_id: int) -> HttpResponse:
         "next": order[place + 1] if place + 1 < len(order) else None,
         "heat_classes": predictor.heat_classes,
         "config": {
-            "source": viewer_source(found.image),
-            "heatUrls": [reverse("api-finding-heat", args=[found.pk])],
+            "picture": 0,
+            "pictures": [{"source": viewer_source(found.image)}],
+            "heats": [heat_addresses(provider_of(predictor), "api-finding-heat", [[found.pk]])],
             "heatBox": asdict(found.window),
             "outlines": rings_of(from_geojson(found.region.geometry)) if found.region else [],
         },

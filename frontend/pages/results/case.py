@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from annotations.geometry.repair import from_geojson
 from annotations.geometry.rings import rings_of
 from annotations.models import Region
 from annotations.services.records.sightings import record_sightings
+from classifier.services.predictors.heat_addresses import heat_addresses
 from classifier.services.predictors.origins import provider_of
 from frontend.pages.results.case_filter import case_filter
 from frontend.reporting.results.dashboard import Dashboard
@@ -61,10 +61,12 @@ def case(request: HttpRequest, study_id: int, entry_id: int) -> HttpResponse:
         "next": entries[order[at + 1]].pk if at + 1 < len(order) else None,
         "config": {
             "pictures": pictures,
-            "heatUrls": {
-                model.pk: [
-                    reverse("api-study-heat", args=[entry.pk, one, model.pk]) for one in range(len(pictures))
-                ]
+            "heats": {
+                model.pk: heat_addresses(
+                    provider_of(model),
+                    "api-study-heat",
+                    [(entry.pk, one, model.pk) for one in range(len(pictures))],
+                )
                 for model in mapped
             },
         },

@@ -6,7 +6,6 @@ from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -132,5 +131,5 @@ def _previewed_steps(entry: StudyCase, model: AidingModel | None) -> list[dict[s
     }
     if not model or entry.aid_score is None:
         return [plain]
-    heat = [reverse("api-study-heat", args=[entry.pk, one, model.model.pk]) for one in range(len(pictures))]
-    return [plain, plain | {"aid": model.on_page(model.help_with(entry), heat)}]
+    each = [(entry.pk, one, model.model.pk) for one in range(len(pictures))]
+    return [plain, plain | {"aid": model.on_page(model.help_with(entry), "api-study-heat", each)}]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from django.utils.translation import gettext as _
 
 from classifier.plans.outputs import Output
+from classifier.plans.tile_heat import MOST_PLACES
 from classifier.services.predictors.origins import provider_of
 from raters.analysis.history.reading import ReadsHere
 from raters.analysis.history.record import History
@@ -56,7 +57,12 @@ def _shown(study: Study, here: ReadsHere) -> Iterator[str]:
         if here.aided_with_grade:
             yield _("In %(aided_with_grade)d of them, the call was a grade.") % vars(here)
         return
-    if provider and provider.has_heat_maps:
+    if provider and provider.maps_tiles:
+        yield _(
+            "They also saw its score and each tile's contribution, and could step through the most "
+            "suspicious places (up to %(count)d on each slide)."
+        ) % {"count": MOST_PLACES}
+    elif provider and provider.has_heat_maps:
         yield _("They also saw its score, and its heat map if it had one.")
     else:
         yield _("They also saw its score. It has no heat maps.")

@@ -7,11 +7,12 @@ import numpy as np
 import pyvips
 from django.utils.translation import gettext as _
 
+from annotations.models import Image
 from annotations.storage import picture_of
 from classifier.models import Predictor
-from classifier.plans.heat import evidence_for, paint, stitch_within
 from classifier.plans.windows import Window
 from classifier.services.predictors.origins import provider_of
+from classifier.services.predictors.shown_heat import ShownHeat
 from raters.analysis.study import Analysis
 from raters.models import StudyCase
 
@@ -59,22 +60,29 @@ def _typical(analysis: Analysis, row: int, model: Predictor) -> Iterator[Example
 
 
 def _pictures(model: Predictor, entry: StudyCase) -> tuple[bytes, bytes] | None:
+    """Of its first picture with a heat map, or of the slide with the most suspicious place."""
+    found = max(
+        _mapped(model, entry), key=lambda one: [place.contribution for place in one[1].places], default=None
+    )
+    if found is None:
+        return None
+    image, shown = found
+    box = shown.box
+    shrink = LONGEST_SIDE / max(box.width, box.height)
+    size = max(1, round(box.width * shrink)), max(1, round(box.height * shrink))
+    plain = picture_of(image).read(box.x, box.y, box.width, box.height, size)
+    heat = pyvips.Image.new_from_array(shown.pixels(LONGEST_SIDE))
+    colours = heat.thumbnail_image(size[0], height=size[1], size="force").numpy()
+    share = OPACITY * colours[..., 3:] / 255
+    return _jpeg(plain), _jpeg(plain.mean(axis=2, keepdims=True) * (1 - share) + colours[..., :3] * share)
+
+
+def _mapped(model: Predictor, entry: StudyCase) -> Iterator[tuple[Image, ShownHeat]]:
+    provider = provider_of(model)
     for view in entry.views.select_related("image"):
         box = Window(view.x, view.y, view.width, view.height)
-        if maps := provider_of(model).heat_maps(view.image, within=box):
-            shrink = LONGEST_SIDE / max(box.width, box.height)
-            size = max(1, round(box.width * shrink)), max(1, round(box.height * shrink))
-            plain = picture_of(view.image).read(box.x, box.y, box.width, box.height, size)
-            evidence = stitch_within(
-                box, [(window, evidence_for(one, model.positive_classes)) for window, one in maps]
-            )
-            heat = pyvips.Image.new_from_array(paint(evidence, provider_of(model).heat_limit))
-            colours = heat.thumbnail_image(size[0], height=size[1], size="force").numpy()
-            share = OPACITY * colours[..., 3:] / 255
-            return _jpeg(plain), _jpeg(
-                plain.mean(axis=2, keepdims=True) * (1 - share) + colours[..., :3] * share
-            )
-    return None
+        if maps := provider.heat_maps(view.image, within=box):
+            yield view.image, ShownHeat(provider, box, maps, model.positive_classes)
 
 
 def _jpeg(pixels: np.ndarray) -> bytes:

@@ -1,13 +1,14 @@
 import "../styles/answers.css";
 import { bindKeys, pageConfig } from "../dom";
 import { CaseViewer, type Picture } from "../reading/case-viewer";
+import type { Heat } from "../viewer/heat";
 
-/** `heatUrls` holds, for each experiment's id, one URL for each picture. */
-const { pictures, heatUrls } = pageConfig<{ pictures: Picture[]; heatUrls: Record<string, string[]> }>();
+/** `heats` goes by the experiment's id. */
+const { pictures, heats } = pageConfig<{ pictures: Picture[]; heats: Record<string, Heat> }>();
 const model = document.querySelector<HTMLSelectElement>("#heat-model");
 
 // A model's cell in the grid names it after the #.
-if (model && Object.hasOwn(heatUrls, location.hash.slice(1))) model.value = location.hash.slice(1);
-const viewer = new CaseViewer(pictures, heatUrls[model?.value ?? ""]);
-model?.addEventListener("change", () => viewer.showHeat(heatUrls[model.value]));
+if (model && Object.hasOwn(heats, location.hash.slice(1))) model.value = location.hash.slice(1);
+const viewer = new CaseViewer(pictures, heats[model?.value ?? ""]);
+model?.addEventListener("change", () => viewer.showHeat(heats[model.value]));
 bindKeys();

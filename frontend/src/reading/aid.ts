@@ -1,19 +1,19 @@
 import { element, showText } from "../dom";
+import type { Heat } from "../viewer/heat";
 
 /** As raters/services/reading/shown_calls.py writes it. Where the call is `withheld`, there is nothing else. */
-export interface Aid {
+export interface Aid extends Heat {
   withheld: boolean;
   grade: string | null;
   side: string | null;
   score: number | null;
   threshold: number | null;
   probabilities: [string, number][];
-  heatUrls: string[];
   number?: number;
   firstAnswer?: string | null;
 }
 
-export const heatOf = (aid?: Aid | null) => (aid?.heatUrls.length ? aid.heatUrls : undefined);
+export const heatOf = (aid?: Aid | null) => (aid?.heatUrls.length ? aid : undefined);
 
 function show(selector: string, values: Record<string, string | number> | false): void {
   element(selector).hidden = !values;

@@ -1,7 +1,8 @@
 import "../styles/image-strip.css";
 import { element, fill } from "../dom";
-import { addHeatLayer, removeHeatLayer } from "../viewer/heat";
+import { addHeatLayer, type Heat, removeHeatLayer } from "../viewer/heat";
 import { type Ring, showOutlines } from "../viewer/outlines";
+import { Places } from "../viewer/places";
 import { fetchTile, preload, topTileUrl } from "../viewer/preload";
 import type { ViewerSource } from "../viewer/source";
 import { Viewer } from "../viewer/viewer";
@@ -13,7 +14,7 @@ export interface Picture {
   guides: Ring[];
 }
 
-/** The viewer for a case's pictures, with reading/_strip.html, _loading.html and _view_tools.html. */
+/** The viewer for a case's pictures, with reading/_strip.html, _loading.html and _view_tools.html, and for heat experiments/_places.html. */
 export class CaseViewer {
   /** "loaded" when the picture on screen is drawn whole, with its heat map, and the case's others can be had. */
   state: LoadState = "loading";
@@ -26,11 +27,14 @@ export class CaseViewer {
   private preloading = Promise.resolve();
   private loadings: Loading[] = [];
   private asking = new AbortController();
-  private heatUrls?: string[];
+  private readonly places?: Places;
+  private heat?: Heat;
   private place = 0;
 
-  constructor(private pictures: Picture[], heatUrls?: string[]) {
+  constructor(private pictures: Picture[], heat?: Heat) {
     this.viewer = new Viewer(element("#viewer"), pictures[0]!.source);
+    const open = (picture: number) => (picture === this.place || this.turnTo(picture), true);
+    if (document.querySelector("#places")) this.places = new Places([this.viewer], open);
     this.viewer.onTile = (tile) => this.loadings[this.place]!.watch(tile);
     this.viewer.map.on("rendercomplete", () => this.loadings[this.place]!.drawn());
     element("#next-image").addEventListener("click", () => this.turnTo((this.place + 1) % this.pictures.length));
@@ -43,20 +47,22 @@ export class CaseViewer {
     });
     element(".ol-zoom-in").dataset.key = "+ =";
     element(".ol-zoom-out").dataset.key = "-";
-    this.show(pictures, heatUrls);
+    this.show(pictures, heat);
   }
 
-  show(pictures: Picture[], heatUrls?: string[]): void {
-    [this.pictures, this.heatUrls, this.loadings] = [pictures, heatUrls, []];
+  show(pictures: Picture[], heat?: Heat): void {
+    [this.pictures, this.heat, this.loadings] = [pictures, heat, []];
     this.strip.hidden = element("#next-image").hidden = pictures.length < 2;
     this.drawStrip();
+    void this.showPlaces();
     this.viewer.map.updateSize();
     this.turnTo(0);
   }
 
-  showHeat(urls?: string[]): void {
-    this.heatUrls = urls;
-    if (urls) this.loadings[this.place]!.watch(addHeatLayer(this.viewer, urls[this.place]!));
+  showHeat(heat?: Heat): void {
+    this.heat = heat;
+    const places = this.showPlaces();
+    if (heat) this.loadings[this.place]!.watch(Promise.all([addHeatLayer(this.viewer, heat, this.place), places]));
     else removeHeatLayer(this.viewer);
   }
 
@@ -80,7 +86,12 @@ export class CaseViewer {
     }
   }
 
+  private showPlaces(): Promise<unknown> | undefined {
+    return this.places?.show(this.heat?.placesUrls ?? [], this.pictures.map((one) => one.source));
+  }
+
   private turnTo(place: number): void {
+    this.places?.leave();
     // Leaving a picture cancels its tiles, which is no failure. One that had failed stays so.
     const left = this.loadings[this.place]?.state;
     if (left === "loaded") this.reached.add(this.pictures[this.place]!.source.tileUrl);
@@ -110,7 +121,7 @@ export class CaseViewer {
     this.pictures.forEach((picture, place) => {
       if (!this.loadings[place]) (this.loadings[place] = new Loading(false, changed)).watch(this.reach(picture));
     });
-    this.showHeat(this.heatUrls);
+    this.showHeat(this.heat);
     this.showState();
   }
 

@@ -1,96 +1,116 @@
+import "../styles/heat.css";
 import ImageLayer from "ol/layer/Image";
+import type Layer from "ol/layer/Layer";
 import ImageStatic from "ol/source/ImageStatic";
 import { element, isTyping } from "../dom";
 import { type Box, boxToExtent } from "./frame";
+import { TileHeatLayer } from "./tile-heat";
+import { TileValues } from "./tile-values";
 import type { Viewer } from "./viewer";
+
+/** One address for each picture, from heat_addresses.py. Only a model of slides has the last two. */
+export interface Heat {
+  heatUrls: string[];
+  tileHeatUrls: string[];
+  placesUrls: string[];
+}
 
 const removers = new WeakMap<Viewer, () => void>();
 let listensForKey = false;
 
 /**
- * Lay the picture at `url` over `box`, or the whole image, and wire experiments/_heat_controls.html.
+ * Lay the heat map of a picture over `box`, or the whole image, and wire experiments/_heat_controls.html.
  * Call it again after `viewer.show`: the new layer replaces the old.
  * The promise fails if the map exists and did not arrive.
  */
-export function addHeatLayer(viewer: Viewer, url: string, box?: Box | null): Promise<unknown> {
+export function addHeatLayer(viewer: Viewer, heat: Heat, picture: number, box?: Box | null): Promise<unknown> {
   removers.get(viewer)?.();
-  const projection = viewer.map.getView().getProjection();
-  const layer = new ImageLayer({ className: "heat-layer" });
-  // Directly above the image, so that outlines stay on top.
-  viewer.map.getLayers().insertAt(1, layer);
-
-  // A blue stain would read as blue heat, so the tissue loses its colour under the map.
-  let loaded = false;
-  const afterRender = () => {
-    const tissue = viewer.map.getViewport()?.querySelector<HTMLElement>(".image-layer");
-    tissue?.style.setProperty("filter", loaded && layer.getVisible() && layer.getOpacity() > 0 ? "grayscale(1)" : "none");
-  };
-  viewer.map.on("postrender", afterRender);
-
-  const listening = new AbortController();
-  const { signal } = listening;
-  removers.set(viewer, () => {
-    listening.abort();
-    viewer.map.un("postrender", afterRender);
-    viewer.map.removeLayer(layer);
-  });
-
-  const classes = document.querySelector<HTMLSelectElement>("#heat-class");
-  const address = () => (classes ? `${url}?class=${classes.value}` : url);
-  const load = () => {
-    const asked = address();
-    const isWanted = () => !signal.aborted && asked === address();
-    showState("present");
-    const loading = fetchHeat(asked, signal).then(
-      (picture) => isWanted() && lay(picture),
-      (error) => isWanted() && Promise.reject(error),
-    );
-    loading.catch(() => showState("failed"));
-    return loading;
-  };
-  const lay = (picture: Blob | null) => {
-    layer.setSource(picture && sourceOf(picture));
-    loaded = Boolean(picture);
-    if (!picture) showState("missing");
-    viewer.map.render();
-  };
-  const sourceOf = (picture: Blob) => {
-    const imageExtent = box ? boxToExtent(box) : projection.getExtent();
-    const source = new ImageStatic({ url: URL.createObjectURL(picture), projection, imageExtent });
-    signal.addEventListener("abort", () => URL.revokeObjectURL(source.getUrl()));
-    return source;
-  };
-  classes?.addEventListener("change", load, { signal });
-
+  const tilesUrl = heat.tileHeatUrls[picture];
   const shown = element<HTMLInputElement>("#heat-shown");
   const opacity = element<HTMLInputElement>("#heat-opacity");
-  const apply = () => {
-    layer.setVisible(shown.checked);
-    layer.setOpacity(opacity.valueAsNumber);
+  const listening = new AbortController();
+  const { signal } = listening;
+  let loading = new AbortController();
+  let layer: Layer | undefined;
+
+  // A blue stain would read as blue heat, so the tissue loses its colour under the map.
+  const afterRender = () => {
+    const covers = layer?.getVisible() && layer.getOpacity() > 0 && !(layer instanceof TileHeatLayer && layer.isClose);
+    tissueOf(viewer)?.style.setProperty("filter", covers ? "grayscale(1)" : "none");
   };
+  const apply = () => {
+    layer?.setVisible(shown.checked);
+    layer?.setOpacity(opacity.valueAsNumber);
+  };
+  const lay = (next?: Layer | null) => {
+    if (layer) viewer.map.removeLayer(layer);
+    layer = next ?? undefined;
+    // Directly above the image, so that outlines stay on top.
+    if (layer) viewer.map.getLayers().insertAt(1, layer);
+    apply();
+    viewer.map.render();
+  };
+  const load = () => {
+    loading.abort();
+    const asked = (loading = new AbortController()).signal;
+    showState("present");
+    const done = fetchHeat(tilesUrl ?? heat.heatUrls[picture]!, asked)
+      .then((response) => response && (tilesUrl ? tileLayer(viewer, response, asked) : pictureLayer(viewer, response, asked, box)))
+      .then(
+        (next) => asked.aborted || (lay(next), next || showState("missing")),
+        (error) => asked.aborted || (lay(), Promise.reject(error)),
+      );
+    done.catch(() => showState("failed"));
+    return done;
+  };
+
+  viewer.map.on("postrender", afterRender);
+  removers.set(viewer, () => {
+    listening.abort();
+    loading.abort();
+    viewer.map.un("postrender", afterRender);
+    lay();
+  });
+  document.querySelector("#heat-class")?.addEventListener("change", load, { signal });
   shown.addEventListener("change", apply, { signal });
   opacity.addEventListener("input", apply, { signal });
-  apply();
-
   if (!listensForKey) document.addEventListener("keydown", toggleByKey);
   listensForKey = true;
   return load();
 }
 
-/** Null where the model took no sample from the image. */
-async function fetchHeat(url: string, signal: AbortSignal): Promise<Blob | null> {
-  const response = await fetch(url, { signal, redirect: "error" });
+/** For the class that is chosen. Null where the model took no sample from the image. */
+export async function fetchHeat(url: string, signal: AbortSignal): Promise<Response | null> {
+  const classes = document.querySelector<HTMLSelectElement>("#heat-class");
+  const response = await fetch(classes ? `${url}?class=${classes.value}` : url, { signal, redirect: "error" });
   if (response.status === 404) return null;
   if (!response.ok) throw new Error(`${url}: ${response.status}`);
+  return response;
+}
+
+async function tileLayer(viewer: Viewer, response: Response, signal: AbortSignal): Promise<Layer> {
+  const layer = new TileHeatLayer(new TileValues(await response.json()));
+  signal.throwIfAborted();
+  layer.showValues(viewer, signal);
+  return layer;
+}
+
+async function pictureLayer(viewer: Viewer, response: Response, signal: AbortSignal, box?: Box | null): Promise<Layer> {
   const picture = await response.blob();
   (await createImageBitmap(picture)).close();
-  return picture;
+  signal.throwIfAborted();
+  const [url, projection] = [URL.createObjectURL(picture), viewer.map.getView().getProjection()];
+  signal.addEventListener("abort", () => URL.revokeObjectURL(url));
+  const imageExtent = box ? boxToExtent(box) : projection.getExtent();
+  return new ImageLayer({ className: "heat-layer", source: new ImageStatic({ url, projection, imageExtent }) });
 }
 
 export function removeHeatLayer(viewer: Viewer): void {
   removers.get(viewer)?.();
-  viewer.map.getViewport()?.querySelector<HTMLElement>(".image-layer")?.style.removeProperty("filter");
+  tissueOf(viewer)?.style.removeProperty("filter");
 }
+
+const tissueOf = (viewer: Viewer) => viewer.map.getViewport()?.querySelector<HTMLElement>(".image-layer");
 
 function toggleByKey(event: KeyboardEvent): void {
   if (event.key.toLowerCase() !== "h" || isTyping(event) || event.ctrlKey || event.metaKey || event.altKey) return;

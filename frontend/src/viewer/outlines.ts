@@ -9,17 +9,23 @@ export type Ring = Point[];
 
 const layers = new WeakMap<Viewer, VectorLayer>();
 
-/** Draw rings of image pixels in white on black, which shows on any tissue. They replace those drawn before. */
+/** White on black, which shows on any tissue. */
+export const outlineLayer = (source?: VectorSource): VectorLayer =>
+  new VectorLayer({
+    source,
+    zIndex: 1,
+    updateWhileAnimating: true,
+    style: [
+      { "stroke-color": "#000", "stroke-width": 4 },
+      { "stroke-color": "#fff", "stroke-width": 2 },
+    ],
+  });
+
+/** Draw rings of image pixels. They replace those drawn before. */
 export function showOutlines(viewer: Viewer, rings: Ring[]): VectorLayer {
   let layer = layers.get(viewer);
   if (!layer) {
-    layer = new VectorLayer({
-      zIndex: 1,
-      style: [
-        { "stroke-color": "#000", "stroke-width": 4 },
-        { "stroke-color": "#fff", "stroke-width": 2 },
-      ],
-    });
+    layer = outlineLayer();
     layers.set(viewer, layer);
     viewer.map.addLayer(layer);
   }

@@ -21,6 +21,7 @@ const MAX_SCREEN_PIXELS_PER_PIXEL = 16;
 // A pen or a finger slips a little while it taps.
 const TAP_TOLERANCE = 3;
 const MIDDLE_BUTTON = 1;
+const FLIGHT_MS = 350;
 
 /** A zooming view of one image at a time. Other layers go on `map`, in the coordinates of frame.ts. */
 export class Viewer {
@@ -98,8 +99,14 @@ export class Viewer {
   }
 
   /** Go to a part of the image, with as much again of its surroundings, at no more than twice life size. */
-  zoomTo(extent: Extent): void {
+  zoomTo(extent: Extent, duration?: number): void {
     const [width, height] = this.map.getSize() as [number, number];
-    this.map.getView().fit(extent, { padding: [height / 4, width / 4, height / 4, width / 4], minResolution: 0.5 });
+    this.map.getView().fit(extent, { padding: [height / 4, width / 4, height / 4, width / 4], minResolution: 0.5, duration });
+  }
+
+  /** The same, in a movement that shows where the part lies. */
+  flyTo(extent: Extent): void {
+    this.map.getView().cancelAnimations();
+    this.zoomTo(extent, matchMedia("(prefers-reduced-motion)").matches ? undefined : FLIGHT_MS);
   }
 }

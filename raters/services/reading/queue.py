@@ -68,8 +68,8 @@ def _queued_case(assignment: Assignment, model: AidingModel | None) -> dict[str,
 
 def _aid(assignment: Assignment, model: AidingModel, pictures: int) -> dict[str, Any]:
     first, given = assignment.reads.first(), model.help_with(assignment.study_case)
-    heat = [reverse("api-reading-heat", args=[assignment.pk, place]) for place in range(pictures)]
-    return model.on_page(given, heat) | {
+    each = [(assignment.pk, place) for place in range(pictures)]
+    return model.on_page(given, "api-reading-heat", each) | {
         "number": note_sent(assignment, given),
         "firstAnswer": first and (first.grade or _("Cannot assess")),
     }

@@ -1,5 +1,6 @@
 """The model's help as a rater is shown it, and the record of that. It can change between two reads."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, cast
@@ -7,6 +8,7 @@ from typing import Any, cast
 from django.utils.translation import gettext as _
 
 from classifier.models import Predictor
+from classifier.services.predictors.heat_addresses import heat_addresses
 from oralsite.refusal import Refusal
 from raters.models import Assignment, Study, StudyCase
 from raters.services.design.model_calls import ModelInStudy, threshold_in
@@ -48,7 +50,8 @@ class AidingModel(ModelInStudy):
         call = self.call(entry.aid_score or 0, entry.aid_probabilities, threshold)
         return Help(False, call.positive, threshold, call.score, call.grade or "", call.probabilities)
 
-    def on_page(self, given: Help, heat_urls: list[str]) -> dict[str, Any]:
+    def on_page(self, given: Help, route: str, pictures: Sequence[Sequence[object]]) -> dict[str, Any]:
+        """`pictures` holds the arguments of the heat map's `route` for each."""
         side = None if given.withheld else _("Positive") if given.positive else _("Negative")
         return {
             "withheld": given.withheld,
@@ -58,7 +61,7 @@ class AidingModel(ModelInStudy):
             "threshold": given.threshold,
             "score": None if given.score is None else round(given.score, 3),
             "probabilities": [[name, round(one, 2)] for name, one in (given.probabilities or {}).items()],
-            "heatUrls": heat_urls if side and self.provider.has_heat_maps else [],
+            **heat_addresses(self.provider, route, [] if given.withheld else pictures),
         }
 
 

@@ -99,7 +99,7 @@ def test_heat_falls_in_the_planted_lesion_and_two_models_stand_side_by_side(proj
 
     sample = model.dataset.samples.first()
     page = browser.get(reverse("experiment-sample", args=[model.pk, sample.pk]), {"beside": other.pk})
-    assert page.context["config"]["heatUrls"] == [
+    assert [one["heatUrls"][0] for one in page.context["config"]["heats"]] == [
         reverse("api-heat", args=[one.pk, sample.image_id]) for one in (model, other)
     ]
 
