@@ -29,8 +29,13 @@ def add_slide_model(project, maps, *, side=SIDE, **more):
     for image, evidence in maps.items():
         tiling, case = Tiling(side, ~np.isnan(evidence)), image.case
         sample = Sample.objects.create(
-            dataset=model.dataset, case=case, image=image, stored_tiling=tiling.to_bytes(),
-            label=case.reference, reference=case.reference, reference_version=1,
+            dataset=model.dataset,
+            case=case,
+            image=image,
+            stored_tiling=tiling.to_bytes(),
+            label=case.reference,
+            reference=case.reference,
+            reference_version=1,
             **vars(tiling.window),
         )
         score = 1 / (1 + np.exp(-np.nanmax(evidence)))

@@ -8,7 +8,7 @@ import type { Strength, TileValues } from "./tile-values";
 import type { Viewer } from "./viewer";
 
 // In screen pixels: the least side of a peak, the side from which a tile is only framed, and that frame.
-const PEAK = 6;
+const PEAK = 7;
 const CLOSE = 160;
 const FRAME = 10;
 
@@ -67,7 +67,6 @@ export class TileHeatLayer extends Layer {
     const [rows, columns] = [Math.min(lastRow + 1, grid.rows) - top, Math.min(lastColumn + 1, grid.columns) - left];
     const side = grid.size / viewState.resolution;
     this.isClose = side >= CLOSE;
-    this.holder.style.opacity = String(this.getOpacity());
     if (rows <= 0 || columns <= 0) return this.holder;
 
     // From here on one unit is one tile, counted from the first in view: a canvas's numbers are too coarse for more.
@@ -77,6 +76,7 @@ export class TileHeatLayer extends Layer {
     context.rotate(viewState.rotation);
     context.scale(side, side);
     context.imageSmoothingEnabled = false;
+    context.globalAlpha = this.getOpacity();
     context.drawImage(this.picture, left, top, columns, rows, 0, 0, columns, rows);
     if (this.isClose) {
       const inset = FRAME / side;
@@ -86,6 +86,8 @@ export class TileHeatLayer extends Layer {
     }
     const mark = PEAK / side;
     if (mark <= 1) return this.holder;
+    // A mark hides little, and must stand out on a whole slide.
+    context.globalAlpha = Math.min(1, 2 * this.getOpacity());
     for (const [row, column, colour] of this.peaks) {
       context.fillStyle = colour;
       context.fillRect(column - left + (1 - mark) / 2, row - top + (1 - mark) / 2, mark, mark);
