@@ -55,7 +55,7 @@ KINDS = ("train", "search")
 
 archive(Table(Job, only=Q(kind__in=KINDS, status=Status.DONE), fixed=FINISHED, check=lambda row: row.title))
 archive(Table(Dataset))
-archive(Table(Sample))
+archive(Table(Sample, check=lambda row: row.tiling))
 archive(Table(DatasetCase))
 archive(Table(Lock))
 archive(Table(Split))

@@ -1,6 +1,7 @@
 """The tiles that stand for a slide: a grid from its top left corner, and which of them hold tissue."""
 
-import io
+import struct
+import zlib
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -12,7 +13,9 @@ from shapely.geometry.base import BaseGeometry
 from classifier.plans.windows import Window, evenly
 
 TILING_VERSION = 1
+HEADER = struct.Struct("<BIII")  # the version, a tile's side, and the rows and columns
 MAX_SLIDES, MAX_TILES = 5_000, 200_000  # of a dataset, and of one slide
+MAX_GRID = 20 * MAX_TILES  # places, with or without tissue. A slide's heat map has a value for each.
 HANDFUL = 16  # tiles that stand for a slide in its colour baseline and its familiarity
 
 Places = NDArray[np.intp]  # tiles x (row, column)
@@ -31,7 +34,7 @@ class Tiling:
 
     @property
     def count(self) -> int:
-        return int(self.kept.sum())
+        return int(np.count_nonzero(self.kept))
 
     @property
     def places(self) -> Places:
@@ -58,11 +61,18 @@ class Tiling:
         return replace(self, kept=kept)
 
     def to_bytes(self) -> bytes:
-        buffer = io.BytesIO()
-        np.savez_compressed(buffer, version=TILING_VERSION, side=self.side, kept=self.kept)
-        return buffer.getvalue()
+        header = HEADER.pack(TILING_VERSION, self.side, *self.kept.shape)
+        return header + zlib.compress(np.packbits(self.kept).tobytes(), level=1)
 
     @classmethod
     def from_bytes(cls, stored: bytes | memoryview) -> Self:
-        with np.load(io.BytesIO(stored), allow_pickle=False) as arrays:
-            return cls(int(arrays["side"]), arrays["kept"])
+        """Raises ValueError for anything that `to_bytes` did not write."""
+        try:
+            version, side, rows, columns = HEADER.unpack_from(stored)
+            bits = zlib.decompressobj().decompress(stored[HEADER.size :], MAX_GRID // 8)
+        except (struct.error, zlib.error) as error:
+            raise ValueError("not a tiling") from error
+        if version != TILING_VERSION or not side or len(bits) != -(-rows * columns // 8):
+            raise ValueError("not a tiling")
+        kept = np.unpackbits(np.frombuffer(bits, np.uint8), count=rows * columns)
+        return cls(side, kept.reshape(rows, columns).view(bool))

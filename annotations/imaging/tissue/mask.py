@@ -17,7 +17,7 @@ MASK_VERSION = 1
 HEADER = struct.Struct("<BIII")  # the version, the picture's width and height, and a cell's side
 MOST_CELLS = 2048  # along the longer side, however large the picture is
 LEAST_SHARE = 0.1  # of a sample, for it to count as tissue
-ROWS_AT_ONCE = 256
+ROWS_AT_ONCE = 32  # of a grid: so few stay in the processor's cache
 
 Cells = NDArray[np.bool_]
 Boxes = Sequence[tuple[int, int, int, int]] | NDArray[np.integer]  # x, y, width, height
@@ -61,10 +61,12 @@ class TissueMask:
         if len(x) == len(y) == 1:
             # A picture that is one tile was framed by someone, however little tissue it shows.
             return self.shares([(x[0], y[0], side, side)]).reshape(1, 1) > 0
-        kept = np.empty((len(y), len(x)), bool)
+        kept, (across, left, right) = np.empty((len(y), len(x)), bool), _edges(x, side)
         for start in range(0, len(y), ROWS_AT_ONCE):
-            rows = self._between(self._sums, y[start : start + ROWS_AT_ONCE], side)
-            kept[start : start + ROWS_AT_ONCE] = LEAST_SHARE * side**2 <= self._between(rows.T, x, side).T
+            down, top, bottom = _edges(y[start : start + ROWS_AT_ONCE], side)
+            corners = self._up_to(across, down[:, None])
+            rows = corners[bottom] - corners[top]
+            kept[start : start + ROWS_AT_ONCE] = LEAST_SHARE * side**2 <= rows[:, right] - rows[:, left]
         return kept
 
     def tiles(self, side: int) -> Cells:
@@ -112,21 +114,12 @@ class TissueMask:
     def _up_to(self, x: NDArray[np.integer], y: NDArray[np.integer]) -> NDArray[np.float64]:
         """The area of tissue above and left of each point."""
         (row, down), (column, across) = self._split(y, len(self.cells)), self._split(x, self.cells.shape[1])
+        sums, step = self._sums, self._sums.shape[1]
+        corner = row * step + column
         upper, lower = (
-            self._sums[at, column] * (1 - across) + self._sums[at, column + 1] * across
-            for at in (row, row + 1)
+            sums.take(at) * (1 - across) + sums.take(at + 1) * across for at in (corner, corner + step)
         )
         return (upper * (1 - down) + lower * down) * self.cell**2
-
-    def _between(
-        self, sums: NDArray[np.number], starts: NDArray[np.integer], side: int
-    ) -> NDArray[np.float64]:
-        """From running sums down the first axis, what lies in each stretch of `side` pixels."""
-        ends = []
-        for pixels in (starts, starts + side):
-            index, part = self._split(pixels, len(sums) - 1)
-            ends.append(sums[index] * (1 - part[:, None]) + sums[index + 1] * part[:, None])
-        return (ends[1] - ends[0]) * self.cell
 
     def _covered(self, shape: BaseGeometry) -> Cells:
         covered = np.zeros(self.cells.shape, bool)
@@ -141,3 +134,9 @@ class TissueMask:
                     covered.view(np.uint8), [np.rint(r * 16).astype(np.int32) for r in rings], 1, shift=4
                 )
         return covered
+
+
+def _edges(starts: NDArray[np.integer], side: int) -> tuple[NDArray[np.integer], ...]:
+    """The edges of stretches, once each, and which of them each stretch starts and ends on."""
+    edges, places = np.unique(np.append(starts, starts + side), return_inverse=True)
+    return edges, *places.reshape(2, len(starts))

@@ -12,13 +12,12 @@ from annotations.models import Image, ImageKind
 from classifier.models import Sample
 from classifier.plans.errors import PlanError
 from classifier.plans.recipes import Kind, Plan
-from classifier.plans.tiling import MAX_SLIDES, MAX_TILES, Tiling
+from classifier.plans.tiling import MAX_GRID, MAX_SLIDES, MAX_TILES, Tiling
 from classifier.plans.windows import evenly
 
 PAST_ANY_CAMERA = 10_000  # pixels along the longer side
 SMALLEST_SCAN = 2_500
 MOST_ENLARGED = 1.5  # Beyond that, a sample would be a blur of fewer pixels than it claims.
-MAX_GRID = 20 * MAX_TILES  # places, with or without tissue. A slide's heat map has a value for each.
 
 
 def slides_among(images: QuerySet[Image]) -> QuerySet[Image]:

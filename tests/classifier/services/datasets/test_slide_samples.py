@@ -1,10 +1,12 @@
 """Which slides a plan takes, at which scale, and what is frozen of them."""
 
+import numpy as np
 import pytest
 
 from annotations.models import Image
 from annotations.services.tissue.masks import tissue_of
 from classifier.plans.errors import PlanError
+from classifier.plans.tiling import Tiling
 from classifier.services.datasets import slide_samples
 from classifier.services.datasets.freezing import freeze
 from classifier.services.datasets.planning import make_plan
@@ -93,3 +95,12 @@ def test_the_forecast_tiles_only_a_few_slides_and_scales_them_up(project, monkey
     found = forecasting.forecast(project, make_plan(project, recipe="slide", size=SIDE))
     assert (len(found.counted), found.is_rough, found.off_scale) == (2, True, 1)
     assert (found.embedding.slides, found.embedding.tiles) == (4, pytest.approx(4 * len(TISSUE), abs=2))
+
+
+def test_a_stored_tiling_reads_back_whole_or_not_at_all():
+    tiling = Tiling(448, np.random.default_rng(0).random((37, 51)) < 0.3)
+    back = Tiling.from_bytes(stored := tiling.to_bytes())
+    assert (back.side, back.kept.tolist()) == (448, tiling.kept.tolist())
+    for damaged in (stored[:5], stored[:-40], b"\x02" + stored[1:]):
+        with pytest.raises(ValueError, match="not a tiling"):
+            Tiling.from_bytes(damaged)
