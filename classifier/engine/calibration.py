@@ -10,6 +10,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit, softmax
 
 from classifier.engine.arrays import Pixels
+from classifier.engine.bags import Bag
 from classifier.engine.training import Explained, Model, Outcome, Probabilities
 
 LEAST_PROBABILITY = 1e-15
@@ -95,7 +96,10 @@ class Calibrated(Model):
         return self.model.flops(sample)
 
     def explain(self, samples: Iterable[Pixels]) -> Iterator[Explained]:
-        return (
-            Explained(self.calibration(one.probabilities), one.evidence)
-            for one in self.model.explain(samples)
-        )
+        return map(self._calibrated, self.model.explain(samples))
+
+    def explain_bag(self, bag: Bag) -> Explained:
+        return self._calibrated(self.model.explain_bag(bag))
+
+    def _calibrated(self, raw: Explained) -> Explained:
+        return Explained(self.calibration(raw.probabilities), raw.evidence)

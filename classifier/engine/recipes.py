@@ -4,6 +4,7 @@ from importlib import import_module
 from pathlib import Path
 
 from classifier.engine.linear import head
+from classifier.engine.slide import scorer
 from classifier.engine.training import BaseTrainer, Examples, Folders, Model
 from classifier.plans.recipes import Plan, Recipe
 
@@ -12,6 +13,7 @@ MODULES = {
     Recipe.TEXTURE: "classifier.engine.texture.recipe",
     Recipe.MLP: "classifier.engine.mlp.recipe",
     Recipe.FINETUNE: "classifier.engine.finetune.recipe",
+    Recipe.SLIDE: "classifier.engine.slide.recipe",
 }
 # Of a final refit's weights. They stand here, so that a file can be checked without torch.
 FORMATS = {
@@ -19,6 +21,7 @@ FORMATS = {
     Recipe.TEXTURE: head.FORMAT,
     Recipe.MLP: "mlp/1",
     Recipe.FINETUNE: "finetuned/1",
+    Recipe.SLIDE: scorer.FORMAT,
 }
 
 

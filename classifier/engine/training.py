@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.engine.arrays import Pixels
+from classifier.engine.bags import Bag
 from classifier.plans.recipes import Plan
 from classifier.plans.stopping import Stopped
 from oralsite.translation import gettext as _
@@ -36,6 +37,7 @@ class Examples:
     patients: NDArray[np.int64]
     classes: int = 2
     positive: Sequence[bool] = (False, True)  # of each class
+    bags: Sequence[Bag] = ()  # where the samples are whole slides
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ class Outcome:
     tune: Probabilities
     test: Probabilities
     weights: bytes = b""
-    evidence: Sequence[Evidence] = ()
+    evidence: Iterable[Evidence] = ()  # those of slides are made one by one, and can be read only once
     curve: Sequence[Point] = ()
     stopped: Stopped | None = None
 
@@ -126,6 +128,9 @@ class Model(ABC):
 
     @abstractmethod
     def explain(self, samples: Iterable[Pixels]) -> Iterator[Explained]: ...
+
+    def explain_bag(self, bag: Bag) -> Explained:
+        raise TypeError("Only a model of whole slides takes a bag.")
 
     def probabilities(self, samples: Iterable[Pixels]) -> Probabilities:
         """Override this where leaving out the maps saves time."""

@@ -11,6 +11,7 @@ from safetensors import SafetensorError
 from classifier.engine.errors import EngineError
 from classifier.engine.linear import head
 from classifier.engine.recipes import FORMATS
+from classifier.engine.slide.scorer import is_scorer
 from classifier.plans.recipes import Plan, Recipe
 from oralsite.translation import gettext as _
 
@@ -29,6 +30,8 @@ def require_usable(weights: bytes, plan: Plan, classes: int) -> None:
 
 def _fit(tensors: Mapping[str, NDArray[Any]], plan: Plan, classes: int) -> bool:
     shapes = {name: one.shape for name, one in tensors.items()}
+    if plan.recipe is Recipe.SLIDE:
+        return is_scorer(tensors, classes)
     if plan.recipe is Recipe.FINETUNE:
         return shapes.get("head.bias") == shapes.get("head.weight", ())[:1] == (classes,)
     if plan.recipe is Recipe.MLP:

@@ -1,19 +1,22 @@
 """Save what a training gave, with every patient that had a say in it."""
 
 import platform
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict
 from functools import cache
 from importlib.metadata import version
-from itertools import islice
+from itertools import islice, zip_longest
+from tempfile import SpooledTemporaryFile
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from classifier import storage
 from classifier.engine.calibration import Calibration
-from classifier.engine.training import Outcome, Probabilities, Rows
+from classifier.engine.training import Evidence, Outcome, Probabilities, Rows
 from classifier.models import Experiment, Fit, Learner, Prediction
 from classifier.models.targets import PredictionTarget
 from classifier.plans.heat import pack
@@ -25,6 +28,7 @@ from oralsite.refusal import Refusal
 
 ENVIRONMENT_VERSION = 1
 SAVED_AT_ONCE = 64  # predictions. A slide's heat map can take a megabyte.
+MAPS_IN_MEMORY = 2**24  # bytes
 PACKAGES = ("oralsite", "torch", "timm", "scikit-learn", "numpy")
 
 
@@ -60,7 +64,7 @@ def save_fit(
         outcome = calibration.applied_to(outcome)
 
     weights = storage.store_weights(experiment, outcome.weights) if outcome.weights else ""
-    with transaction.atomic():
+    with _packed(outcome.evidence) as maps, transaction.atomic():
         require_running(job)
         fit = experiment.fits.create(
             learner=learner,
@@ -75,12 +79,11 @@ def save_fit(
         )
         fit.training_patients.add(*data.patients_in(task.train))
         fit.tuning_patients.add(*data.patients_in(task.tune))
-        maps = map(pack, outcome.evidence) if outcome.evidence else [None] * len(task.test)
         predictions = (
             Prediction(
                 fit=fit, sample=data.samples[row], evidence=evidence, **scored_as(dataset, probabilities)
             )
-            for row, probabilities, evidence in zip(task.test, outcome.test, maps, strict=True)
+            for row, probabilities, evidence in zip_longest(task.test, outcome.test, maps)
         )
         while some := list(islice(predictions, SAVED_AT_ONCE)):
             Prediction.objects.bulk_create(some)
@@ -97,6 +100,15 @@ def finished_trainings(experiment: Experiment, learner: Learner) -> set[Training
     return {
         Training(*one) for one in experiment.fits.filter(learner=learner).values_list("fold", "realisation")
     }
+
+
+@contextmanager
+def _packed(maps: Iterable[Evidence]) -> Iterator[Iterator[bytes]]:
+    """Made before the database is locked, since a slide's map takes a reading of all its features."""
+    with SpooledTemporaryFile(MAPS_IN_MEMORY, dir=settings.DATA_DIR) as file:
+        sizes = [file.write(pack(one)) for one in maps]
+        file.seek(0)
+        yield map(file.read, sizes)
 
 
 def _environment(facts: Mapping[str, object]) -> dict[str, Any]:
