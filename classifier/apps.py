@@ -30,6 +30,14 @@ class ClassifierConfig(AppConfig):
                 "files",
             )
         )
+        register_job(
+            JobKind(
+                "delete-features",
+                _("Deleting slide features"),
+                "classifier.services.features.deletion.delete_feature_set",
+                "files",
+            )
+        )
         register_step("erase", "classifier.erase.erase_patient")
         register_step("delete", "classifier.erase.delete_cache")
         register_step("images leaving", "classifier.services.features.deletion.delete_features_of")

@@ -15,6 +15,7 @@ urlpatterns = [
     path("", include("frontend.pages.review.urls")),
     path("", include("frontend.pages.jobs.urls")),
     path("", include("frontend.pages.experiments.urls")),
+    path("", include("frontend.pages.features.urls")),
     path("", include("frontend.pages.searches.urls")),
     path("", include("frontend.pages.inference.urls")),
     path("", include("frontend.pages.validations.urls")),

@@ -3,6 +3,7 @@ from django.urls import path
 from classifier.api import (
     actions,
     experiments,
+    features,
     heat,
     imported,
     locks,
@@ -114,6 +115,15 @@ urlpatterns = [
     path("searches/<int:search_id>/resume/", searches.ResumeSearch.as_view(), name="api-search-resume"),
     path(
         "projects/<int:project_id>/searches/draft/", searches.SearchDraft.as_view(), name="api-search-draft"
+    ),
+    path("projects/<int:project_id>/features/", features.FeatureSets.as_view(), name="api-feature-sets"),
+    path("features/<int:feature_set_id>/", features.FeatureSetDetail.as_view(), name="api-feature-set"),
+    path("features/<int:feature_set_id>/images/", features.Slides.as_view(), name="api-feature-slides"),
+    path("features/<int:feature_set_id>.zip", features.features_zip, name="api-features-zip"),
+    path(
+        "features/<int:feature_set_id>/images/<int:image_id>.h5",
+        features.slide_file,
+        name="api-features-file",
     ),
     path("images/<int:image_id>/window.jpg", windows.window, name="api-window"),
 ]

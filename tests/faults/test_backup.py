@@ -13,6 +13,9 @@ demo.SECTIONS, demo.PHOTOGRAPHS = 14, 6
 BACKBONES["resnet18"] = replace(BACKBONES["resnet18"], input_size=64)
 load_demo()
 run_jobs()
+from annotations.models import Image
+from tests.classifier.stored_features import store_features
+store_features(Image.objects.first(), side=128)
 """
 DIGEST = """
 import hashlib
@@ -48,6 +51,9 @@ def test_the_demo_comes_back_whole_in_postgres(install, on_sqlite, postgres, tmp
     restored.run("restore", file)
     before, after = demo.python(DIGEST), restored.python(DIGEST)
     assert after == before
+    # Features stay behind, and nothing claims that they are there.
+    for rows in ("classifier_slidefeatures", "files_storedfile WHERE name LIKE '%/derived/%'"):
+        assert [bool(site.rows(f"SELECT 1 FROM {rows}")) for site in (demo, restored)] == [True, False]
     assert min(len(before["regions"]), len(before["predictions"]), len(before["ratings"][1])) > 50
     assert restored.run("verify", "--json") == demo.run("verify", "--json")
     restored.run("create-project", "Later", "--scale", "a,b", "--positive", "b")

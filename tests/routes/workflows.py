@@ -261,7 +261,15 @@ def use_a_model(api, world):
     api.delete(EXPERIMENT + "weights/")
 
 
+def delete_slide_features(api, world):
+    api.get(PROJECT + "features/")
+    api.get("/api/features/{feature_set_id}/images/")
+    api.delete("/api/features/{feature_set_id}/")
+    run_jobs()
+
+
 WORKFLOWS = [
+    delete_slide_features,
     set_up_a_project,
     tidy_up,
     keep_records,

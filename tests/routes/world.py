@@ -31,6 +31,7 @@ from raters.services.design.enrolment import describe_rater
 from raters.services.reading.reads import Answers, TooLate, submit_read
 from raters.services.reading.setting_aside import set_aside
 from tests.classifier.cohort import tissue, train
+from tests.classifier.stored_features import store_features
 from tests.factories import add_image, add_member, add_region, run_jobs
 from tests.raters.studies import S, add_study, assignments_of
 
@@ -146,6 +147,7 @@ def build_world(project, lead, rater, other, text="Planted"):
         "other": model,
         "sample": model.dataset.samples.first(),
         "search": search,
+        "feature_set": store_features(image).feature_set,
         "run": run,
         "validation": validation,
         "acceptance": acceptance,

@@ -4,14 +4,13 @@ from typing import Any
 from django.core.management import CommandParser
 from django.utils.translation import gettext as _
 
+from annotations.management.export_options import chosen_site, new_file
 from annotations.management.totals import totals_in_words
 from annotations.models import Part
 from annotations.services.exporting.exports import check_parts, write_export
 from oralsite.management.base import OralsiteCommand, Output, progress_bar
 from oralsite.projects import audit
-from oralsite.projects.models import Project, Site
 from oralsite.projects.services.projects import project_named
-from oralsite.refusal import Refusal
 
 FORMATS = [part.value for part in Part if part not in (Part.IMAGES, Part.ORIGINALS)]
 
@@ -33,32 +32,13 @@ class Command(OralsiteCommand):
 
     def run(self, **options: Any) -> Output:
         project, path = project_named(options["project"]), options["file"]
-        site = _site(project, options["site"]) if options["site"] else None
+        site = chosen_site(project, options["site"])
         parts = {*(options["format"] or [Part.CSV, Part.QUPATH])}
         parts |= {part for part in (Part.IMAGES, Part.ORIGINALS) if options[part]}
         check_parts(parts, site)
-        try:
-            target = path.open("xb")
-        except OSError as error:
-            text = _("Cannot create %(file)s: %(cause)s.")
-            raise Refusal(text % {"file": path, "cause": error.strerror}) from error
-        try:
-            with target, progress_bar() as progress:
-                totals = write_export(
-                    project=project, parts=parts, site=site, target=target, progress=progress
-                )
-        except BaseException:
-            path.unlink()
-            raise
+        with new_file(path) as target, progress_bar() as progress:
+            totals = write_export(project=project, parts=parts, site=site, target=target, progress=progress)
         detail = {"parts": sorted(parts), "site": site and site.pk}
         audit.record("export.written", project=project, actor=None, target=project, **detail)
         lines = [_("Wrote %(file)s.") % {"file": path}, totals_in_words(totals)]
         return Output("\n".join(lines), {"file": str(path), **totals})
-
-
-def _site(project: Project, name: str) -> Site:
-    sites = {site.name.casefold(): site for site in project.sites.all()}
-    if name.casefold() not in sites:
-        text = _("No site is named “%(name)s”. Sites: %(sites)s.")
-        raise Refusal(text % {"name": name, "sites": ", ".join(map(str, sites.values()))})
-    return sites[name.casefold()]

@@ -91,7 +91,9 @@ class SlideBags:
         """Embed and store what is missing. `suspect` is a block that could not be read."""
         with writing(image):
             stored = StoredSlide.open(self.encoder, self.encoding, image, tiling.side)
-            if suspect:
+            if stored.seems_lost():
+                stored.check_all()
+            elif suspect:
                 stored.check(suspect)
             # A block whose file turns out to be lost leaves more to do.
             while (missing := stored.among(tiling, MISSING)).count:

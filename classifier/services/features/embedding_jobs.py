@@ -17,7 +17,7 @@ from classifier.plans.tiling import Tiling
 from classifier.services.features.bags import SlideBags
 from classifier.services.features.encoders import Encoding, known_encoder
 from classifier.services.features.estimates import STARTUP_SECONDS, EmbeddingEstimate, estimate_for
-from classifier.services.features.stored import DAMAGED, MISSING, Removed, Slide, in_state, with_states
+from classifier.services.features.stored import DAMAGED, MISSING, Removed, Slide, with_stored
 from oralsite.jobs.models import Job, Queue, Worker
 from oralsite.jobs.services import Delegated, enqueue_part, require_running
 from oralsite.progress import Progress
@@ -35,10 +35,12 @@ def queue_embedding(job: Job, plan: Plan, slides: Iterable[Slide]) -> None:
         return
     encoding, waiting = Encoding.of(plan), []
     count = tiles = 0
-    for image, tiling, states in with_states(known_encoder(job.project_id, encoding), encoding, slides):
+    for tiling, stored in with_stored(known_encoder(job.project_id, encoding), encoding, slides):
         count, tiles = count + 1, tiles + tiling.count
-        if missing := int(in_state(states, tiling, MISSING).sum()):
-            waiting.append(QueuedSlide(image_id=image.pk, stored_tiling=tiling.to_bytes(), tiles=missing))
+        if missing := tiling.count if stored.seems_lost() else stored.among(tiling, MISSING).count:
+            waiting.append(
+                QueuedSlide(image_id=stored.row.image_id, stored_tiling=tiling.to_bytes(), tiles=missing)
+            )
     if not waiting:
         return
     total = sum(one.tiles for one in waiting)

@@ -13,7 +13,7 @@ from django.utils.translation import ngettext
 from classifier.plans.embedding_cost import rough_rate, rough_width
 from classifier.plans.recipes import Plan
 from classifier.services.features.encoders import Encoding
-from classifier.services.features.stored import MISSING, Slide, in_state, with_states
+from classifier.services.features.stored import MISSING, Slide, with_stored
 from oralsite.faults import KEPT_FREE
 from oralsite.jobs.models import Queue, Worker
 from oralsite.projects.models import Project
@@ -94,9 +94,9 @@ def estimate_embedding(project: Project, plan: Plan, slides: Iterable[Slide]) ->
     encoding = Encoding.of(plan)
     encoder = encoding.encoders().filter(project=project).first()
     count = tiles = missing = 0
-    for _image, tiling, states in with_states(encoder, encoding, slides):
+    for tiling, stored in with_stored(encoder, encoding, slides):
         count, tiles = count + 1, tiles + tiling.count
-        missing += int(in_state(states, tiling, MISSING).sum())
+        missing += stored.among(tiling, MISSING).count
     return estimate_for(encoding, slides=count, tiles=tiles, stored_tiles=tiles - missing)
 
 

@@ -11,7 +11,6 @@ from django.core.files.storage import default_storage
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
-from numpy.typing import NDArray
 
 from annotations.models import Image
 from annotations.storage import pyramid_version
@@ -20,6 +19,7 @@ from classifier.engine.slide.blocks import (
     FEATURES_VERSION,
     Embedded,
     Square,
+    by_block,
     joined,
     pack_block,
     span_of,
@@ -33,11 +33,10 @@ from oralsite.deleting import delete_folder
 from oralsite.locks import exclusive
 from oralsite.refusal import Refusal
 
-MISSING, STORED, DAMAGED = 0, 1, 2
+MISSING, STORED, DAMAGED = 0, 1, 2  # the states of a tile
 SLIDES_AT_ONCE = 100
 
 Slide = tuple[Image, Tiling]
-States = NDArray[np.uint8]  # of each tile of a grid
 
 
 class Removed(Refusal):
@@ -54,7 +53,10 @@ class StoredSlide:
     """Open it and change it inside `writing`. Reading needs no lock."""
 
     def __init__(self, row: SlideFeatures) -> None:
-        self.row, self.states = row, _states(row.image, row.side, row.stored_states)
+        self.row, shape = row, (row.image.height // row.side, row.image.width // row.side)
+        self.states = np.zeros(shape, np.uint8)
+        if row.stored_states:
+            self.states[:] = np.frombuffer(zlib.decompress(row.stored_states), np.uint8).reshape(shape)
 
     @classmethod
     def open(cls, encoder: Encoder, encoding: Encoding, image: Image, side: int) -> "StoredSlide":
@@ -73,7 +75,17 @@ class StoredSlide:
             raise Removed from error
 
     def among(self, tiling: Tiling, state: int) -> Tiling:
-        return Tiling(tiling.side, in_state(self.states, tiling, state))
+        rows, columns = tiling.kept.shape
+        return Tiling(tiling.side, tiling.kept & (self.states[:rows, :columns] == state))
+
+    def seems_lost(self) -> bool:
+        """One look at the storage, which tells when a whole folder was removed or not restored."""
+        first = np.argwhere(self.states == STORED)[:1]
+        return any(not default_storage.exists(self._name(square)) for square in by_block(first))
+
+    def check_all(self) -> None:
+        for square in by_block(np.argwhere(self.states == STORED)):
+            self.check(square)
 
     def read(self, square: Square, places: Places) -> Block | None:
         """These tiles of a block. None if its file is missing or damaged, or lacks one of them."""
@@ -126,23 +138,20 @@ class StoredSlide:
         return f"{self.row.folder}{square[0]}-{square[1]}.v{FEATURES_VERSION}.npz"
 
 
-def in_state(states: States, tiling: Tiling, state: int) -> NDArray[np.bool_]:
-    rows, columns = tiling.kept.shape
-    return tiling.kept & (states[:rows, :columns] == state)
-
-
-def with_states(
+def with_stored(
     encoder: Encoder | None, encoding: Encoding, slides: Iterable[Slide]
-) -> Iterator[tuple[Image, Tiling, States]]:
-    """From the table alone, a few slides at a time."""
+) -> Iterator[tuple[Tiling, StoredSlide]]:
+    """From the table alone, a few slides at a time. It adds no row."""
     remaining = iter(slides)
     while some := list(islice(remaining, SLIDES_AT_ONCE)):
         rows = _rows(encoder, encoding).filter(image__in=[image.pk for image, _tiling in some])
-        found = rows.values_list("image", "side", "pyramid_version", "stored_states") if encoder else ()
-        stored = {(image, side, version): states for image, side, version, states in found}
+        found = {(row.image_id, row.side, row.pyramid_version): row for row in rows}
         for image, tiling in some:
-            states = stored.get((image.pk, tiling.side, pyramid_version(image)), b"")
-            yield image, tiling, _states(image, tiling.side, states)
+            row = found.get((image.pk, tiling.side, pyramid_version(image))) or SlideFeatures(
+                side=tiling.side
+            )
+            row.image = image
+            yield tiling, StoredSlide(row)
 
 
 def damaged_tiles(project_id: int, plan: Plan, slides: Iterable[Slide]) -> dict[int, int]:
@@ -152,18 +161,11 @@ def damaged_tiles(project_id: int, plan: Plan, slides: Iterable[Slide]) -> dict[
     if not encoder or not _rows(encoder, encoding).filter(damaged_tiles__gt=0).exists():
         return {}
     return {
-        image.pk: count
-        for image, tiling, states in with_states(encoder, encoding, slides)
-        if (count := int(in_state(states, tiling, DAMAGED).sum()))
+        stored.row.image_id: count
+        for tiling, stored in with_stored(encoder, encoding, slides)
+        if (count := stored.among(tiling, DAMAGED).count)
     }
 
 
 def _rows(encoder: Encoder | None, encoding: Encoding) -> QuerySet[SlideFeatures]:
     return SlideFeatures.objects.filter(feature_set__encoder=encoder, feature_set__size=encoding.size)
-
-
-def _states(image: Image, side: int, stored: bytes | memoryview) -> States:
-    shape = (image.height // side, image.width // side)
-    if not stored:
-        return np.zeros(shape, np.uint8)
-    return np.frombuffer(zlib.decompress(stored), np.uint8).reshape(shape).copy()

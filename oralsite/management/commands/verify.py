@@ -5,7 +5,7 @@ from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from oralsite.files.models import StoredFile
+from oralsite.files.models import DERIVED, StoredFile
 from oralsite.files.verifying import find_faults, find_misread
 from oralsite.management.base import OralsiteCommand, Output, progress_bar
 from oralsite.progress import part_of
@@ -23,7 +23,7 @@ class Command(OralsiteCommand):
         with progress_bar() as progress:
             found = list(find_faults(part_of(progress, 0, 0.8)))
             misread = find_misread(repair=options["repair"], progress=part_of(progress, 0.8, 1))
-        count = StoredFile.objects.count()
+        count = StoredFile.objects.exclude(DERIVED).count()
         wording = {"changed": _("Changed: %(file)s"), "missing": _("Missing: %(file)s")}
         lines = [wording[one.problem] % {"file": one.file} for one in found]
         if found:

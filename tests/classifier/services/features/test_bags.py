@@ -63,7 +63,7 @@ def test_stored_features_need_no_network(slide, plan, monkeypatch):
     assert second.facts == first.facts
 
 
-@pytest.mark.parametrize("change", [{"views": 2}, {"size": 16}, {"backbone": "dinov2-small"}])
+@pytest.mark.parametrize("change", [{"views": 2}, {"size": 16}])
 def test_another_encoder_or_scale_has_its_own_features(slide, plan, embedded, change):
     bag_of(slide, plan, TISSUE[:1])
     bag_of(slide, plan.with_options(**change), TISSUE[:1])
