@@ -22,22 +22,12 @@ class ClassifierConfig(AppConfig):
             ("search-final", _("Training a finalist"), "search.selection.run_selection"),
         ):
             register_job(JobKind(name, title, f"classifier.services.{function}", "training"))
-        register_job(
-            JobKind(
-                "preview",
-                _("Augmenting some samples"),
-                "classifier.services.training.previews.draw_preview",
-                "files",
-            )
-        )
-        register_job(
-            JobKind(
-                "delete-features",
-                _("Deleting slide features"),
-                "classifier.services.features.deletion.delete_feature_set",
-                "files",
-            )
-        )
+        for name, title, function in (
+            ("preview", _("Augmenting some samples"), "training.previews.draw_preview"),
+            ("export-features", _("Exporting slide features"), "features.exporting.run_export"),
+            ("delete-features", _("Deleting slide features"), "features.deletion.delete_feature_set"),
+        ):
+            register_job(JobKind(name, title, f"classifier.services.{function}", "files"))
         register_step("erase", "classifier.erase.erase_patient")
         register_step("delete", "classifier.erase.delete_cache")
         register_step("images leaving", "classifier.services.features.deletion.delete_features_of")

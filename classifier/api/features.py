@@ -1,9 +1,8 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import FileResponse, HttpRequest, HttpResponseBase, JsonResponse, StreamingHttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404
-from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from drf_spectacular.utils import extend_schema
@@ -12,13 +11,15 @@ from rest_framework.generics import ListAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotations.api.exports import ExportSerializer
+from annotations.models import Part
+from annotations.models.exports import FEATURE_PARTS
 from classifier.models import FeatureSet, SlideFeatures
 from classifier.services.features.deletion import start_deletion
-from classifier.services.features.exporting import Layout, open_slide_file, start_export
+from classifier.services.features.exporting import open_slide_file, start_export
 from classifier.services.features.listing import latest_of_each_image, stored_sets
-from oralsite.api.base import Resource, strictly_valid
+from oralsite.api.base import Resource
 from oralsite.projects.access import signed_in
-from oralsite.projects.models import Site
 from oralsite.projects.roles import CURATE
 from oralsite.refusal import Refusal
 
@@ -47,8 +48,8 @@ class DeletionSerializer(serializers.Serializer):
     job = serializers.IntegerField()
 
 
-class ZipQuery(serializers.Serializer):
-    layout = serializers.ChoiceField([one.value for one in Layout], default=Layout.TRIDENT)
+class FeatureExportSerializer(serializers.Serializer):
+    layout = serializers.ChoiceField([one.value for one in FEATURE_PARTS], default=Part.TRIDENT.value)
     site = serializers.IntegerField(min_value=1, max_value=2**31, allow_null=True, default=None)
 
 
@@ -72,7 +73,7 @@ class FeatureSetDetail(Resource):
 
 
 class Slides(Resource, ListAPIView):
-    """Fetch one from /api/features/ID/images/IMAGE.h5, and all from /api/features/ID.zip."""
+    """Fetch one from /api/features/ID/images/IMAGE.h5."""
 
     queryset = SlideFeatures.objects.all()
     serializer_class = SlideFeaturesSerializer
@@ -84,23 +85,21 @@ class Slides(Resource, ListAPIView):
         return latest_of_each_image(queryset.filter(feature_set=feature_set))
 
 
-@require_safe
-@never_cache
-def features_zip(request: HttpRequest, feature_set_id: int) -> HttpResponseBase:
-    feature_set = get_object_or_404(FeatureSet.objects.visible_to(request.user, CURATE), pk=feature_set_id)
-    sites = Site.objects.visible_to(request.user, CURATE).filter(project=feature_set.encoder.project_id)
-    try:
-        query = strictly_valid(ZipQuery(data={name: one for name, one in request.GET.items() if one}))
-        site = query["site"] and get_object_or_404(sites, pk=query["site"])
-        layout = Layout(query["layout"])
-        export = start_export(feature_set=feature_set, layout=layout, site=site, actor=signed_in(request))
-    except serializers.ValidationError as error:
-        return JsonResponse(error.detail, status=400)
-    except Refusal as refusal:
-        return JsonResponse({"detail": str(refusal)}, status=400)
-    response = StreamingHttpResponse(export.chunks(), content_type="application/zip")
-    response["Content-Disposition"] = content_disposition_header(True, export.download_name) or ""
-    return response
+class FeatureExports(Resource):
+    queryset = FeatureSet.objects.all()
+    lookup_url_kwarg = "feature_set_id"
+    serializer_class = FeatureExportSerializer
+    writers = CURATE
+
+    @extend_schema(responses={201: ExportSerializer})
+    def post(self, request: Request, feature_set_id: int) -> Response:
+        """When its job is done, fetch it from /api/exports/ID.zip."""
+        feature_set, sent = self.get_object(), self.sent()
+        site = self.site_in(feature_set.encoder.project, sent["site"])
+        export = start_export(
+            feature_set=feature_set, layout=Part(sent["layout"]), site=site, actor=self.actor
+        )
+        return Response(ExportSerializer(export).data, 201)
 
 
 @require_safe

@@ -119,7 +119,11 @@ urlpatterns = [
     path("projects/<int:project_id>/features/", features.FeatureSets.as_view(), name="api-feature-sets"),
     path("features/<int:feature_set_id>/", features.FeatureSetDetail.as_view(), name="api-feature-set"),
     path("features/<int:feature_set_id>/images/", features.Slides.as_view(), name="api-feature-slides"),
-    path("features/<int:feature_set_id>.zip", features.features_zip, name="api-features-zip"),
+    path(
+        "features/<int:feature_set_id>/exports/",
+        features.FeatureExports.as_view(),
+        name="api-feature-exports",
+    ),
     path(
         "features/<int:feature_set_id>/images/<int:image_id>.h5",
         features.slide_file,

@@ -7,10 +7,9 @@ from datetime import datetime
 from typing import Any
 
 from django.apps.registry import Apps
-from django.db.models import Model
+from django.db.models import Model, Q
 
 from oralsite.batches import rows_at_a_time
-from oralsite.files.models import DERIVED, StoredFile
 
 # Django makes the first anew, sessions should not outlive a restore, and workers announce themselves.
 # The features of slides are made again.
@@ -36,7 +35,7 @@ def backed_up_models(apps: Apps) -> list[type[Model]]:
 def dump_rows(model: type[Model]) -> Iterator[bytes]:
     # Inherited columns are in their own table.
     columns = [one.attname for one in model._meta.local_concrete_fields]
-    rows = model._base_manager.exclude(DERIVED) if model is StoredFile else model._base_manager.all()
+    rows = model._base_manager.exclude(getattr(model, "not_backed_up", Q()))
     for row in rows.order_by("pk").values(*columns).iterator(rows_at_a_time(model)):
         yield json.dumps(row, default=_as_text).encode() + b"\n"
 

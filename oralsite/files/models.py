@@ -10,6 +10,8 @@ DERIVED = models.Q(name__regex=r"^projects/[0-9]+/derived/")
 
 
 class StoredFile(models.Model):
+    not_backed_up = DERIVED
+
     name = models.CharField(max_length=255, unique=True)
     sha256 = models.CharField(max_length=64)
     size = models.PositiveBigIntegerField()

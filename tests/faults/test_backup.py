@@ -15,7 +15,11 @@ load_demo()
 run_jobs()
 from annotations.models import Image
 from tests.classifier.stored_features import store_features
-store_features(Image.objects.first(), side=128)
+from classifier.services.features.exporting import Part, start_export
+stored = store_features(Image.objects.filter(kind="histology").first(), side=128)
+lead = stored.image.project.memberships.order_by("pk").first().user
+start_export(feature_set=stored.feature_set, layout=Part.CLAM, site=None, actor=lead)
+run_jobs()
 """
 DIGEST = """
 import hashlib
@@ -52,7 +56,8 @@ def test_the_demo_comes_back_whole_in_postgres(install, on_sqlite, postgres, tmp
     before, after = demo.python(DIGEST), restored.python(DIGEST)
     assert after == before
     # Features stay behind, and nothing claims that they are there.
-    for rows in ("classifier_slidefeatures", "files_storedfile WHERE name LIKE '%/derived/%'"):
+    derived = "files_storedfile WHERE name LIKE '%/derived/%'"
+    for rows in ("classifier_slidefeatures", "annotations_export WHERE size > 0", derived):
         assert [bool(site.rows(f"SELECT 1 FROM {rows}")) for site in (demo, restored)] == [True, False]
     assert min(len(before["regions"]), len(before["predictions"]), len(before["ratings"][1])) > 50
     assert restored.run("verify", "--json") == demo.run("verify", "--json")

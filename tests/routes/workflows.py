@@ -261,15 +261,18 @@ def use_a_model(api, world):
     api.delete(EXPERIMENT + "weights/")
 
 
-def delete_slide_features(api, world):
+def use_slide_features(api, world):
     api.get(PROJECT + "features/")
     api.get("/api/features/{feature_set_id}/images/")
+    export = api.post("/api/features/{feature_set_id}/exports/", {"layout": "clam"})
+    run_jobs()
+    assert api.download("export-download", export["id"])
     api.delete("/api/features/{feature_set_id}/")
     run_jobs()
 
 
 WORKFLOWS = [
-    delete_slide_features,
+    use_slide_features,
     set_up_a_project,
     tidy_up,
     keep_records,

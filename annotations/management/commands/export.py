@@ -7,12 +7,13 @@ from django.utils.translation import gettext as _
 from annotations.management.export_options import chosen_site, new_file
 from annotations.management.totals import totals_in_words
 from annotations.models import Part
+from annotations.models.exports import FEATURE_PARTS
 from annotations.services.exporting.exports import check_parts, write_export
 from oralsite.management.base import OralsiteCommand, Output, progress_bar
 from oralsite.projects import audit
 from oralsite.projects.services.projects import project_named
 
-FORMATS = [part.value for part in Part if part not in (Part.IMAGES, Part.ORIGINALS)]
+FORMATS = [part.value for part in Part if part not in (Part.IMAGES, Part.ORIGINALS, *FEATURE_PARTS)]
 
 
 class Command(OralsiteCommand):

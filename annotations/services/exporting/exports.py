@@ -1,16 +1,18 @@
 """Queue an export, build it in a job, hand it out and delete it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import partial
 from tempfile import TemporaryFile
 from typing import IO, Any
 
+from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from annotations.models import Export, Part, Patient
+from annotations.models.exports import FEATURE_PARTS
 from annotations.services.archiving.packing import write_archive
 from annotations.services.archiving.permission import leads_whole_project
 from annotations.services.exporting.bundle import write_bundle
@@ -28,6 +30,8 @@ ARCHIVE_PARTS = frozenset({Part.ARCHIVE, Part.ORIGINALS})
 def check_parts(parts: Collection[str], site: Site | None) -> None:
     if not parts:
         raise Refusal(_("Choose at least one thing to export."))
+    if any(part in parts for part in FEATURE_PARTS):
+        raise Refusal(_("Slide features are exported by themselves, from the page “Slide features”."))
     if Part.ORIGINALS in parts and Part.ARCHIVE not in parts:
         raise Refusal(_("Original files leave only inside a project archive."))
     if Part.ARCHIVE in parts and (site or not ARCHIVE_PARTS.issuperset(parts)):
@@ -42,14 +46,15 @@ def start_export(*, project: Project, parts: Collection[str], site: Site | None,
         raise Refusal(_("Only a lead of the whole project can archive it."))
     site = actor.memberships.get(project=project).site or site
     check_parts(parts, site)
+    return add_export(job=enqueue("export", project=project, actor=actor), parts=parts, site=site)
+
+
+def add_export(*, job: Job, parts: Collection[str], site: Site | None) -> Export:
+    """Call it in the transaction that queues its job."""
     export = Export.objects.create(
-        project=project,
-        site=site,
-        parts=sorted(parts),
-        is_archive=Part.ARCHIVE in parts,
-        job=enqueue("export", project=project, actor=actor),
+        project=job.project, site=site, parts=sorted(parts), is_archive=Part.ARCHIVE in parts, job=job
     )
-    _record("export.started", export, actor)
+    _record("export.started", export, job.created_by)
     return export
 
 
@@ -63,17 +68,24 @@ def write_export(
 
 
 def run_export(job: Job, progress: Progress) -> dict[str, Any]:
+    return store_export(
+        job,
+        lambda export, target: write_export(
+            project=export.project,
+            parts=export.parts,
+            site=export.site,
+            target=target,
+            progress=part_of(progress, 0, 0.95),
+        ),
+    )
+
+
+def store_export(job: Job, write: Callable[[Export, IO[bytes]], dict[str, int]]) -> dict[str, int]:
     row = Export.objects.filter(job=job)
     if export := row.first():
         # It has no name, so a job that is killed leaves no patient's data behind.
-        with TemporaryFile() as zipped:
-            totals = write_export(
-                project=export.project,
-                parts=export.parts,
-                site=export.site,
-                target=zipped,
-                progress=part_of(progress, 0, 0.95),
-            )
+        with TemporaryFile(dir=settings.DATA_DIR) as zipped:
+            totals = write(export, zipped)
             size = zipped.tell()
             default_storage.delete(export.stored_as)
             default_storage.save(export.stored_as, File(zipped))

@@ -6,10 +6,13 @@ from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext as _
 
 from annotations.management.export_options import chosen_site, new_file
+from annotations.models import Part
+from annotations.models.exports import FEATURE_PARTS
 from classifier.models import SlideFeatures
-from classifier.services.features.exporting import Layout, start_export
+from classifier.services.features.exporting import FeatureZip
 from classifier.services.features.listing import StoredSet, stored_sets
 from oralsite.management.base import OralsiteCommand, Output, progress_bar
+from oralsite.projects import audit
 from oralsite.projects.services.projects import project_named
 from oralsite.refusal import Refusal
 
@@ -21,7 +24,9 @@ class Command(OralsiteCommand):
         parser.add_argument("project")
         parser.add_argument("file", type=Path, nargs="?", help="the zip to create; without it, a list")
         parser.add_argument("--features", type=int, metavar="NUMBER", help="which, if several are stored")
-        parser.add_argument("--layout", choices=[one.value for one in Layout], default=Layout.TRIDENT.value)
+        parser.add_argument(
+            "--layout", choices=[one.value for one in FEATURE_PARTS], default=Part.TRIDENT.value
+        )
         parser.add_argument("--site", help="only this site's slides")
 
     def run(self, **options: Any) -> Output:
@@ -35,13 +40,14 @@ class Command(OralsiteCommand):
         if len(chosen) != 1:
             choose = _("Choose one of these with --features:\n%(choices)s")
             raise Refusal(choose % {"choices": listed} if sets else listed)
+        zipped = FeatureZip(chosen[0].feature_set, Part(options["layout"]), site)
         with new_file(path) as target, progress_bar() as progress:
-            layout = Layout(options["layout"])
-            export = start_export(feature_set=chosen[0].feature_set, layout=layout, site=site, actor=None)
-            target.writelines(export.chunks(progress))
-        facts = {"file": str(path), "slides": len(export.labels), "left_out": len(export.left_out)}
+            totals = zipped.write(target, progress)
+        detail = {"parts": [zipped.layout], "site": site and site.pk}
+        audit.record("export.written", project=project, actor=None, target=project, **detail)
+        facts = {"file": str(path), "slides": totals["images"], "left_out": totals["left_out"]}
         lines = [_("Wrote %(file)s. Slides: %(slides)d.") % facts]
-        if export.left_out:
+        if totals["left_out"]:
             lines.append(_("Slides left out: %(left_out)d. The zip's left_out.csv says why.") % facts)
         return Output("\n".join(lines), facts)
 

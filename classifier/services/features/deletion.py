@@ -6,8 +6,11 @@ from functools import partial
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from annotations.models import Image
+from annotations.models import Export, Image
+from annotations.models.exports import OF_FEATURES
+from annotations.services.exporting.exports import delete_export
 from classifier.models import Encoder, FeatureSet, SlideFeatures
+from classifier.services.features.exporting import exports_of
 from classifier.services.features.stored import writing
 from oralsite.deleting import delete_folder
 from oralsite.jobs.models import Job, Jobs, Queue
@@ -29,6 +32,8 @@ def start_deletion(*, feature_set: FeatureSet, actor: User) -> Job:
         raise Refusal(
             _("A model is being trained or run, and may need these features. Try again when it has finished.")
         )
+    if exports_of(feature_set).filter(job__in=Job.objects.active()).exists():
+        raise Refusal(_("These features are being exported. Try again when that has finished."))
     detail = {"backbone": feature_set.encoder.backbone, "slides": feature_set.slides.count()}
     audit.record("features.deleted", project=project, actor=actor, target=feature_set, **detail)
     return enqueue(KIND, project=project, actor=actor, feature_set=feature_set.pk)
@@ -54,8 +59,11 @@ def delete_feature_set(job: Job, progress: Progress) -> None:
 def delete_features_of(images: Sequence[Image]) -> None:
     """Their rows go with the images. A worker that then finds its row gone removes what it wrote."""
     # Not by the rows: a restore brings none back, and may find the files still there.
-    if not Encoder.objects.filter(project__in={image.project_id for image in images}).exists():
+    projects = {image.project_id for image in images}
+    if not Encoder.objects.filter(project__in=projects).exists():
         return
+    for export in Export.objects.filter(OF_FEATURES, project__in=projects):
+        delete_export(export=export, actor=None)
     for folder in map(SlideFeatures.folder_of, images):
         delete_folder(folder)
         # Until then, a worker still finds its row, and may add a block.

@@ -74,19 +74,24 @@ class EmbeddingEstimate:
         ]
 
     def require_room(self) -> None:
-        """A bucket has no known size, and passes."""
-        if not self.new_tiles or not isinstance(default_storage, FileSystemStorage):
-            return
-        folder = Path(default_storage.location)
-        free = shutil.disk_usage(next(one for one in (folder, *folder.parents) if one.exists())).free
-        if self.new_bytes > free - KEPT_FREE:
-            raise Refusal(
-                _(
-                    "The features need about %(needed)s of disk, and the server has %(free)s free. Delete "
-                    "slide features that you no longer need, or choose more microns per pixel."
-                )
-                % {"needed": filesizeformat(self.new_bytes), "free": filesizeformat(free)}
+        if self.new_tiles:
+            require_disk(self.new_bytes)
+
+
+def require_disk(needed: int) -> None:
+    """A bucket has no known size, and passes."""
+    if not isinstance(default_storage, FileSystemStorage):
+        return
+    folder = Path(default_storage.location)
+    free = shutil.disk_usage(next(one for one in (folder, *folder.parents) if one.exists())).free
+    if needed > free - KEPT_FREE:
+        raise Refusal(
+            _(
+                "The features need about %(needed)s of disk, and the server has %(free)s free. Delete "
+                "exports or slide features that you no longer need, or take fewer slides."
             )
+            % {"needed": filesizeformat(needed), "free": filesizeformat(free)}
+        )
 
 
 def estimate_embedding(project: Project, plan: Plan, slides: Iterable[Slide]) -> EmbeddingEstimate:

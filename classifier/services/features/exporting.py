@@ -1,22 +1,23 @@
-"""Hand features out: one slide's file, or a zip of all that is written while it is sent."""
+"""Hand features out: one slide's file at once, or a zip of all that a job builds."""
 
-import zipfile
+import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, field
-from enum import StrEnum
+from dataclasses import dataclass
 from io import BytesIO
 from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import IO
+from zipfile import ZipFile
 
 import numpy as np
 from django.conf import settings
+from django.db import transaction
 from django.db.models import QuerySet
-from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
-from annotations.models import Case, Image, Tissue
-from annotations.services.records.sightings import record_sightings
+from annotations.models import Export, Image, Part, Tissue
+from annotations.models.exports import OF_FEATURES
+from annotations.services.exporting.exports import add_export, store_export
 from annotations.services.tissue.masks import tissue_of
 from annotations.sheets.safe_names import exported_stems, safe_name
 from annotations.sheets.writer import FORMULA, Cell, write_csv
@@ -25,23 +26,22 @@ from classifier.engine.slide.blocks import by_block
 from classifier.models import FeatureSet, SlideFeatures
 from classifier.plans.backbones import without_suffix
 from classifier.plans.tiling import Tiling
+from classifier.services.features.estimates import require_disk
 from classifier.services.features.hdf5 import SlideFiles, magnification_of
-from classifier.services.features.listing import latest_of_each_image
+from classifier.services.features.listing import latest_of_each_image, stored_sets
 from classifier.services.features.stored import DAMAGED, MISSING, STORED, StoredSlide
-from oralsite.progress import Progress, no_progress
+from oralsite.jobs.models import Job
+from oralsite.jobs.services import enqueue
+from oralsite.progress import Progress, part_of
 from oralsite.projects import audit
 from oralsite.projects.models import Site, User
 from oralsite.refusal import Refusal
 
+KIND = "export-features"
 CHUNK_BYTES = 2**20
 SCALE_TOLERANCE = 0.1
 # CLAM reads the first three, and splits by `case_id`.
 COLUMNS = ("case_id", "slide_id", "label", "patient", "case", "site", "file", "exclusion_reason")
-
-
-class Layout(StrEnum):
-    TRIDENT = "trident"
-    CLAM = "clam"
 
 
 class Incomplete(Refusal):
@@ -54,19 +54,47 @@ def open_slide_file(*, slide: SlideFeatures, actor: User) -> tuple[IO[bytes], st
     with ExitStack() as on_failure:
         file = on_failure.enter_context(TemporaryFile(dir=settings.DATA_DIR))
         _write_slide(slide, name, file)
-        _record("features.downloaded", slide.feature_set, actor, slides=1)
+        audit.record("features.downloaded", project=slide.image.project, actor=actor, target=slide.image)
         on_failure.pop_all()
     file.seek(0)
     return file, f"{name}.h5"
 
 
-@dataclass
-class FeatureExport:
+@transaction.atomic
+def start_export(*, feature_set: FeatureSet, layout: Part, site: Site | None, actor: User) -> Export:
+    """A member who is confined to a site gets that site's slides."""
+    project = feature_set.encoder.project
+    site = actor.memberships.get(project=project).site or site
+    if (
+        export := exports_of(feature_set)
+        .filter(job__in=Job.objects.active(), parts=[layout], site=site)
+        .first()
+    ):
+        return export
+    # It is put together first, and then copied to the storage.
+    require_disk(2 * FeatureZip(feature_set, layout, site).expected_bytes())
+    job = enqueue(KIND, project=project, actor=actor, feature_set=feature_set.pk)
+    return add_export(job=job, parts=[layout], site=site)
+
+
+def exports_of(feature_set: FeatureSet) -> QuerySet[Export]:
+    return feature_set.encoder.project.exports.filter(OF_FEATURES, job__payload__feature_set=feature_set.pk)
+
+
+def run_export(job: Job, progress: Progress) -> dict[str, int]:
+    def write(export: Export, target: IO[bytes]) -> dict[str, int]:
+        feature_set = FeatureSet.objects.get(pk=job.payload["feature_set"])
+        zipped = FeatureZip(feature_set, Part(export.parts[0]), export.site)
+        return zipped.write(target, part_of(progress, 0, 0.7))
+
+    return store_export(job, write)
+
+
+@dataclass(frozen=True)
+class FeatureZip:
     feature_set: FeatureSet
-    layout: Layout
+    layout: Part
     site: Site | None
-    labels: list[list[Cell]] = field(default_factory=list)
-    left_out: list[list[Cell]] = field(default_factory=list)
 
     @property
     def slides(self) -> QuerySet[SlideFeatures]:
@@ -75,87 +103,58 @@ class FeatureExport:
             slides.filter(image__case__patient__site=self.site) if self.site else slides
         )
 
-    @property
-    def download_name(self) -> str:
-        encoder = self.feature_set.encoder
-        words = [encoder.project, self.site or "", encoder.title, "features", self.layout]
-        return f"{slugify(' '.join(map(str, words)), allow_unicode=True)}.zip"
+    def expected_bytes(self) -> int:
+        if not (totals := stored_sets(self.slides)):
+            raise Refusal(_("None of these slides has stored features, so there is nothing to export."))
+        return totals[0].exported_bytes
 
-    def chunks(self, progress: Progress = no_progress) -> Iterator[bytes]:
-        """One slide at a time is on disk, in a file without a name, and one block in memory."""
+    def write(self, target: IO[bytes], progress: Progress) -> dict[str, int]:
+        """One block is in memory at a time. It returns how many patients and slides it holds."""
         listed = list(self.slides.values_list("pk", "image__name"))
         names = _slide_ids([name for _pk, name in listed])
-        pipe: Any = Pipe()
-        # Deflated without compression: not every program unpacks a streamed member that is merely stored.
-        with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=0) as zipped:
+        rows = SlideFeatures.objects.select_related("image__case__patient__site", "feature_set__encoder")
+        labels: list[list[Cell]] = []
+        left_out: list[list[Cell]] = []
+        with ZipFile(target, "w") as zipped:
             for done, ((pk, _name), name) in enumerate(zip(listed, names, strict=True)):
                 counts = {"number": done + 1, "total": len(listed)}
                 progress(done / len(listed), _("Slide %(number)d of %(total)d") % counts)
-                # Its patient may have been erased since the download began.
-                if slide := self.slides.select_related("image__case__patient__site").filter(pk=pk).first():
-                    for _written in self._add(zipped, slide, name):
-                        yield pipe.drain()
-            zipped.writestr("labels.csv", write_csv([[*COLUMNS, "tiles", "damaged_tiles"], *self.labels]))
-            if self.left_out:
-                zipped.writestr("left_out.csv", write_csv([[*COLUMNS, "reason"], *self.left_out]))
-        yield pipe.drain()
+                # A command is no job, so it holds up no erasure.
+                if slide := rows.filter(pk=pk).first():
+                    try:
+                        labels.append([*_cells(slide.image, name), *self._add(zipped, slide, name)])
+                    except Incomplete as reason:
+                        left_out.append([*_cells(slide.image, name), str(reason)])
+            if not labels:
+                raise Refusal(
+                    _("No slide has features for all its tissue. Train or run a slide model first.")
+                )
+            zipped.writestr("labels.csv", write_csv([[*COLUMNS, "tiles", "damaged_tiles"], *labels]))
+            if left_out:
+                zipped.writestr("left_out.csv", write_csv([[*COLUMNS, "reason"], *left_out]))
+        return {"patients": len({row[0] for row in labels}), "images": len(labels), "left_out": len(left_out)}
 
-    def _add(self, zipped: zipfile.ZipFile, slide: SlideFeatures, name: str) -> Iterator[None]:
+    def _add(self, zipped: ZipFile, slide: SlideFeatures, name: str) -> tuple[int, int]:
+        """How many tiles it wrote, and how many were damaged."""
         features, patches = self._paths(name)
+        # HDF5 seeks as it writes, which a zip's member cannot.
         with TemporaryFile(dir=settings.DATA_DIR) as file:
-            try:
-                files, damaged = _write_slide(slide, name, file)
-            except Incomplete as reason:
-                self.left_out.append([*_cells(slide.image, name), str(reason)])
-                return
+            files, damaged = _write_slide(slide, name, file)
             file.seek(0)
             with zipped.open(features, "w", force_zip64=True) as member:
-                while member.write(file.read(CHUNK_BYTES)):
-                    yield
-        files.write_patches(places := BytesIO(), for_clam=self.layout is Layout.CLAM)
+                shutil.copyfileobj(file, member, CHUNK_BYTES)
+        files.write_patches(places := BytesIO(), for_clam=self.layout is Part.CLAM)
         zipped.writestr(patches, places.getvalue())
-        self.labels.append([*_cells(slide.image, name), len(files.places), damaged])
+        return len(files.places), damaged
 
     def _paths(self, name: str) -> tuple[str, str]:
-        if self.layout is Layout.CLAM:
+        if self.layout is Part.CLAM:
             return f"h5_files/{name}.h5", f"patches/{name}.h5"
         magnification = magnification_of(self.feature_set)
         scale = f"{magnification:.4g}x" if magnification else "unscaled"
         folder = f"{scale}_{self.feature_set.size}px_0px_overlap"
         encoder = safe_name(without_suffix(self.feature_set.encoder.backbone))
         return f"{folder}/features_{encoder}/{name}.h5", f"{folder}/patches/{name}_patches.h5"
-
-
-def start_export(
-    *, feature_set: FeatureSet, layout: Layout, site: Site | None, actor: User | None
-) -> FeatureExport:
-    """A member who is confined to a site gets that site's slides."""
-    if actor:
-        site = actor.memberships.get(project=feature_set.encoder.project_id).site or site
-    export = FeatureExport(feature_set, layout, site)
-    if not (count := export.slides.count()):
-        raise Refusal(_("None of these slides has stored features, so there is nothing to export."))
-    _record("features.exported", feature_set, actor, slides=count, layout=layout, site=site and site.pk)
-    record_sightings(actor, Case.objects.filter(pk__in=export.slides.values("image__case")))
-    return export
-
-
-class Pipe:
-    """What a zip has written since it was last drained."""
-
-    def __init__(self) -> None:
-        self._held = bytearray()
-
-    def write(self, content: bytes) -> int:
-        self._held += content
-        return len(content)
-
-    def flush(self) -> None:
-        pass
-
-    def drain(self) -> bytes:
-        content, self._held = bytes(self._held), bytearray()
-        return content
 
 
 def tiles_to_export(stored: StoredSlide) -> Tiling:
@@ -205,7 +204,3 @@ def _cells(image: Image, name: str) -> list[Cell]:
         *(f"{patient.site.name}/{patient.pseudonym}", name, case.reference),
         *(patient.pseudonym, case.code, patient.site.name, image.name, case.exclusion_reason),
     ]
-
-
-def _record(action: str, feature_set: FeatureSet, actor: User | None, **detail: object) -> None:
-    audit.record(action, project=feature_set.encoder.project, actor=actor, target=feature_set, **detail)

@@ -1,19 +1,22 @@
+from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from annotations.models import Export, Part
+from annotations.models.exports import FEATURE_PARTS
 from classifier.models import FeatureSet, SlideFeatures
 from classifier.services.features.deletion import deletions_of, start_deletion
-from classifier.services.features.exporting import Incomplete, tiles_to_export
+from classifier.services.features.exporting import Incomplete, exports_of, start_export, tiles_to_export
 from classifier.services.features.listing import latest_of_each_image, stored_sets
 from classifier.services.features.stored import StoredSlide
 from frontend.pages.abilities import abilities
 from oralsite.jobs.models import Job
 from oralsite.projects.access import signed_in
 from oralsite.projects.models import Project, Site
-from oralsite.projects.roles import MANAGE, SEE_RESULTS
+from oralsite.projects.roles import CURATE, MANAGE, SEE_RESULTS
 from oralsite.refusal import Refusal
 
 PAGE_SIZE = 50
@@ -40,9 +43,32 @@ def feature_set(request: HttpRequest, feature_set_id: int) -> HttpResponse:
         "stored": totals[0],
         "page": page,
         "rows": [(slide, _why_left_out(slide)) for slide in page],
+        "exports": (Export.objects.visible_to(request.user) & exports_of(chosen)).select_related(
+            "site", "job"
+        ),
+        "own_site": signed_in(request).memberships.get(project=chosen.encoder.project_id).site,
         "sites": Site.objects.filter(pk__in=slides.values("image__case__patient__site")),
     }
     return render(request, "features/set.html", _context(request, chosen.encoder.project) | context)
+
+
+@require_POST
+def export(request: HttpRequest, feature_set_id: int) -> HttpResponse:
+    chosen = get_object_or_404(FeatureSet.objects.visible_to(request.user, CURATE), pk=feature_set_id)
+    sites = Site.objects.visible_to(request.user, CURATE).filter(project=chosen.encoder.project_id)
+    layouts = forms.ChoiceField(choices=[(one.value, one.label) for one in FEATURE_PARTS])
+    try:
+        start_export(
+            feature_set=chosen,
+            layout=Part(layouts.clean(request.POST.get("layout"))),
+            site=forms.ModelChoiceField(sites, required=False).clean(request.POST.get("site")),
+            actor=signed_in(request),
+        )
+    except forms.ValidationError as error:
+        messages.error(request, error.messages[0])
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+    return redirect("feature-set", chosen.pk)
 
 
 @require_POST

@@ -1,7 +1,7 @@
 import pytest
 
-from classifier.plans.recipes import Plan
 from classifier.plans.backbones import BACKBONES
+from classifier.plans.recipes import Plan
 from classifier.services.features import bags
 
 LOADED = {}

@@ -5,12 +5,15 @@ import pytest
 from django.core.files.storage import default_storage
 from django.urls import reverse
 
+from annotations.models import Export, Part
 from annotations.services.importing.undo import undo_import
 from annotations.services.records.erasure import erase_patient
+from annotations.services.removing.sites import merge_sites
 from classifier.engine.bags import Block
 from classifier.engine.slide.blocks import Embedded
 from classifier.models import SlideFeatures
 from classifier.services.features.deletion import start_deletion
+from classifier.services.features.exporting import start_export
 from classifier.services.features.stored import Removed, StoredSlide
 from oralsite.deleting import delete_project
 from oralsite.files.storage import names_under
@@ -53,6 +56,24 @@ def test_features_go_with_their_image_even_while_a_worker_writes(project, remove
     assert not files_of(gone)
     assert list(SlideFeatures.objects.all()) == [kept]
     assert files_of(kept) == before != set()
+
+
+def merge_away(slide):
+    site, lead = slide.image.case.patient.site, slide.image.project.exports.get().job.created_by
+    merge_sites(site=site, into=site.project.sites.create(name="East"), same={}, typed=site.name, actor=lead)
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("remove", [erase, undo, merge_away])
+def test_an_export_of_features_goes_with_a_slide_or_its_site(project, lead, remove):
+    slide = store_features(add_slide(project, "P1", True))
+    site = slide.image.case.patient.site
+    export = start_export(feature_set=slide.feature_set, layout=Part.CLAM, site=site, actor=lead)
+    run_jobs()
+    assert default_storage.exists(export.stored_as)
+    remove(slide)
+    assert not Export.objects.exists()
+    assert not default_storage.exists(export.stored_as)
 
 
 def test_a_patient_with_the_same_picture_keeps_their_features(project):

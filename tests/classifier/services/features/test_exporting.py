@@ -1,7 +1,9 @@
 import csv
 import json
+import shutil
 from io import BytesIO, StringIO
 from pathlib import Path
+from types import SimpleNamespace
 from zipfile import ZipFile
 
 import h5py
@@ -11,16 +13,16 @@ from django.core.management import call_command
 from django.urls import reverse
 from shapely import box
 
-from annotations.models import Image, Sighting
+from annotations.models import Export, Image, Part, Sighting
 from annotations.services.records.erasure import erase_patient
 from annotations.services.tissue.masks import tissue_of
-from classifier.services.features.exporting import Layout, start_export
+from classifier.services.features.exporting import FeatureZip
 from oralsite.files.storage import names_under
 from oralsite.projects.roles import Role
 from oralsite.refusal import Refusal
 from tests.classifier.slides import SIDE, TISSUE, add_slide, add_slides
 from tests.classifier.stored_features import store_features
-from tests.factories import add_member
+from tests.factories import add_member, run_jobs
 
 TRIDENT = "20x_32px_0px_overlap"
 
@@ -33,10 +35,15 @@ def slides(project):
     ]
 
 
-def download(client, slide, **query):
-    response = client.get(reverse("api-features-zip", args=[slide.feature_set_id]), query)
-    assert response.status_code == 200, response.content
-    return ZipFile(BytesIO(response.getvalue()))
+def export(client, slide, **body):
+    return client.post(reverse("api-feature-exports", args=[slide.feature_set_id]), body, "application/json")
+
+
+def download(client, slide, **body):
+    response = export(client, slide, **body)
+    assert response.status_code == 201, response.content
+    run_jobs()
+    return ZipFile(BytesIO(client.get(reverse("export-download", args=[response.json()["id"]])).getvalue()))
 
 
 def sheet(zipped, name="labels.csv"):
@@ -70,7 +77,7 @@ def test_a_file_pairs_features_with_corners_in_level_0(project, lead, as_user):
 
 
 def test_the_zip_has_each_tools_folders_and_a_sheet_of_labels(slides, project, lead, as_user):
-    trident, clam = (download(as_user(lead), slides[0], layout=layout) for layout in Layout)
+    trident, clam = (download(as_user(lead), slides[0], layout=layout) for layout in ("trident", "clam"))
     names = ["a", "A (2)", "_=b"]
     assert set(trident.namelist()) == {
         "labels.csv",
@@ -87,29 +94,36 @@ def test_the_zip_has_each_tools_folders_and_a_sheet_of_labels(slides, project, l
             assert set(file["features"][:, 2]) == {slide.image_id % 1000}
     with opened(clam.read("patches/a.h5")) as file:
         assert (file["coords"].attrs["patch_size"], file["coords"].attrs["patch_level"]) == (SIDE, 0)
-    assert project.audit_entries.filter(action="features.exported", actor=lead).count() == 2
+    assert project.audit_entries.filter(action="export.downloaded", actor=lead).count() == 2
     assert Sighting.objects.filter(user=lead).count() == 3
 
 
 def test_a_member_of_one_site_gets_and_counts_only_its_slides(slides, project, north, south, as_user):
     client = as_user(add_member(project, "south", Role.CURATOR, site=south))
     assert [row["file"] for row in sheet(download(client, slides[0]))] == ["A.png", "'=b.png"]
-    assert (
-        client.get(
-            reverse("api-features-zip", args=[slides[0].feature_set_id]), {"site": north.pk}
-        ).status_code
-        == 404
-    )
+    assert export(client, slides[0], site=north.pk).status_code == 404
     assert client.get(reverse("api-feature-sets", args=[project.pk])).json()["results"][0]["slides"] == 2
     assert "a.png" not in client.get(reverse("feature-set", args=[slides[0].feature_set_id])).text
 
 
-@pytest.mark.parametrize("query", [{"sites": "1"}, {"site": "North"}, {"layout": "other"}])
-def test_a_misspelt_choice_exports_nothing(project, lead, as_user, query):
-    slide = store_features(add_slide(project, "P1", True))
-    assert (
-        as_user(lead).get(reverse("api-features-zip", args=[slide.feature_set_id]), query).status_code == 400
-    )
+def test_a_misspelt_choice_or_a_full_disk_exports_nothing(project, lead, as_user, monkeypatch):
+    slide, client = store_features(add_slide(project, "P1", True)), as_user(lead)
+    for body in ({"sites": 1}, {"site": "North"}, {"layout": "csv"}):
+        assert export(client, slide, **body).status_code == 400
+    client.post(reverse("feature-set-export", args=[slide.feature_set_id]), {"layout": "clam", "site": "x"})
+    client.post(reverse("api-exports", args=[project.pk]), {"parts": ["clam"]}, "application/json")
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=32 * 2**20 + 400))
+    assert "Delete exports" in export(client, slide).text
+    assert not Export.objects.exists()
+
+
+def test_pressing_twice_makes_one_export_and_its_features_stay_until_it_is_done(project, lead, as_user):
+    slide, client = store_features(add_slide(project, "P1", True)), as_user(lead)
+    for _twice in range(2):
+        address = reverse("feature-set-export", args=[slide.feature_set_id])
+        page = client.post(address, {"layout": "clam"}, follow=True)
+    assert page.text.count("Slide features for CLAM") == 1
+    assert "being exported" in client.delete(reverse("api-feature-set", args=[slide.feature_set_id])).text
 
 
 def test_only_todays_tissue_leaves_and_no_slide_leaves_in_part(project, lead, as_user):
@@ -126,13 +140,13 @@ def test_only_todays_tissue_leaves_and_no_slide_leaves_in_part(project, lead, as
         assert words in reason
 
 
-def test_a_patient_erased_during_a_download_is_not_in_the_rest_of_it(slides):
-    chunks = start_export(
-        feature_set=slides[0].feature_set, layout=Layout.CLAM, site=None, actor=None
-    ).chunks()
-    first = next(chunks)
-    erase_patient(patient=slides[1].image.case.patient, typed="P1", actor=None)
-    assert [row["site"] for row in sheet(ZipFile(BytesIO(b"".join([first, *chunks]))))] == ["North"]
+def test_a_patient_erased_while_the_zip_is_written_is_not_in_the_rest_of_it(slides):
+    def erase(share, message):
+        if not share:
+            erase_patient(patient=slides[1].image.case.patient, typed="P1", actor=None)
+
+    FeatureZip(slides[0].feature_set, Part.CLAM, None).write(target := BytesIO(), erase)
+    assert [row["site"] for row in sheet(ZipFile(target))] == ["North"]
 
 
 def test_the_command_lists_and_writes(slides, project, tmp_path):
