@@ -10,9 +10,9 @@ from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from classifier.plans.embedding_cost import rough_rate, rough_width
 from classifier.plans.recipes import Plan
 from classifier.services.features.encoders import Encoding
+from classifier.services.features.rough_costs import rough_rate, rough_width
 from classifier.services.features.stored import MISSING, Slide, with_stored
 from oralsite.faults import KEPT_FREE
 from oralsite.jobs.models import Queue, Worker
