@@ -4,18 +4,21 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from classifier.engine.arrays import Pixels
 from classifier.engine.bags import Bag
+from classifier.engine.feeding import read_ahead
 from classifier.plans.recipes import Plan
 from classifier.plans.stopping import Stopped
 from oralsite.translation import gettext as _
 
+Result = TypeVar("Result")
 Rows = NDArray[np.intp]  # positions among the examples
 Probabilities = NDArray[np.float64]  # samples x classes
 # Rows x columns over a sample, above zero for the positive class. With more classes, a last axis of logits.
@@ -27,7 +30,16 @@ class Source:
     """A sample before it is decoded. `key` is a relative path that only the same pixels can have."""
 
     key: str
-    read: Callable[[], Pixels]
+    read: Callable[[], Pixels]  # from any thread
+
+
+def read_each(sources: Iterable[Source], then: Callable[[Pixels], Result]) -> Iterator[Result]:
+    """What `then` makes of each sample, in order. Both decoding and `then` run ahead, on other threads."""
+
+    def read(source: Source) -> Result:
+        return then(source.read())
+
+    return read_ahead(partial(read, source) for source in sources)
 
 
 @dataclass(frozen=True)

@@ -7,21 +7,23 @@ import torch
 from torch.nn.functional import interpolate
 
 from classifier.engine.arrays import Pixels, require_rgb
+from classifier.engine.devices import layout_for
+from classifier.engine.transfers import per_channel, staged
 from classifier.plans.backbones import Backbone
 
 
-def normalised_batch(samples: Sequence[Pixels], backbone: Backbone, device: torch.device) -> torch.Tensor:
-    """Samples of any shape are stretched to the backbone's square, so that nothing is cropped away."""
-    # Bytes travel to the device, being a quarter of the size of floats.
-    batch = torch.cat([resized(sample, backbone.input_size) for sample in samples]).to(device)
-    return normalised(batch, backbone)
+def stacked(samples: Sequence[Pixels], side: int, device: torch.device) -> torch.Tensor:
+    """Samples x side x side x RGB, ready to travel as bytes, which are a quarter of the size of floats.
+
+    Samples of any shape are stretched to the square, so that nothing is cropped away.
+    """
+    return staged(torch.cat([resized(sample, side).permute(0, 2, 3, 1) for sample in samples]), device)
 
 
 def normalised(batch: torch.Tensor, backbone: Backbone) -> torch.Tensor:
     """From levels of 0 to 255. A single grey channel is repeated."""
-    mean = torch.tensor(backbone.mean, device=batch.device).view(3, 1, 1)
-    std = torch.tensor(backbone.std, device=batch.device).view(3, 1, 1)
-    return ((batch / 255 - mean) / std).contiguous(memory_format=torch.channels_last)
+    mean, std = (per_channel(tuple(one), batch.device) for one in (backbone.mean, backbone.std))
+    return (batch / 255 - mean).div_(std).contiguous(memory_format=layout_for(batch.device))
 
 
 def resized(sample: Pixels, size: int) -> torch.Tensor:

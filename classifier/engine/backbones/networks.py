@@ -4,8 +4,10 @@ import hashlib
 import json
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice, tee
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,20 +17,23 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 
-from classifier.engine.arrays import Features, Pixels
+from classifier.engine.arrays import FeatureMap, Features, Pixels
 from classifier.engine.backbones import tokens
 from classifier.engine.backbones.building import Misfit, build
 from classifier.engine.backbones.catalogue import built_as_at_first
-from classifier.engine.backbones.inputs import normalised_batch
+from classifier.engine.backbones.inputs import normalised, stacked
 from classifier.engine.backbones.pickles import as_safetensors
 from classifier.engine.backbones.weights import weights_path
 from classifier.engine.batching import Batching
-from classifier.engine.devices import choose_device
+from classifier.engine.devices import choose_device, layout_for
 from classifier.engine.errors import EngineError
+from classifier.engine.kernels.folding import folded
+from classifier.engine.kernels.winograd import use_winograd
+from classifier.engine.transfers import upload
 from classifier.plans.backbones import Backbone, Pooling
 from oralsite.translation import gettext as _
 
-FLIPS = ((), (-1,), (-2,), (-1, -2))
+FLIPS = ((-1,), (-2,), (-1, -2))
 
 
 @dataclass(frozen=True)
@@ -83,26 +88,58 @@ class FrozenNetwork:
         return _digest(repr((self.backbone, self.weights_sha256, self.views, self.pooling, self.device.type)))
 
     @cached_property
+    @torch.no_grad()
     def feature_width(self) -> int:
-        return self.feature_maps([np.zeros((1, 1, 3), np.uint8)]).shape[-1]
+        side = self.backbone.input_size
+        return self.forward(torch.zeros(1, 3, side, side, device=self.device)).shape[-1]
+
+    @cached_property
+    def fast(self) -> Self:
+        """The same network, rearranged for inference. Later changes to `model` do not reach it."""
+        model = folded(self.model)
+        use_winograd(model)
+        return replace(self, model=model)
+
+    def feature_maps(
+        self, samples: Iterable[Pixels], *, batch_size: int | None = None
+    ) -> Iterator[FeatureMap]:
+        """Of each sample. The mean over rows and columns is what a probe sees."""
+        # Not bfloat16: twice as fast, but it moves scores by up to 0.07, so calls would vary by machine.
+        batching = Batching(batch_size) if batch_size else Batching.for_scoring(self.device)
+        for (maps,) in batching.map(lambda batch: [self._maps(batch)], samples, self._stacked):
+            yield from maps
 
     def features(self, samples: Iterable[Pixels]) -> Iterator[Features]:
-        """What a probe sees of each sample, in order, as one array of rows for each batch."""
-        return Batching.for_scoring(self.device).map(
-            lambda batch: [self.feature_maps(batch).mean((1, 2)).cpu().numpy()], samples
-        )
+        """The means of the maps, in order, as one array for each batch. CUDA computes them in float16."""
+        if self.device.type != "cuda":
+            yield from self._pooled(samples, half=False)
+            return
+        samples, kept = tee(samples)
+        for rows in self._pooled(samples, half=True):
+            batch = list(islice(kept, len(rows)))
+            # A few networks pass the range of float16.
+            yield from [rows] if np.isfinite(rows).all() else self._pooled(batch, half=False)
+
+    def _pooled(self, samples: Iterable[Pixels], *, half: bool) -> Iterator[Features]:
+        def means(batch: torch.Tensor) -> list[torch.Tensor]:
+            with torch.autocast("cuda", torch.float16) if half else nullcontext():
+                return [self._maps(batch).mean((1, 2))]
+
+        return (rows for (rows,) in Batching.for_scoring(self.device).map(means, samples, self._stacked))
+
+    def _stacked(self, samples: Sequence[Pixels]) -> torch.Tensor:
+        return stacked(samples, self.backbone.input_size, self.device)
 
     @torch.inference_mode()
-    def feature_maps(self, samples: Sequence[Pixels]) -> torch.Tensor:
-        """Samples x rows x columns x features. The mean over rows and columns is what a probe sees."""
-        # Not bfloat16: twice as fast, but it moves scores by up to 0.07, so calls would vary by machine.
-        batch = normalised_batch(samples, self.backbone, self.device)
-        maps = [
-            self.forward(batch.flip(axes)).flip([axis - 1 for axis in axes]) for axes in FLIPS[: self.views]
-        ]
-        return torch.stack(maps).mean(0)
+    def _maps(self, stack: torch.Tensor) -> torch.Tensor:
+        batch = normalised(upload(stack, self.device).permute(0, 3, 1, 2), self.backbone)
+        total = self.fast.forward(batch).float()
+        for axes in FLIPS[: self.views - 1]:
+            total = total + self.fast.forward(batch.flip(axes)).flip([axis - 1 for axis in axes])
+        return total / self.views
 
     def forward(self, batch: torch.Tensor) -> torch.Tensor:
+        """Samples x rows x columns x features."""
         if self.pooling is Pooling.LAYERS:
             return tokens.of_layers(self.model, batch)
         output = self.model.forward_features(batch)
@@ -143,7 +180,7 @@ def load_network(
         )
         raise EngineError(message % facts) from error
     device = device or choose_device()
-    model.eval().requires_grad_(False).to(device, memory_format=torch.channels_last)
+    model.eval().requires_grad_(False).to(device, memory_format=layout_for(device))
     return FrozenNetwork(backbone, device, model, sha256, weights_folder)
 
 

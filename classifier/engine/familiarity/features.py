@@ -4,7 +4,7 @@ Another laboratory differs in colour, contrast and sharpness. So a sample is mad
 and halved. The last stage knows objects, and tells tissues apart less well.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -18,8 +18,10 @@ from classifier.engine.arrays import Features, Pixels, require_rgb
 from classifier.engine.backbones.networks import FrozenNetwork, load_network
 from classifier.engine.backbones.weights import weights_path
 from classifier.engine.batching import Batching
+from classifier.engine.devices import layout_for
 from classifier.engine.familiarity.summary import WIDTH
-from classifier.engine.training import Source
+from classifier.engine.training import Source, read_each
+from classifier.engine.transfers import staged, upload
 from classifier.plans.backbones import BACKBONES
 
 BACKBONE, SIDE, STAGES = "resnet18", 112, [2, 3]
@@ -32,9 +34,7 @@ class Extractor:
     network: FrozenNetwork
 
     def features(self, samples: Iterable[Pixels]) -> Features:
-        batching = Batching.for_scoring(self.network.device)
-        rows = list(batching.map(self._features, map(_standardised, samples)))
-        return np.array(rows, np.float32).reshape(-1, WIDTH)
+        return np.array(list(self._each(map(_standardised, samples))), np.float32).reshape(-1, WIDTH)
 
     def cached(self, sources: Sequence[Source], folder: Path, progress: Callable[[float], None]) -> Features:
         """Like `features`. They are kept in `folder` for later experiments on the same samples."""
@@ -46,25 +46,30 @@ class Extractor:
                 found[row] = np.load(path, allow_pickle=False)
             except (OSError, EOFError, ValueError):
                 missing.append(row)
-        pictures = (_standardised(sources[row].read()) for row in missing)
-        computed = Batching.for_scoring(self.network.device).map(self._features, pictures)
+        computed = self._each(read_each((sources[row] for row in missing), _standardised))
         for done, (row, features) in enumerate(zip(missing, computed, strict=True), start=1):
             found[row] = features
             _write(paths[row], features)
             progress(done / len(missing))
         return found
 
+    def _each(self, pictures: Iterable[Features]) -> Iterator[Features]:
+        device = self.network.device
+        batching = Batching.for_scoring(device)
+        for (rows,) in batching.map(self._features, pictures, lambda some: staged(np.stack(some), device)):
+            yield from rows
+
     @torch.inference_mode()
-    def _features(self, pictures: Sequence[Features]) -> Features:
-        batch = torch.from_numpy(np.stack(pictures)).to(self.network.device)[:, None].expand(-1, 3, -1, -1)
-        stages = self.network.model.forward_intermediates(
-            batch.contiguous(memory_format=torch.channels_last),
+    def _features(self, pictures: torch.Tensor) -> list[torch.Tensor]:
+        batch = upload(pictures, self.network.device)[:, None].expand(-1, 3, -1, -1)
+        stages = self.network.fast.model.forward_intermediates(
+            batch.contiguous(memory_format=layout_for(batch.device)),
             indices=STAGES,
             stop_early=True,
             intermediates_only=True,
         )
         pooled = torch.cat([one.mean((2, 3)) for one in stages], dim=1)
-        return torch.nn.functional.normalize(pooled).cpu().numpy()
+        return [torch.nn.functional.normalize(pooled)]
 
 
 def load_extractor(weights_folder: Path | None) -> Extractor:

@@ -13,6 +13,8 @@ import torch
 from numpy.typing import NDArray
 from torch.nn.functional import affine_grid, conv2d, grid_sample, pad
 
+from classifier.engine.transfers import upload
+
 SHIFT = 50 / 128  # of the side: 50 px of the published patch
 ROTATION = math.radians(45)
 SCALE = (0.5, 1.5)
@@ -114,4 +116,4 @@ def _sharpened(batch: torch.Tensor, changes: Changes) -> torch.Tensor:
 
 
 def _like(batch: torch.Tensor, values: NDArray[np.floating]) -> torch.Tensor:
-    return torch.from_numpy(values).to(batch.device, batch.dtype)
+    return upload(torch.from_numpy(values).to(batch.dtype), batch.device)

@@ -12,6 +12,7 @@ from classifier.engine.backbones.inputs import normalised
 from classifier.engine.errors import EngineError
 from classifier.engine.finetune.decoded import Stack
 from classifier.engine.training import Rows
+from classifier.engine.transfers import per_channel, upload
 from classifier.plans.backbones import Backbone
 from classifier.plans.recipes import Augmentation, Plan
 from oralsite.translation import gettext as _
@@ -74,13 +75,13 @@ class Preprocessing:
         """Of a decoded sample. Large ones shrink once; small ones grow on the device, to travel light."""
         return min(self.sample_size, self.backbone.input_size)
 
-    def upload(self, stack: Stack) -> torch.Tensor:
+    def upload(self, stack: Stack | torch.Tensor) -> torch.Tensor:
         """Samples x RGB x side x side, in levels of 0 to 255."""
-        return torch.from_numpy(stack).to(self.device).permute(0, 3, 1, 2).float()
+        return upload(stack, self.device).permute(0, 3, 1, 2).float()
 
     def inputs(self, batch: torch.Tensor) -> torch.Tensor:
         if self.grey:
-            batch = (batch * torch.tensor(LUMA, device=self.device).view(3, 1, 1)).sum(1, keepdim=True)
+            batch = (batch * per_channel(LUMA, self.device)).sum(1, keepdim=True)
         # Before it grows, while there are fewer pixels.
         batch = normalised(batch, self.backbone)
         if self.side < self.backbone.input_size:

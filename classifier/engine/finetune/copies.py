@@ -8,6 +8,7 @@ import torch
 from numpy.typing import NDArray
 
 from classifier.engine.finetune.augment import Changes, augmented, colour_jittered, stain_jittered
+from classifier.engine.transfers import upload
 from classifier.plans.recipes import Augmentation, Jitter, Plan
 
 JITTERS = {Jitter.COLOUR: colour_jittered, Jitter.STAIN: stain_jittered}
@@ -28,7 +29,7 @@ def copied(
         changed = torch.stack([one.rot90(int(k), (1, 2)) for one, k in zip(changed, copies, strict=True)])
     elif plan.augmentation is Augmentation.PHOTOGRAPH:
         changed = augmented(changed, Changes.joined([Changes.draw(1, random) for random in randoms]))
-    return torch.where(torch.from_numpy(copies == 0).to(batch.device)[:, None, None, None], batch, changed)
+    return torch.where(upload(copies == 0, batch.device)[:, None, None, None], batch, changed)
 
 
 def contact_sheet(plan: Plan, samples: NDArray[np.uint8], copies: int) -> NDArray[np.uint8]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from classifier.engine.arrays import Pixels
 from classifier.engine.backbones.inputs import resized
-from classifier.engine.training import Source
+from classifier.engine.training import Source, read_each
 
 DECODED_VERSION = 1
 
@@ -34,8 +34,8 @@ def decoded(
         if not _is_whole(path):
             partial = path.with_suffix(".partial")
             stack = open_memmap(partial, mode="w+", dtype=np.uint8, shape=(len(sources), side, side, 3))
-            for row, source in enumerate(sources):
-                stack[row] = square(source.read(), side)
+            for row, pixels in enumerate(read_each(sources, lambda sample: square(sample, side))):
+                stack[row] = pixels
                 progress(row + 1, len(sources))
             stack.flush()
             del stack  # Windows cannot rename a mapped file

@@ -15,7 +15,9 @@ from classifier.engine.finetune.batches import Draw, epoch
 from classifier.engine.finetune.head_inputs import ThroughTrunk
 from classifier.engine.finetune.network import Classifier
 from classifier.engine.finetune.whole_batches import WholeBatches
+from classifier.engine.kernels.allocator import reusing_memory
 from classifier.engine.training import Point, Probabilities, Rows, Task
+from classifier.engine.transfers import upload
 from classifier.plans.recipes import Plan, Trains
 from classifier.plans.stopping import Stopped
 from oralsite.translation import gettext as _
@@ -45,6 +47,7 @@ class Fitting:
         self.network.train(self.plan.trains is not Trains.HEAD)
         self.whole = WholeBatches(self.network, self.plan.batch)
 
+    @reusing_memory()
     def run(
         self, task: Task, progress: Callable[[float], None], report: Callable[[Sequence[Point]], None]
     ) -> tuple[list[Point], Stopped]:
@@ -100,7 +103,7 @@ class Fitting:
 
     def _loss(self, part: Draw, salt: Sequence[int], batch_size: int) -> torch.Tensor:
         logits = self.network.head(self.inputs.embeddings(part, salt))
-        labels = torch.from_numpy(self.labels[part.rows]).to(logits.device)
+        labels = upload(self.labels[part.rows], logits.device)
         return cross_entropy(logits, labels, reduction="sum") / batch_size
 
     def _tune_loss(self, rows: Rows) -> float | None:

@@ -16,8 +16,9 @@ from classifier.engine.devices import has_bfloat16
 from classifier.engine.finetune.batches import Draw
 from classifier.engine.finetune.copies import copied
 from classifier.engine.finetune.decoded import Stack
-from classifier.engine.finetune.model import FineTuned
+from classifier.engine.finetune.model import FineTuned, from_logits
 from classifier.engine.training import Probabilities, Rows
+from classifier.engine.transfers import upload
 from classifier.plans.recipes import Plan
 
 CACHE_VERSION = 1
@@ -64,9 +65,7 @@ class FromCache(ThroughTrunk):
                 stored = self._files[copy] = self._open(path)
                 # The last column is set last, so a killed worker leaves no half of a row.
                 missing = rows[stored[rows, -1] == 0].tolist()
-                computed = Batching.for_scoring(self.model.preprocessing.device).map(
-                    self._computer(copy), missing
-                )
+                computed = self._computed(copy, missing)
                 for count, (row, embedding) in enumerate(zip(missing, computed, strict=True)):
                     stored[row, :-1] = embedding
                     stored[row, -1] = 1
@@ -75,27 +74,24 @@ class FromCache(ThroughTrunk):
 
     def embeddings(self, draw: Draw, salt: Sequence[int]) -> torch.Tensor:
         rows = np.stack([self._files[copy][row, :-1] for row, copy in zip(*draw, strict=True)])
-        return torch.from_numpy(rows).to(self.model.preprocessing.device)
+        return upload(rows, self.model.preprocessing.device)
 
     @torch.no_grad()
     def probabilities(self, rows: Rows) -> Probabilities:
-        embeddings = torch.from_numpy(self._files[0][rows, :-1]).to(self.model.preprocessing.device)
-        return self.model.network.head(embeddings).double().softmax(-1).cpu().numpy()
+        embeddings = upload(self._files[0][rows, :-1], self.model.preprocessing.device)
+        return from_logits(self.model.network.head(embeddings).cpu().numpy())
 
-    def _computer(self, copy: int) -> Callable[[Sequence[int]], Features]:
+    def _computed(self, copy: int, rows: Sequence[int]) -> Iterator[Features]:
         # The samples themselves are scored from this too, so they get full precision.
         bfloat16 = copy > 0 and has_bfloat16(self.model.preprocessing.device)
         self.model.network.eval()
 
         @torch.no_grad()
-        def compute(rows: Sequence[int]) -> Features:
-            return (
-                self._through(Draw(np.array(rows), np.full(len(rows), copy)), (), bfloat16=bfloat16)
-                .cpu()
-                .numpy()
-            )
+        def compute(some: Sequence[int]) -> list[torch.Tensor]:
+            return [self._through(Draw(np.array(some), np.full(len(some), copy)), (), bfloat16=bfloat16)]
 
-        return compute
+        for (embeddings,) in Batching.for_scoring(self.model.preprocessing.device).map(compute, rows):
+            yield from embeddings
 
     def _path(self, copy: int) -> Path:
         how = (self.plan.augmentation, self.plan.jitter) if copy else ()

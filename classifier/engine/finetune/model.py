@@ -1,19 +1,21 @@
 """A fine-tuned network as it scores and explains samples: always in float32, and never augmented."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from classifier.engine.arrays import Pixels
 from classifier.engine.backbones.catalogue import find_backbone
+from classifier.engine.backbones.inputs import stacked
 from classifier.engine.backbones.networks import FrozenNetwork, load_network
 from classifier.engine.batching import Batching
 from classifier.engine.finetune.batches import Preprocessing
-from classifier.engine.finetune.decoded import square
 from classifier.engine.finetune.network import Classifier
 from classifier.engine.flops import count_flops
 from classifier.engine.training import Explained, Model, Probabilities
@@ -54,25 +56,30 @@ class FineTuned(Model):
         return count_flops(lambda: self.probabilities([sample]))
 
     def explain(self, samples: Iterable[Pixels]) -> Iterator[Explained]:
-        return Batching.for_scoring(self.preprocessing.device).map(self._explained, samples)
+        for logits, maps in self._through(samples, self.network.logits, self.network.class_maps):
+            evidence = maps[..., 1] - maps[..., 0] if self.classes == 2 else maps
+            yield from map(Explained, from_logits(logits), evidence)
 
-    @torch.no_grad()
     def probabilities(self, samples: Iterable[Pixels]) -> Probabilities:
-        batching = Batching.for_scoring(self.preprocessing.device)
-        return np.array(list(batching.map(lambda batch: self._scored(self._features(batch)), samples)))
+        batches = self._through(samples, self.network.logits)
+        return np.array([row for (logits,) in batches for row in from_logits(logits)])
 
-    @torch.no_grad()
-    def _explained(self, samples: Sequence[Pixels]) -> list[Explained]:
-        features = self._features(samples)
-        maps = self.network.class_maps(features).cpu().numpy()
-        evidence = maps[..., 1] - maps[..., 0] if self.classes == 2 else maps
-        return [Explained(*pair) for pair in zip(self._scored(features), evidence, strict=True)]
+    def _through(
+        self, samples: Iterable[Pixels], *heads: Callable[[torch.Tensor], torch.Tensor]
+    ) -> Iterator[list[NDArray[np.float32]]]:
+        """For each batch, what each of `heads` makes of its feature maps."""
+        preprocessing = self.preprocessing
 
-    def _features(self, samples: Sequence[Pixels]) -> torch.Tensor:
-        stack = np.stack([square(sample, self.preprocessing.side) for sample in samples])
-        return self.network.eval().pretrained.forward(
-            self.preprocessing.inputs(self.preprocessing.upload(stack))
-        )
+        @torch.no_grad()
+        def work(stack: torch.Tensor) -> list[torch.Tensor]:
+            batch = preprocessing.inputs(preprocessing.upload(stack))
+            features = self.network.eval().pretrained.forward(batch)
+            return [head(features) for head in heads]
 
-    def _scored(self, features: torch.Tensor) -> Probabilities:
-        return self.network.logits(features).double().softmax(-1).cpu().numpy()
+        stage = partial(stacked, side=preprocessing.side, device=preprocessing.device)
+        return Batching.for_scoring(preprocessing.device).map(work, samples, stage)
+
+
+def from_logits(logits: NDArray[np.float32]) -> Probabilities:
+    """On the processor, since MPS has no float64."""
+    return torch.from_numpy(logits).double().softmax(-1).numpy()

@@ -1,5 +1,7 @@
 """A pretrained backbone under a new dense head."""
 
+from contextlib import nullcontext
+
 import timm
 import torch
 from timm.models import group_parameters
@@ -7,6 +9,7 @@ from torch import nn
 
 from classifier.engine.backbones.cam import grad_cam
 from classifier.engine.backbones.networks import FrozenNetwork
+from classifier.engine.kernels.winograd import use_winograd
 from classifier.plans.recipes import Trains
 
 
@@ -21,6 +24,7 @@ class Classifier(nn.Module):
         width = pretrained.feature_width if self.pooled else self.trunk.head_hidden_size
         # Made on the CPU, so that a seed gives the same start on every device.
         self.head = nn.Linear(width, classes).to(pretrained.device)
+        use_winograd(self.trunk)
         self.trunk.requires_grad_(trains is Trains.ALL)
         if trains is Trains.LATE:
             stages = group_parameters(self.trunk, self.trunk.group_matcher(coarse=True), return_values=True)
@@ -42,7 +46,7 @@ class Classifier(nn.Module):
         return self.trunk.forward_head(features.permute(0, 3, 1, 2), pre_logits=True).float()
 
     def embeddings(self, batch: torch.Tensor, *, bfloat16: bool = False) -> torch.Tensor:
-        with torch.autocast(batch.device.type, torch.bfloat16, enabled=bfloat16):
+        with torch.autocast(batch.device.type, torch.bfloat16) if bfloat16 else nullcontext():
             return self.embedded(self.pretrained.forward(batch))
 
     def logits(self, features: torch.Tensor) -> torch.Tensor:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import torch
 from torch.nn.modules.batchnorm import _BatchNorm
 
+from classifier.engine.devices import free_memory, is_out_of_memory
 from classifier.engine.errors import EngineError
 from classifier.engine.finetune.network import Classifier
 from oralsite.translation import gettext as _
@@ -29,7 +30,9 @@ class WholeBatches:
         while True:
             try:
                 return self._attempt(loss_of_batch)
-            except torch.OutOfMemoryError:
+            except RuntimeError as error:
+                if not is_out_of_memory(error):
+                    raise
                 if self.recomputing or not self._start_recomputing():
                     raise EngineError(
                         _(
@@ -41,7 +44,7 @@ class WholeBatches:
                     ) from None
             # Outside the handler, whose traceback holds on to the failed tensors.
             self._restore(before)
-            torch.cuda.empty_cache()
+            free_memory()
 
     def _attempt(self, loss_of_batch: Callable[[], torch.Tensor]) -> torch.Tensor:
         self.network.zero_grad()

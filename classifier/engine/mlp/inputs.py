@@ -15,7 +15,8 @@ from torch import Tensor
 from classifier.engine.arrays import Pixels, require_rgb
 from classifier.engine.errors import EngineError
 from classifier.engine.mlp.turns import TURNS, as_left, as_right, correlate, quarter_length, quarters
-from classifier.engine.training import Source
+from classifier.engine.training import Source, read_each
+from classifier.engine.transfers import upload
 from classifier.plans.mlp_time import MOST_GRAM_SAMPLES
 from oralsite.translation import gettext as _
 
@@ -37,7 +38,7 @@ def grey(sample: Pixels, size: int) -> NDArray[np.uint8]:
 
 def scaled(greys: Greys, dtype: torch.dtype, device: torch.device) -> Tensor:
     """Each from its own darkest pixel, 0, to its brightest, 1. A flat one is all 0."""
-    images = torch.tensor(greys, device=device).to(dtype)
+    images = upload(greys, device).to(dtype)
     images -= images.amin((1, 2), keepdim=True)
     return images.div_(images.amax((1, 2), keepdim=True).clamp(min=1))
 
@@ -73,7 +74,7 @@ class Inputs:
         if self.gram is None:
             return self.project(self.combine(coefficients))
         # Rotation s of one sample meets rotation t of another as rotation s - t meets it unturned.
-        return correlate(self.gram, as_right(coefficients[[0, 3, 2, 1]]))
+        return correlate(self.gram, as_right(torch.cat([coefficients[:1], coefficients[1:].flip(0)])))
 
     def gram_columns(self) -> Iterator[tuple[slice, Tensor]]:
         """The inner products of every rotation of every sample with a few unturned ones at a time."""
@@ -102,11 +103,11 @@ def load_inputs(
 
     def decode(path: Path) -> None:
         greys = open_memmap(path, "w+", np.uint8, (count, size, size))
-        for row, source in enumerate(sources):
+        for row, one in enumerate(read_each(sources, lambda sample: grey(sample, size))):
             progress(
                 0.7 * row / count, _("Sample %(number)d of %(total)d") % {"number": row + 1, "total": count}
             )
-            greys[row] = grey(source.read(), size)
+            greys[row] = one
         greys.flush()
 
     def multiply(path: Path) -> None:

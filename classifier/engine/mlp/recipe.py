@@ -69,9 +69,13 @@ class Trainer(BaseTrainer):
     def network(self) -> Network:
         return network_of(self.plan)
 
+    @property
+    def device(self) -> torch.device:
+        return choose_device(needs_float64=True)
+
     def _initial(self, seed: int) -> list[Tensor]:
         if seed not in self._drawn:
-            self._drawn = {seed: [one.to(choose_device(), self.dtype) for one in self.network.initial(seed)]}
+            self._drawn = {seed: [one.to(self.device, self.dtype) for one in self.network.initial(seed)]}
         return self._drawn[seed]
 
     def _inputs(self, watcher: Watcher) -> Inputs:
@@ -80,7 +84,7 @@ class Trainer(BaseTrainer):
             self.plan.size,
             self.folders.cache,
             self.dtype,
-            choose_device(),
+            self.device,
             lambda share, message: watcher.progress(INPUTS_SHARE * share, message),
         )
 

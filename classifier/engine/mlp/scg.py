@@ -43,7 +43,7 @@ class Scg:
         self.squared_gradient = dot(self.gradient, lifted)
         self.damping = torch.full_like(self.squared_gradient, DAMPING)
 
-    def keep(self, rows: list[int]) -> None:
+    def keep(self, rows: Tensor) -> None:
         """Drop the other problems. The caller drops them from `problem`."""
         for name, value in vars(self).items():
             if isinstance(value, Tensor):
@@ -73,11 +73,10 @@ class Scg:
         eased = torch.where(kept_promise >= 0.75, self.damping / 4, self.damping)
         self.damping = torch.where(kept_promise < 0.25, raised, eased).clamp(max=MOST_DAMPING)
 
-        refused = (~moved).nonzero()[:, 0]
-        for new, old in ((point, self.point), (loss, self.loss), (gradient, self.gradient)):
-            new[refused] = old[refused]
+        for new, old in ((point, self.point), (gradient, self.gradient)):
+            torch.where(moved[:, None], new, old, out=new)
         self.travelled.addcmul_(self.direction, self._column(size.where(moved, 0)))
-        self.point, self.loss = point, loss
+        self.point, self.loss = point, loss.where(moved, self.loss)
         self._turn(gradient, descent, moved)
         return moved
 

@@ -16,6 +16,7 @@ from classifier.engine.mlp.rules import History
 from classifier.engine.mlp.scg import Scg
 from classifier.engine.mlp.turns import TURNS
 from classifier.engine.training import Rows, Task
+from classifier.engine.transfers import upload
 from classifier.plans.recipes import Loss
 from oralsite.translation import gettext as _
 
@@ -98,8 +99,12 @@ class Stack:
             0
         ]
 
-    def keep(self, kept: list[int]) -> None:
-        self.starts = [self.starts[index] for index in kept]
+    def places(self, indices: list[int]) -> Tensor:
+        """To index with. A list would make the program wait for the device."""
+        return upload(np.array(indices, np.int64), self.inputs.device)
+
+    def keep(self, going: list[int]) -> None:
+        self.starts, kept = [self.starts[index] for index in going], self.places(going)
         self.train, self.tune = (
             Side(one.rows[kept], one.signs[kept], one.shares[kept]) for one in (self.train, self.tune)
         )
@@ -128,7 +133,7 @@ class Stack:
     def _side(self, each: Sequence[Rows], labels: NDArray[np.intp]) -> "Side":
         def padded(arrays: Sequence[np.ndarray], dtype: torch.dtype) -> Tensor:
             tensors = [torch.tensor(array, dtype=dtype) for array in arrays]
-            return pad_sequence(tensors, batch_first=True).to(self.inputs.device)
+            return upload(pad_sequence(tensors, batch_first=True), self.inputs.device)
 
         classes = [labels[rows % self.inputs.count] for rows in each]
         # Each class that is present has the same share of the loss.
@@ -161,14 +166,16 @@ def descend(stack: Stack, iterations: int, watch: Callable[[Task, History], None
             if history.record(loss, tune_loss if len(task.tune) else None, norm, bool(has_moved)):
                 improved.append(index)
             watch(task, history)
-        best[improved] = optimiser.travelled[improved]
+        better = stack.places(improved)
+        best[better] = optimiser.travelled[better]
 
         going = [index for index, history in enumerate(histories) if not history.stopped]
         if len(going) < len(histories):
             yield from (stack.end(i, one, best[i]) for i, one in enumerate(histories) if one.stopped)
             if not going:
                 return
-            histories, best = [histories[index] for index in going], best[going]
+            kept = stack.places(going)
+            histories, best = [histories[index] for index in going], best[kept]
             stack.keep(going)
-            optimiser.keep(going)
+            optimiser.keep(kept)
         moved = optimiser.step().double()

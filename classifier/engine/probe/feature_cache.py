@@ -13,7 +13,8 @@ import numpy as np
 
 from classifier.engine.arrays import FeatureMap, Features
 from classifier.engine.backbones.networks import FrozenNetwork
-from classifier.engine.probe.features import feature_maps, pool
+from classifier.engine.feeding import read_ahead
+from classifier.engine.probe.features import pool
 from classifier.engine.training import Source
 
 CACHE_VERSION = 2
@@ -28,7 +29,7 @@ class FeatureCache:
     def fill(self, sources: Sequence[Source], progress: Callable[[int, int], object]) -> None:
         """Compute what is missing or damaged. `progress` is told how many of those are done, of how many."""
         missing = [source for source in sources if not self._holds(source)]
-        computed = feature_maps(self.network, (source.read() for source in missing))
+        computed = self.network.feature_maps(read_ahead(source.read for source in missing))
         for done, (source, feature_map) in enumerate(zip(missing, computed, strict=True), start=1):
             self._write(source, feature_map)
             progress(done, len(missing))

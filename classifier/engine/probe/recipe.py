@@ -13,7 +13,7 @@ from classifier.engine.flops import count_flops
 from classifier.engine.linear.head import LinearHead
 from classifier.engine.linear.regression import INVERSE_PENALTY, probe_outcome
 from classifier.engine.probe.feature_cache import FeatureCache
-from classifier.engine.probe.features import feature_maps, pool
+from classifier.engine.probe.features import pool
 from classifier.engine.training import BaseTrainer, Explained, Model, Outcome, Task, Watcher
 from classifier.plans.backbones import Pooling
 from classifier.plans.recipes import Plan
@@ -71,10 +71,10 @@ class Probe(Model):
         return sum(one.numel() for one in self.network.model.parameters()) + self.head.size
 
     def flops(self, sample: Pixels) -> int:
-        return count_flops(lambda: self.network.feature_maps([sample])) + 2 * self.head.weights.size
+        return count_flops(lambda: list(self.network.feature_maps([sample]))) + 2 * self.head.weights.size
 
     def explain(self, samples: Iterable[Pixels]) -> Iterator[Explained]:
-        for one in feature_maps(self.network, samples):
+        for one in self.network.feature_maps(samples):
             yield Explained(self.head.probabilities(pool(one)), class_activation_map(self.head, one))
 
 

@@ -3,12 +3,14 @@
 import platform
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from classifier.engine.arrays import Features, Pixels
+from classifier.engine.feeding import read_ahead
 from classifier.engine.linear.head import LinearHead
 from classifier.engine.linear.regression import probe_outcome
 from classifier.engine.texture import patterns
@@ -22,6 +24,7 @@ from classifier.engine.training import (
     Probabilities,
     Task,
     Watcher,
+    read_each,
 )
 from classifier.plans.recipes import Plan
 from oralsite.translation import gettext as _
@@ -60,12 +63,12 @@ class Trainer(BaseTrainer):
         self.facts = {"device": f"CPU, {platform.machine()}"}
         sources = self.examples.sources
         features = np.empty((len(sources), FEATURE_WIDTH), np.float32)
-        for row, source in enumerate(sources):
+        for row, found in enumerate(read_each(sources, lambda sample: histograms(coded(sample)))):
             watcher.progress(
                 FEATURES_SHARE * row / len(sources),
                 _("Sample %(number)d of %(total)d") % {"number": row + 1, "total": len(sources)},
             )
-            features[row] = histograms(coded(source.read()))
+            features[row] = found
         for done, task in enumerate(tasks):
             watcher.fitting(done, len(tasks), after=FEATURES_SHARE)
             yield probe_outcome(
@@ -90,11 +93,15 @@ class Texture(Model):
         return patterns.operations(sample) + counting + 2 * self.head.weights.size
 
     def explain(self, samples: Iterable[Pixels]) -> Iterator[Explained]:
-        for layers in map(coded, samples):
+        for layers in _coded_ahead(samples):
             yield Explained(self.head.probabilities(histograms(layers)), contributions(self.head, layers))
 
     def probabilities(self, samples: Iterable[Pixels]) -> Probabilities:
-        return np.array([self.head.probabilities(histograms(coded(sample))) for sample in samples])
+        return np.array([self.head.probabilities(histograms(one)) for one in _coded_ahead(samples)])
+
+
+def _coded_ahead(samples: Iterable[Pixels]) -> Iterator[Layers]:
+    return read_ahead(partial(coded, sample) for sample in samples)
 
 
 def load(plan: Plan, weights: bytes, weights_folder: Path | None) -> Texture:

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from classifier.engine.backbones.networks import load_network
-from classifier.engine.probe.features import feature_maps, pool
+from classifier.engine.probe.features import pool
 from classifier.plans.backbones import BACKBONES
 
 # Those whose pretrained weights can be downloaded for tests, and the width of their features.
@@ -23,4 +23,4 @@ def noise(seed, height=224, width=224):
 
 
 def extract_features(network, samples, **options):
-    return np.array([pool(one) for one in feature_maps(network, samples, **options)])
+    return np.array([pool(one) for one in network.feature_maps(samples, **options)])

@@ -12,7 +12,6 @@ from classifier.engine.finetune.head_inputs import FromCache, ThroughTrunk
 from classifier.engine.finetune.model import FineTuned, pretrained_for
 from classifier.engine.finetune.network import Classifier
 from classifier.engine.linear.regression import best_penalty
-from classifier.engine.probe.features import feature_maps
 from classifier.engine.recipes import trainer_for
 from classifier.engine.training import Examples, Folders, Watcher
 from classifier.plans.presets import PRESETS
@@ -93,7 +92,7 @@ def test_memory_for_no_sample_at_all_is_an_error():
 
 def test_the_map_of_averaged_views_mirrors_with_its_sample():
     network, picture = replace(pretrained("resnet18"), views=4), noise(0)
-    plain, mirrored = feature_maps(network, [picture, picture[:, ::-1]])
+    plain, mirrored = network.feature_maps([picture, picture[:, ::-1]])
     np.testing.assert_allclose(mirrored, plain[:, ::-1], atol=1e-4)
 
 

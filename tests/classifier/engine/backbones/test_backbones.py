@@ -100,7 +100,7 @@ def test_each_architecture_trains_saves_reloads_and_explains(name, tmp_path, mon
 def test_cam_is_grad_cam_on_a_resnet(small_resnet):
     plan = Plan(recipe=Recipe.FINETUNE, trains=Trains.HEAD)
     network = FineTuned.untrained(plan, pretrained_for(plan, None)).network.eval()
-    features = network.pretrained.feature_maps([noise(0), noise(1)]).clone()
+    features = torch.tensor(np.stack(list(network.pretrained.feature_maps([noise(0), noise(1)]))))
     torch.testing.assert_close(
         grad_cam(network.logits, features) + network.head.bias, network.class_maps(features)
     )

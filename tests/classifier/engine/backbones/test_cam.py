@@ -3,7 +3,6 @@ import pytest
 
 from classifier.engine.backbones.cam import class_activation_map
 from classifier.engine.linear.regression import fit_probe
-from classifier.engine.probe.features import feature_maps
 from tests.classifier.engine.networks import PRETRAINED, extract_features, noise, pretrained
 
 SIDE = 64
@@ -29,7 +28,7 @@ def test_the_map_peaks_on_a_planted_square_and_averages_to_the_score(name):
 
     x, y = 128, 32  # off the diagonal, so that a transposed or flipped map misses
     sample = planted(9, x, y)
-    with_square, without = feature_maps(network, [sample, tissue(9)])
+    with_square, without = network.feature_maps([sample, tissue(9)])
     evidence = class_activation_map(head, with_square)
 
     peak = np.unravel_index(evidence.argmax(), evidence.shape)

@@ -32,11 +32,11 @@ def embedded(monkeypatch):
     """The place of each tile that is read for the network."""
     from classifier.engine.slide import embedding
 
-    places, read = [], embedding._read
+    places, read = [], embedding.read_tiles
 
     def spy(picture, tiling, some, size):
         places.extend(map(tuple, some.tolist()))
         return read(picture, tiling, some, size)
 
-    monkeypatch.setattr(embedding, "_read", spy)
+    monkeypatch.setattr(embedding, "read_tiles", spy)
     return places
