@@ -61,6 +61,17 @@ class Picture(ABC):
                     raise
                 yield None
 
+    def show(self, x: int, y: int, width: int, height: int, size: tuple[int, int]) -> Pixels:
+        """As `read`, but for people to look at: stripes stand in for what is damaged."""
+        with suppress(UnreadableTile):
+            return self.read(x, y, width, height, size)
+        pixels, pieces = _stripes(size), product(_pieces(width, size[0]), _pieces(height, size[1]))
+        for (columns, left, across), (rows, top, down) in pieces:
+            piece = pixels[rows, columns]
+            with suppress(UnreadableTile):
+                piece[:] = self.read(x + left, y + top, across, down, (piece.shape[1], piece.shape[0]))
+        return pixels
+
     def tile(self, level: int, column: int, row: int) -> bytes | None:
         """A JPEG of TILE_SIZE pixels square, padded past the picture's edge; None outside the picture."""
         if level >= count_levels(self.width, self.height):
@@ -70,8 +81,8 @@ class Picture(ABC):
         if x >= self.width or y >= self.height:
             return None
         width, height = min(span, self.width - x), min(span, self.height - y)
-        view = self._shown(x, y, width, height, (max(1, width >> level), max(1, height >> level)))
-        return _jpeg(view.embed(0, 0, TILE_SIZE, TILE_SIZE, extend="copy"))
+        view = self.show(x, y, width, height, (max(1, width >> level), max(1, height >> level)))
+        return _jpeg(np.pad(view, [(0, TILE_SIZE - side) for side in view.shape[:2]] + [(0, 0)], "edge"))
 
     def thumbnail(self, longest_side: int) -> bytes:
         return self.preview((0, 0, self.width, self.height), longest_side)
@@ -81,25 +92,11 @@ class Picture(ABC):
         x, y, width, height = box
         scale = min(1, longest_side / max(width, height))
         size = (max(1, round(width * scale)), max(1, round(height * scale)))
-        return _jpeg(self._shown(x, y, width, height, size))
+        return _jpeg(self.show(x, y, width, height, size))
 
     @abstractmethod
     def _assemble(self, boxes: Sequence[Box], size: tuple[int, int]) -> Iterator[Pixels | None]:
         """Each box from blocks that they share; None for one that is left to `read`."""
-
-    def _shown(self, x: int, y: int, width: int, height: int, size: tuple[int, int]) -> pyvips.Image:
-        """For people to look at, so damage hides only what lies near it."""
-        try:
-            pixels = self.read(x, y, width, height, size)
-        except UnreadableTile:
-            pixels = _stripes(size)
-            for (columns, left, across), (rows, top, down) in product(
-                _pieces(width, size[0]), _pieces(height, size[1])
-            ):
-                piece = pixels[rows, columns]
-                with suppress(UnreadableTile):
-                    piece[:] = self.read(x + left, y + top, across, down, (piece.shape[1], piece.shape[0]))
-        return pyvips.Image.new_from_array(pixels, interpretation="srgb")
 
 
 class Pyramid(Picture):
@@ -199,5 +196,6 @@ def _stripes(size: tuple[int, int]) -> Pixels:
     return np.array(STRIPE_GREYS, np.uint8)[diagonals % 2, None].repeat(3, axis=2)
 
 
-def _jpeg(image: pyvips.Image) -> bytes:
+def _jpeg(pixels: Pixels) -> bytes:
+    image = pyvips.Image.new_from_array(pixels, interpretation="srgb")
     return image.jpegsave_buffer(Q=88, subsample_mode="off", keep="none")

@@ -16,14 +16,16 @@ import tifffile
 
 from tests.shared_data import DATA
 
-MICRONS, TILE, FIELD, LEVELS, QUALITY = 0.25, 240, 1440, (1, 4, 16), 70
+MICRONS, TILE, FIELD, LEVELS = 0.25, 240, 1440, (1, 4, 16)
+# Quality and chroma subsampling. Most scanners store YCbCr; older Aperios store RGB, in twice the bytes.
+COLOURS = {"ycbcr": (80, (2, 2)), "rgb": (70, (1, 1))}
 FOCUS = 2  # fields along each side
 GLASS = 0
 
 
-def write_slide(path, side, seed=0):
+def write_slide(path, side, colours="ycbcr"):
     """Returns which fields hold tissue (rows x columns), and the box of the focus."""
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng(0)
     glass = (np.float32([243, 241, 244]) + random.normal(0, 2, (FIELD, FIELD, 1))).astype(np.uint8)
     normal, carcinoma = _fields("Normal_400x"), _fields("OSCC_400x")[: FOCUS**2]
     count = -(-side // FIELD)
@@ -40,14 +42,14 @@ def write_slide(path, side, seed=0):
                 cv2.resize(one, size, interpolation=cv2.INTER_AREA) for one in (glass, *normal, *carcinoma)
             ]
             tiff.write(
-                _tiles(fields, layout, side // shrink),
+                _tiles(fields, layout, side // shrink, colours),
                 shape=(side // shrink, side // shrink, 3),
                 dtype=np.uint8,
                 tile=(TILE, TILE),
                 compression="jpeg",
                 photometric="rgb",
-                compressionargs={"outcolorspace": "rgb"},
-                subsampling=(1, 1),
+                compressionargs={"outcolorspace": colours},
+                subsampling=COLOURS[colours][1],
                 description=header,
                 metadata=None,
             )
@@ -61,16 +63,18 @@ def _fields(prefix):
     return [cv2.imread(str(path), cv2.IMREAD_COLOR_RGB)[:FIELD, :FIELD] for path in paths]
 
 
-def _tiles(fields, layout, side):
+def _tiles(fields, layout, side, colours):
     """Tiles recur, so each is encoded once."""
-    step = len(fields[0])
+    step, (quality, subsampling) = len(fields[0]), COLOURS[colours]
     layout = np.pad(layout, (0, TILE // step + 1))
 
     @cache
     def encoded(under, top, left):
         pixels = np.vstack([np.hstack([fields[one] for one in row]) for row in under])
         tile = np.ascontiguousarray(pixels[top : top + TILE, left : left + TILE])
-        return imagecodecs.jpeg8_encode(tile, QUALITY, colorspace="rgb", outcolorspace="rgb")
+        return imagecodecs.jpeg8_encode(
+            tile, quality, colorspace="rgb", outcolorspace=colours, subsampling=subsampling
+        )
 
     for y, x in product(range(0, side, TILE), repeat=2):
         under = layout[y // step : (y + TILE - 1) // step + 1, x // step : (x + TILE - 1) // step + 1]

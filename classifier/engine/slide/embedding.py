@@ -12,7 +12,7 @@ from classifier.engine.backbones.networks import FrozenNetwork
 from classifier.engine.bags import Block
 from classifier.engine.errors import EngineError
 from classifier.engine.feeding import read_ahead
-from classifier.engine.slide.blocks import Embedded, by_block, by_square, joined
+from classifier.engine.slide.blocks import Embedded, Square, by_block, by_square, joined
 from classifier.plans.tiling import Places, Tiling
 from oralsite.translation import gettext as _
 
@@ -29,14 +29,13 @@ def embed(
     advance: Callable[[int], object] = lambda done: None,
 ) -> Iterator[Embedded]:
     """Tiles are read at `size` pixels. `advance` is told how many have been embedded so far."""
-    reads = {
-        square: list(by_square(places, max(1, READ_SIDE // size)).values())
-        for square, places in by_block(tiling.places).items()
-    }
+    reads = runs_of(tiling, size)
     readable: list[bool] = []  # of the tiles that have been read and not yet given back in a block
 
     def tiles() -> Iterator[Pixels]:
-        waiting = (partial(_read, picture, tiling, some, size) for runs in reads.values() for some in runs)
+        waiting = (
+            partial(read_tiles, picture, tiling, some, size) for runs in reads.values() for some in runs
+        )
         for run in read_ahead(waiting):
             readable.extend(tile is not None for tile in run)
             yield from (tile for tile in run if tile is not None)
@@ -58,7 +57,15 @@ def embed(
         yield Embedded(square, joined(Block(places[whole], features)), places[~whole])
 
 
-def _read(picture: Picture, tiling: Tiling, places: Places, size: int) -> list[Pixels | None]:
+def runs_of(tiling: Tiling, size: int) -> dict[Square, list[Places]]:
+    """For each block, the sets of tiles that are read in one go."""
+    return {
+        square: list(by_square(places, max(1, READ_SIDE // size)).values())
+        for square, places in by_block(tiling.places).items()
+    }
+
+
+def read_tiles(picture: Picture, tiling: Tiling, places: Places, size: int) -> list[Pixels | None]:
     boxes = [(one.x, one.y, one.width, one.height) for one in tiling.windows(places)]
     return list(picture.read_many(boxes, (size, size), skip_damaged=True))
 

@@ -34,7 +34,7 @@ def draw_preview(job: Job, progress: Progress) -> None:
 
     images = job.project.images
     samples = [
-        picture_of(images.get(pk=pk)).read(x, y, w, h, (SIDE, SIDE))
+        picture_of(images.get(pk=pk)).show(x, y, w, h, (SIDE, SIDE))
         for pk, x, y, w, h in job.payload["samples"]
     ]
     sheet = contact_sheet(Plan.from_json(job.payload["plan"]), np.stack(samples), COPIES)
