@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -10,7 +11,7 @@ from classifier.storage import weights_folder
 from oralsite.doctor import CheckFailed
 from oralsite.jobs.workers import gpu_name
 
-PROBE = "from classifier.engine.devices import *; print(describe_device(choose_device()))"
+PROBE = "from classifier.engine.devices import try_out; try_out()"
 
 
 def training() -> str:
@@ -19,15 +20,17 @@ def training() -> str:
         [sys.executable, "-c", PROBE], capture_output=True, text=True, timeout=120, check=False
     )
     if found.returncode:
-        raise CheckFailed(
-            _("PyTorch does not load: %(error)s") % {"error": found.stderr.strip().splitlines()[-1]}
-        )
-    if gpu_name() and found.stdout.startswith("CPU"):
+        error = found.stderr.strip().rpartition("\n")[2] or found.returncode
+        raise CheckFailed(_("PyTorch does not load: %(error)s") % {"error": error})
+    tried = json.loads(found.stdout.splitlines()[-1])
+    if "fault" in tried:
+        raise CheckFailed(tried["fault"])
+    if tried["wants_gpu"] and gpu_name() and tried["device"].startswith("CPU"):
         raise CheckFailed(
             _("There is a GPU, but PyTorch cannot use it."),
             _("Install the PyTorch build for this host's CUDA driver."),
         )
-    return found.stdout.strip()
+    return str(tried["device"])
 
 
 def weights() -> str:

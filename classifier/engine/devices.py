@@ -1,5 +1,6 @@
 """Where the networks run: on an NVIDIA GPU, on Apple's, or else on the processor."""
 
+import json
 import os
 import platform
 from functools import cache
@@ -15,13 +16,26 @@ NO_KERNEL = ("no kernel image", "ARCH_MISMATCH")
 
 def choose_device(*, needs_float64: bool = False) -> torch.device:
     """One that has been seen to work, or an error: a silent move to the processor could cost days."""
-    if os.environ.get("ORALSITE_DEVICE", "").strip().lower() == "cpu":
+    if not _wants_gpu():
         return CPU
     if torch.cuda.is_available():
         return tried(torch.device("cuda"))
     if torch.backends.mps.is_available() and not needs_float64:
         return tried(torch.device("mps"))
     return CPU
+
+
+def try_out() -> None:
+    """For `doctor`: prints, as JSON, the device that ran a convolution, or why it could not."""
+    try:
+        found = {"device": describe_device(tried(choose_device())), "wants_gpu": _wants_gpu()}
+    except EngineError as error:
+        found = {"fault": str(error)}
+    print(json.dumps(found))
+
+
+def _wants_gpu() -> bool:
+    return os.environ.get("ORALSITE_DEVICE", "").strip().lower() != "cpu"
 
 
 @cache
@@ -32,6 +46,8 @@ def tried(device: torch.device) -> torch.device:
         maps = torch.nn.functional.conv2d(ones, ones, padding=1)[0, 0]
         (maps @ maps).sum().item()
     except RuntimeError as error:
+        if device == CPU:
+            raise
         raise EngineError(_why_not(device, error)) from error
     return device
 
@@ -55,7 +71,7 @@ def _why_not(device: torch.device, error: RuntimeError) -> str:
     else:
         message = _(
             "The GPU %(gpu)s (compute capability %(capability)s) is too old for PyTorch %(torch)s. Install "
-            "the PyTorch build for an older CUDA version. To use the processor instead, set "
+            "the PyTorch build for an older CUDA version, such as 12.6. To use the processor instead, set "
             "ORALSITE_DEVICE=cpu."
         )
     return message % (facts | {"gpu": torch.cuda.get_device_name(device), "capability": f"{major}.{minor}"})

@@ -9,6 +9,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+# MPS would read a transfer's memory after it has been freed, so there the program waits.
+WITHOUT_WAITING = {"cuda"}
+
 
 def staged(values: Tensor | NDArray[Any], device: torch.device) -> Tensor:
     """Ready to travel. For CUDA that is a copy in pinned memory, which nothing may write to afterwards.
@@ -18,7 +21,7 @@ def staged(values: Tensor | NDArray[Any], device: torch.device) -> Tensor:
     if isinstance(values, np.ndarray):
         # torch takes neither a flipped view nor a read-only buffer, so those are copied.
         values = torch.from_numpy(np.require(values, requirements=["C", "W"]))
-    if device.type == "cuda":
+    if device.type in WITHOUT_WAITING:
         # Some systems, such as WSL, pin little. CUDA then copies the data aside before it returns.
         with suppress(RuntimeError):
             return values.pin_memory()
@@ -26,8 +29,7 @@ def staged(values: Tensor | NDArray[Any], device: torch.device) -> Tensor:
 
 
 def upload(values: Tensor | NDArray[Any], device: torch.device) -> Tensor:
-    # MPS would read the memory after it has been freed, so there it waits.
-    return staged(values, device).to(device, non_blocking=device.type == "cuda")
+    return staged(values, device).to(device, non_blocking=device.type in WITHOUT_WAITING)
 
 
 @cache

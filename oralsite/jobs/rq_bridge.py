@@ -41,7 +41,7 @@ def is_reachable() -> bool:
 
 
 class ThreadWorker(SimpleWorker):
-    """The supervisor starts a fresh process for each job, so this need not fork or catch signals."""
+    """The supervisor runs each job in another process, so this need not fork or catch signals."""
 
     death_penalty_class = TimerDeathPenalty
 

@@ -64,6 +64,12 @@ def claim(job_id: int) -> Job | None:
     return row.get()
 
 
+def parts_after(job: Job) -> Jobs:
+    """The waiting parts that this attempt's process may go on to: those like it, if it ended well."""
+    done = Job.objects.filter(pk=job.pk, attempt=job.attempt, status=Status.DONE, parent__isnull=False)
+    return Job.objects.filter(Exists(done), parent=job.parent_id, kind=job.kind, status=Status.QUEUED)
+
+
 def beat(job: Job) -> bool:
     """Show that the job is alive. False means that it must stop."""
     return bool(job.while_running().filter(cancel_requested=False).update(heartbeat_at=timezone.now()))

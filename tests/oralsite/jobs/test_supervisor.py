@@ -60,3 +60,34 @@ def test_work_dies_with_its_supervisor_and_is_taken_up_again(project):
     Job.objects.update(heartbeat_at=timezone.now() - services.LOST_AFTER)
     with job_taker():
         assert reached(job, Status.DONE).attempt == 2
+
+
+def queue_parts(project, *endings):
+    whole = services.enqueue_whole("rehearsal", project=project, actor=None)
+    return whole, [services.enqueue_part("rehearsal", parent=whole, share=0.2, ending=one) for one in endings]
+
+
+def statuses(jobs):
+    return [Job.objects.get(pk=job.pk).status for job in jobs]
+
+
+def test_a_parts_process_goes_on_to_the_parts_that_wait_and_a_crash_is_blamed_on_the_right_one(project):
+    whole, parts = queue_parts(project, "succeed", "succeed", "succeed", "crash", "succeed")
+    _, [of_another] = queue_parts(project, "succeed")
+    by_another_worker = services.claim(parts[1].pk)
+    supervise(parts[0].pk)
+    assert statuses([*parts, of_another]) == ["done", "running", "done", "failed", "cancelled", "queued"]
+    assert reached(parts[0], Status.DONE).result == reached(parts[2], Status.DONE).result
+    services.confirm_cancelled(by_another_worker)
+    assert "stopped unexpectedly" in reached(whole, Status.FAILED).error
+
+
+def test_cancelling_stops_a_part_that_took_over_a_process(project):
+    whole, parts = queue_parts(project, "succeed", "hang", "succeed")
+    with job_taker():
+        pid = working_pid(parts[1])
+        services.cancel(whole)
+        reached(whole, Status.CANCELLED)
+        assert not is_alive(pid)
+    assert statuses(parts) == ["done", "cancelled", "cancelled"]
+    assert reached(parts[0], Status.DONE).result == {"pid": int(pid)}
