@@ -70,7 +70,7 @@ def _pictures(model: Predictor, entry: StudyCase) -> tuple[bytes, bytes] | None:
     box = shown.box
     shrink = LONGEST_SIDE / max(box.width, box.height)
     size = max(1, round(box.width * shrink)), max(1, round(box.height * shrink))
-    plain = picture_of(image).read(box.x, box.y, box.width, box.height, size)
+    plain = picture_of(image).show(box.x, box.y, box.width, box.height, size)
     heat = pyvips.Image.new_from_array(shown.pixels(LONGEST_SIDE))
     colours = heat.thumbnail_image(size[0], height=size[1], size="force").numpy()
     share = OPACITY * colours[..., 3:] / 255

@@ -41,7 +41,11 @@ def diagnose(monkeypatch, capsys):
     ("capability", "error", "advice"),
     [
         ((6, 1), "CUDA error: no kernel image is available for execution", r"6\.1\) is too old.*older CUDA"),
-        ((13, 0), "CUDA error: no kernel image is available for execution", r"13\.0\) is too new.*newer CUDA"),
+        (
+            (13, 0),
+            "CUDA error: no kernel image is available for execution",
+            r"13\.0\) is too new.*newer CUDA",
+        ),
         ((8, 6), "CUDA error: out of memory\nCompile with…", r"\(CUDA error: out of memory\). Close other"),
     ],
 )

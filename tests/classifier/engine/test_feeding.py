@@ -70,7 +70,11 @@ def test_the_count_sees_each_way_of_waiting(added_waits):
 @pytest.mark.parametrize("use", ["probe", "slide", "familiarity"])
 def test_a_frozen_network_waits_only_for_each_batchs_features(added_waits, use):
     network = networks.load_network(BACKBONES["resnet18"])
-    run = {"probe": network.feature_maps, "slide": network.features, "familiarity": Extractor(network).features}
+    run = {
+        "probe": network.feature_maps,
+        "slide": network.features,
+        "familiarity": Extractor(network).features,
+    }
     assert added_waits(lambda batches: list(run[use]([noise(0, 32, 32)] * BATCH * batches)), 1, 3) == (0, 2)
 
 

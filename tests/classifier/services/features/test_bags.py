@@ -46,7 +46,7 @@ def test_each_tile_has_the_features_of_its_own_pixels(slide, plan):
     store = SlideBags(slide.project_id, plan)
     places, features = whole(store.of(slide, tiling_at()))
     tiles = [picture_of(slide).read(c * SIDE, r * SIDE, SIDE, SIDE, (SIDE, SIDE)) for r, c in TISSUE]
-    expected = store.network.feature_maps(tiles).mean((1, 2)).numpy()
+    expected = np.mean(list(store.network.feature_maps(tiles)), axis=(1, 2))
     assert places == TISSUE
     assert features.dtype == np.float16
     np.testing.assert_allclose(features, expected, rtol=2e-3, atol=2e-3)
