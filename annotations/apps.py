@@ -12,6 +12,7 @@ JOBS = [
     ("undo-outlines", _("Undoing an import of outlines"), "outlines.undoing.run_undo"),
     ("import-archive", _("Importing the archive"), "archiving.uploaded.run_archive_import"),
     ("tissue", _("Finding tissue"), "tissue.finding.run_finding"),
+    ("limit-tissue", _("Changing the limits of tissue"), "tissue.limiting.run_limiting"),
     ("export", _("Exporting"), "exporting.exports.run_export"),
 ]
 

@@ -21,6 +21,7 @@ from annotations.api import (
     review,
     similar_names,
     sites,
+    tissue,
     uploads,
 )
 
@@ -63,6 +64,11 @@ urlpatterns = [
     path("images/<int:image_id>/tiles/<int:level>/<int:column>/<int:row>.jpg", pixels.tile, name="api-tile"),
     path("images/<int:image_id>/thumbnail.jpg", pixels.thumbnail, name="api-thumbnail"),
     path("images/<int:image_id>/preview.jpg", pixels.thumbnail, {"size": pixels.PREVIEW_SIZE}, "api-preview"),
+    path("images/<int:image_id>/tissue/", tissue.TissueDetail.as_view(), name="api-tissue"),
+    path("images/<int:image_id>/tissue.png", tissue.overlay, name="api-tissue-overlay"),
+    path(f"{PROJECT}/slides/", tissue.Slides.as_view(), name="api-slides"),
+    path(f"{PROJECT}/slides/find-tissue/", tissue.FindTissue.as_view(), name="api-tissue-find"),
+    path(f"{PROJECT}/slides/limit/", tissue.LimitMany.as_view(), name="api-slides-limit"),
     path("images/<int:image_id>/original/", originals.original, name="image-original"),
     path("images/<int:image_id>/regions/", regions.RegionList.as_view(), name="api-regions"),
     path(

@@ -63,6 +63,13 @@ def keep_records(api, world):
     api.delete("/api/patients/{patient_id}/?pseudonym=New")
 
 
+def correct_tissue(api, world):
+    api.post(PROJECT + "slides/find-tissue/")
+    api.post(PROJECT + "slides/limit/", {"labels": [world.label.pk]})
+    run_jobs()
+    api.post(IMAGE + "tissue/", {"action": "remove", "geometry": SQUARE})
+
+
 def upload(api, files):
     announced = [{"name": name, "size": len(content)} for name, content in files.items()]
     batch = api.post(PROJECT + "batches/", {"kind": "histology", "uploads": announced})
@@ -276,6 +283,7 @@ WORKFLOWS = [
     set_up_a_project,
     tidy_up,
     keep_records,
+    correct_tissue,
     import_an_image_and_its_outlines,
     move_a_project,
     draw_with_assistance,

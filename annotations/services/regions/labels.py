@@ -1,4 +1,5 @@
 import re
+from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from itertools import cycle, zip_longest
 
@@ -24,6 +25,13 @@ class LabelFacts:
     colour: str
     key: str = ""
     grade: str = ""
+
+
+def names_of(project: Project, ids: Collection[int]) -> list[str]:
+    names = dict(project.labels.values_list("pk", "name"))
+    if not names.keys() >= set(ids):
+        raise Refusal(_("This project has no such label."))
+    return [names[pk] for pk in set(ids)]
 
 
 def create_default_labels(project: Project) -> None:

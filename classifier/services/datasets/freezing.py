@@ -11,6 +11,7 @@ from annotations.services.records.sightings import drawn_unblinded
 from annotations.services.tissue.guidance import guided_tissue
 from classifier.models import Dataset, Sample
 from classifier.models.datasets import DATASET_VERSION
+from classifier.plans.choices import SampleKind
 from classifier.plans.domain import Domain
 from classifier.services.datasets.cohort import freeze_cohort
 from classifier.services.datasets.sampling import Selection
@@ -33,7 +34,7 @@ def freeze(project: Project, selection: Selection) -> Dataset:
         domain=asdict(Domain.of(sample.image for sample in selection.samples)),
         left_out={reason.value: count for reason, count in selection.left_out.items() if count},
         guided_unblinded=is_guided_unblinded(project, selection),
-        corrected_images=len(guided_tissue(project).keys() & {one.image_id for one in selection.samples}),
+        corrected_images=len(_corrected(project, selection)),
     )
     for sample in selection.samples:
         sample.dataset = dataset
@@ -43,7 +44,16 @@ def freeze(project: Project, selection: Selection) -> Dataset:
 
 
 def is_guided_unblinded(project: Project, selection: Selection) -> bool:
-    return not drawn_unblinded(project).isdisjoint(sample.region_id for sample in selection.samples)
+    regions = (sample.region_id for sample in selection.samples)
+    return not drawn_unblinded(project).isdisjoint(regions) or any(_corrected(project, selection))
+
+
+def _corrected(project: Project, selection: Selection) -> list[bool]:
+    """For each image whose corrected tissue chose its tiles, whether that was corrected unblinded."""
+    if selection.plan.samples not in (SampleKind.GRID, SampleKind.SLIDES):
+        return []
+    images = {sample.image_id for sample in selection.samples}
+    return [unblinded for image, unblinded in guided_tissue(project).items() if image in images]
 
 
 def _tiles_of(sample: Sample) -> list[object]:

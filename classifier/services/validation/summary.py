@@ -120,7 +120,7 @@ class Summary:
         if dataset.kind != require_fit(predictor).samples.kind:
             yield _("The model learnt from drawn regions or cutouts. Here it scored whole images.")
         if dataset.guided_unblinded:
-            yield _("Whoever drew the samples could see the reference, which can flatter a model.")
+            yield _("Whoever drew regions or tissue could see the reference, which can flatter a model.")
         if set(unknown_grades(predictor)) & set(dataset.scale):
             yield _(
                 "The model has another scale: it tells %(own)s from %(others)s. These references count as "

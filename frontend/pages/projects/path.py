@@ -6,6 +6,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from annotations.models import Case, Image, Patient, Region, Task, TaskState
+from annotations.services.tissue.quality_list import count_flags, visible_slides
 from classifier.models import Predictor
 from frontend.pages.abilities import Abilities, abilities
 from oralsite.projects.models import Project, User
@@ -20,6 +21,7 @@ class Step:
     action: str = ""
     href: str = ""
     optional: bool = False
+    aside: tuple[str, str] | None = None  # a further link's text and address
 
 
 def steps_of(project: Project, user: User) -> list[Step]:
@@ -44,7 +46,14 @@ def _images(project: Project, user: User, can: Abilities) -> Step:
         "known": cases.exclude(reference="").count(),
         "images": images,
     }
-    return Step(title, state, True, _("See the images"), reverse("images", args=[project.pk]))
+    href = reverse("images", args=[project.pk])
+    return Step(title, state, True, _("See the images"), href, aside=_quality(project, user))
+
+
+def _quality(project: Project, user: User) -> tuple[str, str] | None:
+    counts = count_flags(visible_slides(user).filter(project=project))
+    text = _("Slide quality: %(any)d of %(all)d flagged") % counts
+    return (text, reverse("slide-quality", args=[project.pk])) if counts["all"] else None
 
 
 def _regions(project: Project, user: User, can: Abilities) -> Step:

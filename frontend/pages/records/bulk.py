@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -12,6 +13,7 @@ from django.utils.translation import ngettext
 
 from annotations.services.records.editing import edit_many
 from annotations.services.records.filters import CaseFilter, ImageFilter, PatientFilter, RecordFilter
+from annotations.services.tissue.quality_list import SlideFilter
 from frontend.pages.records.forms import CaseFields, ImageFields, PatientFields, RecordFields
 from frontend.pages.records.lists import matching
 from frontend.pages.records.pages import cases_tab
@@ -78,6 +80,22 @@ def images(request: HttpRequest, project_id: int) -> HttpResponse:
     return _edit(request, project_id, BulkImageForm, ImageFilter, "images")
 
 
+def slides(request: HttpRequest, project_id: int) -> HttpResponse:
+    return _edit(request, project_id, BulkImageForm, SlideFilter, "slide-quality")
+
+
+def chosen_rows(
+    request: HttpRequest, project: Project, visible: QuerySet[Any], filter_class: type[RecordFilter]
+) -> tuple[QuerySet[Any], QueryDict]:
+    """The ticked rows or all that match, and the query that leads back to their list."""
+    query = request.GET.copy()
+    everything, ticked = query.pop("all", None), query.pop("id", [])
+    rows = matching(filter_class(query, visible.filter(project=project), request=request, project=project))
+    if not everything:
+        rows = rows.filter(pk__in=[int(pk) for pk in ticked if pk.isdecimal() and len(pk) < 19])
+    return rows, query
+
+
 def _edit(
     request: HttpRequest,
     project_id: int,
@@ -87,12 +105,9 @@ def _edit(
 ) -> HttpResponse:
     user = signed_in(request)
     project = get_object_or_404(Project.objects.visible_to(user, CURATE), pk=project_id)
-    visible = form_class.model.objects.visible_to(user, CURATE).filter(project=project)
-    query = request.GET.copy()
-    everything, ticked = query.pop("all", None), query.pop("id", [])
-    rows = matching(filter_class(query, visible, request=request, project=project))
-    if not everything:
-        rows = rows.filter(pk__in=[int(pk) for pk in ticked if pk.isdecimal() and len(pk) < 19])
+    rows, query = chosen_rows(
+        request, project, form_class.model.objects.visible_to(user, CURATE), filter_class
+    )
     back = reverse(origin, args=[project.pk], query=query)
     total = rows.count()
     if not total:

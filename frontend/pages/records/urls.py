@@ -9,6 +9,7 @@ urlpatterns = [
     path("projects/<int:project_id>/patients/edit/", bulk.patients, name="patients-edit"),
     path("projects/<int:project_id>/patients/new/", editing.new_patient, name="patient-new"),
     path("projects/<int:project_id>/images/edit/", bulk.images, name="images-edit"),
+    path("projects/<int:project_id>/slides/edit/", bulk.slides, name="slides-edit"),
     path("projects/<int:project_id>/cohort/", cohort.cohort, name="cohort"),
     path("projects/<int:project_id>/sites/", sites.sites, name="sites"),
     path("sites/<int:site_id>/", sites.rename, name="site-edit"),

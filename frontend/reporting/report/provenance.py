@@ -41,7 +41,7 @@ def validation(one: Validated) -> Iterator[str]:
     if one.whole_images:
         yield _("The model learnt from drawn regions or cutouts. Here it scored whole images.")
     if one.guided_unblinded:
-        yield _("Whoever drew the samples could see the reference, which can flatter a model.")
+        yield _("Whoever drew regions or tissue could see the reference, which can flatter a model.")
     if checked := one.units - one.unchecked:
         counts = {"unfamiliar": one.unfamiliar, "checked": checked}
         yield (

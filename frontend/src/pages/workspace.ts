@@ -5,6 +5,7 @@ import { connectReview } from "../review/panel";
 import type { ViewerSource } from "../viewer/source";
 import { Viewer } from "../viewer/viewer";
 import { connectAgreement } from "../workspace/agreement";
+import { closeLine } from "../workspace/apply-outline";
 import type { Seen } from "../workspace/changes";
 import { connectHighlight } from "../workspace/highlight";
 import { connectHistory } from "../workspace/history";
@@ -25,7 +26,7 @@ import { freehandTool, rectangleTool } from "../workspace/tools/dragged";
 import { polygonTool } from "../workspace/tools/polygon";
 import { rulerTool } from "../workspace/tools/ruler";
 import { selectTool } from "../workspace/tools/select";
-import type { Workspace } from "../workspace/tools/tool";
+import type { LineTaker, Workspace } from "../workspace/tools/tool";
 import { connectVisibility } from "../workspace/visibility";
 
 interface Config {
@@ -66,6 +67,8 @@ const workspace: Workspace = {
   cutoutSize: () => Number(size().validity.valid ? size().value : size().defaultValue),
 };
 
+const close: LineTaker = (line) => closeLine(workspace, line);
+
 connectHighlight(workspace);
 connectMeasures(workspace);
 connectVisibility(workspace);
@@ -73,9 +76,9 @@ connectToolbar(workspace, {
   select: selectTool(workspace),
   ruler: rulerTool(workspace),
   ...(config.canDraw && {
-    polygon: polygonTool(workspace),
-    freehand: freehandTool(workspace),
-    rectangle: rectangleTool(workspace),
+    polygon: polygonTool(close),
+    freehand: freehandTool(workspace, close),
+    rectangle: rectangleTool(workspace, close),
     brush: brushTool(workspace),
     eraser: eraserTool(workspace),
     cutout: cutoutTool(workspace),

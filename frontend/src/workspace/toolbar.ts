@@ -1,10 +1,15 @@
 import { batched, element, isTyping } from "../dom";
-import type { Workspace, Tool } from "./tools/tool";
+import type { Canvas, Workspace, Tool } from "./tools/tool";
 import { guardUnfinished } from "./unfinished";
 
-/** Let the template's `data-tool` buttons choose among the tools. The first tool starts. */
 export function connectToolbar(workspace: Workspace, tools: Record<string, Tool>): void {
-  const { map } = workspace.viewer;
+  const chosen = connectTools(workspace, tools, () => workspace.selection.set([]));
+  if (workspace.canDraw) connectEditing(workspace, chosen);
+}
+
+/** Let the template's `data-tool` buttons choose among the tools. The first starts, and the result gives the chosen one. */
+export function connectTools(canvas: Canvas, tools: Record<string, Tool>, onEscape?: () => void): () => Tool {
+  const { map } = canvas.viewer;
   const viewer = map.getTargetElement()!;
   let current: Tool | undefined;
 
@@ -30,11 +35,11 @@ export function connectToolbar(workspace: Workspace, tools: Record<string, Tool>
     if (event.key !== "Escape" || document.querySelector("dialog:modal")) return;
     if (isTyping(event)) return viewer.focus();
     current?.cancel?.();
-    workspace.selection.set([]);
+    onEscape?.();
   });
   choose(Object.keys(tools)[0]!);
   guardUnfinished(() => current!);
-  if (workspace.canDraw) connectEditing(workspace, () => current!);
+  return () => current!;
 }
 
 function connectEditing({ store, selection }: Workspace, tool: () => Tool): void {

@@ -9,9 +9,9 @@ import { Gesture } from "../gesture";
 import { cut, paint, refuse } from "../apply-outline";
 import { DASHED, type Mark, Sketch } from "../sketch";
 import { pointerDraws, smoothed } from "./dragged";
-import type { Workspace, Tool } from "./tool";
+import type { Canvas, Workspace, Tool } from "./tool";
 
-function strokeTool({ viewer: { map }, image }: Workspace, colour: () => string, apply: (stroke: Outline, start: Point) => void): Tool {
+export function strokeTool({ viewer: { map }, image }: Canvas, colour: () => string, apply: (stroke: Outline, start: Point) => void): Tool {
   const size = element<HTMLInputElement>("#brush-size");
   const radius = () => (size.valueAsNumber / 2) * map.getView().getResolution()!;
   const sketch = new Sketch(map);

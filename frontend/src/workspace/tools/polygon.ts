@@ -3,14 +3,13 @@ import type Polygon from "ol/geom/Polygon";
 import Draw from "ol/interaction/Draw";
 import { element } from "../../dom";
 import type { MapPointerEvent } from "../gesture";
-import { closeLine } from "../apply-outline";
 import { DASHED, dot } from "../sketch";
 import { pointerDraws } from "./dragged";
-import type { Workspace, Tool } from "./tool";
+import type { LineTaker, Tool } from "./tool";
 
 const CURSOR = dot(4);
 
-export function polygonTool(workspace: Workspace): Tool {
+export function polygonTool(close: LineTaker): Tool {
   const draw = new Draw({
     type: "Polygon",
     snapTolerance: 8,
@@ -23,7 +22,7 @@ export function polygonTool(workspace: Workspace): Tool {
   draw.on("drawabort", () => (open = undefined));
   draw.on("drawend", ({ feature }) => {
     open = undefined;
-    closeLine(workspace, (feature.getGeometry() as Polygon).getCoordinates()[0]!);
+    close((feature.getGeometry() as Polygon).getCoordinates()[0]!);
   });
   element("#finish").onclick = () => draw.finishDrawing();
 

@@ -1,14 +1,22 @@
 import type Interaction from "ol/interaction/Interaction";
+import type { Point } from "../../viewer/frame";
 import type { ViewerSource } from "../../viewer/source";
 import type { Viewer } from "../../viewer/viewer";
 import type { RegionLayer } from "../layer";
 import type { Selection } from "../selection";
 import type { RegionStore } from "../store";
 
-/** What a tool works with. */
-export interface Workspace {
+/** All that a tool needs in order to draw a shape. */
+export interface Canvas {
   image: ViewerSource;
   viewer: Viewer;
+}
+
+/** Takes a closed line that a tool has drawn on the map. */
+export type LineTaker = (line: Point[]) => void;
+
+/** What a tool for regions works with. */
+export interface Workspace extends Canvas {
   store: RegionStore;
   selection: Selection;
   regions: RegionLayer;

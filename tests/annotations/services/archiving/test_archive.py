@@ -12,10 +12,12 @@ from django.core.management import call_command
 from shapely import box
 
 from annotations.geometry.repair import to_geojson
-from annotations.models import Region, RegionRevision
+from annotations.models import Region, RegionRevision, TissueCorrection
 from annotations.services.archiving import reading
 from annotations.services.archiving.unpacking import import_archive
 from annotations.services.regions.saving import RegionChange, save_region
+from annotations.services.tissue.corrections import draw_tissue
+from annotations.services.tissue.masks import tissue_of
 from annotations.storage import picture_of
 from classifier.models import Fit, Prediction
 from classifier.services.evaluation.held_out import held_out_scores
@@ -40,6 +42,7 @@ def full(project, rater, annotator):
     region = add_region(image, label=project.labels.get(name=S), author=annotator)
     change = RegionChange(uuid4(), 1, "polygon", to_geojson(box(1.5, 2, 30, 31)), region.label)
     save_region(image=image, region_id=region.pk, change=change, author=annotator)
+    draw_tissue(image=image, geometry=to_geojson(box(0, 0, 9, 9)), add=True, author=annotator)
     add_model(project, {seen: 0.7, first: 0.9, second: 0.1 + 0.2}, trained_on=[seen])
     Fit.objects.update(weights=default_storage.save("weights", ContentFile(b"coefficients")))
     Prediction.objects.update(evidence=b"\x00\xff")
@@ -54,12 +57,15 @@ def contents(project):
     ratings = study_ratings(study, [experiment])
     revisions = RegionRevision.objects.filter(region__image__project=project).order_by("version")
     regions = Region.objects.filter(image__project=project)
+    corrections = TissueCorrection.objects.filter(image__project=project)
     fit = experiment.fits.get()
     return {
         "scale": (project.scale, project.positive, list(project.labels.values_list("name", "colour"))),
         "pixels": [picture_of(image).thumbnail(64) for image in project.images.all()],
         "regions": list(regions.values_list("image__name", "geometry", "label__name", "created_at")),
         "revisions": list(revisions.values_list("geometry", "author__name", "at")),
+        "tissue": [tissue_of(image).to_bytes() for image in project.images.all()],
+        "corrections": list(corrections.values_list("image__name", "added", "author__name", "at")),
         "references": list(project.cases.order_by("pk").values_list("reference_revisions__at")),
         "held out": {codes[pk]: call for pk, call in held_out_scores(experiment, "case").items()},
         "fit": (default_storage.open(fit.weights).read(), [bytes(p.evidence) for p in fit.predictions.all()]),

@@ -1,9 +1,12 @@
 import pytest
+from shapely.geometry import box, mapping
 
 from annotations.services.records.sightings import record_sightings
 from annotations.services.regions.review import approve, submit
+from annotations.services.tissue.corrections import draw_tissue
 from classifier.plans.errors import PlanError
 from tests.classifier.cohort import add_cohort, queue
+from tests.classifier.slides import add_slides
 from tests.factories import add_region
 
 
@@ -40,3 +43,20 @@ def test_only_drawing_after_seeing_the_reference_marks_a_dataset(project, annota
 def test_imported_regions_count_as_unblinded(project, cutouts):
     add_region(cutouts[0].image, kind="cutout", author=None)
     assert queue(project, samples="cutouts").dataset.guided_unblinded
+
+
+@pytest.mark.parametrize("options", [{"samples": "grid"}, {"samples": "slides", "recipe": "slide"}])
+def test_correcting_tissue_after_seeing_the_reference_marks_the_datasets_of_its_tiles(
+    project, annotator, options
+):
+    first, second, *_others = add_slides(project, patients=6)
+    top_row = mapping(box(0, 0, 192, 64))
+    draw_tissue(image=first, geometry=top_row, add=False, author=annotator)
+    record_sightings(annotator, project.cases.all())
+    blinded = queue(project, **options).dataset
+    assert (blinded.corrected_images, blinded.guided_unblinded) == (1, False)
+
+    draw_tissue(image=second, geometry=top_row, add=False, author=annotator)
+    unblinded = queue(project, **options).dataset
+    assert (unblinded.corrected_images, unblinded.guided_unblinded) == (2, True)
+    assert not queue(project, samples="images").dataset.guided_unblinded
