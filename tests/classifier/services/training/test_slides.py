@@ -1,0 +1,122 @@
+"""A model of whole slides, through all that other models go through."""
+
+import numpy as np
+import pytest
+import pyvips
+from django.urls import reverse
+
+from annotations.imaging.picture import UnreadableTile
+from annotations.services.archiving.reading import open_archive
+from annotations.services.archiving.unpacking import import_as_new_project
+from classifier.models import Experiment, Learner
+from classifier.plans.heat import unpack
+from classifier.plans.windows import Window
+from classifier.services.datasets.examples import first_readable
+from classifier.services.datasets.locks import lock_patients, patients_named
+from classifier.services.evaluation.best_of import best_of
+from classifier.services.evaluation.figures import remarks
+from classifier.services.evaluation.locked_tests import evaluate_locked
+from classifier.services.predictors.origins import provider_of
+from oralsite.progress import no_progress
+from oralsite.projects.scales import Scale
+from oralsite.projects.services.projects import create_project
+from raters.services.closing.close import close_study
+from tests.annotations.services.exporting.exporting import exported
+from tests.classifier.cohort import SIDE
+from tests.classifier.services.familiarity.strangers import stripes
+from tests.classifier.services.inference.running import findings
+from tests.classifier.services.validation.validating import loaded_into, summary_of, validate
+from tests.classifier.slides import GRID, TISSUE, add_slide, add_slides, focus_of, slide_pixels, train_slides
+from tests.factories import add_image, add_region, run_jobs
+from tests.frontend.reporting.reports import Report
+from tests.raters.studies import add_study
+
+pytestmark = pytest.mark.usefixtures("small_resnet")
+
+
+def test_from_the_folds_to_a_locked_test_a_validation_a_report_and_an_archive(
+    project, lead, rater, south, as_user, tmp_path
+):
+    add_slides(project, 10)
+    add_slide(project, "P1", True, 20, case="P1", places=TISSUE[:3])  # a second slide, without the focus
+    lock_patients(project=project, patients=patients_named(project, ["P8", "P9"]), actor=lead)
+    model = train_slides(project)
+    assert set(model.results.units) == {"case", "image"}
+    assert (model.headline.model.auc.value, model.headline.model.counts.n) == (1, 8)
+    assert model.headline.tissue.counts.n == model.headline.count.counts.n == 8
+
+    (file := tmp_path / "archive.zip").write_bytes(exported(project, "archive").fp.getvalue())
+    with open_archive(file) as archive:
+        copy = import_as_new_project(archive=archive, name="Copy", lead=None, progress=no_progress)
+    # An archive holds no features, so the copy's are made again.
+    tests = [evaluate_locked(one, lead) for one in (model, Experiment.objects.get(project=copy))]
+    run_jobs()
+    for test in tests:
+        test.refresh_from_db()
+        assert (test.headline.model.balanced_accuracy.value, test.headline.tissue.counts.n) == (1, 2)
+
+    add_slides(project, 2, site="South", first=12)
+    validated = summary_of(validate(model, south)).as_json()
+    assert (validated["case"]["balanced_accuracy"]["value"], validated["unfamiliar"]) == (1, 0)
+    assert {"colour_baseline", "tissue_baseline"} <= validated.keys()
+    assert len(provider_of(model).baselines("case")[Learner.TISSUE]) == 12
+
+    page = as_user(lead).get(reverse("experiment", args=[model.pk]), {"view": "details"}).text
+    close_study(study=(study := add_study(project, rater, model=model)), actor=None)
+    methods = Report(study).methods
+    assert "several slides has the highest" in methods
+    for text in (page, provider_of(model).card(), methods):
+        assert "tiles of 32 px at 0.5 µm a pixel" in text
+        assert "9 slides with 99 tiles. Tissue was found automatically, and nobody corrected it." in text
+
+
+def test_a_run_a_file_and_a_loaded_copy_agree_and_an_unfamiliar_slide_gets_no_call(project, lead, tmp_path):
+    from classifier.services.inference.image_files import FileScorer
+
+    add_slides(project, 6)
+    model = train_slides(project)
+    new = add_slide(project, "New", True, 11)
+    add_image(project, patient="Strange", pixels=np.tile(stripes(), (2, 2, 1)))
+    add_slide(project, "Glass", False, places=[])
+    known, strange, glass = findings(model)
+    assert (known.call, known.samples, known.window) == ("severe", 12, Window(0, 0, GRID * SIDE, GRID * SIDE))
+    assert np.unravel_index(np.nanargmax(unpack(known.evidence)), (GRID, GRID)) in focus_of(11)
+    assert (strange.familiar, strange.call, strange.score is None) == (False, "", False)
+    assert glass.score is None
+
+    files = {name: tmp_path / name for name in ("fine.tif", "glass.png", "no-scale.png")}
+    pixels = pyvips.Image.new_from_array(slide_pixels(True, 11))
+    pixels.zoom(2, 2).tiffsave(files["fine.tif"], tile=True, xres=4000, yres=4000, resunit="cm")
+    pixels.write_to_file(files["no-scale.png"])
+    pyvips.Image.new_from_array(slide_pixels(False, places=[])).write_to_file(files["glass.png"])
+    elsewhere = create_project(name="Elsewhere", scale=Scale(("healthy", "severe"), ("severe",)), lead=lead)
+    report = FileScorer(loaded_into(elsewhere, model), no_progress).score_files(files, no_progress)
+    fine, plain = report.predictions
+    assert (plain.score, plain.familiar) == (pytest.approx(known.score, abs=1e-3), True)
+    assert (fine.samples, fine.positive, len(plain.warnings)) == (12, True, 1)
+    assert [one.file for one in report.refused] == ["glass.png"]
+
+    for row in (focus_of(11)[0][0], 4):
+        add_region(new, (SIDE, row * SIDE, 4 * SIDE, (row + 1) * SIDE))
+    clear, focus = sorted(findings(model, "regions"), key=lambda one: one.score)
+    assert (clear.positive, focus.positive, focus.samples) == (False, True, 3)
+    assert (focus.window, unpack(focus.evidence).shape) == (Window(SIDE, 2 * SIDE, 3 * SIDE, SIDE), (1, 3))
+
+
+def test_a_model_that_only_matches_the_amount_of_tissue_is_warned_of(project, lead, as_user):
+    for number in range(8):
+        add_slide(project, f"P{number}", number % 2, number, places=TISSUE[: 12 if number % 2 else 4])
+    model = train_slides(project)
+    assert model.headline.tissue.balanced_accuracy.value == 1
+    warning = "does not clearly beat the amount of tissue alone"
+    assert warning in " ".join(remarks(best_of(provider_of(model).cohorts()[0])))
+    assert warning in as_user(lead).get(reverse("experiment", args=[model.pk])).text
+
+
+def test_a_damaged_tile_among_the_handful_gives_way_to_the_next():
+    def damaged():
+        raise UnreadableTile
+
+    assert [read() for read in first_readable([lambda: 1, damaged, lambda: 3, damaged])] == [1, 3, 3, 1]
+    with pytest.raises(UnreadableTile):
+        first_readable([damaged, damaged])[0]()
