@@ -17,7 +17,7 @@ MASK_VERSION = 1
 HEADER = struct.Struct("<BIII")  # the version, the picture's width and height, and a cell's side
 MOST_CELLS = 2048  # along the longer side, however large the picture is
 LEAST_SHARE = 0.1  # of a sample, for it to count as tissue
-ROWS_AT_ONCE = 32  # of a grid: so few stay in the processor's cache
+ROWS_AT_ONCE = 128
 
 Cells = NDArray[np.bool_]
 Boxes = Sequence[tuple[int, int, int, int]] | NDArray[np.integer]  # x, y, width, height

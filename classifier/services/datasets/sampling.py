@@ -21,7 +21,7 @@ from classifier.services.datasets.no_samples import why_nothing
 from classifier.services.datasets.slide_samples import (
     is_too_coarse,
     require_slides_within_limits,
-    tiling_of,
+    tilings_of,
     usual_scale,
 )
 from classifier.services.datasets.tissue_samples import TissueGrid, refuse_blank_cutouts, require_tissue
@@ -86,11 +86,13 @@ def take_samples(project: Project, selection: Selection, images: QuerySet[Image]
         require_slides_within_limits(selection.plan, images)
     if selection.plan.samples in ONE_SCALE:
         require_tissue(project, images)
-    grids, tiles = [], 0
+    grids, slides, tiles = [], [], 0
     for image in _with_regions(project, selection, images.select_related("case__patient__site")):
         for found in _samples_of(image, selection):
             if isinstance(found, Sample):
                 selection.samples.append(found)
+            elif isinstance(found, Image):
+                slides.append(found)
             elif isinstance(found, TissueGrid):
                 grids.append((image, found))
                 tiles += found.count
@@ -104,6 +106,7 @@ def take_samples(project: Project, selection: Selection, images: QuerySet[Image]
             )
             raise PlanError(message % {"most": MAX_SAMPLES})
     selection.samples += [_sample(image, window) for image, grid in grids for window in grid.windows()]
+    _take_slides(selection, slides)
     if selection.plan.samples is SampleKind.CUTOUTS:
         refuse_blank_cutouts(selection.samples)
     locked, links = locked_patients(project), link_numbers(project)
@@ -163,7 +166,8 @@ def _require_known(chosen: Iterable[str], names: Iterable[str]) -> None:
         )
 
 
-def _samples_of(image: Image, selection: Selection) -> Iterator[Sample | TissueGrid | LeftOut]:
+def _samples_of(image: Image, selection: Selection) -> Iterator[Sample | TissueGrid | Image | LeftOut]:
+    """A whole slide gives itself, to be tiled with the others."""
     plan, side = selection.plan, selection.side_on(image)
     if plan.microns and not image.microns_per_pixel:
         yield LeftOut.NO_SCALE
@@ -176,20 +180,21 @@ def _samples_of(image: Image, selection: Selection) -> Iterator[Sample | TissueG
     elif not (image.case.reference or selection.unlabelled):
         yield LeftOut.NO_REFERENCE
     elif plan.of_slides:
-        yield _slide(image, side)
+        yield image
     elif plan.samples is SampleKind.GRID:
         yield TissueGrid.of(tissue_of(image), side)
     else:
         yield _sample(image, Window(0, 0, image.width, image.height))
 
 
-def _slide(image: Image, side: int) -> Sample | LeftOut:
-    tiling = tiling_of(tissue_of(image), side, image.name)
-    if not tiling.count:
-        return LeftOut.NO_TISSUE
-    sample = _sample(image, tiling.window)
-    sample.stored_tiling, sample.tiles = tiling.to_bytes(), tiling.count
-    return sample
+def _take_slides(selection: Selection, slides: list[Image]) -> None:
+    for image, tiling in zip(slides, tilings_of(slides, selection.side_on), strict=True):
+        if tiling.count:
+            sample = _sample(image, tiling.window)
+            sample.stored_tiling, sample.tiles = tiling.to_bytes(), tiling.count
+            selection.samples.append(sample)
+        else:
+            selection.left_out[LeftOut.NO_TISSUE] += 1
 
 
 def _drawn_samples(image: Image, selection: Selection, side: int) -> Iterator[Sample | LeftOut]:

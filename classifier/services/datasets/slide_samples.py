@@ -1,6 +1,7 @@
 """Whole slides as samples: which images are slides, and the tiles that stand for each."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from statistics import median_low
 
 from django.db.models import Q, QuerySet
@@ -9,6 +10,8 @@ from django.utils.translation import gettext as _
 
 from annotations.imaging.tissue.mask import TissueMask
 from annotations.models import Image, ImageKind
+from annotations.services.tissue.masks import tissues_of
+from classifier.engine.feeding import read_ahead
 from classifier.models import Sample
 from classifier.plans.errors import PlanError
 from classifier.plans.recipes import Kind, Plan
@@ -58,6 +61,15 @@ def tiling_of(tissue: TissueMask, side: int, name: str) -> Tiling:
             % {"name": name, "most": MAX_TILES}
         )
     return tiling
+
+
+def tilings_of(slides: Sequence[Image], side_on: Callable[[Image], int]) -> Iterator[Tiling]:
+    """On every core, since a form waits for thousands."""
+
+    def tiled(image: Image, tissue: Callable[[], TissueMask]) -> Tiling:
+        return tiling_of(tissue(), side_on(image), image.name)
+
+    return read_ahead(partial(tiled, *pair) for pair in zip(slides, tissues_of(slides), strict=True))
 
 
 def examples_of(samples: Sequence[Sample], count: int) -> list[Sample]:

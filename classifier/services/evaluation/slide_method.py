@@ -25,7 +25,7 @@ def slide_method(plan: Plan, microns: float | None) -> Iterator[str]:
     ) % facts
     yield _("Each tile was described by %(network)s, whose pretrained weights were not changed.") % facts
     yield _(
-        "A linear scorer of tiles was fitted to the slides' diagnoses alone (multiple-instance learning). "
+        "Linear detectors of tiles were fitted to the slides' diagnoses alone (multiple-instance learning). "
         "A slide's score comes from its highest-scoring tiles."
     )
 

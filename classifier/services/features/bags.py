@@ -39,8 +39,11 @@ class NoFeatures(Refusal):
 
 
 class SlideBags:
-    def __init__(self, project_id: int, plan: Plan | Encoding) -> None:
-        self.project_id = project_id
+    def __init__(
+        self, project_id: int, plan: Plan | Encoding, network: "FrozenNetwork | None" = None
+    ) -> None:
+        """`network` is the plan's, if it is loaded already."""
+        self.project_id, self._given = project_id, network
         self.encoding = plan if isinstance(plan, Encoding) else Encoding.of(plan)
 
     @cached_property
@@ -49,7 +52,7 @@ class SlideBags:
 
     @cached_property
     def network(self) -> "FrozenNetwork":
-        return load_frozen_network(self.encoding)
+        return self._given or load_frozen_network(self.encoding)
 
     @property
     def facts(self) -> dict[str, object]:

@@ -9,6 +9,7 @@ from annotations.imaging.picture import Picture
 from annotations.models import Image
 from classifier.engine.arrays import Features, Pixels
 from classifier.engine.bags import Bag
+from classifier.engine.calibration import Calibrated
 from classifier.engine.colour import pooled_colour
 from classifier.engine.feeding import read_ahead
 from classifier.engine.training import Explained
@@ -83,7 +84,12 @@ class Explainer:
 
     @cached_property
     def _bags(self) -> SlideBags:
-        return SlideBags(self.project_id, self.plan)
+        """With the model's own network: a second copy of a large one might not fit in memory."""
+        from classifier.engine.slide.recipe import SlideModel
+
+        model = self.model.model if isinstance(self.model, Calibrated) else self.model
+        assert isinstance(model, SlideModel)
+        return SlideBags(self.project_id, self.plan, model.network)
 
 
 def _seen(piece: Piece) -> tuple[Pixels, Features]:

@@ -21,6 +21,7 @@ from oralsite.progress import no_progress
 from oralsite.projects.scales import Scale
 from oralsite.projects.services.projects import create_project
 from raters.services.closing.close import close_study
+from tests.annotations.imaging.pictures import write_tiled
 from tests.annotations.services.exporting.exporting import exported
 from tests.classifier.cohort import SIDE
 from tests.classifier.services.familiarity.strangers import stripes
@@ -55,7 +56,8 @@ def test_from_the_folds_to_a_locked_test_a_validation_a_report_and_an_archive(
         test.refresh_from_db()
         assert (test.headline.model.balanced_accuracy.value, test.headline.tissue.counts.n) == (1, 2)
 
-    add_slides(project, 2, site="South", first=12)
+    for number in (12, 13):
+        add_slide(project, f"P{number}", number % 2, number, site="South", places=TISSUE[4:])
     validated = summary_of(validate(model, south)).as_json()
     assert (validated["case"]["balanced_accuracy"]["value"], validated["unfamiliar"]) == (1, 0)
     assert {"colour_baseline", "tissue_baseline"} <= validated.keys()
@@ -86,7 +88,9 @@ def test_a_run_a_file_and_a_loaded_copy_agree_and_an_unfamiliar_slide_gets_no_ca
 
     files = {name: tmp_path / name for name in ("fine.tif", "glass.png", "no-scale.png")}
     pixels = pyvips.Image.new_from_array(slide_pixels(True, 11))
-    pixels.zoom(2, 2).tiffsave(files["fine.tif"], tile=True, xres=4000, yres=4000, resunit="cm")
+    write_tiled(
+        files["fine.tif"], pixels.zoom(2, 2).numpy(), "Aperio Image|MPP = 0.25", compression="deflate"
+    )
     pixels.write_to_file(files["no-scale.png"])
     pyvips.Image.new_from_array(slide_pixels(False, places=[])).write_to_file(files["glass.png"])
     elsewhere = create_project(name="Elsewhere", scale=Scale(("healthy", "severe"), ("severe",)), lead=lead)
