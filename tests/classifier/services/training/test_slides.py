@@ -8,22 +8,26 @@ from django.urls import reverse
 from annotations.imaging.picture import UnreadableTile
 from annotations.services.archiving.reading import open_archive
 from annotations.services.archiving.unpacking import import_as_new_project
-from classifier.models import Experiment, Learner
+from classifier.models import Experiment, Learner, Prediction
 from classifier.plans.heat import unpack
 from classifier.plans.windows import Window
 from classifier.services.datasets.examples import first_readable
 from classifier.services.datasets.locks import lock_patients, patients_named
 from classifier.services.evaluation.best_of import best_of
 from classifier.services.evaluation.figures import remarks
+from classifier.services.evaluation.held_out import held_out_probabilities
 from classifier.services.evaluation.locked_tests import evaluate_locked
 from classifier.services.predictors.origins import provider_of
+from classifier.services.training.experiments import resume_experiment
+from oralsite.jobs.perform import perform
+from oralsite.jobs.services import cancel, claim
 from oralsite.progress import no_progress
 from oralsite.projects.scales import Scale
 from oralsite.projects.services.projects import create_project
 from raters.services.closing.close import close_study
 from tests.annotations.imaging.pictures import write_tiled
 from tests.annotations.services.exporting.exporting import exported
-from tests.classifier.cohort import SIDE
+from tests.classifier.cohort import SIDE, queue, tissue
 from tests.classifier.services.familiarity.strangers import stripes
 from tests.classifier.services.inference.running import findings
 from tests.classifier.services.validation.validating import loaded_into, summary_of, validate
@@ -97,7 +101,7 @@ def test_a_run_a_file_and_a_loaded_copy_agree_and_an_unfamiliar_slide_gets_no_ca
     report = FileScorer(loaded_into(elsewhere, model), no_progress).score_files(files, no_progress)
     fine, plain = report.predictions
     assert (plain.score, plain.familiar) == (pytest.approx(known.score, abs=1e-3), True)
-    assert (fine.samples, fine.positive, len(plain.warnings)) == (12, True, 1)
+    assert (fine.samples, fine.score > 0.5, len(plain.warnings)) == (12, True, 1)
     assert [one.file for one in report.refused] == ["glass.png"]
 
     for row in (focus_of(11)[0][0], 4):
@@ -115,6 +119,31 @@ def test_a_model_that_only_matches_the_amount_of_tissue_is_warned_of(project, le
     warning = "does not clearly beat the amount of tissue alone"
     assert warning in " ".join(remarks(best_of(provider_of(model).cohorts()[0])))
     assert warning in as_user(lead).get(reverse("experiment", args=[model.pk])).text
+
+
+def test_cancelled_while_it_embeds_it_resumes_and_a_case_takes_the_grade_of_its_worst_slide(lead):
+    grades = ("healthy", "mild", "severe")
+    project = create_project(name="Graded", scale=Scale(grades, grades[1:]), lead=lead)
+    for mark in range(12):
+        pixels, width = slide_pixels(False, mark, TISSUE[:6]), SIDE * (mark % 3) // 2
+        pixels[SIDE : 2 * SIDE, SIDE : 4 * SIDE] = np.tile(
+            np.hstack([tissue(True)[:, :width], tissue(False, mark)[:, width:]]), (1, 3, 1)
+        )
+        add_image(project, patient=f"P{mark}", case=f"C{mark}", diagnosis=grades[mark % 3], pixels=pixels)
+    add_image(project, patient="P2", case="C2", diagnosis="severe", pixels=slide_pixels(False, 20))
+    started = queue(project, recipe="slide", samples="slides", grades=True)
+    perform(claim(project.jobs.get(kind="fit").pk))
+    cancel(project.jobs.get(pk=started.job_id))
+    assert project.jobs.get(kind="embed").status == "cancelled"
+
+    resume_experiment(experiment=Experiment.objects.get(), actor=lead)
+    run_jobs()
+    model = Experiment.objects.get()
+    worst = Prediction.objects.held_out().filter(fit__learner=Learner.MODEL, sample__case__code="C2")
+    worst = worst.order_by("score").last()
+    assert np.argmax(worst.probabilities) == 2
+    assert unpack(worst.evidence).shape == (GRID, GRID, 3)
+    assert held_out_probabilities(model, "case")[worst.sample.case_id] == worst.probabilities
 
 
 def test_a_damaged_tile_among_the_handful_gives_way_to_the_next():
