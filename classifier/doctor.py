@@ -25,7 +25,7 @@ def training() -> str:
     tried = json.loads(found.stdout.splitlines()[-1])
     if "fault" in tried:
         raise CheckFailed(tried["fault"])
-    if tried["wants_gpu"] and gpu_name() and tried["device"].startswith("CPU"):
+    if gpu_name() and tried["device"].startswith("CPU"):
         raise CheckFailed(
             _("There is a GPU, but PyTorch cannot use it."),
             _("Install the PyTorch build for this host's CUDA driver."),

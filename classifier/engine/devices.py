@@ -16,7 +16,7 @@ NO_KERNEL = ("no kernel image", "ARCH_MISMATCH")
 
 def choose_device(*, needs_float64: bool = False) -> torch.device:
     """One that has been seen to work, or an error: a silent move to the processor could cost days."""
-    if not _wants_gpu():
+    if os.environ.get("ORALSITE_DEVICE", "").lower() == "cpu":
         return CPU
     if torch.cuda.is_available():
         return tried(torch.device("cuda"))
@@ -28,14 +28,10 @@ def choose_device(*, needs_float64: bool = False) -> torch.device:
 def try_out() -> None:
     """For `doctor`: prints, as JSON, the device that ran a convolution, or why it could not."""
     try:
-        found = {"device": describe_device(tried(choose_device())), "wants_gpu": _wants_gpu()}
+        found = {"device": describe_device(tried(choose_device()))}
     except EngineError as error:
         found = {"fault": str(error)}
     print(json.dumps(found))
-
-
-def _wants_gpu() -> bool:
-    return os.environ.get("ORALSITE_DEVICE", "").strip().lower() != "cpu"
 
 
 @cache

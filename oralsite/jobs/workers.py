@@ -21,9 +21,9 @@ def own_name() -> str:
 
 @cache
 def gpu_name() -> str:
-    """From the driver, since this process must not load torch. Empty without a GPU."""
+    """From the driver, since this process must not load torch. Empty without a GPU to use."""
     chosen = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
-    if not chosen or not shutil.which("nvidia-smi"):
+    if not chosen or os.environ.get("ORALSITE_DEVICE", "").lower() == "cpu" or not shutil.which("nvidia-smi"):
         return ""
     query = ["nvidia-smi", f"--id={chosen}", "--query-gpu=name,memory.total", "--format=csv,noheader"]
     found = subprocess.run(query, capture_output=True, text=True, check=False)

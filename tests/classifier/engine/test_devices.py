@@ -7,6 +7,7 @@ from classifier import doctor
 from classifier.engine import devices
 from classifier.engine.devices import choose_device, has_bfloat16, layout_for
 from oralsite.doctor import CheckFailed
+from oralsite.jobs import workers
 
 
 @pytest.mark.parametrize(
@@ -27,12 +28,16 @@ def diagnose(monkeypatch, capsys):
     """`doctor`'s check on a host with an NVIDIA driver. It runs in this process, which can be patched."""
 
     def run(command, **options):
+        if command[0] == "nvidia-smi":
+            return CompletedProcess(command, 0, "GTX, 8192 MiB")
         exec(command[-1], {})
         return CompletedProcess(command, 0, capsys.readouterr().out)
 
     monkeypatch.delenv("ORALSITE_DEVICE", raising=False)
     monkeypatch.setattr(doctor.subprocess, "run", run)
-    monkeypatch.setattr(doctor, "gpu_name", lambda: "GPU 0")
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
+    monkeypatch.setattr(workers.shutil, "which", lambda program: program)
+    monkeypatch.setattr(doctor, "gpu_name", workers.gpu_name.__wrapped__)
     devices.tried.cache_clear()
     return doctor.training
 
