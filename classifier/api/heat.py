@@ -14,7 +14,7 @@ from django.views.decorators.http import require_safe
 from annotations.models import Image
 from classifier.models import Finding, Predictor
 from classifier.plans.heat import LONGEST_SIDE, Evidence, unpack
-from classifier.plans.tile_heat import WEAK_BELOW
+from classifier.plans.tile_heat import HIGHEST_COLOUR, LOWEST_COLOUR, WEAK_BELOW
 from classifier.plans.windows import Window
 from classifier.services.predictors.origins import provider_of
 from classifier.services.predictors.shown_heat import ShownHeat
@@ -35,7 +35,7 @@ def as_tiles(request: HttpRequest, shown: ShownHeat) -> HttpResponse:
     if tiles := shown.tiles:
         rows, columns = tiles.values.shape
         grid = {"x": tiles.x, "y": tiles.y, "size": tiles.side, "rows": rows, "columns": columns}
-    found = {"limit": shown.limit, "weak_below": WEAK_BELOW * shown.limit, "grid": grid}
+    found = {"colours": [LOWEST_COLOUR, HIGHEST_COLOUR], "weak_below": WEAK_BELOW, "grid": grid}
     return JsonResponse(
         found | {"runs": tiles.runs() if tiles else []}, json_dumps_params={"separators": (",", ":")}
     )

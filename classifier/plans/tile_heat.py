@@ -1,6 +1,5 @@
 """A slide's heat map: one contribution for each tile, which is never averaged with its neighbours'."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Self
@@ -9,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from classifier.plans.heat import Evidence
+from classifier.plans.heat import Evidence, paint
 from classifier.plans.windows import Window
 
 MOST_PLACES = 10
-WEAK_BELOW = 0.5  # of the colour limit
-LEAST_LIMIT = 1.0  # in log odds, or a model that learnt nothing would show its noise in full colour
+# In log odds, for every model. Ordinary tissue lies far below zero, and a focus must stand out from it.
+LOWEST_COLOUR, HIGHEST_COLOUR = -12.0, 4.0
+WEAK_BELOW = 1.0
 PEAK_PIXELS = 5  # the least side at which a peak is drawn
 TOUCHING = np.ones((3, 3), dtype=bool)
 
@@ -25,15 +25,13 @@ class Strength(StrEnum):
     AGAINST = "against"
 
     @classmethod
-    def of(cls, contribution: float, limit: float) -> "Strength":
-        return (
-            cls.AGAINST if contribution <= 0 else cls.WEAK if contribution < WEAK_BELOW * limit else cls.FOR
-        )
+    def of(cls, contribution: float) -> "Strength":
+        return cls.AGAINST if contribution <= 0 else cls.WEAK if contribution < WEAK_BELOW else cls.FOR
 
 
 @dataclass(frozen=True)
 class SuspiciousPlace:
-    """Its highest tile. It counts the connected `tiles` that contribute at least half as much."""
+    """Its highest tile. It counts the connected `tiles` that speak for the class, or half as much as it."""
 
     x: int
     y: int
@@ -43,10 +41,8 @@ class SuspiciousPlace:
     tiles: int
 
 
-def peak_limit(positive_slides: Iterable[Evidence]) -> float:
-    """The colour limit: the usual height of a focus. A percentile of all tiles would lie far below that."""
-    peaks = [float(np.nanmax(one)) for one in positive_slides if not np.isnan(one).all()]
-    return max(float(np.median(peaks or [0])), LEAST_LIMIT)
+def paint_tiles(values: Evidence) -> NDArray[np.uint8]:
+    return paint(np.where(values < 0, values / -LOWEST_COLOUR, values / HIGHEST_COLOUR), limit=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,23 +77,21 @@ class TileHeat:
             for row, first, _row, end in edges.reshape(-1, 4).tolist()
         ]
 
-    def places(self, limit: float, count: int = MOST_PLACES) -> list[SuspiciousPlace]:
-        """Highest first. No two touch."""
+    def places(self, count: int = MOST_PLACES) -> list[SuspiciousPlace]:
+        """Highest first. No two touch, and a large lesion is one, which leaves room for a second."""
         values, seeds = self._peaks()
         free, found = ~np.isnan(self.values), list[SuspiciousPlace]()
         while len(found) < count and (seeds := seeds & free).any():
             row, column = divmod(int(np.where(seeds, values, -np.inf).argmax()), values.shape[1])
             top = float(values[row, column])
-            parts, _count = ndimage.label(free & (values >= min(top, top / 2)), TOUCHING)
+            parts, _count = ndimage.label(free & (values >= min(top, top / 2, WEAK_BELOW)), TOUCHING)
             place = parts == parts[row, column]
             free &= ~ndimage.maximum_filter(place, 3)
             x, y = self.x + column * self.side, self.y + row * self.side
-            found.append(
-                SuspiciousPlace(x, y, self.side, round(top, 3), Strength.of(top, limit), int(place.sum()))
-            )
+            found.append(SuspiciousPlace(x, y, self.side, round(top, 3), Strength.of(top), int(place.sum())))
         return found
 
-    def raster(self, width: int, height: int, longest_side: int, limit: float) -> Evidence:
+    def raster(self, width: int, height: int, longest_side: int) -> Evidence:
         """Over a picture of that size, shrunk if large. However far it shrinks, no peak is lost."""
         shrink = min(1, longest_side / max(width, height))
         rows, columns = max(1, round(height * shrink)), max(1, round(width * shrink))
@@ -114,7 +108,7 @@ class TileHeat:
         if self.side * shrink >= PEAK_PIXELS:
             return pixels
         (values, peaks), (xs, ys) = self._peaks(), self.centres()
-        row, column = np.nonzero(peaks & (values >= WEAK_BELOW * limit))
+        row, column = np.nonzero(peaks & (values >= WEAK_BELOW))
         marks = np.full_like(pixels, -np.inf)
         at = (ys[row] * rows / height).astype(int), (xs[column] * columns / width).astype(int)
         np.maximum.at(marks, at, values[row, column])

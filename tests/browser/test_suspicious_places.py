@@ -21,7 +21,7 @@ pytestmark = pytest.mark.django_db(transaction=True)
 @pytest.fixture
 def model(project):
     first, second = (add_slide(project, "P1", True, mark, case="C1") for mark in (0, 2))
-    maps = {first: heat_of({(1, 1): 4, (1, 2): 3, (4, 3): 0.5}, -9), second: heat_of({(2, 3): 2.5}, -9)}
+    maps = {first: heat_of({(1, 1): 4, (1, 2): 3, (4, 3): 0.5}, -12), second: heat_of({(2, 3): 2.5}, -12)}
     return add_slide_model(project, maps)
 
 

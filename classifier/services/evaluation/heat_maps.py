@@ -8,7 +8,7 @@ from django.db.models import F, QuerySet
 from annotations.models import Image
 from classifier.models import Experiment, Learner, Prediction, Validation
 from classifier.plans.heat import Evidence, colour_limit, evidence_for, unpack
-from classifier.plans.tile_heat import peak_limit
+from classifier.plans.tile_heat import HIGHEST_COLOUR
 from classifier.plans.windows import Window
 from oralsite.batches import rows_at_a_time
 
@@ -37,13 +37,13 @@ def validated_maps(
 
 def heat_limit_of(experiment: Experiment) -> float:
     """The evidence at which its colours saturate."""
-    dataset, of_slides = experiment.dataset, experiment.plan.of_slides
+    if experiment.plan.of_slides:
+        return HIGHEST_COLOUR
     mapped = Prediction.objects.filter(fit__experiment=experiment).exclude(evidence=None)
-    if of_slides:
-        mapped = mapped.filter(sample__label__in=dataset.positive)
     stored = mapped.values_list("evidence", flat=True).iterator(rows_at_a_time(Prediction))
-    maps = (evidence_for(unpack(one), dataset.positive_classes) for one in stored if one)
-    return peak_limit(maps) if of_slides else colour_limit(maps)
+    return colour_limit(
+        evidence_for(unpack(one), experiment.dataset.positive_classes) for one in stored if one
+    )
 
 
 def _maps(predictions: QuerySet[Any], within: Window | None) -> list[tuple[Window, Evidence]]:

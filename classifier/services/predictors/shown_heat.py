@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.plans.heat import LONGEST_SIDE, Evidence, evidence_for, paint, stitch_within
-from classifier.plans.tile_heat import SuspiciousPlace, TileHeat
+from classifier.plans.tile_heat import SuspiciousPlace, TileHeat, paint_tiles
 from classifier.plans.windows import Window
 from classifier.services.predictors.provider import Provider
 
@@ -18,7 +18,7 @@ class ShownHeat:
     def __init__(
         self, provider: Provider, box: Window, maps: Iterable[tuple[Window, Evidence]], chosen: Sequence[bool]
     ) -> None:
-        self.provider, self.box, self.limit = provider, box, provider.heat_limit
+        self.provider, self.box = provider, box
         self.maps = [(window, evidence_for(evidence, chosen)) for window, evidence in maps]
 
     @cached_property
@@ -27,12 +27,10 @@ class ShownHeat:
 
     @cached_property
     def places(self) -> list[SuspiciousPlace]:
-        return self.tiles.places(self.limit) if self.tiles else []
+        return self.tiles.places() if self.tiles else []
 
     def pixels(self, longest_side: int = LONGEST_SIDE) -> NDArray[np.uint8]:
         """RGBA. Tiles are drawn at the size that is shown, since shrinking would hide a focus."""
         if self.tiles:
-            return paint(
-                self.tiles.raster(self.box.width, self.box.height, longest_side, self.limit), self.limit
-            )
-        return paint(stitch_within(self.box, self.maps), self.limit)
+            return paint_tiles(self.tiles.raster(self.box.width, self.box.height, longest_side))
+        return paint(stitch_within(self.box, self.maps), self.provider.heat_limit)

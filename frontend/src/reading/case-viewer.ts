@@ -91,7 +91,7 @@ export class CaseViewer {
   }
 
   private turnTo(place: number): void {
-    this.places?.leave();
+    this.places?.turnTo(place);
     // Leaving a picture cancels its tiles, which is no failure. One that had failed stays so.
     const left = this.loadings[this.place]?.state;
     if (left === "loaded") this.reached.add(this.pictures[this.place]!.source.tileUrl);

@@ -1,9 +1,11 @@
 // Steps through the most suspicious places of a case's slides. Wires experiments/_places.html.
 import Feature from "ol/Feature";
+import Point from "ol/geom/Point";
 import { fromExtent } from "ol/geom/Polygon";
+import VectorLayer from "ol/layer/Vector";
 import VectorSource from "ol/source/Vector";
 import { copyOf, element, fill } from "../dom";
-import { boxToExtent } from "./frame";
+import { boxToExtent, toMap } from "./frame";
 import { fetchHeat } from "./heat";
 import { outlineLayer } from "./outlines";
 import { drawThumbnail } from "./place-thumbnail";
@@ -25,11 +27,30 @@ interface Place {
 
 const MOST_PLACES = 20;
 
+/** Each rank stands in its tile, or above a small one. Where two would overlap, the higher place's is drawn. */
+const ranksLayer = (source: VectorSource) =>
+  new VectorLayer({
+    source,
+    zIndex: 2,
+    declutter: true,
+    renderOrder: (one, other) => one.get("rank") - other.get("rank"),
+    style: {
+      "text-value": ["get", "rank"],
+      "text-font": "600 12px sans-serif",
+      "text-offset-y": ["case", [">", ["/", ["get", "size"], ["resolution"]], 24], 11, -11],
+      "text-padding": [2, 3, 0, 4],
+      "text-fill-color": "#fff",
+      "text-background-fill-color": "#000c",
+    },
+  });
+
 export class Places {
   private readonly bar = element("#places");
   private readonly list = element("#places-list");
   private readonly outline = new VectorSource();
+  private readonly ranks = new VectorSource();
   private places: Place[] = [];
+  private picture = 0;
   private current = -1;
   private urls: string[] = [];
   private sources: ViewerSource[] = [];
@@ -42,6 +63,8 @@ export class Places {
     private readonly open: (picture: number, rank: number) => boolean,
   ) {
     for (const { map } of viewers) map.addLayer(outlineLayer(this.outline));
+    viewers[0]!.map.addLayer(ranksLayer(this.ranks));
+    element("#heat-shown").addEventListener("change", () => this.drawRanks());
     element("#next-place").addEventListener("click", () => this.step(1));
     element("#previous-place").addEventListener("click", () => this.step(-1));
     document.querySelector("#heat-class")?.addEventListener("change", () => void this.load());
@@ -67,7 +90,9 @@ export class Places {
   }
 
   /** Another picture is on screen, so no place is. */
-  leave(): void {
+  turnTo(picture: number): void {
+    this.picture = picture;
+    this.drawRanks();
     if (this.current >= 0) this.mark(-1);
   }
 
@@ -98,7 +123,18 @@ export class Places {
     this.list.replaceChildren(...this.places.map((one, rank) => this.button(one, rank)));
     for (const button of this.bar.querySelectorAll<HTMLButtonElement>(".btn")) button.disabled = !found.length;
     this.mark(-1);
+    this.drawRanks();
     void this.drawThumbnails(signal);
+  }
+
+  /** They belong to the heat map, and only to places that speak for the class. */
+  private drawRanks(): void {
+    this.ranks.clear();
+    if (!element<HTMLInputElement>("#heat-shown").checked) return;
+    this.places.forEach(({ x, y, size, picture, strength }, rank) => {
+      if (picture !== this.picture || strength === "against") return;
+      this.ranks.addFeature(new Feature({ geometry: new Point(toMap([x + size / 2, y])), size, rank: String(rank + 1) }));
+    });
   }
 
   /** One at a time, to leave the connection to the viewer. One that fails stays blank, and still leads there. */
@@ -124,6 +160,7 @@ export class Places {
     [...this.list.children].forEach((button, at) => (button.ariaPressed = String(at === rank)));
     if (place) this.caption(this.described(place, rank));
     else if (top && top.strength !== "for") this.caption(sentence(top.strength === "weak" ? "noneWeak" : "noneAgainst"));
+    else if (top && document.querySelector<HTMLSelectElement>("#heat-class")?.selectedIndex) this.caption(sentence("highest"));
     else this.say(top ? "ready" : "none");
   }
 

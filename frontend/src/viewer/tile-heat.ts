@@ -4,7 +4,7 @@ import type { FrameState } from "ol/Map";
 import { apply } from "ol/transform";
 import { element, fill } from "../dom";
 import { toImage, toMap } from "./frame";
-import type { Strength, TileValues } from "./tile-values";
+import type { StoredTiles, Strength, TileValues } from "./tile-values";
 import type { Viewer } from "./viewer";
 
 // In screen pixels: the least side of a peak, the side from which a tile is only framed, and that frame.
@@ -12,28 +12,28 @@ const PEAK = 7;
 const CLOSE = 160;
 const FRAME = 10;
 
-/** A contribution with its sign, such as +2.4. */
-export const signed = (value: number): string =>
+/** A contribution with its sign, such as +2.40. */
+export const signed = (value: number, digits = 2): string =>
   value.toLocaleString(document.documentElement.lang, {
     signDisplay: "exceptZero",
-    minimumFractionDigits: 2,
-    maximumFractionDigits: 2,
+    minimumFractionDigits: digits,
+    maximumFractionDigits: digits,
   });
 
 /** A sentence of experiments/_heat_controls.html, about the class that is shown. */
-export function sentence(name: Strength | "noneWeak" | "noneAgainst"): string {
+export function sentence(name: Strength | "highest" | "noneWeak" | "noneAgainst"): string {
   const texts = element("#heat-controls").dataset;
   const chosen = document.querySelector<HTMLSelectElement>("#heat-class")?.selectedOptions[0]?.text;
   return fill(texts[name]!, { diagnosis: chosen ?? texts.positive! });
 }
 
 /** From the legend, so that the two cannot differ. */
-function colourScale(limit: number): (value: number) => number[] {
+function colourScale([lowest, highest]: StoredTiles["colours"]): (value: number) => number[] {
   const stops = [...document.querySelectorAll("#heat-scale stop")].map((stop) =>
     stop.getAttribute("stop-color")!.match(/\w\w/g)!.map((hex) => parseInt(hex, 16)),
   );
   return (value) => {
-    const along = ((Math.max(-1, Math.min(1, value / limit)) + 1) / 2) * (stops.length - 1);
+    const along = ((Math.max(-1, Math.min(1, value / (value < 0 ? -lowest : highest))) + 1) / 2) * (stops.length - 1);
     const below = Math.min(Math.floor(along), stops.length - 2);
     return stops[below]!.map((from, channel) => Math.round(from + (along - below) * (stops[below + 1]![channel]! - from)));
   };
@@ -52,7 +52,7 @@ export class TileHeatLayer extends Layer {
     super({});
     const { rows, columns } = tiles.grid;
     const pixels = new ImageData(columns, rows);
-    this.colour = colourScale(tiles.stored.limit);
+    this.colour = colourScale(tiles.stored.colours);
     tiles.each((row, column, value) => pixels.data.set([...this.colour(value), 255], 4 * (row * columns + column)));
     Object.assign(this.picture, { width: columns, height: rows }).getContext("2d")!.putImageData(pixels, 0, 0);
     this.peaks = tiles.peaks().map(([row, column, value]) => [row, column, `rgb(${this.colour(value)})`]);
@@ -95,8 +95,11 @@ export class TileHeatLayer extends Layer {
     return this.holder;
   }
 
-  /** Say the value under the pointer, or under a finger's tap, until `signal` ends it. */
+  /** Number the legend, and say the value under the pointer or a finger's tap until `signal` ends it. */
   showValues({ map }: Viewer, signal: AbortSignal): void {
+    const [lowest, highest] = this.tiles.stored.colours;
+    const numbers = document.querySelectorAll("#heat-numbers span");
+    [lowest, 0, highest].forEach((value, place) => (numbers[place]!.textContent = signed(value, 0)));
     const viewport = map.getViewport()!;
     const label = viewport.appendChild(Object.assign(document.createElement("p"), { className: "heat-value", hidden: true }));
     const show = (event: MouseEvent) => {

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { TileValues } from "./tile-values";
 
 const tiles = new TileValues({
-  limit: 4,
+  colours: [-12, 4],
   weak_below: 2,
   grid: { x: -10, y: 0, size: 100, rows: 3, columns: 5 },
   runs: [

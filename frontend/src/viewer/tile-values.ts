@@ -2,7 +2,7 @@ import type { Point } from "./frame";
 
 /** As `as_tiles` in classifier/api/heat.py writes it. */
 export interface StoredTiles {
-  limit: number;
+  colours: [lowest: number, highest: number];
   weak_below: number;
   grid: { x: number; y: number; size: number; rows: number; columns: number };
   runs: [row: number, column: number, contributions: number[]][];

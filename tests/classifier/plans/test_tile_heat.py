@@ -3,8 +3,8 @@ import io
 import numpy as np
 import pytest
 
-from classifier.plans.heat import evidence_for, pack, unpack
-from classifier.plans.tile_heat import TileHeat, peak_limit
+from classifier.plans.heat import STOPS, evidence_for, pack, unpack
+from classifier.plans.tile_heat import TileHeat, paint_tiles
 from classifier.plans.windows import Window
 
 
@@ -36,23 +36,21 @@ def test_grades_give_log_odds_on_tissue_only():
     np.testing.assert_allclose(evidence_for(logits, [False, True, True]), [[np.log(4), np.nan]], rtol=1e-6)
 
 
-def test_colours_saturate_at_a_usual_focus_however_small_and_never_at_noise():
-    slides = [grid(100, 100, 0.5) for _slide in range(3)]
-    for slide, peak in zip(slides, (3, 6, 40), strict=True):
-        slide[7, 7] = peak
-    assert peak_limit([*slides, grid(2, 2, np.nan)]) == 6
-    assert peak_limit([grid(2, 2, 0.01)]) == peak_limit([]) == 1
+def test_colours_reach_further_below_zero_than_above():
+    [pixels] = paint_tiles(np.array([[-12, -6, 0, 2, 4, 50, np.nan]], np.float32))
+    assert ["#" + one[:3].tobytes().hex() for one in pixels[:6]] == [*STOPS, STOPS[-1]]
+    assert pixels[:, 3].tolist() == [255] * 6 + [0]
 
 
 def test_neighbours_make_one_place_and_places_are_ranked():
     values = grid(12, 12, np.nan)
     values[:, :8] = -3 - np.arange(12)[:, None] / 10 - np.arange(8) / 100
     values[2, 2:5], values[3, 5], values[4, 5] = (4, 6, 3.5), 5, 2
-    values[9, 1], values[9, 6] = 1, -0.5
-    places = TileHeat(0, 0, 100, values).places(limit=4, count=3)
+    values[9, 1], values[9, 6] = 0.75, -0.5
+    places = TileHeat(0, 0, 100, values).places(count=3)
     assert [tuple(vars(one).values()) for one in places] == [
-        (300, 200, 100, 6, "for", 4),
-        (100, 900, 100, 1, "weak", 1),
+        (300, 200, 100, 6, "for", 5),
+        (100, 900, 100, 0.75, "weak", 1),
         (600, 900, 100, -0.5, "against", 1),
     ]
 
@@ -62,11 +60,11 @@ def test_a_box_shows_nothing_of_the_tiles_outside_it():
     values[0, 0], values[2, 3] = 9, 2
     tiles = TileHeat.over(Window(0, 0, 400, 400), values).within(Window(190, 140, 210, 200))
     assert tiles.runs() == [(1, 2, [-1, -1]), (2, 2, [-1, 2])]
-    assert [(one.x, one.y, one.contribution) for one in tiles.places(limit=4)] == [(110, 60, 2)]
+    assert [(one.x, one.y, one.contribution) for one in tiles.places()] == [(110, 60, 2)]
 
 
 def test_the_picture_has_sharp_tiles_and_is_clear_past_the_grid():
-    pixels = TileHeat(0, 0, 10, np.array([[1, np.nan], [-2, 3]], np.float32)).raster(25, 22, 1536, limit=3)
+    pixels = TileHeat(0, 0, 10, np.array([[1, np.nan], [-2, 3]], np.float32)).raster(25, 22, 1536)
     expected = grid(22, 25, np.nan)
     expected[:10, :10], expected[10:20, :10], expected[10:20, 10:20] = 1, -2, 3
     np.testing.assert_array_equal(pixels, expected)
@@ -75,6 +73,6 @@ def test_the_picture_has_sharp_tiles_and_is_clear_past_the_grid():
 def test_one_hot_tile_outlives_shrinking():
     values = grid(1200, 1200)
     values[601, 307] = 5
-    pixels = TileHeat(0, 0, 100, values).raster(120_000, 120_000, 200, limit=5)
+    pixels = TileHeat(0, 0, 100, values).raster(120_000, 120_000, 200)
     assert np.argwhere(pixels == 5).mean(axis=0).tolist() == [100, 51]
     assert np.unique(pixels).tolist() == [-1, 5]

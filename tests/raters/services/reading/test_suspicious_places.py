@@ -41,7 +41,7 @@ def test_the_team_gets_places_and_tiles_of_held_out_slides_only(model, slides, l
     ]
     assert get("api-heat-places", 1, **{"class": 1}).json()["places"][0]["contribution"] == 2
     tiles = get("api-heat-tiles", 1).json()
-    assert (tiles["limit"], tiles["grid"]) == (4, {"x": 0, "y": 0, "size": 32, "rows": 6, "columns": 6})
+    assert tiles["grid"] == {"x": 0, "y": 0, "size": 32, "rows": 6, "columns": 6}
     assert tiles["runs"][2] == [3, 1, [-2, 6, 4]]
 
     model.fits.get(learner="model").training_patients.add(slides[1].case.patient)
