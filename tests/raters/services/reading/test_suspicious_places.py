@@ -5,14 +5,15 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from classifier.models import FamiliarityCheck, Finding, Prediction
+from classifier.models import FamiliarityCheck, Prediction
 from classifier.services.evaluation.heat_in_lesions import heat_in_lesions
+from classifier.services.inference.runs import start_run
 from classifier.services.predictors.origins import provider_of
 from raters.models import Aid
 from raters.services.closing.close import close_study
 from tests.classifier.slide_heat import add_slide_model, heat_of
-from tests.classifier.slides import add_slide, add_slides
-from tests.factories import add_region
+from tests.classifier.slides import TISSUE, add_slide, add_slides, focus_of, train_slides
+from tests.factories import add_region, run_jobs
 from tests.frontend.reporting.reports import Report
 from tests.raters.studies import S, add_study, assignments_of
 
@@ -46,16 +47,6 @@ def test_the_team_gets_places_and_tiles_of_held_out_slides_only(model, slides, l
 
     model.fits.get(learner="model").training_patients.add(slides[1].case.patient)
     assert [get(name, 1).status_code for name in ("api-heat-places", "api-heat-tiles")] == [404, 404]
-
-
-def test_a_finding_has_places_too(model, slides, lead, as_user):
-    stored = Prediction.objects.get(sample__image=slides[1], fit__learner="model").evidence
-    run = model.runs.create(scope="all")
-    found = Finding.objects.create(
-        run=run, image=slides[1], box=[0, 0, 192, 192], samples=12, cautions=[], evidence=stored
-    )
-    [heat] = as_user(lead).get(reverse("finding", args=[found.pk])).context["config"]["heats"]
-    assert as_user(lead).get(heat["placesUrls"][0]).json()["places"][0] == TOP
 
 
 def test_a_case_is_shown_by_its_highest_slide(project):
@@ -102,3 +93,19 @@ def test_a_rater_gets_them_only_while_the_aid_is_due_and_gives_a_call(project, m
     assert (aid["placesUrls"], aid["tileHeatUrls"], statuses(unfamiliar)) == ([], [], {404})
     close_study(study=study, actor=None)
     assert "could step through the most suspicious places" in Report(study).methods
+
+
+def test_a_trained_model_puts_its_first_place_in_the_focus(project, lead, as_user, small_resnet):
+    slides = add_slides(project, 8)
+    model = train_slides(project)
+    run = start_run(predictor=model, scope="all", actor=None)
+    run_jobs()
+    for mark, slide in enumerate(slides):
+        for page in (
+            reverse("experiment-sample", args=[model.pk, model.dataset.samples.get(image=slide).pk]),
+            reverse("finding", args=[run.findings.get(image=slide).pk]),
+        ):
+            [heat] = as_user(lead).get(page).context["config"]["heats"]
+            top = as_user(lead).get(heat["placesUrls"][0]).json()["places"][0]
+            assert (top["contribution"] > 0) == mark % 2
+            assert (top["y"] // 32, top["x"] // 32) in (focus_of(mark) if mark % 2 else TISSUE)
