@@ -15,7 +15,7 @@ from classifier.services.features.stored import StoredSlide
 from oralsite.files.models import DERIVED, StoredFile
 from oralsite.jobs.models import Status
 from oralsite.jobs.perform import perform
-from oralsite.jobs.services import Delegated, await_parts, claim, enqueue, resume
+from oralsite.jobs.services import Delegated, await_parts, cancel, claim, confirm_cancelled, enqueue, resume
 from oralsite.refusal import Refusal
 from tests.classifier.services.features.tilings import tiling_at
 from tests.classifier.slides import TISSUE, add_slides
@@ -95,6 +95,29 @@ def test_a_resumed_job_embeds_what_was_left(project, plan, slides, monkeypatch, 
     run_parts(job)
     assert job.status == Status.QUEUED
     assert sorted(embedded) == sorted(TISSUE[:2] + TISSUE[:6])
+
+
+def test_a_job_cancelled_in_mid_slide_leaves_its_blocks_to_the_next(
+    project, plan, slides, monkeypatch, embedded
+):
+    job, write = start(project, plan, slides[2:]), StoredSlide.write
+    part = claim(job.parts.get().pk)
+
+    def write_and_be_stopped(self, block):
+        write(self, block)
+        cancel(job)
+        raise SystemExit
+
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):  # noqa: PT012
+        patch.setattr(StoredSlide, "write", write_and_be_stopped)
+        embedding_jobs.embed_slides(part, lambda share, message: None)
+    confirm_cancelled(part)
+    job.refresh_from_db()
+    assert job.status == Status.CANCELLED
+    assert estimate_embedding(project, plan, slides[2:]).stored_tiles == 4
+    embedded.clear()
+    run_parts(start(project, plan, slides[2:]))
+    assert embedded == [(1, 3), (2, 3)]
 
 
 def test_a_lost_slide_or_an_erased_patient_holds_up_no_other(project, plan, slides):
