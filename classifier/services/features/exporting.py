@@ -39,6 +39,7 @@ from oralsite.refusal import Refusal
 
 KIND = "export-features"
 CHUNK_BYTES = 2**20
+MOST_BYTES_ALONE = 500 * 10**6  # of a file that is written while a request waits: about two seconds
 SCALE_TOLERANCE = 0.1
 # CLAM reads the first three, and splits by `case_id`.
 COLUMNS = ("case_id", "slide_id", "label", "patient", "case", "site", "file", "exclusion_reason")
@@ -48,8 +49,14 @@ class Incomplete(Refusal):
     """A slide's features do not cover its tissue. Elsewhere, a part of it would pass for the whole."""
 
 
+def is_too_large_alone(slide: SlideFeatures) -> bool:
+    return 4 * slide.tiles * slide.feature_set.encoder.width > MOST_BYTES_ALONE
+
+
 def open_slide_file(*, slide: SlideFeatures, actor: User) -> tuple[IO[bytes], str]:
     """Its content and its name."""
+    if is_too_large_alone(slide):
+        raise Refusal(_("This slide's file is too large to be made while you wait. Export the zip instead."))
     name = _slide_ids([slide.image.name])[0]
     with ExitStack() as on_failure:
         file = on_failure.enter_context(TemporaryFile(dir=settings.DATA_DIR))

@@ -9,7 +9,13 @@ from annotations.models import Export, Part
 from annotations.models.exports import FEATURE_PARTS
 from classifier.models import FeatureSet, SlideFeatures
 from classifier.services.features.deletion import deletions_of, start_deletion
-from classifier.services.features.exporting import Incomplete, exports_of, start_export, tiles_to_export
+from classifier.services.features.exporting import (
+    Incomplete,
+    exports_of,
+    is_too_large_alone,
+    start_export,
+    tiles_to_export,
+)
 from classifier.services.features.listing import latest_of_each_image, stored_sets
 from classifier.services.features.stored import StoredSlide
 from frontend.pages.abilities import abilities
@@ -42,7 +48,7 @@ def feature_set(request: HttpRequest, feature_set_id: int) -> HttpResponse:
     context = {
         "stored": totals[0],
         "page": page,
-        "rows": [(slide, _why_left_out(slide)) for slide in page],
+        "rows": [(slide, _why_left_out(slide), is_too_large_alone(slide)) for slide in page],
         "exports": (Export.objects.visible_to(request.user) & exports_of(chosen)).select_related(
             "site", "job"
         ),

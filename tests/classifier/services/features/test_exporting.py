@@ -76,6 +76,16 @@ def test_a_file_pairs_features_with_corners_in_level_0(project, lead, as_user):
     assert project.audit_entries.get(action="features.downloaded").actor == lead
 
 
+def test_a_file_that_would_take_long_comes_only_in_the_zip(project, lead, as_user, monkeypatch):
+    slide, client = store_features(add_slide(project, "P1", True)), as_user(lead)
+    monkeypatch.setattr("classifier.services.features.exporting.MOST_BYTES_ALONE", 100)
+    assert (
+        client.get(reverse("api-features-file", args=[slide.feature_set_id, slide.image_id])).status_code
+        == 400
+    )
+    assert "Only in the zip" in client.get(reverse("feature-set", args=[slide.feature_set_id])).text
+
+
 def test_the_zip_has_each_tools_folders_and_a_sheet_of_labels(slides, project, lead, as_user):
     trident, clam = (download(as_user(lead), slides[0], layout=layout) for layout in ("trident", "clam"))
     names = ["a", "A (2)", "_=b"]
