@@ -119,7 +119,7 @@ class CaseList(RecordList):
 
 class ImageList(RecordList):
     queryset = Image.objects.all()
-    serializer_class = ImageSerializer
+    serializer_class: type[serializers.ModelSerializer] = ImageSerializer
     filterset_class = ImagesOfCase
 
     def paginate_queryset(self, queryset: Any) -> Any:

@@ -28,7 +28,7 @@ EXPLANATIONS = {
     ),
     NOT_FOUND: gettext_lazy(
         "Its tissue has not been looked for yet, or its scale has changed since. "
-        "Training finds it first, if you do not."
+        "Training cannot start until it is found."
     ),
 }
 

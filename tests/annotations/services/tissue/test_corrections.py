@@ -3,6 +3,7 @@ from django.urls import reverse
 from shapely.geometry import Point, shape
 
 from annotations.models import Image, Tissue
+from annotations.services.importing.undo import plan_undo
 from annotations.services.records.erasure import erase_patient
 from annotations.services.records.sightings import record_sightings
 from annotations.services.regions.tasks import assign
@@ -68,6 +69,14 @@ def test_corrections_outlast_finding_the_tissue_again_and_go_with_the_patient(im
     assert not image.regions.exists()
     erase_patient(patient=image.case.patient, typed="P1", actor=lead)
     assert not image.tissue_corrections.exists()
+
+
+def test_undoing_an_import_keeps_a_slide_once_its_tissue_is_corrected(image, lead):
+    assert plan_undo(image.added_by).removed["images"] == 1
+    change(lead, image, "remove", geometry=shape_around(LEFT))
+    reversal = plan_undo(image.added_by)
+    assert reversal.removed["images"] == 0
+    assert "corrected tissue" in reversal.staying[0].reason
 
 
 def test_a_limit_takes_the_chosen_labels_and_says_when_the_regions_have_changed(project, image, lead):
