@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.db.models import QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.cache import never_cache
@@ -78,7 +77,7 @@ class Slides(Resource, ListAPIView):
     queryset = SlideFeatures.objects.all()
     serializer_class = SlideFeaturesSerializer
 
-    def filter_queryset(self, queryset: Any) -> QuerySet[SlideFeatures]:
+    def filter_queryset(self, queryset: Any) -> Any:
         feature_set = get_object_or_404(
             FeatureSet.objects.visible_to(self.actor), pk=self.kwargs["feature_set_id"]
         )

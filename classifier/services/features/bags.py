@@ -70,7 +70,8 @@ class SlideBags:
 
     def of_picture(self, picture: Picture, tiling: Tiling, progress: Progress = no_progress) -> Bag:
         """Its features wait in a file without a name, which goes when the bag does."""
-        file, starts, count = TemporaryFile(dir=settings.DATA_DIR), [], 0  # noqa: SIM115
+        file, count = TemporaryFile(dir=settings.DATA_DIR), 0  # noqa: SIM115
+        starts: list[int] = []
 
         def blocks() -> Iterator[Block]:
             for start in starts:

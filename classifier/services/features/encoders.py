@@ -78,7 +78,7 @@ def record_encoder(project_id: int, network: "FrozenNetwork") -> Encoder:
         "device": device,
         "loaded_at": timezone.now(),
     }
-    identity = {"project_id": project_id, "fingerprint": _digest(backbone.name, *built)}
+    identity: dict[str, Any] = {"project_id": project_id, "fingerprint": _digest(backbone.name, *built)}
     Encoder.objects.filter(**identity).exclude(device=device).update(timed_tiles=0, timed_seconds=0)
     return Encoder.objects.update_or_create(**identity, defaults=facts)[0]
 
