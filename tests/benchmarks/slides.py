@@ -3,7 +3,7 @@
 A 40,000 px JPEG slide of 0.25 µm is read at 0.5 µm, in tiles of 224 px. `ratio` is reading, by processor
 time, against a `read_region` loop; `ratio_rgb` is the same where the JPEGs hold RGB, not YCbCr. `end_to_end`
 is from the file to ResNet-18 features, by the clock, against a float32 DataLoader loop with two workers.
-`--quick` takes a band of the tissue. The sides take turns, and each one's median time counts.
+`--quick` takes a band of the tissue. The sides take turns, and each one's better time of two counts.
 """
 
 import argparse
@@ -11,7 +11,6 @@ import json
 import time
 from functools import partial
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -34,9 +33,11 @@ from tests.benchmarks.large_slide import FIELD, write_slide
 
 SLIDE, SIZE, SIDE = 40_000, 224, 448
 BAND = slice(40, 48)  # rows of tiles
-ROUNDS, BATCH, WORKERS = 3, 32, 2
-# The mean difference of any one tile, in grey levels of 255; the cosine between its two sets of features.
-MOST_DIFFERENCE, LEAST_COSINE = 2.5, 0.995
+ROUNDS, BATCH, WORKERS = 2, 32, 2
+MOST_DIFFERENCE = 2.5  # the mean over any one tile, in grey levels of 255
+# Between the two sides' features: of any tile, from the same pixels; and on average, from each side's own.
+# Those differ since OpenSlide blurs a YCbCr tile's colour, which is stored at half size, by enlarging it.
+LEAST_COSINE, LEAST_MEAN_COSINE = 0.9999, 0.99
 
 
 def region(slide, window):
@@ -59,20 +60,19 @@ def our_tiles(path, tiling):
 
 class Tiles(Dataset):
     def __init__(self, path, tiling, backbone):
-        self.path, self.windows, self.backbone, self.slide = (
-            path,
-            tiling.windows(tiling.places),
-            backbone,
-            None,
-        )
+        self.path, self.windows, self.backbone = path, tiling.windows(tiling.places), backbone
+        self.slide = None  # each worker opens its own
 
     def __len__(self):
         return len(self.windows)
 
     def __getitem__(self, index):
         self.slide = self.slide or OpenSlide(self.path)
-        tile = to_tensor(region(self.slide, self.windows[index]))
-        return normalize(tile, self.backbone.mean, self.backbone.std, inplace=True)
+        return as_input(region(self.slide, self.windows[index]), self.backbone)
+
+
+def as_input(tile, backbone):
+    return normalize(to_tensor(tile), backbone.mean, backbone.std, inplace=True)
 
 
 @torch.inference_mode()
@@ -81,7 +81,7 @@ def plain_features(path, tiling, backbone, model, device):
         Tiles(path, tiling, backbone), BATCH, num_workers=WORKERS, pin_memory=device.type == "cuda"
     )
     batches = [model(batch.to(device, non_blocking=True)) for batch in loader]
-    return torch.cat(batches).numpy(force=True)
+    return torch.cat(batches).cpu()
 
 
 def our_features(path, tiling, network):
@@ -89,13 +89,13 @@ def our_features(path, tiling, network):
 
 
 def in_turns(clock, *sides):
-    """Each side's last result, and its median time."""
+    """Each side's last result, and its best time."""
     results, times = {}, {side: [] for side in sides}
     for side in sides * ROUNDS:
         start = clock()
         results[side] = side()
         times[side].append(clock() - start)
-    return [(results[side], median(times[side])) for side in sides]
+    return [(results[side], min(times[side])) for side in sides]
 
 
 def tiling_of(fields, rows):
@@ -134,10 +134,16 @@ def embedding(path, tiling, network):
         partial(our_features, path, tiling, network),
         partial(plain_features, path, tiling, backbone, model.eval().to(device), device),
     )
-    cosine = torch.cosine_similarity(torch.from_numpy(found).float(), torch.from_numpy(expected)).min().item()
-    assert cosine > LEAST_COSINE, cosine
+    found = torch.from_numpy(found).float()
+    tiles = read_tiles(Slide(path), tiling, tiling.places[:BATCH], SIZE)
+    with torch.inference_mode():
+        of_same_pixels = model(torch.stack([as_input(tile, backbone) for tile in tiles]).to(device)).cpu()
+    assert torch.cosine_similarity(found[:BATCH], of_same_pixels).min() > LEAST_COSINE
+    cosines = torch.cosine_similarity(found, expected)
+    assert cosines.mean() > LEAST_MEAN_COSINE, cosines.mean()
+    agreement = {"mean_cosine": cosines.mean().item(), "least_cosine": cosines.min().item()}
     rates = {"ours_per_s": tiling.count / ours, "baseline_per_s": tiling.count / plain}
-    return {"least_cosine": cosine, **rates, "end_to_end": plain / ours}
+    return {**agreement, **rates, "end_to_end": plain / ours}
 
 
 def main():

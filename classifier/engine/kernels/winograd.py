@@ -16,6 +16,7 @@ from classifier.engine.kernels.tiles import POINTS, batch_pieces, gradient_of_we
 
 # Below these, the transforms cost more than they save.
 LEAST_CHANNELS, LEAST_SIDE = 64, 7
+MOST_THREADS = 8  # its products are too small to share among many
 USUAL = {"kernel_size": (3, 3), "stride": (1, 1), "padding": (1, 1), "dilation": (1, 1), "groups": 1}
 
 _direct = ContextVar("direct", default=False)
@@ -23,7 +24,8 @@ _direct = ContextVar("direct", default=False)
 
 def use_winograd(model: nn.Module) -> None:
     """In place, wherever it gains. The weights and their names stay as they are."""
-    if torch.backends.cpu.get_cpu_capability() not in ("AVX2", "AVX512"):
+    is_x86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+    if not is_x86 or torch.get_num_threads() > MOST_THREADS:
         return
     for layer in model.modules():
         if (
