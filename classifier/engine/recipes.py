@@ -4,7 +4,6 @@ from importlib import import_module
 from pathlib import Path
 
 from classifier.engine.linear import head
-from classifier.engine.slide import scorer
 from classifier.engine.training import BaseTrainer, Examples, Folders, Model
 from classifier.plans.recipes import Plan, Recipe
 
@@ -21,7 +20,7 @@ FORMATS = {
     Recipe.TEXTURE: head.FORMAT,
     Recipe.MLP: "mlp/1",
     Recipe.FINETUNE: "finetuned/1",
-    Recipe.SLIDE: scorer.FORMAT,
+    Recipe.SLIDE: "slide/1",
 }
 
 

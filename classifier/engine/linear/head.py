@@ -27,6 +27,10 @@ class LinearHead:
     def size(self) -> int:
         return self.weights.size + np.size(self.bias)
 
+    @property
+    def multiplications(self) -> int:
+        return self.weights.size
+
     def logits(self, features: Features) -> NDArray[np.float64]:
         """The log odds of the positive class, or a logit for each class. Features lie along the last axis."""
         if features.shape[-1] != len(self.weights):

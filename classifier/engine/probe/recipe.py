@@ -1,20 +1,18 @@
 """The probe recipe: a frozen backbone runs once over the samples, and each fold fits a linear head."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from classifier.engine.arrays import Pixels
 from classifier.engine.backbones.cam import class_activation_map
-from classifier.engine.backbones.catalogue import find_backbone
-from classifier.engine.backbones.networks import FrozenNetwork, load_network
+from classifier.engine.backbones.frozen_model import FrozenModel, frozen_network
 from classifier.engine.devices import describe_device
-from classifier.engine.flops import count_flops
 from classifier.engine.linear.head import LinearHead
 from classifier.engine.linear.regression import INVERSE_PENALTY, probe_outcome
 from classifier.engine.probe.feature_cache import FeatureCache
 from classifier.engine.probe.features import pool
-from classifier.engine.training import BaseTrainer, Explained, Model, Outcome, Task, Watcher
+from classifier.engine.training import BaseTrainer, Explained, Outcome, Task, Watcher
 from classifier.plans.backbones import Pooling
 from classifier.plans.recipes import Plan
 from oralsite.translation import gettext as _
@@ -26,7 +24,7 @@ INVERSE_PENALTY_OF_LAYERS = 0.01  # four layers give four times as many features
 class Trainer(BaseTrainer):
     def train(self, tasks: Sequence[Task], watcher: Watcher) -> Iterator[Outcome]:
         watcher.progress(0, _("Loading the pretrained network"))
-        network = _network(self.plan, self.folders.weights)
+        network = frozen_network(self.plan, self.folders.weights)
         self.facts = {
             "device": describe_device(network.device),
             "initial_weights": network.record,
@@ -55,23 +53,8 @@ class Trainer(BaseTrainer):
 
 
 @dataclass(frozen=True)
-class Probe(Model):
-    network: FrozenNetwork
+class Probe(FrozenModel):
     head: LinearHead
-
-    @property
-    def initial_weights(self) -> str:
-        return self.network.weights_sha256
-
-    def require_network(self, recorded: Mapping[str, str]) -> None:
-        self.network.require_as_recorded(recorded)
-
-    @property
-    def parameters(self) -> int:
-        return sum(one.numel() for one in self.network.model.parameters()) + self.head.size
-
-    def flops(self, sample: Pixels) -> int:
-        return count_flops(lambda: list(self.network.feature_maps([sample]))) + 2 * self.head.weights.size
 
     def explain(self, samples: Iterable[Pixels]) -> Iterator[Explained]:
         for one in self.network.feature_maps(samples):
@@ -79,9 +62,4 @@ class Probe(Model):
 
 
 def load(plan: Plan, weights: bytes, weights_folder: Path | None) -> Probe:
-    return Probe(_network(plan, weights_folder), LinearHead.from_bytes(weights))
-
-
-def _network(plan: Plan, folder: Path | None) -> FrozenNetwork:
-    network = load_network(find_backbone(plan.backbone, folder), weights_folder=folder)
-    return network.seen_as(plan.pooling, plan.views)
+    return Probe(frozen_network(plan, weights_folder), LinearHead.from_bytes(weights))

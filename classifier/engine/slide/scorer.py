@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 
 from classifier.engine.bags import Bag
+from classifier.engine.recipes import FORMATS
 from classifier.engine.slide.key_tiles import pooled, tile_values
 from classifier.engine.training import Explained, Probabilities
-
-FORMAT = "slide/1"
+from classifier.plans.recipes import Recipe
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ class SlideScorer:
 
     def to_bytes(self) -> bytes:
         tensors = {name: np.ascontiguousarray(one) for name, one in asdict(self).items()}
-        return safetensors.numpy.save(tensors, metadata={"format": FORMAT})
+        return safetensors.numpy.save(tensors, metadata={"format": FORMATS[Recipe.SLIDE]})
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
