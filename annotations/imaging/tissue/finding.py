@@ -17,11 +17,8 @@ HALOS = ((3, 0.3), (5, 0.07))  # in a square of so many cells, less than this sh
 # Grain that tissue has at least, in grey levels: always, and more where dark, at an edge, or inky.
 LEAST_GRAIN, GRAIN_OF_DARK, GRAIN_OF_EDGE, GRAIN_OF_INK = 0.25, 0.6, 8, 3
 DARKEST_WALL = 0.2
-SPECK, DUST, GAP = (
-    12,
-    100,
-    40,
-)  # areas in cells: of a stained piece, of any other, and of a hole that is filled
+# Areas in cells: the least of a stained piece and of any other, and the most of a hole that is filled.
+SPECK, DUST, GAP = 12, 100, 40
 
 
 def find_tissue(picture: Picture, microns_per_pixel: float | None) -> TissueMask:
@@ -60,12 +57,14 @@ def _has_stain_colour(red: Values, green: Values, blue: Values) -> Cells:
 
 
 def _has_ink_colour(red: Values, green: Values, blue: Values) -> Cells:
-    """From the shares that are absorbed: a deep green, blue, red or black."""
+    """From the shares that are absorbed: a deep green, blue, red or black, or the grey of thin black ink."""
+    least, most = np.minimum.reduce([red, green, blue]), np.maximum.reduce([red, green, blue])
     return (
         ((red > green + 0.15) & (blue > green - 0.1))
-        | ((red > 0.7) & (red > blue + 0.4) & (red > green))
+        | ((red > 0.5) & (red > blue + 0.35) & (red > green + 0.05))
         | ((np.minimum(green, blue) > red + 0.4) & (blue > 0.85 * green))
-        | (np.minimum.reduce([red, green, blue]) > 0.8)
+        | (least > 0.8)
+        | ((least > 0.5) & (most - least < 0.08))
     )
 
 

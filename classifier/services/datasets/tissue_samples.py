@@ -1,4 +1,4 @@
-"""Keep glass out of a dataset. Only stored masks are read, since a form waits for the answer."""
+"""Keep glass out of a dataset. A form waits for the answer, so no slide is read: only its stored mask."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import astuple, dataclass

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from annotations.geometry.repair import from_geojson
 from annotations.models import Image, Region, RegionKind
+from annotations.services.tissue.finding import find_missing
 from annotations.services.tissue.masks import tissue_of
 from annotations.storage import picture_of
 from classifier.models import Finding, Run, Scope
@@ -27,6 +28,7 @@ from oralsite.progress import Progress
 
 def perform_run(job: Job, progress: Progress) -> None:
     run = Run.objects.get(job=job)
+    find_missing(run.images.all(), lambda _share, message: progress(0, message))
     remaining = list(run.images.exclude(pk__in=run.findings.values("image")).select_related("case__patient"))
     if run.scope != Scope.REGIONS:
         fit = require_fit(run.predictor)

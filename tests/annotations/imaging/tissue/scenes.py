@@ -1,5 +1,7 @@
 """Real fields laid on made-up glass, with what gets in the way on real slides."""
 
+import csv
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,8 +11,10 @@ import numpy as np
 import pyvips
 from PIL import Image as Pillow
 
+from annotations.imaging.normalise import save_pyramid
 from annotations.imaging.picture import Pyramid
 from annotations.imaging.tissue.finding import find_tissue
+from tests.shared_data import shared
 
 TILE = 224
 INKS = {"blue": (35, 65, 170), "green": (30, 130, 90), "black": (30, 30, 35), "red": (205, 40, 50)}
@@ -21,22 +25,60 @@ class Scene:
     pixels: np.ndarray
     covered: np.ndarray  # by tissue
 
-    def judged(self, microns_per_pixel=0.5):
+    def judged(self, microns_per_pixel=0.5, *, jpeg=True):
         """Whether each tile is kept: of those at least half in tissue, and of those without any."""
-        kept = mask_of(self.pixels, microns_per_pixel).tiles(TILE)
+        kept = mask_of(self.pixels, microns_per_pixel, jpeg=jpeg).tiles(TILE)
         rows, columns = kept.shape
         tiles = self.covered[: rows * TILE, : columns * TILE].reshape(rows, TILE, columns, TILE)
         shares = tiles.mean(axis=(1, 3))
         return kept[shares >= 0.5], kept[shares == 0]
 
 
-def mask_of(pixels, microns_per_pixel=None):
-    """Through a JPEG pyramid, as a scanner would store it."""
+@contextmanager
+def stored(pixels, *, jpeg=False):
+    """As an import stores it, or as a scanner would."""
     with TemporaryDirectory() as folder:
-        path = Path(folder, "slide.tif")
-        picture = pyvips.Image.new_from_array(pixels, interpretation="srgb")
-        picture.tiffsave(str(path), tile=True, pyramid=True, compression="jpeg", Q=85)
-        return find_tissue(Pyramid(path), microns_per_pixel)
+        path, picture = Path(folder, "slide.tif"), pyvips.Image.new_from_array(pixels, interpretation="srgb")
+        if jpeg:
+            picture.tiffsave(str(path), tile=True, pyramid=True, compression="jpeg", Q=85)
+        else:
+            save_pyramid(picture, path)
+        yield Pyramid(path)
+
+
+def mask_of(pixels, microns_per_pixel=None, *, jpeg=False):
+    with stored(pixels, jpeg=jpeg) as picture:
+        return find_tissue(picture, microns_per_pixel)
+
+
+def bare_glass(seed, rows=4, columns=5):
+    """So many tiles of it, through a noisy camera and under a lamp that is off centre."""
+    random = np.random.default_rng(seed)
+    down, across = np.ogrid[-1 : 1 : rows * TILE * 1j, -1 : 1 : columns * TILE * 1j]
+    slope, fall = random.uniform(-12, 12, 2), random.uniform(5, 15)
+    lamp = random.uniform(225, 245) + slope[0] * down + slope[1] * across - fall * (down**2 + across**2)
+    grain = random.standard_normal((*lamp.shape, 3), "f") * random.uniform(2, 6)
+    return (lamp.astype("f")[..., None] + grain).clip(0, 255).astype(np.uint8)
+
+
+def on_glass(field, seed, rows=4, columns=5):
+    """The field, anywhere on `bare_glass`."""
+    pixels = bare_glass(seed, rows, columns)
+    top, left = np.random.default_rng(seed).integers(np.subtract(pixels.shape[:2], field.shape[:2]))
+    place = np.s_[top : top + field.shape[0], left : left + field.shape[1]]
+    covered = np.zeros(pixels.shape[:2], bool)
+    pixels[place], covered[place] = field, True
+    return Scene(pixels, covered)
+
+
+def fields(name):
+    """The rows of a public set's sheet, with the whole path of each file."""
+    with (shared(name) / "labels.csv").open() as sheet:
+        return [row | {"file": shared(name) / row["file"]} for row in csv.DictReader(sheet)]
+
+
+def pixels_of(row):
+    return np.asarray(Pillow.open(row["file"]).convert("RGB"))
 
 
 def scene(files, trouble, seed, side=8):
@@ -60,7 +102,8 @@ def scene(files, trouble, seed, side=8):
     light += random.standard_normal((size, size, 1), "f") * random.uniform(3, 9) * uneven
     pixels = light.clip(0, 255).astype(np.uint8)
     if trouble.endswith("padding"):
-        pixels[:150] = pixels[:, -500:] = pixels[-700:, -750:] = 0 if "black" in trouble else 255
+        for padded in (np.s_[:150], np.s_[:, -500:], np.s_[-700:, -750:]):
+            pixels[padded], covered[padded] = 0 if "black" in trouble else 255, False
     return Scene(pixels, covered)
 
 
@@ -69,25 +112,15 @@ def _section(trouble, file, random):
     grey = field.mean(axis=2, keepdims=True)
     if trouble == "faded stain":
         return field ** random.uniform(0.08, 0.25)
+    if trouble == "out of focus":
+        return cv2.GaussianBlur(field, (0, 0), random.uniform(3, 8))
     if trouble == "grey pictures":
         return grey.repeat(3, axis=2)
     if trouble == "immunostain":
         # The darkest parts turn brown, in a pale blue counterstain.
         brown = (np.percentile(grey, 20) - grey).clip(0) * 6
         return np.exp(-brown * (0.5, 1, 1.5)) * grey ** np.array([0.3, 0.27, 0.14])
-    if trouble == "fat":
-        return _fat(field.shape[:2], random)
     return field
-
-
-def _fat(shape, random):
-    """Drawn, since no public field shows any: empty cells of 40 to 70 µm, with walls of 1.5 µm."""
-    centres = np.ones(shape, np.uint8)
-    count = int(shape[0] * shape[1] / random.uniform(80, 140) ** 2)
-    centres[random.integers(shape[0], size=count), random.integers(shape[1], size=count)] = 0
-    cells = cv2.distanceTransformWithLabels(centres, cv2.DIST_L2, 5)[1].astype(np.uint8)
-    walls = cv2.morphologyEx(cells, cv2.MORPH_GRADIENT, np.ones((3, 3))) > 0
-    return np.where(walls[..., None], (0.93, 0.65, 0.82), 1)
 
 
 def _soil(light, covered, trouble, random):
@@ -115,7 +148,7 @@ TROUBLES = (
     "noisy, unevenly lit glass",
     "tinted glass",
     "faded stain",
-    "fat",
+    "out of focus",
     "grey pictures",
     "immunostain",
     *(f"{colour} pen" for colour in INKS),
