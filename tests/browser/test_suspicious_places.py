@@ -39,6 +39,13 @@ def colour_at(page, x, y):
     return "#" + Pillow.open(io.BytesIO(shot)).convert("RGB").tobytes()[:3].hex()
 
 
+def is_numbered(page, x, y):
+    """Whether a number's black label lies just under that pixel."""
+    left, top = point(page, x, y)
+    shot = page.screenshot(clip={"x": left - 10, "y": top + 2, "width": 20, "height": 20})
+    return Pillow.open(io.BytesIO(shot)).getchannel("R").getextrema()[0] < 40
+
+
 def test_on_the_models_page(model, lead, page_as):
     page = page_as(lead)
     page.goto(reverse("experiment-sample", args=[model.pk, model.dataset.samples.first().pk]))
@@ -48,8 +55,10 @@ def test_on_the_models_page(model, lead, page_as):
     assert (colour_at(page, 33, 65), colour_at(page, 31, 63)) == (STOPS[0], "#f2f2f2")
     page.mouse.move(*point(page, 100, 130))
     expect(value).to_contain_text("+0.50 · Speaks only weakly for")
+    assert eventually(lambda: is_numbered(page, 48, 32))
+    assert not is_numbered(page, 80, 32)
     page.keyboard.press("h")
-    assert eventually(lambda: colour_at(page, 33, 63) != STOPS[-1])
+    assert eventually(lambda: colour_at(page, 33, 63) != STOPS[-1] and not is_numbered(page, 48, 32))
     page.keyboard.press("h")
 
     page.keyboard.press(".")
