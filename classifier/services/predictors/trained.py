@@ -82,7 +82,9 @@ class Trained(Runnable):
         return held_out_folds(self.experiment, unit)
 
     def baselines(self, unit: str) -> dict[Learner, dict[Any, float]]:
-        found = {one: held_out_scores(self.experiment, unit, one) for one in FITTED if one != Learner.MODEL}
+        found: dict[Learner, dict[Any, float]] = {
+            one: held_out_scores(self.experiment, unit, one) for one in FITTED if one != Learner.MODEL
+        }
         counted = count_scores(self.experiment, unit)
         found[Learner.COUNT] = {key: counted[key] for key in found[Learner.COLOUR] if key in counted}
         for learner, validated in super().baselines(unit).items():

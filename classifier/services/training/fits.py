@@ -105,7 +105,7 @@ def finished_trainings(experiment: Experiment, learner: Learner) -> set[Training
 @contextmanager
 def _packed(maps: Iterable[Evidence]) -> Iterator[Iterator[bytes]]:
     """Made before the database is locked, since a slide's map takes a reading of all its features."""
-    with SpooledTemporaryFile(MAPS_IN_MEMORY, dir=settings.DATA_DIR) as file:
+    with SpooledTemporaryFile(MAPS_IN_MEMORY, dir=str(settings.DATA_DIR)) as file:
         sizes = [file.write(pack(one)) for one in maps]
         file.seek(0)
         yield map(file.read, sizes)
