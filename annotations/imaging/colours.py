@@ -30,7 +30,7 @@ class ToSrgb:
         if not found.all():
             new = found == 0
             found[new] = table[colours[new]] = _packed(self.convert(pixels[new][None]))[0]
-        return cv2.cvtColor(found[..., None].view(np.uint8), cv2.COLOR_RGBA2RGB)
+        return np.asarray(cv2.cvtColor(found[..., None].view(np.uint8), cv2.COLOR_RGBA2RGB), np.uint8)
 
 
 def _packed(pixels: Pixels) -> NDArray[np.uint32]:

@@ -59,7 +59,9 @@ class Level:
                 pixels = read(x, y, kept[0] * reduction, kept[1] * reduction)
             except UnreadableTile:
                 return None
-            return cv2.resize(pixels, kept, interpolation=cv2.INTER_AREA) if reduction > 1 else pixels
+            if reduction == 1:
+                return pixels
+            return np.asarray(cv2.resize(pixels, kept, interpolation=cv2.INTER_AREA), np.uint8)
 
         return cls(size, (width, height), decode)
 

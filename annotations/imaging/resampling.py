@@ -21,10 +21,12 @@ def resample(
     """The box at `size`. It starts within the first pixel, and `pixels` reach past its end."""
     across, down = _kernel_for(x, width / size[0]), _kernel_for(y, height / size[1])
     if len(across) > 1 or len(down) > 1:
-        pixels = cv2.sepFilter2D(pixels, -1, across, down, borderType=cv2.BORDER_REPLICATE)
+        pixels = np.asarray(
+            cv2.sepFilter2D(pixels, -1, across, down, borderType=cv2.BORDER_REPLICATE), np.uint8
+        )
     if (width, height) != size:
-        scales = {"fx": size[0] / width, "fy": size[1] / height}
-        pixels = cv2.resize(pixels, None, **scales, interpolation=cv2.INTER_CUBIC)
+        fx, fy = size[0] / width, size[1] / height
+        pixels = np.asarray(cv2.resize(pixels, None, fx=fx, fy=fy, interpolation=cv2.INTER_CUBIC), np.uint8)
     return np.ascontiguousarray(pixels[: size[1], : size[0]])
 
 

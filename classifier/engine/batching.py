@@ -56,7 +56,8 @@ class Batching:
         `stage` prepares a batch on the processor, and `work` gets slices of that. A GPU is waited for only
         once the next batch is ready, and has begun on that before the caller gets the results.
         """
-        remaining, running = iter(items), []
+        remaining = iter(items)
+        running: list[Sequence[torch.Tensor]] = []
         while batch := list(islice(remaining, self.size)):
             ready = stage(batch)
             finished, running = _fetched(running), []

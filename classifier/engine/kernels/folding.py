@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from copy import deepcopy
 from itertools import pairwise
+from typing import Any
 
 import torch
 from timm.layers import BatchNormAct2d, ConvNormAct
@@ -26,7 +27,8 @@ def folded(model: nn.Module) -> nn.Module:
     copy = deepcopy(model, {id(one): one for one in (*model.parameters(), *model.buffers())})
     for block in list(copy.modules()):
         for first, second in _pairs(block):
-            convolution, norm = getattr(block, first, None), getattr(block, second, None)
+            convolution = getattr(block, first, None)
+            norm: Any = getattr(block, second, None)
             if type(convolution) is not nn.Conv2d or type(norm) not in (nn.BatchNorm2d, BatchNormAct2d):
                 continue
             if norm.running_mean is not None and norm.affine:
