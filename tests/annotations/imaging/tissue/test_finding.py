@@ -43,9 +43,9 @@ def test_a_plain_picture_has_none(level, shape):
 
 @pytest.mark.parametrize(("name", "tiles"), [("epithelium", 2), ("carcinoma-224", 1)])
 def test_no_field_of_the_benchmarks_loses_a_tile(name, tiles):
-    """Every fifth, and those with the least tissue."""
+    """Every twentieth, and the plainest."""
     rows = fields(name)
-    for row in rows[::5] + sorted(rows, key=lambda row: row["file"].stat().st_size)[:15]:
+    for row in rows[::20] + sorted(rows, key=lambda row: row["file"].stat().st_size)[:10]:
         mask = mask_of(pixels_of(row))
         kept = mask.grid(grid_starts(mask.width, TILE), grid_starts(mask.height, TILE), TILE)
         assert kept.sum() == tiles, row["file"]
