@@ -109,3 +109,18 @@ def test_a_trained_model_puts_its_first_place_in_the_focus(project, lead, as_use
             top = as_user(lead).get(heat["placesUrls"][0]).json()["places"][0]
             assert (top["contribution"] > 0) == mark % 2
             assert (top["y"] // 32, top["x"] // 32) in (focus_of(mark) if mark % 2 else TISSUE)
+
+
+@pytest.mark.parametrize("aid", [Aid.NONE, Aid.ALONGSIDE])
+def test_no_route_gives_them_to_a_rater_in_an_unaided_round(project, model, slides, rater, as_user, aid):
+    assignment = assignments_of(add_study(project, rater, model=model, aid=aid), rater)[1]
+    routes = {
+        "api-reading-heat": [assignment.pk, 0],
+        "api-study-heat": [assignment.study_case_id, 0, model.pk],
+        "api-heat": [model.pk, slides[1].pk],
+    }
+    get = as_user(rater).get
+    assert get(reverse("api-reading-thumbnail", args=[assignment.pk, 0])).status_code == 200
+    for name, args in routes.items():
+        for form in ("", "-tiles", "-places"):
+            assert get(reverse(name + form, args=args)).status_code == 404
