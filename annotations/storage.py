@@ -10,6 +10,7 @@ from tempfile import mkdtemp
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
+from django.db import connection
 from filelock import FileLock
 
 from annotations.imaging.bundles import lay_out
@@ -121,14 +122,23 @@ def _fetch(image: Image, folder: Path, on_disk: bool) -> None:
     """The link `picture` comes last, so a folder without it is unfinished."""
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
-    originals = {file.name: file.stored_as for file in image.files.order_by("pk")}
-    stored = {"pyramid.tif": image.pyramid} if image.pyramid else originals
+    stored = {"pyramid.tif": image.pyramid} if image.pyramid else _originals(image)
     if on_disk:
         paths = {name: Path(default_storage.path(stored_as)) for name, stored_as in stored.items()}
     else:
         _make_room(folder)
         paths = {name: _download(stored_as, folder) for name, stored_as in stored.items()}
     (folder / "picture").symlink_to(lay_out(paths, Path(mkdtemp(dir=folder))))
+
+
+def _originals(image: Image) -> dict[str, str]:
+    """Many threads read ahead, and a connection left open by each would use up the database's."""
+    was_closed = connection.connection is None
+    try:
+        return {file.name: file.stored_as for file in image.files.order_by("pk")}
+    finally:
+        if was_closed:
+            connection.close()
 
 
 def _download(name: str, folder: Path) -> Path:
