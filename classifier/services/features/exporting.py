@@ -18,6 +18,7 @@ from django.utils.translation import gettext as _
 from annotations.models import Export, Image, Part, Tissue
 from annotations.models.exports import OF_FEATURES
 from annotations.services.exporting.exports import add_export, store_export
+from annotations.services.records.sightings import record_sightings
 from annotations.services.tissue.masks import tissue_of
 from annotations.sheets.safe_names import exported_stems, safe_name
 from annotations.sheets.writer import FORMULA, Cell, write_csv
@@ -62,6 +63,7 @@ def open_slide_file(*, slide: SlideFeatures, actor: User) -> tuple[IO[bytes], st
         file = on_failure.enter_context(TemporaryFile(dir=settings.DATA_DIR))
         _write_slide(slide, name, file)
         audit.record("features.downloaded", project=slide.image.project, actor=actor, target=slide.image)
+        record_sightings(actor, [slide.image.case])
         on_failure.pop_all()
     file.seek(0)
     return file, f"{name}.h5"
@@ -167,12 +169,11 @@ class FeatureZip:
 def tiles_to_export(stored: StoredSlide) -> Tiling:
     """Those of today's tissue, damaged ones too."""
     slide, image = stored.row, stored.row.image
-    stated, real = (
-        slide.feature_set.microns,
-        (image.microns_per_pixel or 0) * slide.side / slide.feature_set.size,
-    )
-    if stated and real and abs(real / stated - 1) > SCALE_TOLERANCE:
-        raise Incomplete(_("Its scale was corrected after it was embedded."))
+    if stated := slide.feature_set.microns:
+        if not image.microns_per_pixel:
+            raise Incomplete(_("It has no scale, so its tiles may be larger or smaller than the others'."))
+        if abs(image.microns_per_pixel * slide.side / slide.feature_set.size / stated - 1) > SCALE_TOLERANCE:
+            raise Incomplete(_("Its scale was corrected after it was embedded."))
     # Finding tissue is a job's work.
     is_found = Tissue.objects.current().filter(image=image).exists()
     tiling = Tiling(slide.side, tissue_of(image).tiles(slide.side)) if is_found else None

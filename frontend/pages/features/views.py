@@ -7,6 +7,7 @@ from django.views.decorators.http import require_POST
 
 from annotations.models import Export, Part
 from annotations.models.exports import FEATURE_PARTS
+from annotations.services.records.sightings import record_sightings
 from classifier.models import FeatureSet, SlideFeatures
 from classifier.services.features.deletion import deletions_of, start_deletion
 from classifier.services.features.exporting import (
@@ -45,6 +46,7 @@ def feature_set(request: HttpRequest, feature_set_id: int) -> HttpResponse:
     # Those that need a look come first.
     listed = latest_of_each_image(slides).select_related("image__case").order_by("-damaged_tiles", "image")
     page = Paginator(listed, PAGE_SIZE).get_page(request.GET.get("page"))
+    record_sightings(request.user, [slide.image.case for slide in page])  # names often hold the diagnosis
     context = {
         "stored": totals[0],
         "page": page,

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from annotations.models import Label
+from annotations.services.records.sightings import record_sightings
 from annotations.services.tissue.limiting import (
     LIMIT_MANY,
     start_lifting,
@@ -48,6 +49,8 @@ def limit(request: HttpRequest, project_id: int) -> HttpResponse:
     if not (total := slides.count()):
         messages.warning(request, _("Tick the slides to limit first."))
         return redirect(back)
+    if query.get("reference"):
+        record_sightings(user, project.cases.filter(images__in=slides))  # also past the list's first page
     form = LimitForm(request.POST if request.method == "POST" else None, project)
     if form.is_valid():
         with refusals_shown_on(form):

@@ -76,6 +76,15 @@ def test_a_file_pairs_features_with_corners_in_level_0(project, lead, as_user):
     assert project.audit_entries.get(action="features.downloaded").actor == lead
 
 
+def test_whoever_is_shown_a_files_name_has_seen_the_case(project, lead, as_user):
+    slide = store_features(add_slide(project, "P1", True, name="severe.png"))
+    for route, *ids in (["feature-set"], ["api-features-file", slide.image_id]):
+        Sighting.objects.all().delete()
+        response = as_user(lead).get(reverse(route, args=[slide.feature_set_id, *ids]))
+        assert b"severe" in response.getvalue()
+        assert Sighting.objects.get(user=lead).case == slide.image.case
+
+
 def test_a_file_that_would_take_long_comes_only_in_the_zip(project, lead, as_user, monkeypatch):
     slide, client = store_features(add_slide(project, "P1", True)), as_user(lead)
     monkeypatch.setattr("classifier.services.features.exporting.MOST_BYTES_ALONE", 100)
@@ -137,16 +146,19 @@ def test_pressing_twice_makes_one_export_and_its_features_stay_until_it_is_done(
 
 
 def test_only_todays_tissue_leaves_and_no_slide_leaves_in_part(project, lead, as_user):
-    smaller, larger, lost, rescaled = map(store_features, add_slides(project))
+    smaller, larger, lost, rescaled, unscaled = map(store_features, add_slides(project, 5))
     set_tissue(smaller, "removed", 0, 0, 6 * SIDE, 2 * SIDE)
     set_tissue(larger, "added", 0, 0, SIDE, SIDE)
     Path(default_storage.path(max(names_under(lost.folder)))).write_bytes(b"cut")
     Image.objects.filter(pk=rescaled.image_id).update(microns_per_pixel=0.25)
+    Image.objects.filter(pk=unscaled.image_id).update(microns_per_pixel=None)
+    tissue_of(Image.objects.get(pk=unscaled.image_id))
     zipped = download(as_user(lead), smaller, layout="clam")
     assert [(row["patient"], row["tiles"]) for row in sheet(zipped)] == [("P0", "9")]
     assert sum(name.startswith("h5_files") for name in zipped.namelist()) == 1
     reasons = [row["reason"] for row in sheet(zipped, "left_out.csv")]
-    for reason, words in zip(reasons, ["not embedded yet", "were lost", "scale was corrected"], strict=True):
+    expected = ["not embedded yet", "were lost", "scale was corrected", "has no scale"]
+    for reason, words in zip(reasons, expected, strict=True):
         assert words in reason
 
 

@@ -103,3 +103,16 @@ def test_many_slides_are_limited_at_once_within_the_members_site(project, annota
     run_jobs()
     assert guided_tissue(project) == {slides[2].pk: True}
     assert "None of these slides" in client.post(f"{limit}?id={slides[2].pk}", {"labels": [severe.pk]}).text
+
+
+def test_limiting_the_slides_of_one_diagnosis_is_unblinded_even_if_none_was_listed(
+    project, lead, annotator, as_user
+):
+    severe, healthy = (add_two_pieces(project, patient=one, diagnosis=one) for one in ("severe", "healthy"))
+    for slide in (severe, healthy):
+        add_region(slide, around(LEFT), author=annotator)
+    as_user(lead).post(
+        reverse("slides-limit", args=[project.pk], query={"all": "yes", "reference": "severe"})
+    )
+    run_jobs()
+    assert guided_tissue(project) == {severe.pk: True}
