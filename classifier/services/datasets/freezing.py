@@ -11,7 +11,6 @@ from annotations.services.records.sightings import drawn_unblinded
 from annotations.services.tissue.guidance import guided_tissue
 from classifier.models import Dataset, Sample
 from classifier.models.datasets import DATASET_VERSION
-from classifier.plans.choices import SampleKind
 from classifier.plans.domain import Domain
 from classifier.services.datasets.cohort import freeze_cohort
 from classifier.services.datasets.sampling import Selection
@@ -50,10 +49,7 @@ def is_guided_unblinded(project: Project, selection: Selection) -> bool:
 
 def _corrected(project: Project, selection: Selection) -> list[bool]:
     """For each image whose corrected tissue chose its tiles, whether that was corrected unblinded."""
-    if selection.plan.samples not in (SampleKind.GRID, SampleKind.SLIDES):
-        return []
-    images = {sample.image_id for sample in selection.samples}
-    return [unblinded for image, unblinded in guided_tissue(project).items() if image in images]
+    return [unblinded for image, unblinded in guided_tissue(project).items() if image in selection.tiled]
 
 
 def _tiles_of(sample: Sample) -> list[object]:

@@ -9,7 +9,7 @@ from classifier.plans.presets import DEFAULT_PRESET, PATCH_PRESET, PRESETS, SLID
 from classifier.plans.recipes import SETTINGS, Kind, Plan, Recipe, SampleKind
 from classifier.services.datasets.kinds import images_of, settle_kind
 from classifier.services.datasets.sampling import window_of
-from classifier.services.datasets.slide_samples import is_too_coarse, slides_among, usual_scale
+from classifier.services.datasets.slide_samples import readable_at, slides_among
 from oralsite.projects.models import Project, Site
 
 # A few trial drawings must not shrink the dataset to the images that have them.
@@ -47,9 +47,10 @@ def make_plan(project: Project, preset: str | None = None, **options: Any) -> Pl
     base = base or next(for_samples, None) or suggest_preset(project, kind)
     plan = base.plan_with(**options | {"kind": kind})
     if plan.of_slides and options.get("microns") is None:
-        scale = usual_scale(images_of(project, kind))
+        images = images_of(project, kind)
         # The preset's scale must not leave most slides out.
-        return plan if scale and not is_too_coarse(scale, plan.microns) else plan.with_options(microns=0)
+        suits = 2 * readable_at(images, plan.microns).count() >= max(1, images.count())
+        return plan if suits else plan.with_options(microns=0)
     if plan.samples is SampleKind.PATCHES and options.get("size") is None:
         return plan.with_options(size=find_preset(PATCH_PRESET).plan.size)
     if plan.samples is SampleKind.CUTOUTS and options.get("size") is None:

@@ -46,6 +46,7 @@ class Selection:
     samples: list[Sample] = field(default_factory=list)
     left_out: Counter[LeftOut] = field(default_factory=Counter)
     small_regions: list[Region] = field(default_factory=list)
+    tiled: set[int] = field(default_factory=set)  # images whose tissue chose their tiles, even if none
 
     @property
     def graded_regions(self) -> bool:
@@ -93,8 +94,10 @@ def take_samples(project: Project, selection: Selection, images: QuerySet[Image]
                 selection.samples.append(found)
             elif isinstance(found, Image):
                 slides.append(found)
+                selection.tiled.add(image.pk)
             elif isinstance(found, TissueGrid):
                 grids.append((image, found))
+                selection.tiled.add(image.pk)
                 tiles += found.count
                 selection.left_out[LeftOut.BLANK] += found.kept.size - found.count
             else:

@@ -39,6 +39,11 @@ def is_too_coarse(image_microns: float, sample_microns: float) -> bool:
     return image_microns > MOST_ENLARGED * sample_microns
 
 
+def readable_at(images: QuerySet[Image], sample_microns: float) -> QuerySet[Image]:
+    """Those with a scale that is not too coarse. At 0, all are read as they are."""
+    return images.filter(microns_per_pixel__lte=MOST_ENLARGED * sample_microns) if sample_microns else images
+
+
 def require_slides_within_limits(plan: Plan, images: QuerySet[Image]) -> None:
     if plan.kind is Kind.PHOTOGRAPH:
         raise PlanError(_("Whole slides are histology. For photographs, choose other samples."))

@@ -9,7 +9,7 @@ from classifier.plans.windows import evenly
 from classifier.services.datasets.examples import slides_in
 from classifier.services.datasets.sampling import Selection, take_samples
 from classifier.services.datasets.slide_samples import (
-    MOST_ENLARGED,
+    readable_at,
     require_slides_within_limits,
     usual_scale,
 )
@@ -35,7 +35,7 @@ class Forecast:
 def forecast(project: Project, plan: Plan) -> Forecast:
     every = learnable_images(project, plan).exclude(case__reference="")
     require_slides_within_limits(plan, every)
-    images = every.filter(microns_per_pixel__lte=MOST_ENLARGED * plan.microns) if plan.microns else every
+    images = readable_at(every, plan.microns)
     total, scale = images.count(), plan.microns or usual_scale(images)
     found = Tissue.objects.current().filter(image__in=images).order_by("image")
     areas = {

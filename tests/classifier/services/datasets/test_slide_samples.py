@@ -2,8 +2,12 @@
 
 import numpy as np
 import pytest
+from shapely import box
 
+from annotations.geometry.repair import to_geojson
 from annotations.models import Image
+from annotations.services.records.sightings import record_sightings
+from annotations.services.tissue.corrections import draw_tissue
 from annotations.services.tissue.masks import tissue_of
 from classifier.plans.errors import PlanError
 from classifier.plans.tiling import Tiling
@@ -46,6 +50,23 @@ def test_slides_without_a_scale_are_taken_as_they_are_unless_one_is_asked_for(pr
     assert selected(project).microns_per_pixel is None
     with pytest.raises(PlanError, match="No image has a scale"):
         selected(project, microns=0.5)
+
+
+def test_one_slide_with_a_scale_does_not_push_out_the_many_without(project):
+    for mark, microns in enumerate([0.5, None, None]):
+        add_slide(project, f"P{mark}", False, mark, microns=microns)
+    assert len(selected(project).samples) == 3
+
+
+@pytest.mark.parametrize("samples", ["slides", "grid"])
+def test_a_slide_that_was_emptied_by_hand_still_counts_as_corrected(project, lead, samples):
+    _, emptied = add_slides(project, 2)
+    record_sightings(lead, [emptied.case])
+    everything = to_geojson(box(0, 0, emptied.width, emptied.height))
+    draw_tissue(image=emptied, geometry=everything, add=False, author=lead)
+    dataset = freeze(project, selected(project, recipe=None, samples=samples))
+    assert not dataset.samples.filter(image=emptied).exists()
+    assert (dataset.corrected_images, dataset.guided_unblinded) == (1, True)
 
 
 def test_bare_glass_is_counted_and_the_limits_are_refused(project, monkeypatch):
