@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from annotations.imaging.picture import Pyramid
 from tests.classifier import cohort
 from tests.classifier.cohort import SIDE, tissue
 from tests.factories import add_image
@@ -37,6 +38,17 @@ def add_slides(project, patients=4, site="North", first=0):
         add_slide(project, f"P{number}", number % 2, number, case=f"P{number}", site=site)
         for number in range(first, first + patients)
     ]
+
+
+def damage(monkeypatch, places):
+    """In every slide, the tiles at these rows and columns cannot be decoded for embedding."""
+    read = Pyramid.read_many
+
+    def read_many(self, boxes, size, **options):
+        for (x, y, *_), tile in zip(boxes, read(self, boxes, size, **options), strict=True):
+            yield None if (y // SIDE, x // SIDE) in places else tile
+
+    monkeypatch.setattr(Pyramid, "read_many", read_many)
 
 
 def train_slides(project, **options):

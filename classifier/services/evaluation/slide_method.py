@@ -2,15 +2,12 @@
 
 from collections.abc import Iterator
 
-from django.db.models import Sum
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from classifier.models import Dataset, Experiment
 from classifier.plans.backbones import backbone_title
 from classifier.plans.recipes import Plan
-from classifier.services.datasets.examples import slides_in
-from classifier.services.features.stored import damaged_tiles
 
 
 def slide_method(plan: Plan, microns: float | None) -> Iterator[str]:
@@ -31,20 +28,20 @@ def slide_method(plan: Plan, microns: float | None) -> Iterator[str]:
 
 
 def slides_learnt_from(experiment: Experiment) -> Iterator[str]:
-    plan, dataset = experiment.plan, experiment.dataset
-    if not plan.of_slides:
+    """As its training recorded them."""
+    if not (slides := (experiment.environment or {}).get("slides")):
         return
-    slides = dataset.samples.filter(locked=False)
-    counts = {"slides": slides.count(), "tiles": slides.aggregate(tiles=Sum("tiles", default=0))["tiles"]}
-    yield _("It learnt from %(slides)d slides with %(tiles)d tiles.") % counts
-    yield from tissue_in_words(dataset)
-    frozen = slides_in(dataset.samples.select_related("image").iterator())
-    if damaged := damaged_tiles(experiment.project_id, plan, frozen):
-        yield ngettext(
-            "Tiles that could not be read were skipped (n = %(tiles)d), in %(slides)d slide.",
-            "Tiles that could not be read were skipped (n = %(tiles)d), in %(slides)d slides.",
-            len(damaged),
-        ) % {"tiles": sum(damaged.values()), "slides": len(damaged)}
+    yield _("It was developed on %(count)d slides with %(tiles)d tiles.") % slides
+    yield from tissue_in_words(experiment.dataset)
+    if slides["without_scale"] and experiment.dataset.microns_per_pixel:
+        yield _("Slides without a known scale were tiled as they were (n = %(without_scale)d).") % slides
+    if slides["with_damage"]:
+        skipped = ngettext(
+            "Tiles that could not be read were skipped (n = %(damaged_tiles)d), in %(with_damage)d slide.",
+            "Tiles that could not be read were skipped (n = %(damaged_tiles)d), in %(with_damage)d slides.",
+            slides["with_damage"],
+        )
+        yield skipped % slides
 
 
 def tissue_in_words(dataset: Dataset) -> Iterator[str]:

@@ -26,7 +26,6 @@ from classifier.engine.slide.blocks import (
     unpack_block,
 )
 from classifier.models import Encoder, SlideFeatures
-from classifier.plans.recipes import Plan
 from classifier.plans.tiling import Places, Tiling
 from classifier.services.features.encoders import Encoding
 from oralsite.deleting import delete_folder
@@ -152,19 +151,6 @@ def with_stored(
             )
             row.image = image
             yield tiling, StoredSlide(row)
-
-
-def damaged_tiles(project_id: int, plan: Plan, slides: Iterable[Slide]) -> dict[int, int]:
-    """How many tiles were skipped, by the id of each image that has any."""
-    encoding = Encoding.of(plan)
-    encoder = encoding.encoders().filter(project=project_id).first()
-    if not encoder or not _rows(encoder, encoding).filter(damaged_tiles__gt=0).exists():
-        return {}
-    return {
-        stored.row.image_id: count
-        for tiling, stored in with_stored(encoder, encoding, slides)
-        if (count := stored.among(tiling, DAMAGED).count)
-    }
 
 
 def _rows(encoder: Encoder | None, encoding: Encoding) -> QuerySet[SlideFeatures]:

@@ -126,7 +126,8 @@ class Scorer:
             )
         piece = self.explainer.slide(subject.picture, tiling, subject.image)
         [(found, _colour)] = self.explainer.explain([piece], progress)
-        scored = ScoredBox(tiling.window, self._cautions(subject), tiling.count, evidence=found.evidence)
+        readable = np.count_nonzero(~np.isnan(np.atleast_3d(found.evidence)[..., 0]))
+        scored = ScoredBox(tiling.window, self._cautions(subject), int(readable), evidence=found.evidence)
         return self._called(subject, scored, [found.probabilities], piece.reads)
 
     def _part_of_slide(self, subject: Subject, shape: BaseGeometry) -> ScoredBox:

@@ -6,10 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 
 from classifier import storage
+from classifier.engine.bags import Bag
 from classifier.engine.cost import measure
 from classifier.engine.recipes import load_model, trainer_for
 from classifier.engine.training import BaseTrainer, Keep, Outcome, Point, Task, Watcher
-from classifier.models import Experiment, Learner
+from classifier.models import Experiment, Learner, Sample
 from classifier.plans.trainings import Training
 from classifier.services.datasets.examples import TrainingData, slides_in
 from classifier.services.features.bags import SlideBags
@@ -45,8 +46,20 @@ def _trainer(experiment: Experiment, data: TrainingData) -> BaseTrainer:
     stored = SlideBags(experiment.project_id, plan)
     bags = [stored.of(image, tiling) for image, tiling in slides_in(data.samples)]
     trainer = trainer_for(plan, replace(data.examples, bags=bags), folders)
-    trainer.facts |= stored.facts
+    trainer.facts |= stored.facts | {"slides": _counted(data.samples, bags)}
     return trainer
+
+
+def _counted(slides: Sequence[Sample], bags: Sequence[Bag]) -> dict[str, int]:
+    """Recorded for reports, since features can be deleted and patients erased."""
+    damaged = [(slide.tiles or 0) - bag.count for slide, bag in zip(slides, bags, strict=True)]
+    return {
+        "count": len(slides),
+        "without_scale": sum(not slide.image.microns_per_pixel for slide in slides),
+        "with_damage": sum(map(bool, damaged)),
+        "tiles": sum(bag.count for bag in bags),
+        "damaged_tiles": sum(damaged),
+    }
 
 
 def _facts(trainer: BaseTrainer, outcome: Outcome) -> dict[str, object]:

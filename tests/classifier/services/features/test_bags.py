@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from django.core.files.storage import default_storage
 
-from annotations.imaging.picture import Pyramid
 from annotations.storage import picture_of
 from classifier.engine.backbones.networks import FrozenNetwork
 from classifier.engine.errors import EngineError
@@ -13,10 +12,10 @@ from classifier.models import SlideFeatures
 from classifier.plans.backbones import BACKBONES
 from classifier.services.features import bags
 from classifier.services.features.bags import NoFeatures, SlideBags
-from classifier.services.features.stored import StoredSlide, damaged_tiles
+from classifier.services.features.stored import StoredSlide
 from oralsite.files.storage import names_under
 from tests.classifier.services.features.tilings import tiling_at, whole
-from tests.classifier.slides import SIDE, TISSUE, add_slide
+from tests.classifier.slides import SIDE, TISSUE, add_slide, damage
 
 
 @pytest.fixture
@@ -30,16 +29,6 @@ def bag_of(slide, plan, places=TISSUE):
 
 def files_of(slide):
     return [Path(default_storage.path(name)) for name in sorted(names_under(SlideFeatures.folder_of(slide)))]
-
-
-def damage(monkeypatch, places):
-    read = Pyramid.read_many
-
-    def read_many(self, boxes, size, **options):
-        for (x, y, *_), tile in zip(boxes, read(self, boxes, size, **options), strict=True):
-            yield None if (y // SIDE, x // SIDE) in places else tile
-
-    monkeypatch.setattr(Pyramid, "read_many", read_many)
 
 
 def test_each_tile_has_the_features_of_its_own_pixels(slide, plan):
@@ -123,7 +112,7 @@ def test_damaged_tiles_are_skipped_counted_and_not_tried_again(slide, plan, embe
     places, left = whole(bag_of(slide, plan))
     assert places == [place for place in TISSUE if place not in lost]
     np.testing.assert_allclose(left, features[[place not in lost for place in TISSUE]], rtol=2e-3, atol=2e-3)
-    assert damaged_tiles(slide.project_id, plan, [(slide, tiling_at())]) == {slide.pk: 5}
+    assert slide.features.get().damaged_tiles == 5
     embedded.clear()
     with pytest.raises(NoFeatures, match=slide.name):
         bag_of(slide, plan, lost)

@@ -8,7 +8,8 @@ from django.urls import reverse
 from annotations.imaging.picture import UnreadableTile
 from annotations.services.archiving.reading import open_archive
 from annotations.services.archiving.unpacking import import_as_new_project
-from classifier.models import Experiment, Learner, Prediction
+from annotations.services.records.erasure import erase_patient
+from classifier.models import Experiment, Learner, Prediction, SlideFeatures
 from classifier.plans.heat import unpack
 from classifier.plans.windows import Window
 from classifier.services.datasets.examples import first_readable
@@ -31,7 +32,16 @@ from tests.classifier.cohort import SIDE, queue, tissue
 from tests.classifier.services.familiarity.strangers import stripes
 from tests.classifier.services.inference.running import findings
 from tests.classifier.services.validation.validating import loaded_into, summary_of, validate
-from tests.classifier.slides import GRID, TISSUE, add_slide, add_slides, focus_of, slide_pixels, train_slides
+from tests.classifier.slides import (
+    GRID,
+    TISSUE,
+    add_slide,
+    add_slides,
+    damage,
+    focus_of,
+    slide_pixels,
+    train_slides,
+)
 from tests.factories import add_image, add_region, run_jobs
 from tests.frontend.reporting.reports import Report
 from tests.raters.studies import add_study
@@ -109,6 +119,21 @@ def test_a_run_a_file_and_a_loaded_copy_agree_and_an_unfamiliar_slide_gets_no_ca
     clear, focus = sorted(findings(model, "regions"), key=lambda one: one.score)
     assert (clear.positive, focus.positive, focus.samples) == (False, True, 3)
     assert (focus.window, unpack(focus.evidence).shape) == (Window(SIDE, 2 * SIDE, 3 * SIDE, SIDE), (1, 3))
+
+
+def test_the_slides_and_tiles_that_were_read_stay_on_record(project, monkeypatch):
+    first, *_ = add_slides(project, 5)
+    add_slide(project, "Unscaled", True, 5, microns=None, places=TISSUE[:9])
+    damage(monkeypatch, TISSUE[-2:])
+    model = train_slides(project, microns=0)
+    add_slide(project, "New", True, 11)
+    assert [one.samples for one in findings(model)] == [10]
+    erase_patient(patient=first.case.patient, typed="P0", actor=None)
+    SlideFeatures.objects.all().delete()
+    card = provider_of(Experiment.objects.get()).card()
+    assert "developed on 6 slides with 59 tiles." in card
+    assert "without a known scale were tiled as they were (n = 1)." in card
+    assert "were skipped (n = 10), in 5 slides." in card
 
 
 def test_a_model_that_only_matches_the_amount_of_tissue_is_warned_of(project, lead, as_user):
