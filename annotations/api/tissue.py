@@ -16,7 +16,7 @@ from annotations.api.pixels import THUMBNAIL_SIZE
 from annotations.api.records import ImageList
 from annotations.imaging.tissue.drawing import overlay_png
 from annotations.models import Image, ImageKind, TissueAction
-from annotations.services.regions.labels import names_of
+from annotations.services.regions.labels import label_names
 from annotations.services.tissue import corrections, limiting
 from annotations.services.tissue.pending import queue_tissue
 from annotations.services.tissue.quality_list import SlideFilter, flags_on, in_mm2, listed
@@ -130,7 +130,7 @@ class TissueDetail(Resource):
         action, author = sent["action"], self.actor
         if action == TissueAction.LIMIT:
             corrections.limit_tissue(
-                image=image, labels=names_of(image.project, sent["labels"]), author=author
+                image=image, labels=label_names(image.project, sent["labels"]), author=author
             )
         elif action == TissueAction.UNLIMIT:
             corrections.remove_limit(image=image, author=author)
@@ -179,7 +179,7 @@ class LimitMany(Resource):
         if sent["lift"]:
             job = limiting.start_lifting(project=project, slides=slides, actor=self.actor)
         else:
-            labels = names_of(project, sent["labels"])
+            labels = label_names(project, sent["labels"])
             job = limiting.start_limiting(project=project, slides=slides, labels=labels, actor=self.actor)
         return Response({"job": job.pk})
 

@@ -75,7 +75,7 @@ CHOICES: dict[str, dict[Any, Any]] = {
         Jitter.STAIN: _("Stain (H&E)"),
     },
 }
-OF_SLIDES = {
+SLIDE_LABELS = {
     "size": _("Tile size in pixels"),
     "microns": _("Microns per pixel of a tile"),
     "aggregation": _("Score from several slides"),
@@ -89,7 +89,7 @@ def label_of(name: str, setting: Setting | None = None) -> str:
 
 def label_in(plan: Plan, name: str) -> str:
     """A whole slide is not called a sample."""
-    return str(OF_SLIDES[name]) if plan.of_slides and name in OF_SLIDES else label_of(name)
+    return str(SLIDE_LABELS[name]) if plan.of_slides and name in SLIDE_LABELS else label_of(name)
 
 
 def applies(plan: Plan, name: str) -> bool:

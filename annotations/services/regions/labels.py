@@ -27,7 +27,7 @@ class LabelFacts:
     grade: str = ""
 
 
-def names_of(project: Project, ids: Collection[int]) -> list[str]:
+def label_names(project: Project, ids: Collection[int]) -> list[str]:
     names = dict(project.labels.values_list("pk", "name"))
     if not names.keys() >= set(ids):
         raise Refusal(_("This project has no such label."))

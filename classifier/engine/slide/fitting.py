@@ -22,7 +22,7 @@ READINGS = ROUNDS + 1  # of every slide, by each group of tasks
 
 
 @dataclass(frozen=True, eq=False)
-class Learner:
+class ScorerFitting:
     examples: Examples
     ordered: bool
 

@@ -11,7 +11,7 @@ from classifier.engine.arrays import Features, Pixels
 from classifier.engine.backbones.frozen_model import FrozenModel, frozen_network
 from classifier.engine.bags import Bag, Block
 from classifier.engine.slide.background import Survey
-from classifier.engine.slide.fitting import READINGS, Learner
+from classifier.engine.slide.fitting import READINGS, ScorerFitting
 from classifier.engine.slide.scorer import SlideScorer
 from classifier.engine.training import BaseTrainer, Evidence, Explained, Keep, Outcome, Task, Watcher
 from classifier.plans.recipes import Plan
@@ -20,8 +20,8 @@ from oralsite.translation import gettext as _
 
 class Trainer(BaseTrainer):
     def train(self, tasks: Sequence[Task], watcher: Watcher) -> Iterator[Outcome]:
-        bags, learner = self.examples.bags, Learner(self.examples, bool(self.ordered))
-        groups, read = learner.groups(tasks), count(1)
+        bags, fitting = self.examples.bags, ScorerFitting(self.examples, bool(self.ordered))
+        groups, read = fitting.groups(tasks), count(1)
         total = len(bags) * (1 + READINGS * len(groups)) + sum(len(task.test) for task in tasks)
 
         def advance() -> None:
@@ -34,7 +34,7 @@ class Trainer(BaseTrainer):
 
         survey = Survey.of(bags, advance)
         for group in groups:
-            for task, (scorer, found) in zip(group, learner.fit(group, survey, advance), strict=True):
+            for task, (scorer, found) in zip(group, fitting.fit(group, survey, advance), strict=True):
                 sides = found[task.train], found[task.tune], found[task.test]
                 if task.keep is Keep.NOTHING:
                     yield Outcome(task, *sides)

@@ -5,6 +5,7 @@ from tempfile import TemporaryFile
 from typing import Any
 
 import numpy as np
+from django.conf import settings
 from django.db import transaction
 from django.utils.translation import gettext as _
 
@@ -33,7 +34,7 @@ def run_evaluation(job: Job, progress: Progress) -> None:
     if samples := list(unscored.select_related("image", "case__patient")):
         queue_embedding(job, experiment.plan, slides_in(samples))
         # All are saved or none, and until then the heat maps wait on disk.
-        with TemporaryFile() as maps:
+        with TemporaryFile(dir=settings.DATA_DIR) as maps:
             scored = [
                 (row, maps.write(evidence)) for row, evidence in _predictions(experiment, samples, progress)
             ]

@@ -11,7 +11,6 @@ import numpy as np
 
 from classifier.metrics import FoldFit
 from classifier.models import Dataset, Predictor, Sample, Unit
-from classifier.plans.choices import SampleKind
 from classifier.plans.votes import Aggregation, is_positive, unit_scores, with_odds_times
 from classifier.services.evaluation.calls import UnitCall, UnitId
 
@@ -69,7 +68,7 @@ class SampleScores:
 
     def _leading_first(self) -> list[tuple[int, Sample]]:
         """A call is shown by its unit's first sample. Of a case's slides, that is the highest scored."""
-        if self.dataset.kind != SampleKind.SLIDES:
+        if not self.dataset.of_slides:
             return list(self.samples.items())
         scores, order = next(iter(self.realisations.values()), {}), dict[int, int]()
         return sorted(

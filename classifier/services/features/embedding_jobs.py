@@ -16,9 +16,14 @@ from classifier.plans.recipes import Plan
 from classifier.plans.tiling import Tiling
 from classifier.services.features.bags import SlideBags
 from classifier.services.features.encoders import Encoding, known_encoder
-from classifier.services.features.estimates import STARTUP_SECONDS, EmbeddingEstimate, estimate_for
+from classifier.services.features.estimates import (
+    STARTUP_SECONDS,
+    EmbeddingEstimate,
+    estimate_for,
+    training_workers,
+)
 from classifier.services.features.stored import DAMAGED, MISSING, Removed, Slide, with_stored
-from oralsite.jobs.models import Job, Queue, Worker
+from oralsite.jobs.models import Job
 from oralsite.jobs.services import Delegated, enqueue_part, require_running
 from oralsite.progress import Progress
 
@@ -60,23 +65,26 @@ def queue_embedding(job: Job, plan: Plan, slides: Iterable[Slide]) -> None:
 
 
 def embed_slides(job: Job, progress: Progress) -> dict[str, int]:
-    bags, tally = SlideBags(job.project_id, Encoding(**job.payload["encoding"])), Tally(job, progress)
+    bags, shared = (
+        SlideBags(job.project_id, Encoding(**job.payload["encoding"])),
+        SharedProgress(job, progress),
+    )
     damaged = 0
-    progress(tally.done / job.payload["tiles"], _("Loading the pretrained network"))
+    progress(shared.done / job.payload["tiles"], _("Loading the pretrained network"))
     while queued := job.queued_slides.select_related("image").order_by("pk").first():
         tiling = Tiling.from_bytes(queued.stored_tiling)
         try:
             if _opens(queued):
-                stored = bags.fill(queued.image, tiling, partial(tally.report, queued.tiles))
+                stored = bags.fill(queued.image, tiling, partial(shared.report, queued.tiles))
                 damaged += stored.among(tiling, DAMAGED).count
         except Removed:
             pass
-        tally.done += queued.tiles
+        shared.done += queued.tiles
         QueuedSlide.objects.filter(pk=queued.pk).delete()
     return {"tiles": job.payload["tiles"], "damaged_tiles": damaged}
 
 
-class Tally:
+class SharedProgress:
     """Every part tells of the tiles of all, since their job shows the message of whichever spoke last."""
 
     def __init__(self, job: Job, progress: Progress) -> None:
@@ -104,7 +112,7 @@ def _opens(queued: QueuedSlide) -> bool:
 
 
 def _tiles_of_a_part(estimate: EmbeddingEstimate) -> float:
-    workers = max(1, sum(Queue.TRAINING in one.queues for one in Worker.objects.alive()))
+    workers = max(1, len(training_workers()))
     even = estimate.new_tiles / estimate.rate / (workers * PARTS_FOR_A_WORKER)
     return estimate.rate * min(max(even, SHORTEST_PART), LONGEST_PART)
 

@@ -52,12 +52,10 @@ def known_encoder(project_id: int, encoding: Encoding) -> Encoder | None:
 
 
 def load_frozen_network(encoding: Encoding) -> "FrozenNetwork":
-    from classifier.engine.backbones.catalogue import find_backbone
-    from classifier.engine.backbones.networks import load_network
+    from classifier.engine.backbones.frozen_model import frozen_network
 
-    folder = weights_folder()
-    network = load_network(find_backbone(encoding.backbone, folder), weights_folder=folder)
-    return network.seen_as(Pooling(encoding.pooling), encoding.views)
+    plan = Plan(backbone=encoding.backbone).with_options(pooling=encoding.pooling, views=encoding.views)
+    return frozen_network(plan, weights_folder())
 
 
 def record_encoder(project_id: int, network: "FrozenNetwork") -> Encoder:

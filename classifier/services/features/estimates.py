@@ -108,7 +108,7 @@ def estimate_embedding(project: Project, plan: Plan, slides: Iterable[Slide]) ->
 def estimate_for(encoding: Encoding, *, slides: int, tiles: int, stored_tiles: int) -> EmbeddingEstimate:
     latest = encoding.encoders().first()
     timed = encoding.encoders().filter(timed_seconds__gte=LEAST_SECONDS_TIMED, timed_tiles__gt=0).first()
-    workers = [one for one in Worker.objects.alive() if Queue.TRAINING in one.queues]
+    workers = training_workers()
     # Workers without a GPU share their machine's cores.
     with_gpu = [one for one in workers if one.device.startswith("GPU")]
     machines = len(with_gpu) or len({one.name.rpartition(":")[0] for one in workers})
@@ -119,6 +119,10 @@ def estimate_for(encoding: Encoding, *, slides: int, tiles: int, stored_tiles: i
     )
     width = latest.width if latest else rough_width(encoding.backbone, encoding.pooling)
     return EmbeddingEstimate(slides, tiles, stored_tiles, rate, bool(timed), max(1, machines), width)
+
+
+def training_workers() -> list[Worker]:
+    return [one for one in Worker.objects.alive() if Queue.TRAINING in one.queues]
 
 
 def bytes_of_a_tile(width: int) -> int:
