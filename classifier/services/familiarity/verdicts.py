@@ -18,7 +18,7 @@ from classifier.models import (
     Unchecked,
     Unit,
 )
-from classifier.plans.familiarity import is_familiar, unit_distance
+from classifier.plans.familiarity import deciding_distance, is_familiar
 
 
 def why_unchecked(predictor: Predictor) -> Unchecked | None:
@@ -47,10 +47,11 @@ def held_out_verdicts(experiment: Experiment, unit: str) -> dict[Any, tuple[bool
         fit__experiment=experiment, fit__learner=Learner.MODEL, fit__realisation=1
     )
     column, units = "sample" if unit == Unit.SAMPLE else f"sample__{unit}", defaultdict(list)
-    for key, case, distance in scored.values_list(column, "sample__case_id", "distance"):
+    for key, case, score, distance in scored.values_list(column, "sample__case_id", "score", "distance"):
         if key is not None:
-            units[key, case].append(distance)
-    return {key: (is_familiar(unit_distance(each)), case) for (key, case), each in units.items()}
+            units[key, case].append((score, distance))
+    plan = experiment.plan
+    return {key: (is_familiar(deciding_distance(plan, each)), case) for (key, case), each in units.items()}
 
 
 def unfamiliar_held_out(experiment: Experiment, unit: str, at: datetime | None = None) -> set[Any]:

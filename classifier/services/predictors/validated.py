@@ -12,7 +12,7 @@ from annotations.sheets.text import folded
 from classifier.models import Learner, Learnt, Sample, Validation
 from classifier.models.stored_plans import HasPlan
 from classifier.models.validations import VALIDATED_BASELINES
-from classifier.plans.familiarity import is_familiar, unit_distance
+from classifier.plans.familiarity import deciding_distance, is_familiar
 from classifier.services.evaluation.calls import Calls, UnitCall
 from classifier.services.evaluation.cohorts import ScoredCohort
 from classifier.services.evaluation.sample_scores import SampleScores, unit_of, units_of
@@ -144,18 +144,20 @@ class ValidatedCohort(ScoredCohort):
         ) % {"name": point.name, "count": count}
 
     def distance_of(self, call: UnitCall, unit: str) -> float | None:
-        rows = self._rows.items()
-        return unit_distance(row.distance for pk, row in rows if unit_of(self.samples[pk], unit) == call.key)
+        return self._distances(unit, "distance").get(call.key)
 
     def site_id(self, call: UnitCall) -> int:
         """At the time."""
         return self.validation.dataset.sites[call.case.pk].pk
 
     def _familiar(self, unit: str, column: str) -> dict[Any, bool | None]:
-        distances = defaultdict(list)
+        return {key: is_familiar(distance) for key, distance in self._distances(unit, column).items()}
+
+    def _distances(self, unit: str, column: str) -> dict[Any, float | None]:
+        units, plan = defaultdict(list), self.model.plan
         for pk, row in self._rows.items():
-            distances[unit_of(self.samples[pk], unit)].append(getattr(row, column))
-        return {key: is_familiar(unit_distance(each)) for key, each in distances.items()}
+            units[unit_of(self.samples[pk], unit)].append((row.score, getattr(row, column)))
+        return {key: deciding_distance(plan, each) for key, each in units.items()}
 
     @cached_property
     def _frozen(self) -> list[Sample]:

@@ -136,6 +136,24 @@ def test_the_slides_and_tiles_that_were_read_stay_on_record(project, monkeypatch
     assert "were skipped (n = 10), in 5 slides." in card
 
 
+def test_a_case_gets_no_call_from_an_unfamiliar_slide_however_familiar_its_others_are(project, south):
+    add_slides(project, 6)
+    for mark in (20, 22):
+        add_slide(project, "P0", False, mark, case="P0")
+    model = train_slides(project)
+    for mark in (30, 32, 34):
+        add_slide(project, "New", False, mark, case="New", site="South")
+    held_out = Prediction.objects.held_out().filter(fit__learner=Learner.MODEL)
+    validated = validate(model, south).scores.all()
+    for scores, code in ((held_out, "P0"), (validated, "New")):
+        lowest, _, highest = scores.filter(sample__case__code=code).order_by("score", "pk")
+        for stranger, score, withheld in ((lowest, 0, False), (highest, 1, True)):
+            scores.update(distance=0.5)
+            scores.filter(pk=stranger.pk).update(distance=3, score=score)
+            unfamiliar = provider_of(Experiment.objects.get()).unfamiliar("case")
+            assert (stranger.sample.case_id in unfamiliar) == withheld
+
+
 def test_a_model_that_only_matches_the_amount_of_tissue_is_warned_of(project, lead, as_user):
     for number in range(8):
         add_slide(project, f"P{number}", number % 2, number, places=TISSUE[: 12 if number % 2 else 4])
