@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from classifier.engine.kernels.tiles import POINTS, batch_pieces, gradient_of_weights, weights_to_points
+from classifier.engine.kernels.transforms import POINTS, batch_pieces, gradient_of_weights, weights_to_points
 
 # Below these, the transforms cost more than they save.
 LEAST_CHANNELS, LEAST_SIDE = 64, 7

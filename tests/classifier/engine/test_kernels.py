@@ -6,7 +6,7 @@ import torch
 from torch import nn
 
 from classifier.engine.flops import count_flops
-from classifier.engine.kernels import tiles
+from classifier.engine.kernels import transforms
 from classifier.engine.kernels.folding import folded
 from classifier.engine.kernels.winograd import Winograd, use_winograd
 
@@ -23,7 +23,7 @@ def pair():
     return direct, fast
 
 
-@pytest.mark.parametrize("shape", [(1, 7, 7), (3, 9, 14), (tiles.TILES_AT_ONCE // 4 + 1, 8, 8)])
+@pytest.mark.parametrize("shape", [(1, 7, 7), (3, 9, 14), (transforms.TILES_AT_ONCE // 4 + 1, 8, 8)])
 def test_winograd_gives_a_convolutions_outputs_and_gradients(shape):
     layers, maps = pair(), torch.randn(shape[0], 64, *shape[1:], requires_grad=True)
     weights = torch.randn(shape[0], 80, *shape[1:])
