@@ -103,6 +103,7 @@ def test_the_form_reads_no_pixel_and_waits_for_a_job_where_tissue_is_missing(
     refused = send()
     assert "The tissue of 5 images is still being found." in refused.text
     assert reverse("job-progress", args=[tissue_job(project).pk]) in refused.text
+    assert "<form" not in refused.text.partition('id="plan"')[2].partition("</form>")[0]
     run_jobs()
     send()
     assert Experiment.objects.get().dataset.left_out == {"blank": 2}
