@@ -9,7 +9,7 @@ from annotations.models.records import Case, Patient, ReferenceRevision
 from annotations.models.regions import Label, Region, RegionKind, RegionRevision
 from annotations.models.review import Approval, Comment, Task, TaskState
 from annotations.models.sightings import Sighting
-from annotations.models.tissue import Tissue
+from annotations.models.tissue import Tissue, TissueTiles
 from annotations.models.tissue_corrections import TissueAction, TissueCorrection
 from annotations.models.uploads import Batch, Upload
 
@@ -45,5 +45,6 @@ __all__ = [
     "Tissue",
     "TissueAction",
     "TissueCorrection",
+    "TissueTiles",
     "Upload",
 ]

@@ -37,3 +37,22 @@ class Tissue(models.Model):
     corrected_area = models.PositiveBigIntegerField(null=True)
 
     objects = Tissues.as_manager()
+
+
+class TissuesTiles(ProjectQuerySet["TissueTiles"]):
+    project_path = "tissue__image__project"
+    site_path = "tissue__image__case__patient__site"
+
+
+class TissueTiles(models.Model):
+    """Which tiles of one side hold tissue, corrections applied. Any change to the tissue deletes it."""
+
+    tissue = models.ForeignKey(Tissue, models.CASCADE, related_name="tiles")
+    side = models.PositiveIntegerField(help_text="Of a tile, in the image's own pixels.")
+    packed = models.BinaryField()
+    count = models.PositiveIntegerField()
+
+    objects = TissuesTiles.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint("tissue", "side", name="one_tiling_for_a_side")]

@@ -1,3 +1,5 @@
+from typing import Self
+
 from django.db import models
 from django.utils.functional import cached_property
 from django.utils.translation import gettext_lazy as _
@@ -78,6 +80,10 @@ class Dataset(PredictionTarget):
 class Samples(ProjectQuerySet["Sample"]):
     project_path = "dataset__project"
     roles = SEE_RESULTS
+
+    def without_tilings(self) -> Self:
+        """For counts and scores. A slide's tiling takes some kilobytes."""
+        return self.defer("stored_tiling")
 
 
 class Sample(models.Model):

@@ -1,7 +1,5 @@
 """The tiles that stand for a slide: a grid from its top left corner, and which of them hold tissue."""
 
-import struct
-import zlib
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -10,12 +8,10 @@ import shapely
 from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
+from annotations.imaging.tissue.tiles import pack_tiles, tile_bits
 from classifier.plans.windows import Window, evenly
 
-TILING_VERSION = 1
-HEADER = struct.Struct("<BIII")  # the version, a tile's side, and the rows and columns
 MAX_SLIDES, MAX_TILES = 5_000, 200_000  # of a dataset, and of one slide
-MAX_GRID = 20 * MAX_TILES  # places, with or without tissue. A slide's heat map has a value for each.
 HANDFUL = 16  # tiles that stand for a slide in its colour baseline and its familiarity
 
 Places = NDArray[np.intp]  # tiles x (row, column)
@@ -61,18 +57,11 @@ class Tiling:
         return replace(self, kept=kept)
 
     def to_bytes(self) -> bytes:
-        header = HEADER.pack(TILING_VERSION, self.side, *self.kept.shape)
-        return header + zlib.compress(np.packbits(self.kept).tobytes(), level=1)
+        return pack_tiles(self.side, self.kept)
 
     @classmethod
     def from_bytes(cls, stored: bytes | memoryview) -> Self:
         """Raises ValueError for anything that `to_bytes` did not write."""
-        try:
-            version, side, rows, columns = HEADER.unpack_from(stored)
-            bits = zlib.decompressobj().decompress(stored[HEADER.size :], MAX_GRID // 8)
-        except (struct.error, zlib.error) as error:
-            raise ValueError("not a tiling") from error
-        if version != TILING_VERSION or not side or len(bits) != -(-rows * columns // 8):
-            raise ValueError("not a tiling")
+        side, rows, columns, bits = tile_bits(stored)
         kept = np.unpackbits(np.frombuffer(bits, np.uint8), count=rows * columns)
         return cls(side, kept.reshape(rows, columns).view(bool))

@@ -21,7 +21,7 @@ def section(experiment: Experiment) -> dict[str, Any]:
         "model": model_title(plan),
         "sample_name": SAMPLE_NAMES[plan.samples],
         "sample_counts": count_samples(
-            list(dataset.samples.select_related("case__patient__site")), dataset.scale
+            list(dataset.samples.without_tilings().select_related("case__patient__site")), dataset.scale
         ),
         "method": [*slide_method(plan, dataset.microns_per_pixel), *slides_learnt_from(experiment)],
         "test": protocol_in_words(plan, experiment.split.fold_count),

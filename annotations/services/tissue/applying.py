@@ -4,6 +4,7 @@ from shapely.geometry import shape
 
 from annotations.imaging.tissue.mask import TissueMask
 from annotations.models import Tissue, TissueCorrection
+from annotations.services.tissue.tiles import renew_tiles
 
 
 def redrawn(found: TissueMask, correction: TissueCorrection) -> TissueMask:
@@ -19,8 +20,7 @@ def apply_correction(tissue: Tissue) -> None:
         mask = redrawn(TissueMask.from_bytes(tissue.mask), correction)
         mask = mask.within(shape(correction.limit)) if correction.limit else mask
         tissue.corrected_mask, tissue.corrected_area = mask.to_bytes(), mask.area
-    elif tissue.corrected_area is None:
-        return
     else:
         tissue.corrected_mask = tissue.corrected_area = None
     tissue.save(update_fields=["corrected_mask", "corrected_area"])
+    renew_tiles(tissue)

@@ -8,11 +8,17 @@ from django.utils.translation import gettext as _
 from annotations.models import Image
 from annotations.services.tissue.masks import store_tissue
 from annotations.services.tissue.pending import without_tissue
+from annotations.services.tissue.tiles import keep_tiles
 from oralsite.jobs.models import Job
 from oralsite.progress import Progress
 
 
 def run_finding(job: Job, progress: Progress) -> dict[str, int]:
+    wanted = job.payload.get("tiles", [])
+    for done, (image_id, side) in enumerate(wanted):
+        counts = {"number": done + 1, "total": len(wanted)}
+        progress(done / len(wanted), _("Dividing slide %(number)d of %(total)d into tiles") % counts)
+        keep_tiles(image_id, side)
     return {"images": find_missing(job.project.images.all(), progress)}
 
 

@@ -1,5 +1,7 @@
 """Which images still lack their tissue, and the job that finds it. Quick to import: each command asks."""
 
+from collections.abc import Mapping
+
 from django.db.models import QuerySet
 
 from annotations.models import Image, ImageKind, Tissue
@@ -23,6 +25,11 @@ def queue_tissue(project: Project, actor: User | None) -> Job | None:
     if not without_tissue(project.images.all(), or_unreadable=True).exists():
         return None
     return tissue_job(project) or enqueue(TISSUE_JOB, project=project, actor=actor)
+
+
+def queue_tiles(project: Project, sides: Mapping[int, int]) -> Job:
+    """The job that is under way, or a new one that keeps the tiles of these sides, by the image's id."""
+    return tissue_job(project) or enqueue(TISSUE_JOB, project=project, actor=None, tiles=list(sides.items()))
 
 
 def queue_after_upgrade() -> None:

@@ -7,6 +7,7 @@ from dataclasses import asdict, astuple
 
 from django.db import transaction
 
+from annotations.imaging.tissue.tiles import tile_bits
 from annotations.services.records.sightings import drawn_unblinded
 from annotations.services.tissue.guidance import guided_tissue
 from classifier.models import Dataset, Sample
@@ -54,8 +55,10 @@ def _corrected(project: Project, selection: Selection) -> list[bool]:
 
 def _tiles_of(sample: Sample) -> list[object]:
     """Nothing but for a whole slide."""
-    tiling = sample.tiling
-    return [tiling.side, hashlib.sha256(tiling.kept.tobytes()).hexdigest()] if tiling else []
+    if not sample.stored_tiling:
+        return []
+    side, _rows, _columns, bits = tile_bits(sample.stored_tiling)
+    return [side, hashlib.sha256(bits).hexdigest()]
 
 
 def _fingerprint(project: Project, selection: Selection) -> str:

@@ -20,8 +20,8 @@ from classifier.services.datasets.locks import link_numbers, locked_patients
 from classifier.services.datasets.no_samples import why_nothing
 from classifier.services.datasets.slide_samples import (
     is_too_coarse,
+    packed_tilings,
     require_slides_within_limits,
-    tilings_of,
     usual_scale,
 )
 from classifier.services.datasets.tissue_samples import TissueGrid, refuse_blank_cutouts, require_tissue
@@ -43,6 +43,7 @@ class Selection:
     plan: Plan
     microns_per_pixel: float | None = None
     unlabelled: bool = False  # samples need no grade, as where a model is only run
+    in_a_form: bool = False  # a person can watch a job and try again, which a script cannot
     samples: list[Sample] = field(default_factory=list)
     left_out: Counter[LeftOut] = field(default_factory=Counter)
     small_regions: list[Region] = field(default_factory=list)
@@ -69,9 +70,11 @@ class Selection:
         return side_at(self.plan.size, self.microns_per_pixel, image.microns_per_pixel)
 
 
-def select_samples(project: Project, plan: Plan, patients: set[int] | None = None) -> Selection:
+def select_samples(
+    project: Project, plan: Plan, patients: set[int] | None = None, *, in_a_form: bool = False
+) -> Selection:
     """With `patients`, only those and the locked ones give samples."""
-    selection = Selection(plan)
+    selection = Selection(plan, in_a_form=in_a_form)
     images = _images(project, selection, None if patients is None else patients | locked_patients(project))
     if plan.samples in ONE_SCALE:
         selection.microns_per_pixel = plan.microns or usual_scale(images)
@@ -191,10 +194,13 @@ def _samples_of(image: Image, selection: Selection) -> Iterator[Sample | TissueG
 
 
 def _take_slides(selection: Selection, slides: list[Image]) -> None:
-    for image, tiling in zip(slides, tilings_of(slides, selection.side_on), strict=True):
-        if tiling.count:
-            sample = _sample(image, tiling.window)
-            sample.stored_tiling, sample.tiles = tiling.to_bytes(), tiling.count
+    sides = {image.pk: selection.side_on(image) for image in slides}
+    tilings = packed_tilings(slides, sides, in_a_form=selection.in_a_form)
+    for image in slides:
+        side, (packed, count) = sides[image.pk], tilings[image.pk]
+        if count:
+            sample = _sample(image, Window(0, 0, image.width // side * side, image.height // side * side))
+            sample.stored_tiling, sample.tiles = packed, count
             selection.samples.append(sample)
         else:
             selection.left_out[LeftOut.NO_TISSUE] += 1

@@ -1,6 +1,6 @@
 """Whole slides as samples: which images are slides, and the tiles that stand for each."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from statistics import median_low
 
@@ -9,18 +9,22 @@ from django.db.models.functions import Greatest
 from django.utils.translation import gettext as _
 
 from annotations.imaging.tissue.mask import TissueMask
+from annotations.imaging.tissue.tiles import MAX_GRID, places_in
 from annotations.models import Image, ImageKind
 from annotations.services.tissue.masks import tissues_of
+from annotations.services.tissue.pending import queue_tiles
+from annotations.services.tissue.tiles import Sides, kept_tiles
 from classifier.engine.feeding import read_ahead
 from classifier.models import Sample
 from classifier.plans.errors import PlanError
 from classifier.plans.recipes import Kind, Plan
-from classifier.plans.tiling import MAX_GRID, MAX_SLIDES, MAX_TILES, Tiling
+from classifier.plans.tiling import MAX_SLIDES, MAX_TILES, Tiling
 from classifier.plans.windows import evenly
 
 PAST_ANY_CAMERA = 10_000  # pixels along the longer side
 SMALLEST_SCAN = 2_500
 MOST_ENLARGED = 1.5  # Beyond that, a sample would be a blur of fewer pixels than it claims.
+TILED_AT_ONCE = 100  # slides, which take about a second
 
 
 def slides_among(images: QuerySet[Image]) -> QuerySet[Image]:
@@ -56,8 +60,34 @@ def require_slides_within_limits(plan: Plan, images: QuerySet[Image]) -> None:
 
 def tiling_of(tissue: TissueMask, side: int, name: str) -> Tiling:
     """`name` is the slide's, for a refusal."""
-    places = (tissue.width // side) * (tissue.height // side)
-    if places > MAX_GRID or (tiling := Tiling(side, tissue.tiles(side))).count > MAX_TILES:
+    _require_few_tiles(name, places=places_in(tissue.width, tissue.height, side))
+    tiling = Tiling(side, tissue.tiles(side))
+    _require_few_tiles(name, tiles=tiling.count)
+    return tiling
+
+
+def packed_tilings(slides: Sequence[Image], sides: Sides, *, in_a_form: bool) -> dict[int, tuple[bytes, int]]:
+    """With their counts, by the image's id. Where many are not kept, a form starts a job and is refused."""
+
+    def tiled(image: Image, tissue: Callable[[], TissueMask]) -> tuple[int, tuple[bytes, int]]:
+        tiling = tiling_of(tissue(), sides[image.pk], image.name)
+        return image.pk, (tiling.to_bytes(), tiling.count)
+
+    kept = kept_tiles(sides)
+    for image in slides:
+        count = kept[image.pk][1] if image.pk in kept else 0
+        _require_few_tiles(image.name, places_in(image.width, image.height, sides[image.pk]), count)
+    missing = [image for image in slides if image.pk not in kept]
+    if in_a_form and len(missing) > TILED_AT_ONCE:
+        queue_tiles(missing[0].project, {image.pk: sides[image.pk] for image in missing})
+        message = _("%(count)d slides are being divided into tiles. Try again when that has finished.")
+        raise PlanError(message % {"count": len(missing)})
+    pairs = zip(missing, tissues_of(missing), strict=True)
+    return kept | dict(read_ahead(partial(tiled, *pair) for pair in pairs))
+
+
+def _require_few_tiles(name: str, places: int = 0, tiles: int = 0) -> None:
+    if places > MAX_GRID or tiles > MAX_TILES:
         raise PlanError(
             _(
                 "%(name)s gives too many tiles: one slide can have %(most)d. Choose a larger sample size, "
@@ -65,16 +95,6 @@ def tiling_of(tissue: TissueMask, side: int, name: str) -> Tiling:
             )
             % {"name": name, "most": MAX_TILES}
         )
-    return tiling
-
-
-def tilings_of(slides: Sequence[Image], side_on: Callable[[Image], int]) -> Iterator[Tiling]:
-    """On every core, since a form waits for thousands."""
-
-    def tiled(image: Image, tissue: Callable[[], TissueMask]) -> Tiling:
-        return tiling_of(tissue(), side_on(image), image.name)
-
-    return read_ahead(partial(tiled, *pair) for pair in zip(slides, tissues_of(slides), strict=True))
 
 
 def examples_of(samples: Sequence[Sample], count: int) -> list[Sample]:

@@ -34,7 +34,7 @@ def held_out_samples(
     """`locked` takes only the locked patients, or only the others; None takes both."""
     dataset, by_number = experiment.dataset, fold_fits(experiment)
     chosen = dataset.samples.all() if locked is None else dataset.samples.filter(locked=locked)
-    samples = {sample.pk: sample for sample in chosen.select_related("case__patient__site")}
+    samples = {sample.pk: sample for sample in chosen.without_tilings().select_related("case__patient__site")}
     realisations: dict[int, dict[int, float]] = defaultdict(dict)
     grades, fits = defaultdict(list), {}
     rows = Prediction.objects.held_out().filter(fit__experiment=experiment, fit__learner=learner)

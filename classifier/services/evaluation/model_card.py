@@ -46,7 +46,9 @@ def model_card(experiment: Experiment, cohorts: Sequence[ScoredCohort]) -> str:
 
 def _facts(experiment: Experiment) -> Iterator[str]:
     dataset, point = experiment.dataset, experiment.operating_point()
-    counts = count_samples(list(dataset.samples.select_related("case__patient__site")), dataset.scale)
+    counts = count_samples(
+        list(dataset.samples.without_tilings().select_related("case__patient__site")), dataset.scale
+    )
     values = {
         "kinds": ", ".join(dataset.domain["kinds"]),
         "samples": experiment.plan.samples,

@@ -161,7 +161,7 @@ class ValidatedCohort(ScoredCohort):
 
     @cached_property
     def _frozen(self) -> list[Sample]:
-        return list(self.validation.dataset.samples.prefetch_related("case__patient"))
+        return list(self.validation.dataset.samples.without_tilings().prefetch_related("case__patient"))
 
     @cached_property
     def _rows(self) -> dict[int, Scored]:

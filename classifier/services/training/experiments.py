@@ -67,7 +67,9 @@ class Draft:
         return estimate_embedding(project, self.plan, slides_in(free)) if self.plan.of_slides else None
 
 
-def draft_experiment(project: Project, plan: Plan, split: Split | None = None) -> Draft:
+def draft_experiment(
+    project: Project, plan: Plan, split: Split | None = None, *, in_a_form: bool = False
+) -> Draft:
     """With `split`, its folds replace the plan's protocol. A plan that cannot work is refused."""
     plan, patients = plan.with_options(kind=settle_kind(project, plan.kind, sites=plan.sites)), None
     # Also in a copy of an older model: samples are only ever taken by today's rule.
@@ -78,7 +80,7 @@ def draft_experiment(project: Project, plan: Plan, split: Split | None = None) -
         plan = plan.with_options(protocol=split.protocol)
         patients = set(split.places.values_list("patient", flat=True))
     with _blaming("samples"):
-        selection = select_samples(project, plan, patients)
+        selection = select_samples(project, plan, patients, in_a_form=in_a_form)
     graded = bool(selection.grades(project.scale))
     cohort = cohort_of(selection.samples, project.positive, graded=graded, ordinal=plan.is_ordinal)
     with _blaming("samples"):

@@ -78,7 +78,7 @@ def cases_coded(project: Project, codes: Iterable[str]) -> set[int]:
     return {pk for one in wanted for pk in known[folded(one)]}
 
 
-def choose_cohort(predictor: Predictor, wanted: Wanted) -> Cohort:
+def choose_cohort(predictor: Predictor, wanted: Wanted, *, in_a_form: bool = False) -> Cohort:
     project, fit = predictor.project, require_fit(predictor)
     cases = project.cases.all() if wanted.cases is None else project.cases.filter(pk__in=wanted.cases)
     cases = cases.filter(patient__site__in=wanted.sites) if wanted.sites else cases
@@ -87,7 +87,7 @@ def choose_cohort(predictor: Predictor, wanted: Wanted) -> Cohort:
     omitted = _omitted(predictor, wanted, cases, images, frozenset() if wanted.include_locked else locked)
 
     plan = _plan_for(project, fit.plan, wanted)
-    selection = Selection(plan, fit.samples.microns_per_pixel, unlabelled=True)
+    selection = Selection(plan, fit.samples.microns_per_pixel, unlabelled=True, in_a_form=in_a_form)
     take_samples(project, selection, images.exclude(case__in=list(omitted)))
     for sample in selection.samples:
         sample.locked = sample.case.patient_id in locked

@@ -19,10 +19,10 @@ NAME_LENGTH = Validation._meta.get_field("name").max_length or 0
 
 
 def start_validation(
-    *, predictor: Predictor, wanted: Wanted, name: str = "", actor: User | None
+    *, predictor: Predictor, wanted: Wanted, name: str = "", actor: User | None, in_a_form: bool = False
 ) -> Validation:
     """The same request on the same data gives the validation that there is, and so no second look."""
-    cohort = choose_cohort(predictor, wanted)
+    cohort = choose_cohort(predictor, wanted, in_a_form=in_a_form)
     samples = cohort.selection.samples
     sides = sides_of(
         predictor, {one.label for one in samples} | {one.reference for one in samples}, wanted.positive

@@ -79,7 +79,7 @@ def _forecast(request: HttpRequest, project: Project, plan: Plan | None) -> Http
 
 def _draft(project: Project, plan: Plan, split: Split | None) -> Draft:
     """Whoever asked for grades must not get a model of two sides without a word."""
-    draft = draft_experiment(project, plan, split)
+    draft = draft_experiment(project, plan, split, in_a_form=True)
     if plan.grades and not draft.selection.grades(project.scale):
         why = _("These samples have only two grades. Choose “Positive or negative”, or other samples.")
         raise Unworkable(why, "grades")

@@ -48,7 +48,11 @@ def new(request: HttpRequest, experiment_id: int) -> HttpResponse:
         wanted = form.wanted(declaration.cleaned_data["declared"] if declaration else Declared())
         try:
             validation = start_validation(
-                predictor=predictor, wanted=wanted, name=form.cleaned_data["name"], actor=signed_in(request)
+                predictor=predictor,
+                wanted=wanted,
+                name=form.cleaned_data["name"],
+                actor=signed_in(request),
+                in_a_form=True,
             )
         except Refusal as refusal:
             form.add_error(refusal.choice if isinstance(refusal, ChoiceNeeded) else "sites", str(refusal))

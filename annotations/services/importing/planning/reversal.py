@@ -27,6 +27,7 @@ BELONGINGS: tuple[type[Model], ...] = (
     models.ReferenceRevision,
     models.Sighting,
     models.Tissue,
+    models.TissueTiles,
 )
 
 
