@@ -77,7 +77,7 @@ def _mean(values: Values, among: Cells, side: int) -> Values:
 def _larger_than(cells: Cells, area: int) -> Cells:
     """Without the smaller pieces. In a tiny picture, they can be all that there is."""
     _count, piece, facts, _middles = cv2.connectedComponentsWithStats(cells.view(np.uint8))
-    return cells & (facts[:, cv2.CC_STAT_AREA] > min(area, cells.size // 50))[piece]
+    return cells & (facts[:, cv2.CC_STAT_AREA] > min(area, cells.size // 50))[np.asarray(piece, np.int32)]
 
 
 def _morph(cells: Cells, operation: int, side: int) -> Cells:

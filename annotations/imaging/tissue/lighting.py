@@ -68,7 +68,7 @@ def _is_glass(colours: Values, sizes: Values, brightest: float) -> Cells:
 def _spread(colour: Values, known: Cells) -> Values:
     """Smooth the known colours, and carry them on into the gaps from ever smaller copies."""
     weight = known.astype(np.float32)
-    copies = [np.dstack([colour * weight[..., None], weight])]
+    copies: list[Values] = [np.dstack([colour * weight[..., None], weight])]
     while (longest := max(copies[-1].shape[:2])) > 1:
         smaller = cv2.pyrDown(copies[-1], borderType=cv2.BORDER_REPLICATE)
         copies = [smaller] if longest > SKETCH else [*copies, smaller]
