@@ -85,7 +85,9 @@ def has_bfloat16(device: torch.device) -> bool:
     """In hardware: where it is emulated, it is slower than float32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    built_in = device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
+    # ONEDNN_MAX_CPU_ISA can forbid what the processor has.
+    return bool(built_in and torch.ops.mkldnn._is_mkldnn_bf16_supported())
 
 
 def layout_for(device: torch.device) -> torch.memory_format:

@@ -86,7 +86,7 @@ def main():
     epochs, batch = (3, 32) if parser.parse_args().quick else (10, 64)
     plan = find_preset("photograph-vgg16").plan
     plan = plan.with_options(
-        backbone=BACKBONE.name, batch=batch, per_class=3 * batch // 2, epochs=epochs, rate=0.01
+        backbone=BACKBONE.name, batch=batch, per_class=3 * batch // 2, epochs=epochs, rate=0.03
     )
     data, pixels = examples(8, batch // 8)
     task = Task(np.flatnonzero(data.patients > 1), np.arange(0), np.flatnonzero(data.patients <= 1), seed=0)

@@ -11,15 +11,17 @@ from oralsite.jobs import workers
 
 
 @pytest.mark.parametrize(
-    ("capabilities", "expected"),
+    ("capabilities", "allowed", "expected"),
     [
-        ({"avx512_f": True, "avx512_bf16": True}, True),
-        ({"avx512_f": True, "avx512_bf16": False}, False),  # oneDNN would emulate it
-        ({"architecture": "arm64", "neon": True, "bf16": True}, False),
+        ({"avx512_f": True, "avx512_bf16": True}, True, True),
+        ({"avx512_f": True, "avx512_bf16": True}, False, False),  # oneDNN is held to AVX2
+        ({"avx512_f": True, "avx512_bf16": False}, True, False),  # oneDNN would emulate it
+        ({"architecture": "arm64", "neon": True, "bf16": True}, True, False),
     ],
 )
-def test_a_cpu_trains_in_bfloat16_only_with_avx512_bf16(monkeypatch, capabilities, expected):
+def test_a_cpu_trains_in_bfloat16_only_with_avx512_bf16(monkeypatch, capabilities, allowed, expected):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: capabilities)
+    monkeypatch.setattr(torch.ops.mkldnn, "_is_mkldnn_bf16_supported", lambda: allowed, raising=False)
     assert has_bfloat16(torch.device("cpu")) is expected
 
 
