@@ -6,6 +6,7 @@ from itertools import count
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from classifier.engine.arrays import Features, Pixels
 from classifier.engine.backbones.frozen_model import FrozenModel, frozen_network
@@ -32,14 +33,16 @@ class Trainer(BaseTrainer):
                 yield scorer.explain(bags[row]).evidence
                 advance()
 
-        survey = Survey.of(bags, advance)
-        for group in groups:
-            for task, (scorer, found) in zip(group, fitting.fit(group, survey, advance), strict=True):
-                sides = found[task.train], found[task.tune], found[task.test]
-                if task.keep is Keep.NOTHING:
-                    yield Outcome(task, *sides)
-                else:
-                    yield Outcome(task, *sides, scorer.to_bytes(), maps(scorer, task))
+        # Thousands of small products: on a busy computer, BLAS's threads wait for each other at every one.
+        with threadpool_limits(1, user_api="blas"):
+            survey = Survey.of(bags, advance)
+            for group in groups:
+                for task, (scorer, found) in zip(group, fitting.fit(group, survey, advance), strict=True):
+                    sides = found[task.train], found[task.tune], found[task.test]
+                    if task.keep is Keep.NOTHING:
+                        yield Outcome(task, *sides)
+                    else:
+                        yield Outcome(task, *sides, scorer.to_bytes(), maps(scorer, task))
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from scipy.special import logit
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
+from threadpoolctl import ThreadpoolController
 
 from classifier.engine.bags import Bag, Block
 from classifier.engine.errors import EngineError
@@ -148,6 +149,18 @@ def test_progress_runs_forward_to_the_end():
         list(outcome.evidence)
     assert shares == sorted(shares)
     assert shares[-1] == 1
+
+
+def test_learning_keeps_to_one_blas_thread_and_gives_the_others_back():
+    blas, seen = ThreadpoolController().select(user_api="blas"), set()
+
+    def threads():
+        return {library["num_threads"] for library in blas.info()}
+
+    watcher = Watcher(lambda share, message: seen.update(threads()))
+    with blas.limit(limits=2):
+        trained(slides(LABELS[:10]), task(range(10)), watcher=watcher)
+        assert (seen, threads()) == ({1}, {2})
 
 
 def test_memory_follows_neither_the_number_of_slides_nor_their_features(monkeypatch):
