@@ -46,7 +46,7 @@ DATABASES["default"]["TEST"] = {"NAME": str(DATABASES["default"]["NAME"])}
 for queue in RQ_QUEUES.values():
     queue["DEFAULT_TIMEOUT"] = 1
 # A test waits for its jobs, so they must not give way to the tests that run beside it.
-JOB_NICENESS = 0
+JOB_NICENESS = int(os.environ.get("TEST_JOB_NICENESS", "0"))
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 
 register_job(JobKind("rehearsal", "Rehearsal", "tests.oralsite.jobs.work.rehearse", "training"))

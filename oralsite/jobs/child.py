@@ -28,6 +28,9 @@ def follow_supervisor(orders: SimpleQueue[bytes]) -> None:
 
 
 def main(job_id: int, attempt: int) -> None:
+    # First, since on Linux a thread that has already started, such as those of numpy, keeps its priority.
+    if hasattr(os, "nice"):
+        os.nice(settings.JOB_NICENESS)
     orders: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=follow_supervisor, args=[orders], daemon=True).start()
     collect_less()
@@ -36,8 +39,6 @@ def main(job_id: int, attempt: int) -> None:
     from oralsite.jobs.perform import perform
     from oralsite.jobs.services import parts_after
 
-    if hasattr(os, "nice"):
-        os.nice(settings.JOB_NICENESS)
     try:
         while True:
             perform(job := Job.objects.get(pk=job_id, attempt=attempt))

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -40,6 +41,13 @@ def test_a_refusal_becomes_the_jobs_error(project):
     job = queue(project, "refuse")
     supervise(job.pk)
     assert reached(job, Status.FAILED).error == "Too few patients."
+
+
+def test_every_thread_of_a_job_gives_way_to_the_site(project, monkeypatch):
+    monkeypatch.setenv("TEST_JOB_NICENESS", "1")
+    job = queue(project, "priorities")
+    supervise(job.pk)
+    assert set(reached(job, Status.DONE).result) == {min(os.nice(0) + 1, 19)}
 
 
 def test_cancelling_stops_the_work(project):

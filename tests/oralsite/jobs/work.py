@@ -3,6 +3,7 @@
 import os
 import signal
 import time
+from pathlib import Path
 
 from oralsite.refusal import Refusal
 
@@ -16,6 +17,9 @@ def rehearse(job, progress):
             os.kill(os.getpid(), signal.SIGKILL)
         case "hang" if job.attempt == 1:
             time.sleep(120)
+        case "priorities":
+            threads = Path("/proc/self/task").iterdir()
+            return [os.getpriority(os.PRIO_PROCESS, int(thread.name)) for thread in threads]
         case "linger":
             for _ in range(20):
                 time.sleep(0.2)
