@@ -10,10 +10,12 @@ from oralsite.garbage_collection import collect_less
 from tests.processes import ROOT
 
 MOST_PROCESSES = 8  # each takes about 2 GB
+# The other browser tests are about the pages' scripts, which are the same on every database.
+WALKS = {"test_every_page.py", "test_second_site.py", "test_whole_path.py"}
 
 
 def pytest_addoption(parser):
-    parser.addoption("--database-only", action="store_true", help="only the tests that use the test database")
+    parser.addoption("--database-only", action="store_true", help="only the tests of what meets the database")
     parser.addoption(
         "--quick", action="store_true", help="leave out what is end to end, marked slow or loads torch"
     )
@@ -59,7 +61,9 @@ def is_slow(test):
     return is_end_to_end(test) or bool(test.get_closest_marker("slow"))
 
 
-def uses_database(test):
+def meets_database(test):
+    if test.path.parent.name == "browser":
+        return test.path.name in WALKS
     return test.get_closest_marker("django_db") or {"db", "live_server"} & set(test.fixturenames)
 
 
@@ -69,7 +73,7 @@ def pytest_collection_modifyitems(config, items):
     if config.getoption("quick"):
         items[:] = [test for test in items if not is_slow(test)]
     if config.getoption("database_only"):
-        items[:] = filter(uses_database, items)
+        items[:] = filter(meets_database, items)
     gc.freeze()
 
 
