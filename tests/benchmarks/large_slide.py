@@ -36,7 +36,7 @@ def write_slide(path, side, colours="ycbcr"):
     layout[at : at + FOCUS, at : at + FOCUS] = 1 + len(normal) + np.arange(FOCUS**2).reshape(FOCUS, FOCUS)
     header = f"Aperio Image Library|AppMag = 40|MPP = {MICRONS}"
     with tifffile.TiffWriter(path, bigtiff=side > 100_000) as tiff:
-        for shrink in LEVELS:
+        for shrink in (*LEVELS, 48) if side > 80_000 else LEVELS:  # or its smallest level is no overview
             size = (FIELD // shrink,) * 2
             fields = [
                 cv2.resize(one, size, interpolation=cv2.INTER_AREA) for one in (glass, *normal, *carcinoma)
