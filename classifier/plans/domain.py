@@ -40,8 +40,11 @@ class Domain:
         known = [sorted(value for value in values if value) for values in scales]
         return cls(sorted({one.kind for one in each}), *(values[:1] + values[-1:] for values in known))
 
-    def cautions(self, image: ImageFacts) -> list[Caution]:
+    def cautions(self, image: ImageFacts, slide_microns: float | None) -> list[Caution]:
+        """A model of slides shrinks every finer scan to `slide_microns`, so it sees no other scale there."""
         found = [Caution.KIND] if image.kind and image.kind not in self.kinds else []
+        if slide_microns and 0 < (image.microns_per_pixel or 0) <= slide_microns * SAME_SCALE:
+            return found
         scales = (
             (self.microns_per_pixel, image.microns_per_pixel),
             (self.magnification, image.magnification),

@@ -21,6 +21,7 @@ from oralsite.refusal import Refusal
 
 STARTUP_SECONDS = 6
 LEAST_SECONDS_TIMED = 2
+MICRONS_IN_A_CM = 10_000
 
 
 @dataclass(frozen=True)
@@ -119,6 +120,22 @@ def estimate_for(encoding: Encoding, *, slides: int, tiles: int, stored_tiles: i
     )
     width = latest.width if latest else rough_width(encoding.backbone, encoding.pooling)
     return EmbeddingEstimate(slides, tiles, stored_tiles, rate, bool(timed), max(1, machines), width)
+
+
+def cost_of_new_tissue(plan: Plan, slide_microns: float | None) -> str:
+    """For the forms that put a model of slides to work, before anyone has chosen its slides."""
+    if not slide_microns:
+        return ""
+    tiles = max(1, round((MICRONS_IN_A_CM / (plan.size * slide_microns)) ** 2))
+    estimate = estimate_for(Encoding.of(plan), slides=1, tiles=tiles, stored_tiles=0)
+    return _(
+        "Each square centimetre of tissue gives %(tiles)s tiles. Unless they are embedded already, they take "
+        "about %(time)s and %(size)s of disk."
+    ) % {
+        "tiles": f"{tiles:,}",
+        "time": _duration(estimate.seconds),
+        "size": filesizeformat(estimate.new_bytes),
+    }
 
 
 def training_workers() -> list[Worker]:

@@ -71,6 +71,7 @@ class Scorer:
         fit = require_fit(predictor)
         self.predictor, self.explainer = predictor, Explainer(fit, predictor.project_id)
         self.plan, self.microns_per_pixel = fit.plan, fit.samples.microns_per_pixel
+        self.slide_microns = fit.slide_microns
         self.point, self.checker = point, Checker(predictor, progress)
 
     def whole(self, subject: Subject, progress: Callable[[float], None] = lambda share: None) -> ScoredBox:
@@ -161,7 +162,7 @@ class Scorer:
         return self._called(subject, scored, probabilities, [one.reads[0] for one in pieces])
 
     def _cautions(self, subject: Subject) -> list[Caution]:
-        return Domain(**self.predictor.domain).cautions(subject.facts)
+        return Domain(**self.predictor.domain).cautions(subject.facts, self.slide_microns)
 
     def _called(
         self, subject: Subject, found: ScoredBox, probabilities: list[Probabilities], reads: Sequence[Read]

@@ -23,6 +23,11 @@ class FinalFit:
     environment: dict[str, Any] | None
     samples: TrainingSamples
 
+    @property
+    def slide_microns(self) -> float | None:
+        """Microns per pixel of its tiles, for a model of whole slides that has a scale."""
+        return self.samples.microns_per_pixel if self.plan.of_slides else None
+
 
 def final_fit_of(experiment: Experiment) -> FinalFit:
     experiment.require_finished()

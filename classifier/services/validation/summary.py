@@ -149,6 +149,7 @@ class Summary:
         return document | best_of(cohort).as_json()
 
     def _of_another_scale(self) -> int:
-        domain = Domain(**self.cohort.predictor.domain)
+        predictor = self.cohort.predictor
+        domain, microns = Domain(**predictor.domain), require_fit(predictor).slide_microns
         images = Image.objects.filter(pk__in=self.dataset.samples.values("image"))
-        return sum(Caution.SCALE in domain.cautions(one) for one in images)
+        return sum(Caution.SCALE in domain.cautions(one, microns) for one in images)

@@ -17,6 +17,7 @@ from annotations.sheets.writer import Cell, write_csv
 from classifier.models import Finding, Predictor, Run, Sample, Scope
 from classifier.models.runs import CAUTIONS
 from classifier.services.familiarity.verdicts import unchecked_in_words, warnings_of, why_unchecked
+from classifier.services.features.estimates import cost_of_new_tissue
 from classifier.services.inference.runs import images_in, start_run
 from classifier.services.predictors.heat_addresses import heat_addresses
 from classifier.services.predictors.origins import provider_of
@@ -56,11 +57,13 @@ def use(request: HttpRequest, experiment_id: int) -> HttpResponse:
         with refusals_shown_on(form, "scope"):
             started = start_run(predictor=predictor, actor=signed_in(request), **form.cleaned_data)
             return redirect("run", started.pk)
+    fit = provider_of(predictor).final_fit()
     context = {
         "project": predictor.project,
         "tab": "models",
         "predictor": predictor,
         "form": form,
+        "cost": fit and cost_of_new_tissue(fit.plan, fit.slide_microns),
         "point": predictor.operating_point(),
         "unchecked": why_unchecked(predictor),
         "runs": predictor.runs.select_related("job", "created_by"),

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 from annotations.sheets.writer import Cell, write_csv
 from classifier.models import AcceptedSite, Predictor, Validation
 from classifier.services.datasets.declarations import Declared
+from classifier.services.features.estimates import cost_of_new_tissue
 from classifier.services.predictors.origins import require_fit
 from classifier.services.validation.accepting import accept_site, revoke_acceptance
 from classifier.services.validation.choosing import (
@@ -37,7 +38,7 @@ from oralsite.refusal import Refusal
 def new(request: HttpRequest, experiment_id: int) -> HttpResponse:
     predictor = get_object_or_404(Predictor.objects.visible_to(request.user, MANAGE), pk=experiment_id)
     try:
-        require_fit(predictor)
+        fit = require_fit(predictor)
     except Refusal as refusal:
         messages.error(request, str(refusal))
         return redirect("experiment", predictor.pk)
@@ -62,7 +63,11 @@ def new(request: HttpRequest, experiment_id: int) -> HttpResponse:
                     request, _("The model was validated on exactly these cases before. Here is the result.")
                 )
             return redirect("validation", validation.pk)
-    context = _of_model(predictor) | {"form": form, "declaration": declaration}
+    context = _of_model(predictor) | {
+        "form": form,
+        "declaration": declaration,
+        "cost": cost_of_new_tissue(fit.plan, fit.slide_microns),
+    }
     return render(request, "validations/new.html", context)
 
 

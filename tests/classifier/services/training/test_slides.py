@@ -78,6 +78,9 @@ def test_from_the_folds_to_a_locked_test_a_validation_a_report_and_an_archive(
     assert len(provider_of(model).baselines("case")[Learner.TISSUE]) == 12
 
     page = as_user(lead).get(reverse("experiment", args=[model.pk]), {"view": "details"}).text
+    for form in ("model-use", "validation-new"):
+        # Tiles of 16 µm
+        assert "tissue gives 390,625 tiles" in as_user(lead).get(reverse(form, args=[model.pk])).text
     close_study(study=(study := add_study(project, rater, model=model)), actor=None)
     methods = Report(study).methods
     assert "several slides has the highest" in methods
@@ -112,6 +115,7 @@ def test_a_run_a_file_and_a_loaded_copy_agree_and_an_unfamiliar_slide_gets_no_ca
     fine, plain = report.predictions
     assert (plain.score, plain.familiar) == (pytest.approx(known.score, abs=1e-3), True)
     assert (fine.samples, fine.score > 0.5, len(plain.warnings)) == (12, True, 1)
+    assert not any("another scale" in warning for warning in fine.warnings)
     assert [one.file for one in report.refused] == ["glass.png"]
 
     for row in (focus_of(11)[0][0], 4):
