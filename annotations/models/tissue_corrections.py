@@ -29,12 +29,13 @@ class TissueCorrections(ProjectQuerySet["TissueCorrection"]):
             share &= Q(image__in=member.user.annotation_tasks.values("image"))
         return share
 
+    def newest(self) -> Self:
+        newer = TissueCorrection.objects.filter(image=OuterRef("image"), version__gt=OuterRef("version"))
+        return self.filter(~Exists(newer))
+
     def in_force(self) -> Self:
         """Each image's newest version, unless that leaves the tissue as it was found."""
-        newer = TissueCorrection.objects.filter(image=OuterRef("image"), version__gt=OuterRef("version"))
-        return self.filter(~Exists(newer)).exclude(
-            added__isnull=True, removed__isnull=True, limit__isnull=True
-        )
+        return self.newest().exclude(added__isnull=True, removed__isnull=True, limit__isnull=True)
 
 
 class TissueCorrection(models.Model):

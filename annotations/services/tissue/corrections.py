@@ -24,6 +24,7 @@ from oralsite.refusal import Refusal
 
 CORRECT: Roles = DRAW | CURATE
 CARRIED_OVER = ("added", "removed", "drawn_unblinded", "limit", "limit_labels", "limit_unblinded")
+MARKED_SHAPES = {"drawn_unblinded": ("added", "removed"), "limit_unblinded": ("limit",)}
 NO_LIMIT: dict[str, Any] = {"limit": None, "limit_labels": [], "limit_unblinded": False}
 
 
@@ -86,8 +87,10 @@ def limit_tissue(
 
 
 @transaction.atomic
-def remove_limit(*, image: Image, author: User) -> TissueCorrection:
-    return _append(_locked(image, author), TissueAction.UNLIMIT, author, NO_LIMIT)
+def remove_limit(*, image: Image, author: User, singled_out: bool = True) -> TissueCorrection:
+    last = _locked(image, author)
+    changes = NO_LIMIT | (_marks_for_undoing(NO_LIMIT, image, author) if singled_out else {})
+    return _append(last, TissueAction.UNLIMIT, author, changes)
 
 
 @transaction.atomic
@@ -100,7 +103,8 @@ def restore_tissue(*, image: Image, version: int, base_version: int, author: Use
     if earlier is None or earlier.is_hidden_from(_member(author, image)):
         raise Refusal(_("This tissue has no such version."))
     action = TissueAction.RESTORE if version else TissueAction.RESET
-    return _append(last, action, author, _contents(earlier))
+    contents = _contents(earlier)
+    return _append(last, action, author, contents | _marks_for_undoing(contents, image, author))
 
 
 def limiting_regions(project: Project, labels: Sequence[str] = ()) -> Regions:
@@ -122,6 +126,18 @@ def _member(user: User, image: Image) -> Membership:
 
 def _has_seen(user: User, image: Image) -> bool:
     return Sighting.objects.filter(user=user, case=image.case_id).exists()
+
+
+def _marks_for_undoing(changes: dict[str, Any], image: Image, author: User) -> dict[str, bool]:
+    """Whoever has seen the reference can go back to the last blind work. To drop that is their choice."""
+    if not _has_seen(author, image):
+        return {}
+    marks = {}
+    for mark, shapes in MARKED_SHAPES.items():
+        blind = image.tissue_corrections.filter(**{mark: False}).order_by("version").last()
+        if any(changes[name] != getattr(blind, name, None) for name in shapes if name in changes):
+            marks[mark] = True
+    return marks
 
 
 def _locked(image: Image, author: User) -> TissueCorrection:

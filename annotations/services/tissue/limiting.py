@@ -40,22 +40,22 @@ def start_limiting(*, project: Project, slides: QuerySet[Image], labels: Sequenc
             if project.review_required
             else _("None of these slides has such a region.")
         )
-    every = Image.objects.visible_to(actor, LIMIT_MANY).filter(project=project, kind=ImageKind.HISTOLOGY)
-    singled_out = len(ids) < with_regions(project, every, labels).count()
-    limit = {"labels": list(labels), "singled_out": singled_out}
-    return enqueue(LIMITING, project=project, actor=actor, images=ids, limit=limit)
+    return enqueue(LIMITING, project=project, actor=actor, images=ids, labels=list(labels))
 
 
 def start_lifting(*, project: Project, slides: QuerySet[Image], actor: User) -> Job:
     if not (ids := list(with_limit(slides).values_list("pk", flat=True))):
         raise Refusal(_("None of these slides is limited to drawn regions."))
-    return enqueue(LIMITING, project=project, actor=actor, images=ids, limit=None)
+    return enqueue(LIMITING, project=project, actor=actor, images=ids, labels=None)
 
 
 def run_limiting(job: Job, progress: Progress) -> dict[str, Any]:
-    ids, limit, author, changed = job.payload["images"], job.payload["limit"], job.created_by, 0
-    unblinded = drawn_unblinded(job.project) if limit else set()
+    ids, labels, author, changed = job.payload["images"], job.payload["labels"], job.created_by, 0
+    unblinded = set() if labels is None else drawn_unblinded(job.project)
     slides = Image.objects.visible_to(author, LIMIT_MANY).select_related("project")
+    every = slides.filter(project=job.project, kind=ImageKind.HISTOLOGY)
+    eligible = with_limit(every) if labels is None else with_regions(job.project, every, labels)
+    singled_out = not set(eligible.values_list("pk", flat=True)) <= set(ids)
     for done, pk in enumerate(ids):
         progress(
             done / len(ids), _("Slide %(number)d of %(total)d") % {"number": done + 1, "total": len(ids)}
@@ -63,10 +63,16 @@ def run_limiting(job: Job, progress: Progress) -> dict[str, Any]:
         if author and (image := slides.filter(pk=pk).first()):
             # Its regions may have gone since the job was queued. The others still get their limit.
             with suppress(Refusal):
-                if limit:
-                    limit_tissue(image=image, author=author, unblinded_regions=unblinded, **limit)
+                if labels is None:
+                    remove_limit(image=image, author=author, singled_out=singled_out)
                 else:
-                    remove_limit(image=image, author=author)
+                    limit_tissue(
+                        image=image,
+                        labels=labels,
+                        author=author,
+                        unblinded_regions=unblinded,
+                        singled_out=singled_out,
+                    )
                 changed += 1
     if changed < len(ids):
         raise Refusal(

@@ -136,6 +136,25 @@ def test_tissue_is_unblinded_for_as_long_as_work_done_after_seeing_the_reference
     assert guided_tissue(project) == {}
 
 
+def test_dropping_blind_work_after_seeing_the_reference_is_unblinded_until_it_is_restored(
+    project, image, lead, annotator
+):
+    other = add_two_pieces(project, patient="P2")
+    draw_tissue(image=image, geometry=shape_around(GLASS), add=True, author=annotator)
+    for slide in (image, other):
+        add_region(slide, around(LEFT), author=annotator)
+        limit_tissue(image=slide, labels=[], author=annotator)
+    record_sightings(lead, [image.case])
+    blind = {image.pk: False, other.pk: False}
+    for number, (action, sent) in enumerate(
+        [("unlimit", {}), ("restore", {"version": 1}), ("restore", {"version": 0})]
+    ):
+        version = change(lead, image, action, base_version=2 + 2 * number, **sent)["version"]
+        assert guided_tissue(project) == blind | {image.pk: True}
+        change(lead, image, "restore", version=2, base_version=version)
+        assert guided_tissue(project) == blind
+
+
 def test_a_blinded_annotator_corrects_their_queue_and_sees_nothing_that_the_diagnosis_guided(
     project, image, lead, annotator, as_user
 ):

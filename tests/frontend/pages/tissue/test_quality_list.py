@@ -101,8 +101,12 @@ def test_many_slides_are_limited_at_once_within_the_members_site(project, annota
     client.post(f"{limit}?id={slides[2].pk}")
     client.post(f"{limit}?id={slides[0].pk}&id={slides[1].pk}", {"lift": "yes"})
     run_jobs()
-    assert guided_tissue(project) == {slides[2].pk: True}
+    assert guided_tissue(project) == {slide.pk: True for slide in slides}
     assert "None of these slides" in client.post(f"{limit}?id={slides[2].pk}", {"labels": [severe.pk]}).text
+
+    client.post(f"{limit}?all=yes", {"lift": "yes"})
+    run_jobs()
+    assert guided_tissue(project) == {}
 
 
 def test_limiting_the_slides_of_one_diagnosis_is_unblinded_even_if_none_was_listed(
