@@ -70,6 +70,16 @@ class Run(models.Model):
         ordering = ["-pk"]
 
     @property
+    def title(self) -> str:
+        """Not its scope's label: a choice by name, or a lock, can leave out most of those images."""
+        said = {
+            Scope.NEW: _("Run on new images (n = %(count)d)"),
+            Scope.ALL: _("Run on images (n = %(count)d)"),
+            Scope.REGIONS: _("Run on drawn regions and cutouts (images: %(count)d)"),
+        }
+        return said[Scope(self.scope)] % {"count": self.images.count()}
+
+    @property
     def point(self) -> OperatingPoint:
         """The one that was in force when it was started."""
         return OperatingPoint(name=self.point_name, threshold=self.threshold or self.predictor.threshold)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from django.urls import reverse
 
 from annotations.services.records.erasure import erase_patient
 from classifier.models import Run
@@ -52,6 +53,14 @@ def test_locked_patients_are_not_scored_and_erased_ones_leave_no_finding(project
     assert len(findings(model, "all")) == 3
     erase_patient(patient=erased, typed=erased.pseudonym, actor=lead)
     assert Run.objects.get().findings.count() == 2
+
+
+def test_a_run_on_files_chosen_by_name_does_not_claim_every_image(project, lead, model, as_user):
+    project.images.filter(pk=project.images.first().pk).update(name="chosen.png")
+    run = start_run(predictor=model, scope="all", named="chosen", actor=lead)
+    page = as_user(lead).get(reverse("run", args=[run.pk])).text
+    assert "Run on images (n = 1)" in page
+    assert "Every image" not in page
 
 
 def test_a_run_calls_at_the_point_in_force_when_it_was_started_and_keeps_it(project, lead, model):
