@@ -56,6 +56,13 @@ class Cohort:
         return len({one.case.patient_id for one in self.selection.samples if one.locked})
 
 
+@dataclass(frozen=True)
+class SiteCases:
+    unseen: int  # can validate the model
+    locked: int  # can too, on request
+    total: int
+
+
 def runnable(predictor: Predictor) -> Runnable:
     require_fit(predictor)
     provider = provider_of(predictor)
@@ -99,15 +106,19 @@ def choose_cohort(predictor: Predictor, wanted: Wanted, *, in_a_form: bool = Fal
     return cohort
 
 
-def unseen_by_site(predictor: Predictor) -> dict[Site, tuple[int, int]]:
-    """How many cases of each site could validate it, locked ones among them, and how many the site has."""
+def unseen_by_site(predictor: Predictor) -> dict[Site, SiteCases]:
     project = predictor.project
     images = project.images.filter(kind__in=predictor.domain["kinds"])
-    omitted = _omitted(predictor, Wanted(), project.cases.all(), images, frozenset())
+    omitted = _omitted(predictor, Wanted(), project.cases.all(), images, locked_for(predictor))
     cases = list(project.cases.values_list("pk", "patient__site"))
     totals = Counter(site for _case, site in cases)
     unseen = Counter(site for case, site in cases if case not in omitted)
-    return {site: (unseen[site.pk], totals[site.pk]) for site in project.sites.all() if totals[site.pk]}
+    locked = Counter(site for case, site in cases if omitted.get(case) is WhyOmitted.LOCKED)
+    return {
+        site: SiteCases(unseen[site.pk], locked[site.pk], totals[site.pk])
+        for site in project.sites.all()
+        if totals[site.pk]
+    }
 
 
 def _omitted(

@@ -1,5 +1,6 @@
 """What a lead says to validate a model, and to accept a site. A form asks only what this model needs."""
 
+from dataclasses import asdict
 from typing import Any
 
 from django import forms
@@ -76,15 +77,18 @@ class ValidationForm(forms.Form):
 
     def _sites(self) -> forms.Field:
         said = _("%(site)s (cases that it can be tested on: %(unseen)d of %(total)d)")
-        usable = [site.pk for site, (unseen, _total) in self.unseen.items() if unseen]
+        with_locked = _(
+            "%(site)s (cases that it can be tested on: %(unseen)d of %(total)d; locked: %(locked)d more)"
+        )
+        usable = [site.pk for site, cases in self.unseen.items() if cases.unseen or cases.locked]
         return forms.MultipleChoiceField(
             label=_("Sites"),
             required=False,
             widget=forms.CheckboxSelectMultiple,
             initial=usable if len(usable) == 1 else [],
             choices=[
-                (site.pk, said % {"site": site, "unseen": unseen, "total": total})
-                for site, (unseen, total) in self.unseen.items()
+                (site.pk, (with_locked if cases.locked else said) % {"site": site, **asdict(cases)})
+                for site, cases in self.unseen.items()
             ],
             help_text=_("Patients that the model learnt from are left out, and counted."),
         )

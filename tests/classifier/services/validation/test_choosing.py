@@ -1,6 +1,7 @@
 """Who is in a validation's cohort, and on which samples."""
 
 import pytest
+from django.urls import reverse
 
 from annotations.services.records.merging import merge_patients
 from classifier.models import Learnt, Unit
@@ -68,6 +69,12 @@ def test_a_patient_who_turns_out_to_be_one_that_it_learnt_from_loses_their_score
     assert provider_of(model).heat_maps(project.images.get(case=case)) == []
     assert len(summary.cases.calls) == 3
     assert any("turned out to have learnt from them: 1" in one for one in summary.cautions())
+
+
+def test_the_form_counts_locked_cases_apart(project, model, south, lead, as_user):
+    lock_patients(project=project, patients=south.patients.filter(pseudonym="South-0"), actor=None)
+    page, total = as_user(lead).get(reverse("validation-new", args=[model.pk])).text, south.patients.count()
+    assert f"South (cases that it can be tested on: {total - 1} of {total}; locked: 1 more)" in page
 
 
 def test_locked_patients_are_scored_only_on_request_and_each_look_is_logged(project, model, south):
