@@ -85,6 +85,11 @@ class Samples(ProjectQuerySet["Sample"]):
         """For counts and scores. A slide's tiling takes some kilobytes."""
         return self.defer("stored_tiling")
 
+    def damage(self) -> tuple[int, int]:
+        """How many tiles could not be read, and in how many slides."""
+        counts = self.filter(damaged_tiles__gt=0).values_list("damaged_tiles", flat=True)
+        return sum(counts), len(counts)
+
 
 class Sample(models.Model):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="samples")
@@ -105,6 +110,7 @@ class Sample(models.Model):
         null=True, help_text="Of a whole slide: its tiles of tissue at the time."
     )
     tiles = models.PositiveIntegerField(null=True, help_text="How many those are.")
+    damaged_tiles = models.PositiveIntegerField(default=0, help_text="Skipped when a final refit scored it.")
 
     objects = Samples.as_manager()
 

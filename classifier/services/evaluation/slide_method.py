@@ -35,13 +35,23 @@ def slides_learnt_from(experiment: Experiment) -> Iterator[str]:
     yield from tissue_in_words(experiment.dataset)
     if slides["without_scale"] and experiment.dataset.microns_per_pixel:
         yield _("Slides without a known scale were tiled as they were (n = %(without_scale)d).") % slides
-    if slides["with_damage"]:
-        skipped = ngettext(
-            "Tiles that could not be read were skipped (n = %(damaged_tiles)d), in %(with_damage)d slide.",
-            "Tiles that could not be read were skipped (n = %(damaged_tiles)d), in %(with_damage)d slides.",
-            slides["with_damage"],
-        )
-        yield skipped % slides
+    yield from damage_in_words(slides["damaged_tiles"], slides["with_damage"])
+    tiles, locked = experiment.dataset.samples.filter(locked=True).damage()
+    if locked:
+        yield ngettext(
+            "The locked test skipped unreadable tiles (n = %(tiles)d), in %(slides)d slide.",
+            "The locked test skipped unreadable tiles (n = %(tiles)d), in %(slides)d slides.",
+            locked,
+        ) % {"tiles": tiles, "slides": locked}
+
+
+def damage_in_words(tiles: int, slides: int) -> Iterator[str]:
+    if slides:
+        yield ngettext(
+            "Tiles that could not be read were skipped (n = %(tiles)d), in %(slides)d slide.",
+            "Tiles that could not be read were skipped (n = %(tiles)d), in %(slides)d slides.",
+            slides,
+        ) % {"tiles": tiles, "slides": slides}
 
 
 def tissue_in_words(dataset: Dataset) -> Iterator[str]:

@@ -39,7 +39,7 @@ class Explainer:
 
     def frozen(self, sample: Sample) -> Piece:
         reads, tiling = [one.read for one in sources_of(sample, self.plan.size)], sample.tiling
-        return Piece(reads, partial(self._bags.of, sample.image, tiling) if tiling else None)
+        return Piece(reads, partial(self._frozen_bag, sample, tiling) if tiling else None)
 
     def window(self, picture: Picture, one: Window) -> Piece:
         return Piece([self._read(picture, one)])
@@ -74,6 +74,12 @@ class Explainer:
         else:
             explained = self.model.explain(pixels for _done, _piece, pixels in seen())
         return ((one, colours.popleft()) for one in explained)
+
+    def _frozen_bag(self, sample: Sample, tiling: Tiling, progress: Progress) -> Bag:
+        """What it lacks is recorded for reports, since features can be deleted."""
+        bag = self._bags.of(sample.image, tiling, progress)
+        Sample.objects.filter(pk=sample.pk).update(damaged_tiles=tiling.count - bag.count)
+        return bag
 
     def _of_slide(self, piece: Piece, done: int, report: Report) -> Explained:
         assert piece.bag

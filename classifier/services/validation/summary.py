@@ -17,6 +17,7 @@ from classifier.services.evaluation.best_of import best_of
 from classifier.services.evaluation.by_grade import cohort_by_grade
 from classifier.services.evaluation.calls import UnitCall, performance_of
 from classifier.services.evaluation.figures import learners_in
+from classifier.services.evaluation.slide_method import damage_in_words
 from classifier.services.familiarity.verdicts import unchecked_in_words, why_unchecked
 from classifier.services.predictors.origins import require_fit
 from classifier.services.predictors.validated import ValidatedCohort
@@ -115,6 +116,7 @@ class Summary:
             _("Images of another scale than the model learnt from: %(count)d."): self._of_another_scale(),
         }
         yield from (said % {"count": count} for said, count in counted.items() if count)
+        yield from damage_in_words(*dataset.samples.damage())
         if not self.is_checked:
             yield unchecked_in_words(why_unchecked(predictor) or Unchecked.NO_WEIGHTS)
         if dataset.kind != require_fit(predictor).samples.kind:

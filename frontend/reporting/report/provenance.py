@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from classifier.models import ImportedModel, Learnt
 from classifier.plans.outputs import Output
 from classifier.plans.votes import Aggregation
+from classifier.services.evaluation.slide_method import damage_in_words
 from frontend.reporting.numbers import long_date
 from frontend.reporting.report.cases import listed
 from raters.analysis.history.provenance import Declared, FromSheet, Validated
@@ -42,6 +43,7 @@ def validation(one: Validated) -> Iterator[str]:
         yield _("The model learnt from drawn regions or cutouts. Here it scored whole images.")
     if one.guided_unblinded:
         yield _("Whoever drew regions or tissue could see the reference, which can flatter a model.")
+    yield from damage_in_words(*one.damage)
     if checked := one.units - one.unchecked:
         counts = {"unfamiliar": one.unfamiliar, "checked": checked}
         yield (

@@ -52,6 +52,7 @@ class Validated:
     whole_images: bool  # in place of the drawn samples that the model learnt from
     by_region: bool  # the worst region speaks for a case
     guided_unblinded: bool
+    damage: tuple[int, int]  # tiles that could not be read, and their slides, in the whole validation
 
 
 @dataclass(frozen=True)
@@ -173,6 +174,7 @@ def _validations(
                 else None,
                 learnt_patients=len(cohort.withdrawn.union(learnt.values_list("case__patient", flat=True))),
                 locked_patients=validation.locked_patients,
+                damage=validation.dataset.samples.damage(),
                 unfamiliar=sum(one.familiar is False for one in calls),
                 called_by_acceptance=sum(one.key in released for one in calls),
                 unchecked=sum(one.familiar is None for one in calls),

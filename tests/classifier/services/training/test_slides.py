@@ -140,6 +140,28 @@ def test_the_slides_and_tiles_that_were_read_stay_on_record(project, monkeypatch
     assert "were skipped (n = 10), in 5 slides." in card
 
 
+def test_a_locked_test_and_a_validation_say_how_many_tiles_they_skipped(
+    project, lead, rater, south, monkeypatch
+):
+    add_slides(project, 8)
+    lock_patients(project=project, patients=patients_named(project, ["P6", "P7"]), actor=lead)
+    model = train_slides(project)
+    damage(monkeypatch, TISSUE[-2:])
+    evaluate_locked(model, lead)
+    run_jobs()
+    for number, places in ((12, TISSUE[:-1]), (13, TISSUE[:-2])):
+        add_slide(project, f"P{number}", number % 2, number, site="South", places=places)
+    validation = validate(model, south)
+    SlideFeatures.objects.all().delete()
+    close_study(study=(study := add_study(project, rater, model=model)), actor=None)
+    locked = "The locked test skipped unreadable tiles (n = 4), in 2 slides."
+    validated = "Tiles that could not be read were skipped (n = 1), in 1 slide."
+    assert locked in provider_of(model).card()
+    assert validated in summary_of(validation).cautions()
+    assert locked in Report(study).methods
+    assert validated in Report(study).methods
+
+
 def test_a_case_gets_no_call_from_an_unfamiliar_slide_however_familiar_its_others_are(project, south):
     add_slides(project, 6)
     for mark in (20, 22):
