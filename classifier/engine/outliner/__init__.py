@@ -1,0 +1,1 @@
+"""A small head on frozen tokens, which outlines labels."""

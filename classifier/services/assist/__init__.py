@@ -1,0 +1,1 @@
+"""Preparing an image for the outline assist, and answering its clicks."""

@@ -1,0 +1,1 @@
+"""Outliners: teaching them, their proposals, and checking those."""
