@@ -20,6 +20,8 @@ class ClassifierConfig(AppConfig):
             ("search", _("Design search"), "search.stages.advance_search"),
             ("search-trials", _("Trying some designs"), "search.trials.run_trials"),
             ("search-final", _("Training a finalist"), "search.selection.run_selection"),
+            ("teach", _("Teaching an outliner"), "outlining.teaching_job.teach_outliner"),
+            ("propose", _("Proposing outlines"), "outlining.proposing_job.propose_outlines"),
         ):
             register_job(JobKind(name, title, f"classifier.services.{function}", "training"))
         for name, title, function in (
