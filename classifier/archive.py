@@ -22,15 +22,19 @@ from classifier.models import (
     Lock,
     OmittedCase,
     OperatingPoint,
+    Outliner,
+    OutlinerLabel,
     Place,
     Prediction,
     Predictor,
+    Proposal,
     QueuedSlide,
     Run,
     Sample,
     Search,
     SlideFeatures,
     Split,
+    TaughtImage,
     ThresholdLook,
     Trial,
     Unchecked,
@@ -90,6 +94,14 @@ archive(Table(Validation, fixed={"job": None}))
 archive(Table(OmittedCase))
 archive(Table(ValidationScore))
 archive(Table(AcceptedSite))
+archive(
+    Table(
+        Outliner, only=~Q(weights=""), files=("weights",), fixed={"job": None}, check=lambda row: row.settings
+    )
+)
+archive(Table(OutlinerLabel))
+archive(Table(TaughtImage, check=lambda row: (row.outlines, row.proposed_outlines)))
+archive(Table(Proposal, check=lambda row: row.shapes))
 leave_out(Encoder, FeatureSet, SlideFeatures, QueuedSlide, because="Features are large, and are made again.")
 
 upgrade(2, split_off_predictors)

@@ -20,7 +20,7 @@ from oralsite.projects.roles import DRAW
 class RegionSerializer(serializers.ModelSerializer):
     class Meta:
         model = Region
-        fields = ["id", "kind", "geometry", "label", "deleted", "version", "author", "vote"]
+        fields = ["id", "kind", "geometry", "label", "deleted", "version", "author", "vote", "origin"]
 
 
 class ReviewSeenSerializer(serializers.Serializer):

@@ -52,6 +52,15 @@ class Vote(models.TextChoices):
     MAJORITY = "majority"
 
 
+class RegionOrigin(models.TextChoices):
+    """How much of a region is a person's work."""
+
+    DRAWN = "drawn", _("Drawn")
+    CORRECTED = "corrected", _("Proposed and corrected")
+    ACCEPTED = "accepted", _("Proposed, seen and accepted")
+    UNSEEN = "unseen", _("Proposed and accepted unseen")
+
+
 class RegionState(models.Model):
     """What a save can change."""
 
@@ -96,6 +105,7 @@ class Region(RegionState):
     image = models.ForeignKey(Image, models.CASCADE, related_name="regions")
     kind = models.CharField(max_length=20, choices=RegionKind)
     vote = models.CharField(max_length=20, choices=Vote, blank=True)
+    origin = models.CharField(max_length=20, choices=RegionOrigin, default=RegionOrigin.DRAWN)
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 

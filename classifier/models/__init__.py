@@ -11,7 +11,9 @@ from classifier.models.fits import Curve, Fit, Learner, Prediction
 from classifier.models.imported import ImportedModel, ImportedPrediction, Omission, ThresholdSource
 from classifier.models.loaded import LoadedModel
 from classifier.models.locks import Lock
+from classifier.models.outliners import Outliner, OutlinerLabel, TaughtImage
 from classifier.models.predictors import OperatingPoint, Origin, Predictor
+from classifier.models.proposals import Proposal, ProposalState
 from classifier.models.runs import Finding, Run, Scope
 from classifier.models.searches import Search, Trial
 from classifier.models.splits import Place, Split
@@ -50,9 +52,13 @@ __all__ = [
     "OmittedCase",
     "OperatingPoint",
     "Origin",
+    "Outliner",
+    "OutlinerLabel",
     "Place",
     "Prediction",
     "Predictor",
+    "Proposal",
+    "ProposalState",
     "QueuedSlide",
     "Run",
     "Sample",
@@ -60,6 +66,7 @@ __all__ = [
     "Search",
     "SlideFeatures",
     "Split",
+    "TaughtImage",
     "ThresholdLook",
     "ThresholdSource",
     "Trial",

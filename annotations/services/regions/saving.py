@@ -6,9 +6,9 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from annotations.geometry.cutouts import as_cutout
-from annotations.geometry.repair import from_geojson, repair, to_geojson
+from annotations.geometry.repair import Outline, from_geojson, repair, to_geojson
 from annotations.models import Image, Label, Region, RegionKind, RegionRevision
-from annotations.models.regions import Vote
+from annotations.models.regions import RegionOrigin, Vote
 from annotations.services.regions.locking import lock_regions_of
 from annotations.services.regions.review import require_editable, withdraw_approval
 from annotations.services.regions.stale_changes import Seen, require_current
@@ -28,6 +28,7 @@ class RegionChange:
     label: Label | None = None
     deleted: bool = False
     seen: Seen | None = None
+    origin: str = RegionOrigin.DRAWN  # of a new region
 
 
 class Conflict(Exception):
@@ -48,7 +49,8 @@ def save_region(
     if change.label and change.label.project_id != image.project_id:
         raise Refusal(_("That label belongs to another project."))
     fit = as_cutout if change.kind == RegionKind.CUTOUT else repair
-    geometry = to_geojson(fit(from_geojson(change.geometry), image.width, image.height))
+    outline = fit(from_geojson(change.geometry), image.width, image.height)
+    geometry = to_geojson(outline)
     state = {"geometry": geometry, "label": change.label, "deleted": change.deleted}
 
     with transaction.atomic():
@@ -63,8 +65,11 @@ def save_region(
             require_current(image, region, author, change.seen)
         if region is None:
             region = Region(pk=region_id, image=image, kind=change.kind, author=author, version=0)
+            region.origin = change.origin
         elif region.version != change.base_version:
             raise Conflict(region)
+        elif region.origin != RegionOrigin.DRAWN and _is_corrected(region, outline, change.label):
+            region.origin = RegionOrigin.CORRECTED
         region.geometry, region.label, region.deleted = geometry, change.label, change.deleted
         region.version += 1
         region.vote = "" if region.vote == Vote.MERGED else region.vote
@@ -75,3 +80,8 @@ def save_region(
         withdraw_approval(region, author, actor)
         audit.record("region.saved", project=image.project, actor=actor, target=image, revision=revision.pk)
     return region
+
+
+def _is_corrected(region: Region, outline: Outline, label: Label | None) -> bool:
+    """Deleting it, and undoing that, leave it as it was."""
+    return region.label != label or not outline.equals(from_geojson(region.geometry))
