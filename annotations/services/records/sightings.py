@@ -1,13 +1,14 @@
 """Who has seen which case's reference, and whether that could have guided their drawing."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 
-from annotations.models import Case, RegionRevision, Sighting
-from annotations.models.regions import Vote
+from annotations.models import Case, Region, RegionKind, RegionRevision, Sighting
+from annotations.models.regions import RegionOrigin, Vote
 from oralsite.projects.models import Project
 
 
@@ -34,10 +35,29 @@ def drawn_unblinded(project: Project) -> set[UUID]:
     )
     revisions = RegionRevision.objects.filter(region__image__project=project)
     guided = revisions.filter(Q(author=None) | Exists(seen_before), deleted=False)
+    # Whoever accepted it had no say in its shape.
+    guided = guided.exclude(region__origin=RegionOrigin.UNSEEN)
     # A majority outline is computed, so it is as blind as the outlines that it was made from.
     computed = Q(region__vote=Vote.MAJORITY, version=1)
     guided_votes = guided.filter(region__vote=Vote.MERGED).values("region__image")
     inherited = revisions.filter(computed, region__image__in=guided_votes)
-    return {
+    found = {
         pk for rows in (guided.exclude(computed), inherited) for pk in rows.values_list("region", flat=True)
+    }
+    return found | _following(project, found)
+
+
+def _following(project: Project, guided: set[UUID]) -> set[UUID]:
+    """What is proposed on an outlined image follows its polygons, as cutouts follow their border."""
+    proposed = Region.objects.filter(image__project=project).exclude(origin=RegionOrigin.DRAWN)
+    polygons = Region.objects.filter(image__in=proposed.values("image"), kind=RegionKind.POLYGON)
+    rows = polygons.values_list("pk", "image", "created_at", "deleted").annotate(Max("revisions__at"))
+    spans = defaultdict(list)
+    for pk, image, since, deleted, last_change in rows:
+        if pk in guided:
+            spans[image].append((since, last_change if deleted else None))
+    return {
+        pk
+        for pk, image, at in proposed.values_list("pk", "image", "created_at")
+        if any(since <= at and (until is None or at <= until) for since, until in spans[image])
     }

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from statistics import fmean
 from uuid import uuid4
 
 import shapely
 from django.db import transaction
-from django.db.models import F, OuterRef, Subquery
+from django.db.models import F, OuterRef, QuerySet, Subquery
 from django.utils.translation import gettext as _
 from shapely import Polygon
 from shapely.geometry import shape
@@ -16,7 +17,7 @@ from shapely.geometry import shape
 from annotations.geometry.overlap import Overlap, differently_labelled, majority, overlap
 from annotations.geometry.repair import Outline, to_geojson
 from annotations.models import Image, Label, Region, RegionKind, RegionRevision, Task
-from annotations.models.regions import Vote
+from annotations.models.regions import RegionOrigin, Vote
 from annotations.models.review import UNFINISHED
 from annotations.services.regions.locking import lock_regions_of
 from annotations.services.regions.review import approve_majority
@@ -68,8 +69,15 @@ def regardless_of_label(labels: Sequence[LabelAgreement]) -> dict[tuple[User, Us
     }
 
 
-def agreement_on(image: Image, user: User) -> list[LabelAgreement]:
-    """Empty unless the user can see the answers of at least two people."""
+def annotators_dice(image: Image, labels: Sequence[Label]) -> float | None:
+    """The mean over these labels and all pairs of people. None with fewer than two."""
+    pairs = [pair for one in agreement_on(image, None) if one.label in labels for pair in one.pairs]
+    known = [pair.overlap.dice for pair in pairs if pair.overlap]
+    return fmean(known) if known else None
+
+
+def agreement_on(image: Image, user: User | None) -> list[LabelAgreement]:
+    """Empty unless the user can see the answers of at least two people. Without a user, all count."""
     drawn: dict[Label | None, dict[User, list[Outline]]] = defaultdict(lambda: defaultdict(list))
     for vote in _votes(image, user):
         if vote.author:
@@ -103,6 +111,7 @@ def adopt_majority(*, image: Image, reviewer: User) -> None:
         if busy := image.tasks.unfinished().filter(annotator__in=[r.author_id for r in replaced]).first():
             text = _("%(name)s is still drawing here. Adopt once they submit, or their task is withdrawn.")
             raise Refusal(text % {"name": busy.annotator})
+        _require_no_proposed(image, adopted)
         for region in [*replaced, *image.regions.filter(vote=Vote.MAJORITY)]:
             if not region.deleted:
                 gone = RegionChange(uuid4(), region.version, region.kind, region.geometry, region.label, True)
@@ -116,11 +125,33 @@ def adopt_majority(*, image: Image, reviewer: User) -> None:
         approve_majority(image=image, reviewer=reviewer, own_work=reviewer in compared[0].outlines)
 
 
-def _votes(image: Image, user: User) -> list[RegionRevision]:
+def _require_no_proposed(image: Image, adopted: Sequence[tuple[Label | None, Polygon]]) -> None:
+    """They are no votes, so an adoption would leave them lying beside the majority."""
+    for region in _proposed(image).filter(deleted=False).select_related("label"):
+        outline = shape(region.geometry)
+        if any(region.label == label or (outline & part).area for label, part in adopted):
+            raise Refusal(
+                _(
+                    "This image also has proposed outlines, which do not count towards a majority. "
+                    "Delete them first, or keep them and do not adopt."
+                )
+            )
+
+
+def _proposed(image: Image) -> QuerySet[Region]:
+    """Deleted ones too: whoever has had a proposal no longer answers on their own."""
+    return image.regions.filter(kind=RegionKind.POLYGON).exclude(origin=RegionOrigin.DRAWN)
+
+
+def _helped(image: Image) -> set[int]:
+    return {author for author in _proposed(image).values_list("author", flat=True) if author}
+
+
+def _votes(image: Image, user: User | None) -> list[RegionRevision]:
     """Each polygon as its author last left it. A reviewer's corrections would flatter the agreement."""
-    polygons = Region.objects.visible_to(user).filter(
-        image=image, kind=RegionKind.POLYGON, author__isnull=False
-    )
+    regions = Region.objects.visible_to(user) if user else Region.objects.all()
+    polygons = regions.filter(image=image, kind=RegionKind.POLYGON, author__isnull=False)
+    polygons = polygons.exclude(author__in=_helped(image))
     if image.tasks.count() > 1:
         # A reviewer's additions, and work that was taken out of a queue, are nobody's answer.
         polygons = polygons.filter(author__in=image.tasks.values("annotator"))
@@ -134,8 +165,9 @@ def _votes(image: Image, user: User) -> list[RegionRevision]:
     return list(votes.select_related("region__label", "author", "label"))
 
 
-def _found_nothing(image: Image, user: User) -> set[User]:
+def _found_nothing(image: Image, user: User | None) -> set[User]:
     """Those who submitted the image without a region. Leaving them out would flatter the agreement."""
-    tasks = Task.objects.visible_to(user).filter(image=image).exclude(state__in=UNFINISHED)
+    tasks = (Task.objects.visible_to(user) if user else Task.objects.all()).filter(image=image)
+    tasks = tasks.exclude(state__in=UNFINISHED).exclude(annotator__in=_helped(image))
     drew = image.regions.present().filter(author__isnull=False).values("author")
     return {task.annotator for task in tasks.exclude(annotator__in=drew).select_related("annotator")}
