@@ -10,7 +10,17 @@ from django.db.models import F, Q, QuerySet
 
 from annotations.models import Case, Image, Patient
 from annotations.services.records.erasure import StillRunning
-from classifier.models import Dataset, Fit, ImportedModel, ImportedPrediction, Lock, Place, Sample, Validation
+from classifier.models import (
+    Dataset,
+    Fit,
+    ImportedModel,
+    ImportedPrediction,
+    Lock,
+    Outliner,
+    Place,
+    Sample,
+    Validation,
+)
 from classifier.services.training.previews import delete_previews
 from classifier.storage import folders
 from oralsite.jobs.models import Job
@@ -47,7 +57,7 @@ def erase_patient(patient: Patient) -> None:
     models = patient.project.predictors.filter(of_datasets)
     for work in ("run", "validation", "familiarity_check"):
         reading |= Q(**{f"{work}__predictor__in": models})
-    reading |= Q(kind="preview", project=patient.project_id)
+    reading |= Q(kind__in=["preview", "teach", "propose"], project=patient.project_id)
     trainings = list(Job.objects.active().filter(reading).distinct())
     for job in trainings:
         cancel(job)
@@ -57,6 +67,8 @@ def erase_patient(patient: Patient) -> None:
     samples.delete()
     scored = ImportedPrediction.objects.filter(case__patient=patient).values("model")
     ImportedModel.objects.filter(pk__in=scored).update(erased_patients=F("erased_patients") + 1)
+    taught = Outliner.objects.filter(Q(learnt_patients=patient) | Q(learnt_images__in=images)).values("pk")
+    Outliner.objects.filter(pk__in=taught).update(erased_patients=F("erased_patients") + 1)
     delete_previews(patient.project)
     transaction.on_commit(partial(_empty, folders(patient.project_id).cache))
 

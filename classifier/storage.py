@@ -9,14 +9,21 @@ from django.core.files.storage import default_storage
 from django.utils.translation import gettext as _
 
 from classifier.engine.training import Folders
-from classifier.models import Fit, LoadedModel, Predictor
+from classifier.models import Fit, LoadedModel, Outliner, Predictor
 from oralsite.jobs.models import Job, Status
 from oralsite.refusal import Refusal
 
 
 def store_weights(predictor: Predictor, content: bytes) -> str:
+    return _store(f"projects/{predictor.project_id}/experiments/{predictor.pk}", content)
+
+
+def store_outliner(outliner: Outliner, content: bytes) -> str:
+    return _store(f"projects/{outliner.project_id}/outliners/{outliner.pk}", content)
+
+
+def _store(folder: str, content: bytes) -> str:
     """Named by content, so that a training that runs again leaves no second copy."""
-    folder = f"projects/{predictor.project_id}/experiments/{predictor.pk}"
     name = f"{folder}/{hashlib.sha256(content).hexdigest()}.safetensors"
     # A kill in mid-write leaves a short file under the right name.
     default_storage.delete(name)
@@ -41,7 +48,8 @@ def weights_folder() -> Path | None:
 
 
 def needed_files() -> list[str]:
-    return [name for model in (Fit, LoadedModel) for name in model.objects.values_list("weights", flat=True)]
+    holders = (Fit, LoadedModel, Outliner)
+    return [name for model in holders for name in model.objects.values_list("weights", flat=True)]
 
 
 def trim_cache(job: Job) -> None:

@@ -11,6 +11,7 @@ urlpatterns = [
     path("", include("frontend.pages.importing.urls")),
     path("", include("frontend.pages.workspace.urls")),
     path("", include("frontend.pages.tissue.urls")),
+    path("", include("frontend.pages.outliners.urls")),
     path("", include("frontend.pages.cutouts.urls")),
     path("", include("frontend.pages.settings.urls")),
     path("", include("frontend.pages.review.urls")),

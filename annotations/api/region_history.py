@@ -53,6 +53,7 @@ class RevisionsQuery(serializers.Serializer):
 class RevisionSerializer(serializers.ModelSerializer):
     author = serializers.StringRelatedField()  # type: ignore[var-annotated]
     kind = serializers.CharField(source="region.kind")
+    origin = serializers.CharField(source="region.origin")
     current_version = serializers.IntegerField(source="region.version")
 
     class Meta:
@@ -61,6 +62,7 @@ class RevisionSerializer(serializers.ModelSerializer):
             "id",
             "region",
             "kind",
+            "origin",
             "version",
             "current_version",
             "geometry",

@@ -146,6 +146,7 @@ class Migration(migrations.Migration):
                     models.JSONField(default=list, help_text="Lines, with the first label on their left."),
                 ),
                 ("cutouts", models.JSONField(default=list)),
+                ("cutout_size", models.PositiveIntegerField(help_text="The project's, at the time.")),
                 ("mucosa", models.JSONField(help_text="A region of mucosa near the lesion.", null=True)),
                 (
                     "on_drawing",
@@ -294,12 +295,6 @@ class Migration(migrations.Migration):
             model_name="outlinerlabel",
             constraint=models.UniqueConstraint(
                 models.F("outliner"), models.F("label"), name="one_link_per_label"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="proposal",
-            constraint=models.UniqueConstraint(
-                models.F("outliner"), models.F("image"), name="one_proposal_per_image"
             ),
         ),
     ]

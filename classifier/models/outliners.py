@@ -21,6 +21,16 @@ from oralsite.projects.roles import SEE_RESULTS
 MAX_NAME_LENGTH = 120
 
 
+class NotTaught(models.TextChoices):
+    """Why an outlined image did not teach."""
+
+    OTHER_KIND = "other_kind", _("Images of the other kind")
+    EXCLUDED = "excluded", _("Images of excluded cases")
+    LOCKED = "locked", _("Images of locked patients")
+    UNCHECKED = "unchecked", _("Images whose proposed outlines nobody has checked")
+    UNAPPROVED = "unapproved", _("Images with outlines that are not approved")
+
+
 class Outliners(ProjectQuerySet["Outliner"]):
     roles = SEE_RESULTS
 
@@ -90,6 +100,10 @@ class Outliner(models.Model):
     def carries_diagnosis(self) -> bool:
         """Then whoever taught it has been seen, as by a model. A label may gain a grade later."""
         return not self.neutral or any(label.grade for label in self.labels)
+
+    @property
+    def omissions(self) -> list[tuple[str, int]]:
+        return [(str(reason.label), self.left_out[reason]) for reason in NotTaught if reason in self.left_out]
 
     def patients_seen(self) -> frozenset[int]:
         named = self.learnt_patients.values_list("pk", flat=True)

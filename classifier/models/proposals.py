@@ -25,9 +25,6 @@ class ProposalState(models.TextChoices):
     REJECTED = "rejected", _("Rejected")
 
 
-OPEN = (ProposalState.WAITING, ProposalState.CORRECTING)
-
-
 @dataclass(frozen=True)
 class Shape:
     """A region to be."""
@@ -62,8 +59,21 @@ class Proposals(ProjectQuerySet["Proposal"]):
     def waiting(self) -> Self:
         return self.filter(state=ProposalState.WAITING)
 
-    def open(self) -> Self:
-        return self.filter(state__in=OPEN)
+    def current(self) -> Self:
+        """Without those that wait in vain, since the image has been drawn on meanwhile."""
+        on_image = Region.objects.filter(image=OuterRef("image"))
+        outlined = on_image.present().filter(
+            kind=RegionKind.POLYGON, label__outliner_links__outliner=OuterRef("outliner")
+        )
+        changed = on_image.filter(revisions__at__gt=OuterRef("created_at")).exclude(
+            Exists(
+                Proposal.regions.through.objects.filter(
+                    region=OuterRef("pk"), proposal=OuterRef(OuterRef("pk"))
+                )
+            )
+        )
+        overtaken = Q(Exists(outlined), on_drawing=False) | Q(Exists(changed), on_drawing=True)
+        return self.exclude(overtaken, state=ProposalState.WAITING)
 
 
 class Proposal(models.Model):
@@ -73,6 +83,7 @@ class Proposal(models.Model):
     polygons = models.JSONField(help_text="For each of the outliner's labels, a list of GeoJSON polygons.")
     borders = models.JSONField(default=list, help_text="Lines, with the first label on their left.")
     cutouts = models.JSONField(default=list)
+    cutout_size = models.PositiveIntegerField(help_text="The project's, at the time.")
     mucosa = models.JSONField(null=True, help_text="A region of mucosa near the lesion.")
     mucosa_label = models.ForeignKey(Label, models.RESTRICT, null=True, related_name="+")
     on_drawing = models.BooleanField(default=False, help_text="It only adds to outlines that were there.")
@@ -87,7 +98,6 @@ class Proposal(models.Model):
 
     class Meta:
         ordering = ["certainty", "pk"]
-        constraints = [models.UniqueConstraint("outliner", "image", name="one_proposal_per_image")]
 
     @property
     def shapes(self) -> list[Shape]:

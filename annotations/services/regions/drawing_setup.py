@@ -22,6 +22,7 @@ class DrawingPreset:
     negative: Promise
     positive: Promise
     cutout_size: int | None = None
+    graded: bool = True  # its labels stand for the two sides of the scale
 
     def labels_for(self, project: Project) -> list[Label]:
         """The project's labels of these names as they are, or else new ones, not yet saved."""
@@ -33,7 +34,12 @@ class DrawingPreset:
         )
         return [
             labels.label_named(project, name)
-            or Label(project=project, name=name, grade=grade, colour=labels.free_colour(project, colours))
+            or Label(
+                project=project,
+                name=name,
+                grade=grade if self.graded else "",
+                colour=labels.free_colour(project, colours),
+            )
             for name, grade, colours in wanted
         ]
 
@@ -45,6 +51,13 @@ PRESETS = {
         negative=gettext_lazy("not dysplastic"),
         positive=gettext_lazy("dysplastic"),
         cutout_size=256,
+    ),
+    "tissues": DrawingPreset(
+        gettext_lazy("Histology: tissues, to teach an outliner"),
+        gettext_lazy("Outline both on a few images. An outliner then proposes the cutouts on the others."),
+        negative=gettext_lazy("epithelium"),
+        positive=gettext_lazy("connective tissue"),
+        graded=False,
     ),
     "photographs": DrawingPreset(
         gettext_lazy("Photographs: patches from drawn regions"),

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from annotations.models import Case, Image, Patient, Region, Task, TaskState
 from annotations.services.tissue.quality_list import count_flags, visible_slides
 from classifier.models import Predictor
+from classifier.services.outlining.checking import queue_of
 from frontend.pages.abilities import Abilities, abilities
 from oralsite.projects.models import Project, User
 from raters.models import Study, StudyState
@@ -71,7 +72,17 @@ def _regions(project: Project, user: User, can: Abilities) -> Step:
     queue = Task.objects.visible_to(user).filter(image__project=project, annotator=user)
     if can.draw and queue.unfinished().exists():
         href = reverse("queue", args=[project.pk])
-    return Step(_("Regions"), state, drawn > 0, _("Draw regions"), href, optional=True)
+    aside = _outlining(project, user, can) if image else None
+    return Step(_("Regions"), state, drawn > 0, _("Draw regions"), href, optional=True, aside=aside)
+
+
+def _outlining(project: Project, user: User, can: Abilities) -> tuple[str, str] | None:
+    if waiting := queue_of(user, project).count():
+        return _("Proposals to check: %(count)d") % {"count": waiting}, reverse(
+            "proposals", args=[project.pk]
+        )
+    text = _("Draw on a few images, and let an outliner propose the rest")
+    return (text, reverse("outliners", args=[project.pk])) if can.see_results else None
 
 
 def _review(project: Project, user: User, can: Abilities) -> Step:

@@ -19,6 +19,7 @@ from annotations.services.regions.review import (
     unqueued_regions,
     waiting_for,
 )
+from classifier.services.outlining.checking import queue_of
 from frontend.pages.abilities import abilities
 from frontend.pages.form_renderer import refusals_as_messages
 from frontend.pages.records.lists import count_of
@@ -65,6 +66,7 @@ def own_queue(request: HttpRequest, project_id: int) -> HttpResponse:
         "page": task_page(request, tasks),
         "left": tasks.unfinished().count(),
         "first": tasks.unfinished().first(),
+        "to_check": queue_of(user, project).count(),
     }
     return render(request, "review/queue.html", context)
 

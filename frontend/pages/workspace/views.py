@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -10,8 +12,10 @@ from annotations.services.records.viewer_source import viewer_source
 from annotations.services.regions.stale_changes import Seen
 from frontend.pages.abilities import abilities
 from frontend.pages.review.workspace import review_context
+from frontend.pages.workspace.outlining import outlining_context
 from oralsite.projects import audit
 from oralsite.projects.access import signed_in
+from oralsite.projects.models import User
 
 UNLABELLED = "#00e5ff"
 
@@ -22,15 +26,12 @@ def poster_of(image: Image) -> dict[str, object]:
     return {"url": url, "span": TILE_SIZE << top, "width": image.width, "height": image.height}
 
 
-@ensure_csrf_cookie
-def workspace(request: HttpRequest, image_id: int) -> HttpResponse:
-    visible = Image.objects.visible_to(request.user)
-    image = get_object_or_404(visible.select_related("project", "case__patient__site"), pk=image_id)
-    project, neighbours = image.project, visible.filter(project=image.project)
-    can = abilities(signed_in(request), project)
-    labels, seen = project.labels.all(), Seen.now(image, signed_in(request))
-    audit.record("image.viewed", project=project, actor=signed_in(request), target=image)
-    context = {
+def workspace_context(user: User, image: Image) -> dict[str, Any]:
+    """All that is needed to draw on an image. It holds nothing of the case."""
+    project = image.project
+    can, labels, seen = abilities(user, project), project.labels.all(), Seen.now(image, user)
+    audit.record("image.viewed", project=project, actor=user, target=image)
+    return {
         "project": project,
         "image": image,
         "can": can,
@@ -38,17 +39,27 @@ def workspace(request: HttpRequest, image_id: int) -> HttpResponse:
         "label_rows": [Label(name=_("Same as the case"), colour=UNLABELLED, key="0"), *labels],
         "cutout_size": min(project.cutout_size, image.width, image.height),
         "largest_cutout": min(image.width, image.height),
-        "previous": neighbours.filter(pk__lt=image.pk).last(),
-        "next": neighbours.filter(pk__gt=image.pk).first(),
         "config": {
             "source": viewer_source(image),
             "regionsUrl": reverse("api-regions", args=[image.pk]),
             "labels": list(labels.values("id", "name", "colour", "key", "retired")),
             "canDraw": can.draw,
             "projectId": project.pk,
-            "userId": request.user.pk,
+            "userId": user.pk,
             "seen": {"at": seen.at.isoformat(), "tasks": seen.tasks},
         },
     }
-    context |= review_context(signed_in(request), image)
+
+
+@ensure_csrf_cookie
+def workspace(request: HttpRequest, image_id: int) -> HttpResponse:
+    user = signed_in(request)
+    visible = Image.objects.visible_to(user)
+    image = get_object_or_404(visible.select_related("project", "case__patient__site"), pk=image_id)
+    neighbours = visible.filter(project=image.project)
+    context = workspace_context(user, image) | {
+        "previous": neighbours.filter(pk__lt=image.pk).last(),
+        "next": neighbours.filter(pk__gt=image.pk).first(),
+    }
+    context |= review_context(user, image) | outlining_context(user, image)
     return render(request, "workspace/workspace.html", context)

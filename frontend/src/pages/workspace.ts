@@ -7,6 +7,7 @@ import { Viewer } from "../viewer/viewer";
 import { connectAgreement } from "../workspace/agreement";
 import { closeLine } from "../workspace/apply-outline";
 import type { Seen } from "../workspace/changes";
+import { connectChecking } from "../workspace/checking";
 import { connectHighlight } from "../workspace/highlight";
 import { connectHistory } from "../workspace/history";
 import { connectKeyList } from "../workspace/key-list";
@@ -90,6 +91,7 @@ connectHistory(workspace);
 connectAgreement(workspace);
 connectPatches(workspace);
 connectReview(workspace);
+connectChecking(workspace, config.regionsUrl);
 
 const linked = new URLSearchParams(location.search).get("region");
 if (linked && regions.isShown(linked)) {

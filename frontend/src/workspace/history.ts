@@ -14,6 +14,7 @@ import type { Workspace } from "./tools/tool";
 interface Revision extends Pick<Region, "kind" | "geometry" | "label" | "deleted" | "version"> {
   id: number;
   region: string;
+  origin: string;
   current_version: number;
   author: string | null;
   at: string;
@@ -38,7 +39,8 @@ export function connectHistory({ viewer, store, selection, regions }: Workspace)
 
   function row(revision: Revision): Node {
     const item = copyOf("template", panel);
-    const event = revision.deleted ? "Deleted" : revision.version === 1 ? "Drawn" : "Changed";
+    const first = revision.origin === "drawn" ? "Drawn" : "Proposed";
+    const event = revision.deleted ? "Deleted" : revision.version === 1 ? first : "Changed";
     element("strong", item).textContent = texts[revision.kind + event]!;
     element(".by", item).textContent = `${revision.author ?? texts.imported}, ${when.format(new Date(revision.at))}`;
     element("rect", item).setAttribute("fill", regions.colour(revision.label));

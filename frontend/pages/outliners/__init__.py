@@ -1,0 +1,1 @@
+"""Teaching an outliner, proposing with it, and checking its proposals."""

@@ -1,0 +1,62 @@
+"""Outliners and proposals as their jobs store them, without a network."""
+
+from shapely import box
+
+from annotations.models import Label
+from classifier import storage
+from classifier.models import Outliner, OutlinerLabel, Proposal
+from classifier.plans.outlining import Settings
+from classifier.services.outlining.drafts import Draft
+from classifier.services.outlining.label_meanings import are_neutral
+from classifier.services.outlining.teaching import free_name
+from tests.factories import add_image, add_region, noise
+
+TISSUES = ("epithelium", "connective tissue")
+SIZE = 32  # of a cutout
+UPPER, LOWER = (0, 0, 160, 60), (0, 60, 160, 120)
+
+
+def labels_of(project, names=TISSUES):
+    return [
+        Label.objects.get_or_create(project=project, name=name, defaults={"colour": "#00c48c"})[0]
+        for name in names
+    ]
+
+
+def add_field(project, patient, **facts):
+    return add_image(project, patient=patient, pixels=noise(160, 120), **facts)
+
+
+def draw_tissues(image, author=None):
+    return [
+        add_region(image, bounds, label=label, author=author)
+        for bounds, label in zip((UPPER, LOWER), labels_of(image.project), strict=True)
+    ]
+
+
+def add_outliner(project, names=TISSUES, *, taught_by=(), histology=True):
+    """Its weights cannot be run."""
+    labels = labels_of(project, names)
+    outliner = Outliner.objects.create(
+        project=project,
+        name=free_name(project, ", ".join(names)),
+        stored_settings=Settings(len(labels), histology, len(labels) == 1).as_json(),
+        neutral=are_neutral(labels),
+    )
+    outliner.weights = storage.store_outliner(outliner, b"weights")
+    outliner.save()
+    OutlinerLabel.objects.bulk_create(OutlinerLabel(outliner=outliner, label=label) for label in labels)
+    outliner.learnt_images.add(*taught_by)
+    outliner.learnt_patients.add(*(image.case.patient_id for image in taught_by))
+    return outliner
+
+
+def add_proposal(outliner, image, certainty=0.5, *, empty=False, **facts):
+    """The first label above and the second below, with cutouts along their border."""
+    halves = (box(0, 0, image.width, image.height / 2), box(0, image.height / 2, image.width, image.height))
+    draft = Draft([[] if empty else [half] for half in halves[: len(outliner.labels)]], certainty)
+    if outliner.gives_border:
+        draft = draft.with_border(SIZE, image.width, image.height)
+    return Proposal.objects.create(
+        outliner=outliner, image=image, cutout_size=SIZE, **draft.as_stored() | facts
+    )
