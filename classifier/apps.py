@@ -28,6 +28,7 @@ class ClassifierConfig(AppConfig):
             ("preview", _("Augmenting some samples"), "training.previews.draw_preview"),
             ("export-features", _("Exporting slide features"), "features.exporting.run_export"),
             ("delete-features", _("Deleting slide features"), "features.deletion.delete_feature_set"),
+            ("accept-proposals", _("Going through proposals"), "outlining.bulk.work_through"),
         ):
             register_job(JobKind(name, title, f"classifier.services.{function}", "files"))
         register_step("erase", "classifier.erase.erase_patient")

@@ -41,7 +41,7 @@ export function connectChecking(workspace: Workspace, regionsUrl: string): void 
     marks = [];
     draw();
     for (const part of panel!.querySelectorAll<HTMLElement>("[data-state]")) part.hidden = part.dataset.state !== "correcting";
-    viewer.map.getTargetElement().focus();
+    viewer.map.getTargetElement()!.focus();
   }
 
   for (const button of panel.querySelectorAll<HTMLElement>("[data-action]")) {
