@@ -9,6 +9,7 @@ import numpy as np
 
 from classifier.engine.errors import EngineError
 from classifier.engine.outliner import rasters
+from classifier.engine.outliner.certainty import certainty_of
 from classifier.engine.outliner.frames import Frame
 from classifier.engine.outliner.head import Head, Maps
 from classifier.engine.outliner.polygons import polygons_of, without_specks
@@ -40,10 +41,14 @@ class Model:
         logits = self._logits(scene, frame, progress)
         fine = max(1, min(8, math.isqrt(MAX_CELLS // (frame.columns * frame.rows))))
         size = frame.columns * fine, frame.rows * fine
-        logits = cv2.resize(logits, size, interpolation=cv2.INTER_CUBIC)
-        classes = without_specks(logits.argmax(-1), rasters.glass(scene, frame, size), fine**2)
+        chances = np.exp(logits - logits.max(-1, keepdims=True))
+        chances /= chances.sum(-1, keepdims=True)
+        chances = np.asarray(cv2.resize(chances, size, interpolation=cv2.INTER_CUBIC), np.float32)
+        glass = rasters.glass(scene, frame, size)
+        chances[glass] = 0
+        classes = without_specks(chances.argmax(-1), glass, fine**2)
         polygons = polygons_of(classes, self.settings.labels, frame, 3)
-        return Outlines(tuple(map(tuple, polygons)), 0.5)
+        return Outlines(tuple(map(tuple, polygons)), certainty_of(chances, classes))
 
     def _logits(self, scene: Scene, frame: Frame, progress: Callable[[float], None]) -> Maps:
         total = np.zeros((frame.rows, frame.columns, self.settings.labels + 1), np.float32)

@@ -26,7 +26,7 @@ def without_specks(classes: Classes, glass: Cells, least: float) -> Classes:
         nearest = cv2.distanceTransformWithLabels(
             specks.view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
         )[1]
-        classes[specks] = classes[~specks][nearest[specks] - 1]
+        classes[specks] = classes[~specks][np.asarray(nearest, np.int32)[specks] - 1]
     classes[glass] = 0
     for one in range(1, int(classes.max()) + 1):
         classes[_small(classes == one, least)] = 0
