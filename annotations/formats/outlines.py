@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 from shapely.errors import ShapelyError
 
-from annotations.formats.writers.drawing import CUTOUT, KIND_KEY, REGION_KEY
+from annotations.formats.writers.drawing import CUTOUT, KIND_KEY, ORIGIN_KEY, REGION_KEY
 from annotations.geometry.crossings import MAX_CROSSINGS, Tangled, count_crossings
 from annotations.geometry.repair import Outline, require_positions, untangle
 from oralsite.refusal import Refusal
@@ -70,6 +70,7 @@ class Shape:
     source_class: str
     is_cutout: bool = False
     region_id: str = ""  # of the region that oralsite exported as this shape
+    origin: str = ""  # of that region
 
 
 @dataclass(frozen=True)
@@ -161,7 +162,8 @@ class Drawing:
             )
         ours = attributes or {}
         is_cutout, region_id = ours.get(KIND_KEY) == CUTOUT, tidy(ours.get(REGION_KEY))
-        self.shapes.append(Shape(self.count, sound, tidy(source_class), is_cutout, region_id))
+        origin = tidy(ours.get(ORIGIN_KEY))
+        self.shapes.append(Shape(self.count, sound, tidy(source_class), is_cutout, region_id, origin))
 
     def cut(self, shapes: Sequence[Shape], holes: Mapping[int, list[Outline]]) -> list[Shape]:
         """The shapes without their holes, which are listed by the shape's number."""

@@ -7,6 +7,7 @@ from annotations.geometry.repair import Outline
 
 KIND_KEY = "oralsite_kind"
 REGION_KEY = "oralsite_region"
+ORIGIN_KEY = "oralsite_origin"
 PICTURE_KEY = "oralsite_picture"
 CUTOUT = "cutout"
 UNLABELLED = "unlabelled"
@@ -19,6 +20,7 @@ class Mark:
     label: str = ""
     colour: str = "#ffff00"
     cutout: bool = False
+    origin: str = ""  # whether it was drawn or proposed
 
     @property
     def rgb(self) -> tuple[int, ...]:
@@ -26,7 +28,8 @@ class Mark:
 
     @property
     def attributes(self) -> dict[str, str]:
-        return {REGION_KEY: self.id} | ({KIND_KEY: CUTOUT} if self.cutout else {})
+        stated = {KIND_KEY: CUTOUT if self.cutout else "", ORIGIN_KEY: self.origin}
+        return {REGION_KEY: self.id} | {key: value for key, value in stated.items() if value}
 
 
 @dataclass(frozen=True)

@@ -121,5 +121,5 @@ class Bundle:
 def _mark(region: Region) -> Mark:
     outline, cutout = from_geojson(region.geometry), region.kind == RegionKind.CUTOUT
     if region.label:
-        return Mark(str(region.pk), outline, region.label.name, region.label.colour, cutout)
-    return Mark(str(region.pk), outline, cutout=cutout)
+        return Mark(str(region.pk), outline, region.label.name, region.label.colour, cutout, region.origin)
+    return Mark(str(region.pk), outline, cutout=cutout, origin=region.origin)

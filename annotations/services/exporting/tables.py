@@ -10,7 +10,7 @@ from annotations.sheets.writer import Cell, Rows
 
 REGION_COLUMNS = (
     *("region", "file", "patient", "case", "site", "kind", "label", "grade"),
-    *("area_px", "area_mm2", "x", "y", "width", "height", "author", "version"),
+    *("area_px", "area_mm2", "x", "y", "width", "height", "author", "version", "origin"),
 )
 
 
@@ -43,6 +43,7 @@ def region_row(region: Region, image: Image, file: str) -> list[Cell]:
         *(round(value, 2) for value in (left, top, right - left, bottom - top)),
         str(region.author or ""),
         region.version,
+        region.origin,
     ]
 
 

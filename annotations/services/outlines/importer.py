@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from annotations.geometry.repair import to_geojson
 from annotations.models import Batch, Image, ImportedRegion, Label, OutlineImport
+from annotations.models.regions import RegionOrigin
 from annotations.services.outlines.comparing import Change, Comparison, compare
 from annotations.services.outlines.placing import Placed, Placer, short_name
 from annotations.services.outlines.plan import OutlinePlan
@@ -101,9 +102,9 @@ class OutlineImporter:
         self._save(image, region_id, self._state(placed, 0), placed.file, placed.digest)
 
     def _state(self, placed: Placed, version: int) -> RegionChange:
-        return RegionChange(
-            uuid4(), version, placed.kind, to_geojson(placed.outline), self._label(placed.label)
-        )
+        origin = placed.shape.origin if placed.shape.origin in RegionOrigin.values else RegionOrigin.DRAWN
+        geometry, label = to_geojson(placed.outline), self._label(placed.label)
+        return RegionChange(uuid4(), version, placed.kind, geometry, label, origin=origin)
 
     def _save(self, image: Image, region_id: UUID, state: RegionChange, file: str, digest: str) -> None:
         source = self._source

@@ -1,3 +1,4 @@
+import csv
 import json
 import shutil
 from zipfile import ZipFile
@@ -12,6 +13,7 @@ from shapely import Polygon, box
 
 from annotations.geometry.repair import from_geojson
 from annotations.models import Region
+from annotations.models.regions import RegionOrigin
 from annotations.services.exporting import pictures
 from oralsite.refusal import Refusal
 from tests.annotations.services.exporting.exporting import (
@@ -124,3 +126,20 @@ def test_the_command_writes_one_site_and_overwrites_nothing(project, tmp_path, c
         call_command("export", "Tongue", str(target))
     with pytest.raises(Refusal, match="only inside a project archive"):
         call_command("export", "Tongue", str(tmp_path / "other.zip"), "--originals")
+
+
+@pytest.mark.parametrize(
+    ("part", "path"), [("qupath", "qupath"), ("aperio", "aperio"), ("coco", "coco.json")]
+)
+def test_a_region_s_origin_is_exported_and_comes_back(project, tmp_path, part, path):
+    image, origins = add_image(project), RegionOrigin.values
+    for place, origin in enumerate(origins):
+        region = draw(image, box(12 * place, 0, 12 * place + 10, 10))
+        Region.objects.filter(pk=region.pk).update(origin=origin)
+    exported(project, part, "csv").extractall(tmp_path)
+    with (tmp_path / "tables/regions.csv").open(encoding="utf-8-sig") as table:
+        assert [row["origin"] for row in csv.DictReader(table)] == origins
+    Region.objects.all().delete()
+    call_command("import_annotations", project.name, str(tmp_path / path))
+    again = sorted(Region.objects.all(), key=lambda one: from_geojson(one.geometry).bounds)
+    assert [one.origin for one in again] == origins
