@@ -14,6 +14,7 @@ from classifier.access import whole_projects
 from classifier.api.plan_requests import ExperimentRequestSerializer, experiment_requested
 from classifier.api.predictors import PredictorSerializer
 from classifier.models import Predictor
+from classifier.services.datasets.region_origins import RegionOrigins
 from classifier.services.datasets.sample_counts import count_samples
 from classifier.services.predictors.deletion import disk_use, prune_fold_weights
 from classifier.services.predictors.origins import require_training
@@ -45,6 +46,7 @@ class Draft(APIView):
                 "folds": len(draft.folds),
                 "counts": asdict(count_samples(draft.selection.samples, project.scale)),
                 "left_out": +draft.selection.left_out,
+                **RegionOrigins.before_freezing(draft.selection).as_json(),
             }
         )
 

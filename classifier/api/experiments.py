@@ -9,13 +9,14 @@ from rest_framework.views import APIView
 from annotations.services.records.sightings import record_sightings
 from classifier.api.plan_requests import ExperimentRequestSerializer, experiment_requested
 from classifier.api.predictors import PredictorSerializer
-from classifier.models import Learner, Predictor, Unit
+from classifier.models import Learner, Outliner, Predictor, Unit
 from classifier.services.evaluation.calls import UnitCall, UnitId
 from classifier.services.evaluation.held_out import held_out_calls
 from classifier.services.predictors.deletion import delete_predictor
 from classifier.services.predictors.origins import provider_of, training_of
+from classifier.services.predictors.pairing import pair_with
 from classifier.services.training.experiments import start_experiment
-from oralsite.api.base import Resource
+from oralsite.api.base import Resource, valid
 from oralsite.projects.access import signed_in
 from oralsite.projects.roles import MANAGE
 
@@ -27,6 +28,12 @@ class HeldOutCallSerializer(serializers.Serializer):
     positive = serializers.BooleanField(source="called")
     reference = serializers.CharField()
     reference_version = serializers.IntegerField()
+
+
+class PairingSerializer(serializers.Serializer):
+    outliner = serializers.IntegerField(
+        allow_null=True, min_value=1, max_value=2**31, help_text="Null unpairs it."
+    )
 
 
 class ExperimentList(Resource, ListAPIView):
@@ -47,6 +54,18 @@ class ExperimentDetail(APIView):
     @extend_schema(responses=PredictorSerializer)
     def get(self, request: Request, experiment_id: int) -> Response:
         predictor = get_object_or_404(Predictor.objects.visible_to(request.user), pk=experiment_id)
+        return Response(PredictorSerializer(predictor).data)
+
+    @extend_schema(request=PairingSerializer, responses=PredictorSerializer)
+    def patch(self, request: Request, experiment_id: int) -> Response:
+        """Pair it with an outliner, which then says where new images are sampled."""
+        predictor = get_object_or_404(Predictor.objects.visible_to(request.user, MANAGE), pk=experiment_id)
+        wanted, outliner = valid(PairingSerializer(data=request.data))["outliner"], None
+        if wanted:
+            outliner = get_object_or_404(
+                Outliner.objects.visible_to(request.user), project=predictor.project, pk=wanted
+            )
+        pair_with(predictor=predictor, outliner=outliner, actor=signed_in(request))
         return Response(PredictorSerializer(predictor).data)
 
     @extend_schema(responses={204: None})

@@ -6,8 +6,9 @@ from typing import Any
 from rest_framework import serializers
 
 from classifier.metrics import performance
-from classifier.models import OperatingPoint, Predictor, Unit
+from classifier.models import Dataset, OperatingPoint, Predictor, Unit
 from classifier.plans.results import Comparison, Results
+from classifier.services.datasets.region_origins import RegionOrigins
 from classifier.services.predictors.origins import provider_of, training_of
 from oralsite.jobs.models import Status
 
@@ -23,6 +24,18 @@ class DatasetSerializer(serializers.Serializer):
     positive = serializers.JSONField()
     left_out = serializers.JSONField(default=dict)
     guided_unblinded = serializers.BooleanField(allow_null=True)
+    region_origins = serializers.JSONField(allow_null=True, help_text="How many regions, by origin.")
+    outliners = serializers.JSONField(allow_null=True, help_text="Those that proposed regions.")
+    never_tested_patients = serializers.IntegerField(
+        allow_null=True, help_text="An outliner learnt their diagnosis."
+    )
+    training_only_patients = serializers.IntegerField(
+        allow_null=True, help_text="Those of them with samples."
+    )
+
+    def to_representation(self, instance: Any) -> dict[str, Any]:
+        shown = super().to_representation(instance)
+        return shown | RegionOrigins.of(instance).as_json() if isinstance(instance, Dataset) else shown
 
 
 class OperatingPointSerializer(serializers.ModelSerializer):
@@ -49,7 +62,7 @@ class PredictorSerializer(serializers.ModelSerializer):
         model = Predictor
         fields = [
             *("id", "project", "name", "origin", "threshold", "created_at", "status", "progress", "error"),
-            *("plan", "dataset", "results", "environment", "operating_point"),
+            *("plan", "dataset", "results", "environment", "operating_point", "outliner"),
         ]
 
     def to_representation(self, instance: Predictor) -> dict[str, Any]:

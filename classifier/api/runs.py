@@ -73,7 +73,7 @@ class RunSerializer(serializers.ModelSerializer):
         model = Run
         fields = [
             *("id", "experiment", "scope", "created_at", "job", "status"),
-            *("threshold", "operating_point"),
+            *("threshold", "operating_point", "outliner"),
         ]
 
 

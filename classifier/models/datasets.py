@@ -5,6 +5,7 @@ from django.utils.functional import cached_property
 from django.utils.translation import gettext_lazy as _
 
 from annotations.models import Case, Image, Region
+from classifier.models.outliners import Outliner
 from classifier.models.targets import PredictionTarget
 from classifier.plans.choices import SampleKind
 from classifier.plans.tiling import Tiling
@@ -24,7 +25,7 @@ class LeftOut(models.TextChoices):
     NO_REFERENCE = "no_reference", _("Images without a reference diagnosis")
     SMALL_IMAGE = "small_image", _("Images smaller than a sample")
     NO_CUTOUT = "no_cutout", _("Images without a cutout")
-    NO_POLYGON = "no_polygon", _("Images without a drawn region")
+    NO_POLYGON = "no_polygon", _("Images without a region")
     NO_GRADE = "no_grade", _("Regions with neither a grade nor a reference diagnosis")
     UNAPPROVED = "unapproved", _("Regions that are not approved")
     OTHER_SITE = "other_site", _("Cases of other sites")
@@ -36,6 +37,7 @@ class LeftOut(models.TextChoices):
     NO_SCALE = "no_scale", _("Images without a scale")
     COARSE = "coarse", _("Images much coarser than the chosen scale")
     NO_TISSUE = "no_tissue", _("Slides without tissue")
+    OUTLINER = "outliner", _("Cases of locked patients that an outliner learnt from")
 
 
 class Datasets(ProjectQuerySet["Dataset"]):
@@ -57,6 +59,10 @@ class Dataset(PredictionTarget):
         default=False, help_text="Some region was drawn by someone who had, or may have, seen its reference."
     )
     corrected_images = models.PositiveIntegerField(default=0, help_text="Whose tissue was corrected by hand.")
+    region_origins = models.JSONField(default=dict, help_text="How many regions gave samples, by origin.")
+    outliner_patients = models.PositiveIntegerField(
+        default=0, help_text="How many it may not test, since an outliner behind it learnt their diagnosis."
+    )
     erased_patients = models.PositiveIntegerField(default=0, help_text="How many were erased afterwards.")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -75,6 +81,25 @@ class Dataset(PredictionTarget):
     @property
     def omissions(self) -> list[tuple[str, int]]:
         return [(str(reason.label), self.left_out[reason]) for reason in LeftOut if reason in self.left_out]
+
+
+class DatasetOutliners(ProjectQuerySet["DatasetOutliner"]):
+    project_path = "dataset__project"
+    roles = SEE_RESULTS
+
+
+class DatasetOutliner(models.Model):
+    """An outliner whose proposals decided where some samples lie."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="outliner_links")
+    outliner = models.ForeignKey(Outliner, models.RESTRICT, related_name="dataset_links")
+    carries_diagnosis = models.BooleanField(help_text="As it was at the time.")
+
+    objects = DatasetOutliners.as_manager()
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint("dataset", "outliner", name="one_link_per_outliner")]
 
 
 class Samples(ProjectQuerySet["Sample"]):
@@ -105,6 +130,7 @@ class Sample(models.Model):
     reference = models.CharField(max_length=80, blank=True, help_text="Its case's reference at the time.")
     reference_version = models.PositiveIntegerField()
     locked = models.BooleanField(default=False, help_text="Its patient was locked away: it never trains.")
+    trains_only = models.BooleanField(default=False, help_text="An outliner learnt its patient's diagnosis.")
     link = models.PositiveIntegerField(null=True, help_text="The same for patients who shared a picture.")
     stored_tiling = models.BinaryField(
         null=True, help_text="Of a whole slide: its tiles of tissue at the time."

@@ -5,6 +5,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
+from classifier.models.pairing import HasOutliner
 from classifier.models.targets import PredictionTarget
 from oralsite.jobs.models import Status
 from oralsite.projects.access import ProjectQuerySet
@@ -25,7 +26,7 @@ class Predictors(ProjectQuerySet["Predictor"]):
         return self.filter(Q(experiment=None) | Q(experiment__job__status=Status.DONE))
 
 
-class Predictor(PredictionTarget):
+class Predictor(PredictionTarget, HasOutliner):
     """A model, whatever its origin. Commands and routes call its number `experiment`.
 
     What only one origin has lies in a subclass; what a predictor gives comes from its `Provider`.

@@ -7,8 +7,9 @@ from django.utils.translation import gettext_lazy as _
 from annotations.models import Image, Region
 from classifier.models.datasets import Sample
 from classifier.models.familiarity import Unchecked
+from classifier.models.pairing import HasOutliner
 from classifier.models.predictors import OperatingPoint, Predictor
-from classifier.plans.domain import Caution
+from classifier.plans.domain import NOTHING_PROPOSED, Caution
 from classifier.plans.familiarity import Verdict
 from classifier.plans.votes import is_positive
 from classifier.plans.windows import Window
@@ -22,8 +23,12 @@ CAUTIONS = {
     Caution.SCALE: _("The model learnt from images of another scale."),
     Caution.UNKNOWN_SCALE: _("The scale is not known both here and for the training images, and may differ."),
     Caution.UNDRAWN: _(
-        "The model learnt from drawn samples, not whole images, so its held-out results do not apply."
+        "The model learnt from regions or cutouts, not whole images, so its held-out results do not apply."
     ),
+    Caution.NO_BORDER: _("No score: the outliner found no basal border with room for a cutout."),
+    Caution.NO_OUTLINE: _("No score: the outliner found no region that is large enough to sample."),
+    Caution.NOT_OUTLINED: _("No score: the outliner learnt from another kind of image."),
+    Caution.OUTLINER_SEEN: _("The outliner learnt from this patient, so a right call proves nothing."),
     Caution.SEEN: _("The model learnt from this patient, so a right call proves nothing."),
 }
 
@@ -43,7 +48,7 @@ def verdict_in_words(verdict: Verdict) -> str:
 class Scope(models.TextChoices):
     NEW = "new", _("Images that were not in its dataset")
     ALL = "all", _("Every image of the project")
-    REGIONS = "regions", _("Every drawn region and cutout")
+    REGIONS = "regions", _("Every region and cutout")
 
 
 class Runs(ProjectQuerySet["Run"]):
@@ -51,7 +56,7 @@ class Runs(ProjectQuerySet["Run"]):
     roles = SEE_RESULTS
 
 
-class Run(models.Model):
+class Run(HasOutliner):
     """A model, applied to a project's images. It never enters a comparison with raters."""
 
     predictor = models.ForeignKey(Predictor, models.CASCADE, related_name="runs")
@@ -75,7 +80,7 @@ class Run(models.Model):
         said = {
             Scope.NEW: _("Run on new images (n = %(count)d)"),
             Scope.ALL: _("Run on images (n = %(count)d)"),
-            Scope.REGIONS: _("Run on drawn regions and cutouts (images: %(count)d)"),
+            Scope.REGIONS: _("Run on regions and cutouts (images: %(count)d)"),
         }
         return said[Scope(self.scope)] % {"count": self.images.count()}
 
@@ -130,6 +135,11 @@ class Finding(models.Model):
         if self.score is None or not self.call:
             return None
         return is_positive(self.score, self.run.point.threshold)
+
+    @property
+    def why_unscored(self) -> str:
+        """Empty unless an outliner is why it has no score."""
+        return next((str(CAUTIONS[one]) for one in self.cautions if one in NOTHING_PROPOSED), "")
 
     @property
     def grade_probabilities(self) -> dict[str, float] | None:

@@ -65,6 +65,7 @@ class WhyOmitted(models.TextChoices):
     """Why a case that was asked for is not in a validation."""
 
     LEARNT = "learnt", _("The model learnt from this patient")
+    OUTLINER = "outliner", _("An outliner that knows the diagnosis learnt from this patient")
     SHARED_PICTURE = "shared_picture", _("The patient shares a picture with one that the model learnt from")
     LOCKED = "locked", _("The patient is locked")
     EXCLUDED = "excluded", _("The case is excluded")

@@ -12,8 +12,15 @@ class Caution(StrEnum):
     KIND = "kind"
     SCALE = "scale"
     UNKNOWN_SCALE = "unknown_scale"
-    UNDRAWN = "undrawn"  # it learnt from drawn samples, and was given a whole image
+    UNDRAWN = "undrawn"  # it learnt from regions or cutouts, and was given a whole image
+    NO_BORDER = "no_border"
+    NO_OUTLINE = "no_outline"
+    NOT_OUTLINED = "not_outlined"
+    OUTLINER_SEEN = "outliner_seen"  # the outliner that chose its samples learnt this patient's diagnosis
     SEEN = "seen"  # it learnt from this patient
+
+
+NOTHING_PROPOSED = (Caution.NO_BORDER, Caution.NO_OUTLINE, Caution.NOT_OUTLINED)
 
 
 class ImageFacts(Protocol):

@@ -52,6 +52,10 @@ NO_PATIENT = {
         "which diagnoses count as positive."
     ),
 }
+FEW_TO_TEST = {
+    "positive": gettext_noop("Fewer than 2 positive patients are left to test."),
+    "negative": gettext_noop("Fewer than 2 negative patients are left to test."),
+}
 
 
 def refusal_about(name: str, messages: dict[str, str], **values: str) -> PlanError:

@@ -1,6 +1,6 @@
 """Folds of whole patients, stratified by diagnosis and site, and the tuning patients inside each.
 
-Patients who share a picture count as one.
+Patients who share a picture count as one. Those who only train are never held out, nor tuned on.
 """
 
 import random
@@ -12,7 +12,13 @@ from typing import Generic, TypeVar
 
 from classifier.plans.errors import PlanError
 from classifier.plans.protocols import BySite, HoldOut, KFold, LeaveOneOut, Protocol
-from classifier.plans.split_refusals import ALL_IN_ONE_FOLD, NO_PATIENT, ONE_PATIENT, refusal_about
+from classifier.plans.split_refusals import (
+    ALL_IN_ONE_FOLD,
+    FEW_TO_TEST,
+    NO_PATIENT,
+    ONE_PATIENT,
+    refusal_about,
+)
 from oralsite.linking import joined, with_linked
 from oralsite.translation import gettext as _
 
@@ -30,6 +36,7 @@ class LabelledSample(Generic[Patient]):
     site: str = ""
     grade: str = ""  # where a model tells grades apart, each is a class
     link: int | None = None  # the same for patients who share a picture
+    trains_only: bool = False  # an outliner behind the samples learnt this patient's diagnosis
 
 
 @dataclass(frozen=True)
@@ -48,7 +55,7 @@ class Cohort(Generic[Patient]):
     def __init__(self, samples: Iterable[LabelledSample[Patient]], *, sides_suffice: bool = False) -> None:
         self.labels: dict[Patient, set[Class]] = defaultdict(set)
         self.sites: dict[Patient, str] = {}
-        links = defaultdict(set)
+        links, untested = defaultdict(set), set()
         for sample in samples:
             self.labels[sample.patient].add(
                 (bool(sample.positive), sample.grade) if sample.grade else SIDES[not sample.positive]
@@ -56,8 +63,11 @@ class Cohort(Generic[Patient]):
             self.sites[sample.patient] = min(sample.site, self.sites.get(sample.patient, sample.site))
             if sample.link is not None:
                 links[sample.link].add(sample.patient)
+            if sample.trains_only:
+                untested.add(sample.patient)
         self.patients: frozenset[Patient] = frozenset(self.labels)
         self.linked: list[frozenset[Patient]] = joined(links.values())
+        self.testable: frozenset[Patient] = self.patients - with_linked(untested, self.linked)
         present = sorted(set().union(*self.labels.values()), reverse=True)
         self.classes = present + [side for side in SIDES if side[0] not in dict(present)]
         self.required = SIDES if sides_suffice else self.classes
@@ -70,16 +80,19 @@ class Cohort(Generic[Patient]):
                 case KFold(count):
                     test_sets = self._k_test_sets(count, seed)
                 case LeaveOneOut():
-                    test_sets = self._groups(self.patients)
+                    test_sets = self._groups(self.testable)
                 case HoldOut(percent):
-                    test_sets = [self.take(self.patients, percent / 100, stream("hold-out", seed))]
+                    test_sets = [self.take(self.testable, percent / 100, stream("hold-out", seed))]
                 case BySite():
                     test_sets = self._by_site()
-        return self.folds(test_sets)
+        return self.folds(test_sets, protocol)
 
-    def folds(self, test_sets: Iterable[frozenset[Patient]]) -> list[Fold[Patient]]:
+    def folds(self, test_sets: Iterable[frozenset[Patient]], protocol: Protocol) -> list[Fold[Patient]]:
         """Each test set is tested by a fit on all who may train for it."""
-        folds = [Fold(number, self.apart_from(test), test) for number, test in enumerate(test_sets, start=1)]
+        folds = [
+            Fold(number, self.apart_from(test, protocol), test)
+            for number, test in enumerate(test_sets, start=1)
+        ]
         for fold in folds:
             for label in self.required:
                 if not any(self._has(one, label) for one in fold.train):
@@ -88,12 +101,17 @@ class Cohort(Generic[Patient]):
                         raise refusal_about(label[1], ALL_IN_ONE_FOLD, sites=", ".join(sorted(sites)))
         return folds
 
-    def apart_from(self, tested: Iterable[Patient]) -> frozenset[Patient]:
+    def apart_from(self, tested: Collection[Patient], protocol: Protocol) -> frozenset[Patient]:
         """Who may train. A site or a reused fold can part linked patients: the rest of them then sit out."""
-        return self.patients - with_linked(tested, self.linked)
+        absent: set[Patient] = set(tested)
+        if isinstance(protocol, BySite):
+            # A fit must not know the site that tests it, not even through those who only train.
+            sites = {self.sites.get(one) for one in tested}
+            absent.update(one for one in self.patients - self.testable if self.sites[one] in sites)
+        return self.patients - with_linked(absent, self.linked)
 
     def to_lock(self, share: float, seed: int) -> frozenset[Patient]:
-        return self.take(self.patients, share, stream("lock", seed))
+        return self.take(self.testable, share, stream("lock", seed))
 
     def take(self, among: Collection[Patient], share: float, seed: int) -> frozenset[Patient]:
         """About a share of the patients, with each class where one of its patients can be left behind."""
@@ -114,7 +132,7 @@ class Cohort(Generic[Patient]):
         self, among: frozenset[Patient], training_percent: int, tuning_percent: int, seed: int
     ) -> tuple[frozenset[Patient], frozenset[Patient]]:
         """The inner split of one fit. What the two shares leave over is not used."""
-        tune = self.take(among, tuning_percent / 100, seed)
+        tune = self.take(among & self.testable, tuning_percent / 100, seed)
         spare = (100 - training_percent - tuning_percent) / (100 - tuning_percent)
         return among - tune - self.take(among - tune, spare, seed), tune
 
@@ -137,7 +155,7 @@ class Cohort(Generic[Patient]):
         return sorted(groups, key=stratum)
 
     def _k_test_sets(self, count: int, seed: int) -> list[frozenset[Patient]]:
-        order = self._stratified(self.patients, seed)
+        order = self._stratified(self.testable, seed)
         if (patients := len(order)) < count:
             raise PlanError(
                 _(
@@ -149,12 +167,12 @@ class Cohort(Generic[Patient]):
         return [frozenset().union(*order[first::count]) for first in range(count)]
 
     def _by_site(self) -> list[frozenset[Patient]]:
-        names = sorted(set(self.sites.values()))
+        names = sorted({self.sites[one] for one in self.testable})
         if len(names) < 2:
             raise PlanError(
                 _("Site against site needs patients of two sites. Add some, or use folds of patients.")
             )
-        return [frozenset(one for one, site in self.sites.items() if site == name) for name in names]
+        return [frozenset(one for one in self.testable if self.sites[one] == name) for name in names]
 
     def _carriers(self, groups: Iterable[frozenset[Patient]], label: Class) -> list[frozenset[Patient]]:
         return [group for group in groups if any(self._has(one, label) for one in group)]
@@ -174,16 +192,26 @@ class Cohort(Generic[Patient]):
             if (carriers := len(self._carriers(groups, label))) < 2:
                 with self._explaining():
                     raise refusal_about(label[1], ONE_PATIENT if carriers else NO_PATIENT)
+        for side in SIDES:
+            if len(self._carriers(self._groups(self.testable), side)) < 2:
+                with self._explaining():
+                    raise PlanError(_(FEW_TO_TEST[side[1]]))
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
         try:
             yield
         except PlanError as error:
-            if not self.linked:
-                raise
-            text = _("%(why)s Patients who share a picture count as one. The Duplicates page lists them.")
-            raise PlanError(text % {"why": error}) from None
+            why = str(error)
+            if count := len(self.patients - self.testable):
+                why = _(
+                    "%(why)s Patients whose diagnosis an outliner learnt can only train (n = %(count)d). "
+                    "Propose outlines for other patients, and accept them."
+                ) % {"why": why, "count": count}
+            if self.linked:
+                text = _("%(why)s Patients who share a picture count as one. The Duplicates page lists them.")
+                why = text % {"why": why}
+            raise PlanError(why) from None
 
 
 def stream(purpose: str, seed: int) -> int:

@@ -42,7 +42,7 @@ def train_and_tune(
     plan: Plan, cohort: Cohort[int], tested: frozenset[int], training: Training
 ) -> tuple[frozenset[int], frozenset[int]]:
     """The patients that have a say in one fit."""
-    learners = cohort.apart_from(tested)
+    learners = cohort.apart_from(tested, plan.protocol)
     if isinstance(plan.protocol, KFold | LeaveOneOut):
         learners -= _counterweight(cohort, tested, learners, seed_of(plan.seed, None, training.fold))
     if not plan.uses("tuning_share"):

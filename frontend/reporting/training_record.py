@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from classifier.models import Experiment
 from classifier.plans.protocols import BySite, HoldOut, KFold, LeaveOneOut
 from classifier.plans.recipes import Plan
+from classifier.services.datasets.region_origins import RegionOrigins
 from classifier.services.datasets.sample_counts import count_samples
 from classifier.services.evaluation.slide_method import slide_method, slides_learnt_from
 from classifier.services.training.experiments import SAMPLE_NAMES, model_title
@@ -23,6 +24,7 @@ def section(experiment: Experiment) -> dict[str, Any]:
         "sample_counts": count_samples(
             list(dataset.samples.without_tilings().select_related("case__patient__site")), dataset.scale
         ),
+        "region_origins": RegionOrigins.of(dataset),
         "method": [*slide_method(plan, dataset.microns_per_pixel), *slides_learnt_from(experiment)],
         "test": protocol_in_words(plan, experiment.split.fold_count),
         "settings": [(label_in(plan, name), value) for name, value in words.items()],

@@ -38,7 +38,7 @@ def _sources(made: Provenance) -> Iterator[str]:
             "there: %(count)d."
         ) % {"count": count}
     if any(one.guided_unblinded for one in made.validations):
-        yield _("Whoever drew regions or tissue could see the reference, which can flatter a model.")
+        yield _("Whoever outlined regions or tissue could see the reference, which can flatter a model.")
 
 
 def _threshold(made: Provenance, threshold: ThresholdHistory) -> Iterator[str]:

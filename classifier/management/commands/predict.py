@@ -56,6 +56,7 @@ class Command(OralsiteCommand):
         ]
         facts = {
             "experiment": predictor.pk,
+            "outliner": predictor.outliner_id,
             "sampling": scorer.sampling,
             "threshold": scorer.point.threshold,
             "operating_point": scorer.point.name or None,

@@ -8,6 +8,7 @@ from annotations.services.records.duplicates import open_pairs
 from annotations.services.tissue.finding import find_missing
 from classifier.management.plan_options import add_plan_options, plan_from
 from classifier.models import Dataset, Experiment, Learner, Unit
+from classifier.services.datasets.region_origins import RegionOrigins
 from classifier.services.evaluation.best_of import best_of
 from classifier.services.evaluation.by_grade import cohort_by_grade
 from classifier.services.evaluation.figures import (
@@ -76,7 +77,9 @@ def _as_json(experiment: Experiment) -> dict[str, Any]:
             "tiles": _tiles(dataset),
             "microns_per_pixel": dataset.microns_per_pixel,
             "left_out": dataset.left_out,
+            **RegionOrigins.of(dataset).as_json(),
         },
+        "outliner": experiment.outliner_id,
         "environment": experiment.environment,
     }
     for unit, comparison in units.items():
@@ -114,6 +117,7 @@ def _as_text(experiment: Experiment) -> str:
             _("Left out: %(what)s: %(count)d") % {"what": what, "count": count}
             for what, count in dataset.omissions
         ),
+        *RegionOrigins.of(dataset).sentences,
         "",
         _row(f"{PER_UNIT[Unit(dataset.unit)]}, {_('95% CI')}", *(str(one.label) for one in learners)),
     ]

@@ -14,6 +14,7 @@ from classifier.models import Dataset, Sample
 from classifier.models.datasets import DATASET_VERSION
 from classifier.plans.domain import Domain
 from classifier.services.datasets.cohort import freeze_cohort
+from classifier.services.datasets.outliners import origins_of
 from classifier.services.datasets.sampling import Selection
 from oralsite.projects.models import Project
 
@@ -35,7 +36,11 @@ def freeze(project: Project, selection: Selection) -> Dataset:
         left_out={reason.value: count for reason, count in selection.left_out.items() if count},
         guided_unblinded=is_guided_unblinded(project, selection),
         corrected_images=len(_corrected(project, selection)),
+        region_origins=origins_of(selection.samples),
+        outliner_patients=len(selection.never_tested),
     )
+    for outliner in selection.outliners:
+        dataset.outliner_links.create(outliner=outliner, carries_diagnosis=outliner.carries_diagnosis)
     for sample in selection.samples:
         sample.dataset = dataset
     Sample.objects.bulk_create(selection.samples, batch_size=1000)
@@ -77,4 +82,6 @@ def _fingerprint(project: Project, selection: Selection) -> str:
     for sample in selection.samples:
         sharing[sample.person].add((sample.case.patient.site.name, sample.case.patient.pseudonym))
     content += sorted(sorted(group) for group in sharing.values() if len(group) > 1)
+    untested = {one.case.patient for one in selection.samples if one.trains_only}
+    content += sorted(("trains only", one.site.name, one.pseudonym) for one in untested)
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()

@@ -33,6 +33,10 @@ def why_nothing(plan: Plan, left_out: Counter[LeftOut], images: list[Image]) -> 
             "A sample of %(size)d px is larger than every image. "
             "Choose a sample size of at most %(most)d px, or use whole images."
         ) % {"size": plan.size, "most": max(min(image.width, image.height) for image in images)}
+    if left_out[LeftOut.OUTLINER]:
+        return _(
+            "Only locked patients gave samples, and an outliner learnt from them. Outline other patients."
+        )
     if left_out[LeftOut.UNAPPROVED]:
         return _(
             "No region that could be used has been approved. Approve some under Review, "

@@ -11,13 +11,14 @@ from annotations.geometry.patches import PatchRule, patch_corners
 from annotations.geometry.repair import from_geojson
 from annotations.models import Image, Region, RegionKind
 from annotations.services.tissue.masks import tissue_of
-from classifier.models import LeftOut, Sample, Unit
+from classifier.models import LeftOut, Outliner, Sample, Unit
 from classifier.plans.choices import ONE_SCALE
 from classifier.plans.errors import PlanError
 from classifier.plans.recipes import MIN_SIZE, CallUnit, Kind, Plan, SampleKind
 from classifier.plans.windows import Window, covering, side_at, square_around
 from classifier.services.datasets.locks import link_numbers, locked_patients
 from classifier.services.datasets.no_samples import why_nothing
+from classifier.services.datasets.outliners import diagnoses_learnt, outliners_behind
 from classifier.services.datasets.slide_samples import (
     is_too_coarse,
     packed_tilings,
@@ -48,6 +49,8 @@ class Selection:
     left_out: Counter[LeftOut] = field(default_factory=Counter)
     small_regions: list[Region] = field(default_factory=list)
     tiled: set[int] = field(default_factory=set)  # images whose tissue chose their tiles, even if none
+    outliners: list[Outliner] = field(default_factory=list)  # whose proposals decided where samples lie
+    never_tested: frozenset[int] = frozenset()  # patients whose diagnosis those learnt
 
     @property
     def graded_regions(self) -> bool:
@@ -79,6 +82,10 @@ def select_samples(
     if plan.samples in ONE_SCALE:
         selection.microns_per_pixel = plan.microns or usual_scale(images)
     take_samples(project, selection, images)
+    # They may neither train nor be tested.
+    if useless := {one.case_id for one in selection.samples if one.locked and one.trains_only}:
+        selection.samples = [one for one in selection.samples if one.case_id not in useless]
+        selection.left_out[LeftOut.OUTLINER] = len(useless)
     if not selection.samples:
         raise PlanError(why_nothing(plan, selection.left_out, list(images)))
     return selection
@@ -115,9 +122,13 @@ def take_samples(project: Project, selection: Selection, images: QuerySet[Image]
     _take_slides(selection, slides)
     if selection.plan.samples is SampleKind.CUTOUTS:
         refuse_blank_cutouts(selection.samples)
+    regions = {sample.region_id for sample in selection.samples}
+    selection.outliners = outliners_behind(project, regions, selection.tiled)
+    selection.never_tested = diagnoses_learnt(project, selection.outliners)
     locked, links = locked_patients(project), link_numbers(project)
     for sample in selection.samples:
         sample.locked, sample.link = sample.case.patient_id in locked, links.get(sample.case.patient_id)
+        sample.trains_only = sample.case.patient_id in selection.never_tested
 
 
 def window_of(region: Region) -> Window:

@@ -20,6 +20,7 @@ def cohort_of(
                 sample.site.name,
                 sample.label if graded else "",
                 sample.link,
+                sample.trains_only,
             )
             for sample in samples
             if not sample.locked
@@ -32,7 +33,9 @@ def cohort_of(
 def store_split(project: Project, protocol: str, folds: list[Fold[int]]) -> Split:
     """An earlier split with the same patients in the same folds is taken again."""
     tested_in = {patient: fold.number for fold in folds for patient in fold.test}
-    places = {patient: tested_in.get(patient) for patient in folds[0].train.union(tested_in)}
+    places = {
+        patient: tested_in.get(patient) for patient in set(tested_in).union(*(one.train for one in folds))
+    }
     for earlier in project.splits.filter(protocol=protocol, fold_count=len(folds)):
         if dict(earlier.places.values_list("patient", "fold")) == places:
             return earlier

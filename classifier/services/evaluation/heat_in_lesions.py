@@ -1,4 +1,4 @@
-"""How much of a model's heat falls inside the drawn lesions, against what chance would put there."""
+"""How much of a model's heat falls inside the outlined lesions, against what chance would put there."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -61,7 +61,7 @@ def heat_in_lesions(experiment: Experiment) -> HeatInLesions:
             shares.append(found)
             patients.append(each[0].sample.case.patient_id)
     inside, chance = np.reshape(shares, (-1, 2)).T
-    why = _("It takes two patients with a heat map that covers both a drawn lesion and something else.")
+    why = _("It takes two patients with a heat map that covers both an outlined lesion and something else.")
     clusters = Clusters.of(patients)
     return HeatInLesions(
         mean_of(inside, clusters, (0, 1), why),

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from django.utils.translation import gettext as _
 
 from classifier.models import Experiment, Learner, Unit
+from classifier.services.datasets.region_origins import RegionOrigins
 from classifier.services.datasets.sample_counts import count_samples
 from classifier.services.evaluation.best_of import best_of
 from classifier.services.evaluation.by_grade import cohort_by_grade
@@ -96,6 +97,8 @@ def _facts(experiment: Experiment) -> Iterator[str]:
             "Samples: %(count)d (%(grades)s). Patients: %(patients)d. Sites: %(sites)d. SHA-256: %(sha256)s."
         )
     ) % values
+    if origins := RegionOrigins.of(dataset).sentences:
+        yield " ".join(origins)
     if start := (experiment.environment or {}).get("initial_weights"):
         yield _("Needs the pretrained weights %(source)s (%(licence)s), SHA-256 %(sha256)s.") % start
     if counts.locked.patients:

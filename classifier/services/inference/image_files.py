@@ -11,15 +11,13 @@ from annotations.services.records.finding_copies import KnownPictures
 from annotations.services.records.validation import usable_header
 from classifier.models import Predictor, Sample
 from classifier.models.runs import CAUTIONS, verdict_in_words
-from classifier.plans.domain import Caution
-from classifier.plans.recipes import SampleKind
-from classifier.plans.votes import Aggregation
-from classifier.services.datasets.sampling import SQUARES
+from classifier.plans.domain import NOTHING_PROPOSED, Caution
 from classifier.services.evaluation.looks import record_files_look
 from classifier.services.inference.predict import Scorer, Subject
 from classifier.services.inference.runs import locked_for
+from classifier.services.inference.sampling_words import sampling_in_words
 from classifier.services.predictors.origins import provider_of
-from oralsite.progress import Progress
+from oralsite.progress import Progress, one_by_one
 from oralsite.projects.models import Site
 from oralsite.refusal import Refusal
 
@@ -62,7 +60,8 @@ class FileFacts:
 class FileScorer:
     def __init__(self, predictor: Predictor, progress: Progress, site: Site | None = None) -> None:
         """`site` is where the files come from. It counts if a lead has accepted it."""
-        self.scorer = Scorer(predictor, predictor.operating_point(), progress)
+        self.scorer = Scorer(predictor, predictor.operating_point(), predictor, progress)
+        self.sampling = sampling_in_words(predictor, predictor)
         self.plan, self.point, self.site = self.scorer.plan, self.scorer.point, site
         self.unchecked = self.scorer.checker.unchecked
         seen = provider_of(predictor).seen()
@@ -70,40 +69,10 @@ class FileScorer:
         self.predictor = predictor
         self.locked = KnownPictures(predictor.project.images.filter(case__patient__in=unseen))
 
-    @property
-    def sampling(self) -> str:
-        """How new images are sampled, and how that differs from training."""
-        if self.plan.of_slides:
-            return _(
-                "All the tissue of each slide was cut into tiles of %(size)d px, which were scored together."
-            ) % {"size": self.plan.size}
-        tiled = {
-            Aggregation.MEDIAN: _(
-                "Each image was cut into tiles of %(size)d px, and scored by their median."
-            ),
-            Aggregation.MEAN: _("Each image was cut into tiles of %(size)d px, and scored by their mean."),
-            Aggregation.MAX: _("Each image was cut into tiles of %(size)d px, and scored by the highest."),
-        }
-        whole = _("Each image was resized whole to %(size)d px.")
-        how = (tiled[self.plan.aggregation] if self.plan.samples in SQUARES else whole) % {
-            "size": self.plan.size
-        }
-        if self.plan.samples in (SampleKind.GRID, SampleKind.IMAGES):
-            return how
-        caution = _("The model learned from drawn samples, so its held-out results do not apply to these.")
-        return f"{how} {caution}"
-
     def score_files(self, files: Mapping[str, Path], progress: Progress) -> InferenceReport:
         report = InferenceReport()
         images = group_files(files)
-        for index, (name, parts) in enumerate(images.items()):
-            counts = {"number": index + 1, "total": len(images)}
-            message = _("File %(number)d of %(total)d") % counts
-
-            def within(share: float, done: int = index, message: str = message) -> None:
-                progress((done + share) / len(images), message)
-
-            within(0)
+        for (name, parts), within in one_by_one(images.items(), progress, _("File %(number)d of %(total)d")):
             try:
                 report.predictions.append(self._score(name, {part: files[part] for part in parts}, within))
             except Refusal as refusal:
@@ -119,6 +88,8 @@ class FileScorer:
             )
             if found.score is not None and (locked := self.locked.copied_in(prepared.picture)):
                 record_files_look(self.predictor, {image.case.patient_id for image in locked}, None)
+        if why := [one for one in found.cautions if one in NOTHING_PROPOSED]:
+            raise Refusal(str(CAUTIONS[why[0]]))
         if found.score is None:
             raise Refusal(
                 _("Its %(width)d × %(height)d pixels hold no tile of %(size)d px with tissue in it.")

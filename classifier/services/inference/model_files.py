@@ -12,11 +12,19 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
+from annotations.models.regions import RegionOrigin
 from classifier import storage
 from classifier.engine.familiarity.summary import Summary
 from classifier.engine.weight_files import require_usable
 from classifier.models import Dataset, FamiliarityCheck, LoadedModel, Origin, Predictor
 from classifier.plans.recipes import Plan
+from classifier.services.inference.outliner_files import (
+    OutlinerFactsSerializer,
+    load_outliner,
+    outliner_facts,
+    require_whole_outliner,
+)
+from classifier.services.inference.sampling_words import sampling_in_words
 from classifier.services.inference.thresholds import threshold_in_words
 from classifier.services.predictors.loaded import settle_threshold
 from classifier.services.predictors.origins import provider_of, require_fit
@@ -27,8 +35,10 @@ from oralsite.projects.models import Project, User
 from oralsite.refusal import Refusal
 
 MODEL_FILE_VERSION = 2  # Version 1 has a straight calibration, and no threshold, hash or summary.
+PAIR_VERSION = 3  # Only with an outliner, so that earlier releases still read other files.
+OUTLINER = "outliner.safetensors"
 WEIGHTS, FACTS, CARD, SUMMARY = "model.safetensors", "model.json", "README.md", "familiarity.safetensors"
-MOST_BYTES = {WEIGHTS: 2 * 2**30, FACTS: 2**20, CARD: 2**20, SUMMARY: 2**20}
+MOST_BYTES = {WEIGHTS: 2 * 2**30, FACTS: 2**20, CARD: 2**20, SUMMARY: 2**20, OUTLINER: 2**28}
 END_OF_CARD = "\n<!-- What follows is written anew at each download. -->\n"
 
 
@@ -46,6 +56,12 @@ class DomainSerializer(serializers.Serializer):
 
 class DataSerializer(serializers.ModelSerializer):
     scale, positive, grades, domain = _names(min_length=2), _names(min_length=1), _names(), DomainSerializer()
+    region_origins = serializers.DictField(
+        child=serializers.IntegerField(min_value=0), required=False, allow_null=True
+    )
+    labels = serializers.ListField(
+        child=serializers.CharField(max_length=80, allow_blank=True), required=False, allow_null=True
+    )
 
     class Meta:
         model = Dataset
@@ -59,7 +75,12 @@ class DataSerializer(serializers.ModelSerializer):
             "positive",
             "grades",
             "domain",
+            "region_origins",
+            "labels",
         ]
+
+    def validate_region_origins(self, counts: dict[str, int] | None) -> dict[str, int] | None:
+        return counts and {origin: counts[origin] for origin in RegionOrigin.values if origin in counts}
 
 
 def _share(value: float) -> None:
@@ -99,6 +120,7 @@ class FactsSerializer(serializers.Serializer):
     heat_limit = serializers.FloatField(min_value=1e-9)
     weights_sha256 = serializers.CharField(required=False)
     familiarity = FamiliaritySerializer(required=False, allow_null=True)
+    outliner = OutlinerFactsSerializer(required=False)
 
     def validate_calibration(self, stored: dict[str, Any] | None) -> dict[str, Any] | None:
         if stored is None:
@@ -121,6 +143,7 @@ class ModelFile:
     card: str
     weights: bytes
     summary: bytes | None
+    outliner: bytes | None
 
 
 def write_model(*, predictor: Predictor, target: IO[bytes], actor: User | None) -> None:
@@ -141,18 +164,27 @@ def write_model(*, predictor: Predictor, target: IO[bytes], actor: User | None) 
         "weights_sha256": _sha256(weights),
         "familiarity": {"network_sha256": check.network, "sha256": _sha256(summary)} if check else None,
     }
+    outliner_weights, sampling = b"", ""
+    if outliner := predictor.outliner:
+        outliner_weights = storage.read_weights(outliner.weights)
+        facts["version"] = PAIR_VERSION
+        facts["outliner"] = outliner_facts(outliner, predictor.outliner_labels, outliner_weights)
+        needs = _("The outliner is in this file, and needs DINOv2-small's weights.")
+        sampling = f"\n{sampling_in_words(predictor, predictor)} {needs}\n"
     checking = (
         _("An image that is unlike the training images gets no call. That check needs ResNet-18's weights.")
         if check
         else _("This file holds no summary of the training samples, so unfamiliar images get a call too.")
     )
-    ending = f"## {_('Calls on new images')}\n\n{threshold_in_words(point)} {checking}\n"
+    ending = f"## {_('Calls on new images')}\n\n{threshold_in_words(point)} {checking}\n{sampling}"
     with ZipFile(target, "w") as archive:
         archive.writestr(CARD, provider.card() + END_OF_CARD + ending)
         archive.writestr(FACTS, json.dumps(facts, indent=2))
         archive.writestr(WEIGHTS, weights)
         if check:
             archive.writestr(SUMMARY, summary)
+        if outliner_weights:
+            archive.writestr(OUTLINER, outliner_weights)
     audit.record("experiment.downloaded", project=predictor.project, actor=actor, target=predictor)
 
 
@@ -175,6 +207,8 @@ def load_model_file(*, project: Project, source: IO[bytes], actor: User | None) 
             card=file.card or facts["name"],
             created_by=actor,
         )
+        if file.outliner is not None:
+            load_outliner(loaded, plan.samples, facts["outliner"], file.outliner, actor)
         loaded.weights = storage.store_weights(loaded, file.weights)
         loaded.save(update_fields=["weights"])
         settle_threshold(loaded, adopted["planned_threshold"] if adopted else facts.get("threshold"))
@@ -201,16 +235,17 @@ def _read(source: IO[bytes]) -> ModelFile:
             if any(one.file_size > MOST_BYTES.get(one.filename, one.file_size) for one in archive.infolist()):
                 raise Refusal(_("A model's weights can have up to 2 GB, and its card 1 MB."))
             stored = json.loads(archive.read(FACTS))
-            if stored["version"] not in (1, MODEL_FILE_VERSION):
+            if stored["version"] not in (1, MODEL_FILE_VERSION, PAIR_VERSION):
                 raise Refusal(_("This model was saved by a later version of oralsite. Update oralsite."))
             facts = FactsSerializer(data=stored)
-            if not facts.is_valid():
+            if not facts.is_valid() or ("outliner" in stored) != (stored["version"] == PAIR_VERSION):
                 raise foreign
             return ModelFile(
                 facts.validated_data,
                 archive.read(CARD).decode().partition(END_OF_CARD)[0],
                 archive.read(WEIGHTS),
                 archive.read(SUMMARY) if facts.validated_data.get("familiarity") else None,
+                archive.read(OUTLINER) if "outliner" in stored else None,
             )
     except (BadZipFile, EOFError, KeyError, TypeError, ValueError, RuntimeError, zlib.error) as error:
         raise foreign from error
@@ -220,6 +255,8 @@ def _require_whole(file: ModelFile, plan: Plan) -> None:
     """A zip's own checksums miss what was damaged before it was zipped."""
     facts = file.facts
     require_usable(file.weights, plan, len(facts["dataset"]["grades"]) or 2)
+    if file.outliner is not None:
+        require_whole_outliner(facts["outliner"], file.outliner, plan.samples)
     stated = [(facts.get("weights_sha256"), file.weights)]
     if file.summary is not None:
         Summary.from_bytes(file.summary)

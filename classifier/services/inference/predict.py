@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import accumulate, pairwise
 
 import numpy as np
 from django.utils.translation import gettext as _
@@ -16,11 +17,13 @@ from annotations.models import Image, ImageKind
 from annotations.services.tissue.masks import tissue_of
 from classifier.engine.training import Probabilities
 from classifier.models import OperatingPoint, Predictor
+from classifier.models.pairing import HasOutliner
 from classifier.plans.choices import TissueRule
 from classifier.plans.domain import Caution, Domain, ImageFacts
 from classifier.plans.familiarity import Verdict
 from classifier.plans.heat import Evidence, stitch
-from classifier.plans.recipes import SampleKind
+from classifier.plans.outlining import Scene
+from classifier.plans.recipes import MIN_SIZE, SampleKind
 from classifier.plans.tiling import Tiling
 from classifier.plans.votes import is_positive, unit_score
 from classifier.plans.windows import Window, covering, grid_windows, side_at, square_around
@@ -30,6 +33,9 @@ from classifier.services.datasets.slide_samples import tiling_of
 from classifier.services.datasets.tissue_samples import TissueGrid
 from classifier.services.familiarity.checker import Checker
 from classifier.services.inference.brightness_rule import darker_than_glass
+from classifier.services.inference.sampling_words import by_worst_region
+from classifier.services.outlining.drafting import Drafter
+from classifier.services.outlining.scenes import scene_of
 from classifier.services.predictors.origins import require_fit
 from classifier.services.training.explaining import Explainer
 from oralsite.progress import Progress
@@ -65,18 +71,30 @@ class Subject:
             tissue_of(self.image) if self.image else find_tissue(self.picture, self.facts.microns_per_pixel)
         )
 
+    def scene(self, *, histology: bool) -> Scene:
+        if self.image:
+            return scene_of(self.image)
+        return Scene("", self.picture, self.facts.microns_per_pixel, self.tissue if histology else None)
+
 
 class Scorer:
-    def __init__(self, predictor: Predictor, point: OperatingPoint, progress: Progress) -> None:
+    def __init__(
+        self, predictor: Predictor, point: OperatingPoint, pairing: HasOutliner, progress: Progress
+    ) -> None:
         fit = require_fit(predictor)
         self.predictor, self.explainer = predictor, Explainer(fit, predictor.project_id)
         self.plan, self.microns_per_pixel = fit.plan, fit.samples.microns_per_pixel
         self.slide_microns = fit.slide_microns
         self.point, self.checker = point, Checker(predictor, progress)
+        self.drafter = Drafter(pairing.outliner) if pairing.outliner else None
+        self.sampled_labels = pairing.outliner_labels
+        self.by_worst_region = bool(self.drafter) and by_worst_region(predictor)
 
     def whole(self, subject: Subject, progress: Callable[[float], None] = lambda share: None) -> ScoredBox:
         if self.plan.of_slides:
             return self._slide(subject, self._tiling(subject), progress)
+        if self.drafter:
+            return self._as_proposed(self.drafter, subject, progress)
         box = Window(0, 0, subject.picture.width, subject.picture.height)
         windows = [box]
         if self.plan.samples in SQUARES:
@@ -87,23 +105,48 @@ class Scorer:
     def region(self, subject: Subject, shape: BaseGeometry, *, cutout: bool) -> ScoredBox:
         if self.plan.of_slides:
             return self._part_of_slide(subject, shape)
+        windows = self._windows_in(subject, shape, cutout=cutout)
+        return self._score(
+            subject, _around(windows) if windows else covering(*shape.bounds), windows, lambda share: None
+        )
+
+    def _as_proposed(
+        self, drafter: Drafter, subject: Subject, progress: Callable[[float], None]
+    ) -> ScoredBox:
+        outliner, cutouts = drafter.outliner, self.plan.samples is SampleKind.CUTOUTS
+        whole = Window(0, 0, subject.picture.width, subject.picture.height)
+        if subject.facts.kind not in ("", outliner.kind):
+            return ScoredBox(whole, [Caution.NOT_OUTLINED])
+        scene = subject.scene(histology=outliner.settings.histology)
+        draft = drafter.draft(scene, self._side(subject.facts), lambda share: progress(share / 2))
+        shapes = (
+            draft.cutouts
+            if cutouts
+            else [one for place in self.sampled_labels for one in draft.polygons[place]]
+        )
+        found = (self._windows_in(subject, one, cutout=cutouts) for one in shapes)
+        smallest = MIN_SIZE if self.plan.samples is SampleKind.REGIONS else 1
+        regions = [some for some in found if some and min(some[0].width, some[0].height) >= smallest]
+        if not (windows := [one for some in regions for one in some]):
+            return ScoredBox(
+                whole, [*self._cautions(subject), Caution.NO_BORDER if cutouts else Caution.NO_OUTLINE]
+            )
+        parts = list(map(len, regions)) if self.by_worst_region and not cutouts else []
+        return self._score(subject, _around(windows), windows, lambda share: progress((1 + share) / 2), parts)
+
+    def _windows_in(self, subject: Subject, shape: BaseGeometry, *, cutout: bool) -> list[Window]:
         picture, plan = subject.picture, self.plan
         box, side = covering(*shape.bounds), self._side(subject.facts)
         if plan.samples not in SQUARES:
-            windows = [box]
-        elif side > min(picture.width, picture.height):
-            windows = []
-        elif cutout:
-            windows = [square_around(box, side, picture.width, picture.height)]
-        else:
-            rule = PatchRule(side, plan.stride if plan.samples is SampleKind.PATCHES else 100, plan.share)
-            windows = [
-                Window(x, y, side, side) for x, y in patch_corners(shape, rule, picture.width, picture.height)
-            ]
-        if windows:
-            corners = np.array([(w.x, w.y, w.x + w.width, w.y + w.height) for w in windows])
-            box = covering(*corners.min(axis=0)[:2], *corners.max(axis=0)[2:])
-        return self._score(subject, box, windows, lambda share: None)
+            return [box]
+        if side > min(picture.width, picture.height):
+            return []
+        if cutout:
+            return [square_around(box, side, picture.width, picture.height)]
+        rule = PatchRule(side, plan.stride if plan.samples is SampleKind.PATCHES else 100, plan.share)
+        return [
+            Window(x, y, side, side) for x, y in patch_corners(shape, rule, picture.width, picture.height)
+        ]
 
     def _tiles(self, subject: Subject) -> list[Window]:
         picture, side = subject.picture, self._side(subject.facts)
@@ -143,11 +186,18 @@ class Scorer:
         return replace(found, box=box, evidence=found.evidence[top:bottom, left:right])
 
     def _score(
-        self, subject: Subject, box: Window, windows: list[Window], progress: Callable[[float], None]
+        self,
+        subject: Subject,
+        box: Window,
+        windows: list[Window],
+        progress: Callable[[float], None],
+        parts: Sequence[int] = (),
     ) -> ScoredBox:
+        """`parts` counts the windows of each region, where the worst region decides."""
         if not windows:
             return ScoredBox(box, self._cautions(subject))
-        pieces, probabilities = [self.explainer.window(subject.picture, one) for one in windows], []
+        pieces = [self.explainer.window(subject.picture, one) for one in windows]
+        probabilities: list[Probabilities] = []
 
         def maps() -> Iterator[tuple[Window, Evidence]]:
             # Each is stitched in and dropped, so a slide needs no more memory than a field.
@@ -156,10 +206,18 @@ class Scorer:
                 probabilities.append(explained.probabilities)
                 yield replace(one, x=one.x - box.x, y=one.y - box.y), explained.evidence
 
-        longest = PIXELS_A_SAMPLE * max(box.width / windows[0].width, box.height / windows[0].height)
+        longest = PIXELS_A_SAMPLE * max(
+            max(box.width / one.width, box.height / one.height) for one in windows
+        )
         evidence = stitch(box.width, box.height, maps(), round(longest))
         scored = ScoredBox(box, self._cautions(subject), len(windows), evidence=evidence)
-        return self._called(subject, scored, probabilities, [one.reads[0] for one in pieces])
+        ends = accumulate(parts or [len(windows)], initial=0)
+        spans = [slice(start, stop) for start, stop in pairwise(ends)]
+        worst = spans[int(np.argmax([self._pooled(probabilities[span]) for span in spans]))]
+        return self._called(subject, scored, probabilities[worst], [one.reads[0] for one in pieces[worst]])
+
+    def _pooled(self, probabilities: list[Probabilities]) -> float:
+        return unit_score(self.predictor.scores(np.array(probabilities)), self.plan.aggregation) or 0
 
     def _cautions(self, subject: Subject) -> list[Caution]:
         return Domain(**self.predictor.domain).cautions(subject.facts, self.slide_microns)
@@ -167,7 +225,7 @@ class Scorer:
     def _called(
         self, subject: Subject, found: ScoredBox, probabilities: list[Probabilities], reads: Sequence[Read]
     ) -> ScoredBox:
-        score = unit_score(self.predictor.scores(np.array(probabilities)), self.plan.aggregation) or 0
+        score = self._pooled(probabilities)
         # A site is accepted on a validation, and that takes only images of the model's kind.
         site = None if Caution.KIND in found.cautions else subject.site
         verdict = self.checker.verdict(reads, site=site, image=subject.image.pk if subject.image else None)
@@ -178,3 +236,8 @@ class Scorer:
         grades = np.mean(probabilities, axis=0).tolist() if self.predictor.grades else None
         call = self.predictor.call(positive, grades)
         return replace(found, call=call, positive=positive, probabilities=grades)
+
+
+def _around(windows: Sequence[Window]) -> Window:
+    corners = np.array([(one.x, one.y, one.x + one.width, one.y + one.height) for one in windows])
+    return covering(*corners.min(axis=0)[:2], *corners.max(axis=0)[2:])

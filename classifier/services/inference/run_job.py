@@ -11,11 +11,12 @@ from annotations.models import Image, Region, RegionKind
 from annotations.services.tissue.finding import find_missing
 from annotations.services.tissue.masks import tissue_of
 from annotations.storage import picture_of
-from classifier.models import Finding, Run, Scope
+from classifier.models import Finding, Outliner, Run, Scope
 from classifier.plans.domain import Caution
 from classifier.plans.heat import pack
 from classifier.plans.tiling import Tiling
 from classifier.plans.windows import side_at
+from classifier.services.datasets.outliners import diagnoses_learnt, outliners_behind
 from classifier.services.datasets.slide_samples import tiling_of
 from classifier.services.features.embedding_jobs import queue_embedding
 from classifier.services.inference.predict import ScoredBox, Scorer, Subject
@@ -23,7 +24,7 @@ from classifier.services.predictors.origins import provider_of, require_fit
 from classifier.services.training.final_fit import FinalFit
 from oralsite.jobs.models import Job
 from oralsite.jobs.services import require_running
-from oralsite.progress import Progress
+from oralsite.progress import Progress, one_by_one
 
 
 def perform_run(job: Job, progress: Progress) -> None:
@@ -33,18 +34,15 @@ def perform_run(job: Job, progress: Progress) -> None:
     if run.scope != Scope.REGIONS:
         fit = require_fit(run.predictor)
         queue_embedding(job, fit.plan, _slides(fit, remaining, progress))
-    scorer = Scorer(run.predictor, run.point, lambda share, message: progress(0, message))
+    scorer = Scorer(run.predictor, run.point, run, lambda share, message: progress(0, message))
     seen = provider_of(run.predictor).seen()
+    taught = diagnoses_learnt(job.project, _outliners_in(run))
     if scorer.checker.unchecked:
         Run.objects.filter(pk=run.pk).update(unchecked=scorer.checker.unchecked)
-    for done, image in enumerate(remaining):
-        message = _("Image %(number)d of %(total)d") % {"number": done + 1, "total": len(remaining)}
-
-        def report(share: float, done: int = done, message: str = message) -> None:
-            progress((done + share) / len(remaining), message)
-
-        report(0)
+    for image, report in one_by_one(remaining, progress, _("Image %(number)d of %(total)d")):
         scored = list(_scored(scorer, run, image, report))
+        flattering = [Caution.SEEN] * bool(seen and seen.covers(image))
+        flattering = flattering or [Caution.OUTLINER_SEEN] * (image.case.patient_id in taught)
         findings = [
             Finding(
                 run=run,
@@ -57,7 +55,7 @@ def perform_run(job: Job, progress: Progress) -> None:
                 distance=found.verdict.distance,
                 accepted=found.verdict.accepted,
                 samples=found.samples,
-                cautions=found.cautions + [Caution.SEEN] * bool(seen and seen.covers(image)),
+                cautions=found.cautions + flattering,
                 evidence=None if found.evidence is None else pack(found.evidence),
             )
             for region, found in scored
@@ -67,6 +65,13 @@ def perform_run(job: Job, progress: Progress) -> None:
             Finding.objects.bulk_create(findings)
             for finding, (_region, found) in zip(findings, scored, strict=True):
                 finding.nearest.add(*found.verdict.nearest)
+
+
+def _outliners_in(run: Run) -> list[Outliner]:
+    if run.scope != Scope.REGIONS:
+        return [run.outliner] if run.outliner else []
+    regions = Region.objects.present().filter(image__in=run.images.all())
+    return outliners_behind(run.predictor.project, set(regions.values_list("pk", flat=True)))
 
 
 def _slides(fit: FinalFit, images: list[Image], progress: Progress) -> Iterator[tuple[Image, Tiling]]:

@@ -50,8 +50,9 @@ def start_run(*, predictor: Predictor, scope: str, named: str = "", actor: User 
         )
     job = enqueue("run", project=predictor.project, actor=actor)
     point = predictor.operating_point()
+    pairing = {} if scope == Scope.REGIONS else predictor.pairing
     run = predictor.runs.create(
-        job=job, scope=scope, threshold=point.threshold, point_name=point.name, created_by=actor
+        job=job, scope=scope, threshold=point.threshold, point_name=point.name, created_by=actor, **pairing
     )
     Run.images.through.objects.bulk_create(Run.images.through(run=run, image_id=pk) for pk in images)
     audit.record("experiment.run", project=predictor.project, actor=actor, target=run, images=len(images))

@@ -14,6 +14,7 @@ from classifier.models import Dataset, Experiment, Learner, Prediction, Predicto
 from classifier.models.fits import FITTED
 from classifier.plans.heat import Evidence
 from classifier.plans.windows import Window
+from classifier.services.datasets.outliners import never_tested
 from classifier.services.evaluation.cohorts import ScoredCohort
 from classifier.services.evaluation.count_baseline import count_scores
 from classifier.services.evaluation.heat_maps import held_out_maps
@@ -50,8 +51,10 @@ class Trained(Runnable):
     def seen(self) -> Seen:
         patients = development_patients(self.experiment)
         images = self.experiment.dataset.samples.filter(case__patient__in=patients)
+        project = self.experiment.project
+        learnt = with_linked(patients.values_list("pk", flat=True), linked_patients(project))
         return Seen(
-            with_linked(patients.values_list("pk", flat=True), linked_patients(self.experiment.project)),
+            learnt | never_tested(project, self.datasets()),
             frozenset(images.values_list("image", flat=True)),
         )
 
@@ -104,7 +107,9 @@ class Trained(Runnable):
 
     def scorable(self, unit: str) -> set[Any]:
         # Samples, not predictions: locked patients may be tested later.
-        own = set(self.experiment.dataset.samples.values_list(unit, flat=True)) - {None}
+        own = set(self.experiment.dataset.samples.filter(trains_only=False).values_list(unit, flat=True)) - {
+            None
+        }
         return own | super().scorable(unit)
 
     def heat_maps(self, image: Image, within: Window | None = None) -> list[tuple[Window, Evidence]]:

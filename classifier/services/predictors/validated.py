@@ -13,6 +13,7 @@ from classifier.models import Learner, Learnt, Sample, Validation
 from classifier.models.stored_plans import HasPlan
 from classifier.models.validations import VALIDATED_BASELINES
 from classifier.plans.familiarity import deciding_distance, is_familiar
+from classifier.services.datasets.outliners import never_tested
 from classifier.services.evaluation.calls import Calls, UnitCall
 from classifier.services.evaluation.cohorts import ScoredCohort
 from classifier.services.evaluation.sample_scores import SampleScores, unit_of, units_of
@@ -62,10 +63,12 @@ class ValidatedCohort(ScoredCohort):
     def withdrawn(self) -> set[int]:
         """Those patients' ids. A merge, a shared picture or a later declaration brings them to light."""
         seen = self.provider.seen()
+        taught = never_tested(self.predictor.project, [self.validation.dataset])
         return {
             one.case.patient_id
             for one in self._frozen
-            if seen and (one.case.patient_id in seen.patients or one.image_id in seen.images)
+            if one.case.patient_id in taught
+            or (seen and (one.case.patient_id in seen.patients or one.image_id in seen.images))
         }
 
     @cached_property

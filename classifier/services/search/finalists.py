@@ -6,17 +6,19 @@ from classifier.models import Experiment, Place, Search, Split
 from classifier.plans.search.design import OPTIMISTIC, Candidate
 from classifier.services.evaluation.performance import score_experiment
 from classifier.services.search.titles import title_of
+from classifier.services.training.fitting_outliners import default_pairing
 from classifier.services.training.names import free_name
 from oralsite.jobs.services import enqueue_whole
 
 
 def create_finalist(search: Search, candidate: Candidate, share: float) -> Experiment:
     """Add the parts of its job in the same transaction."""
-    design, project = search.design, search.project
+    design, project, dataset = search.design, search.project, search.dataset_of(candidate.size)
     # In the name, so that the warning goes wherever the model does: dashboards, reports and exports.
     note = f" ({_(OPTIMISTIC)})" if design.select_on_test else ""
     finalist = Experiment.objects.create(
-        **Experiment.fields_from(design.plan_of(candidate), search.dataset_of(candidate.size)),
+        **Experiment.fields_from(design.plan_of(candidate), dataset),
+        **default_pairing(dataset),
         name=free_name(project, f"{title_of(candidate)}, {search.name}{note}"),
         split=_without_folds(search),
         job=enqueue_whole("train", project=project, actor=search.created_by, parent=search.job, share=share),

@@ -83,11 +83,11 @@ class TrialRunner:
             return self.folds
         design, cohort = self.search.design, self.data.cohort
         seed = seed_of(design.plan.seed, realisation)
-        return [cohort.take(cohort.patients, design.first_test_share / 100, seed)]
+        return [cohort.take(cohort.testable, design.first_test_share / 100, seed)]
 
     def _task(self, series: Series, tested: frozenset[int], training: Training) -> Task:
         plan, cohort = self.search.design.plan_of(series.candidate), self.data.cohort
-        learners = cohort.apart_from(tested)
+        learners = cohort.apart_from(tested, plan.protocol)
         if series.patients:
             seed = seed_of(plan.seed, training.realisation, training.fold, series.patients)
             learners = cohort.take(learners, series.patients / len(learners), seed)

@@ -18,6 +18,7 @@ from classifier.services.datasets.kinds import settle_kind
 from classifier.services.datasets.sampling import Selection, select_samples
 from classifier.services.datasets.splits import cohort_of, store_split
 from classifier.services.features.estimates import EmbeddingEstimate, estimate_embedding
+from classifier.services.training.fitting_outliners import default_pairing
 from classifier.services.training.names import free_name
 from oralsite.jobs.models import Job
 from oralsite.jobs.services import enqueue_part, enqueue_whole, resume
@@ -91,7 +92,14 @@ def draft_experiment(
         tested = [fold & cohort.patients for fold in split.test_patients()]
         if not all(tested):
             raise PlanError(_("One of the reused folds has no patient left to test. Choose new folds."))
-        return Draft(plan, selection, cohort.folds(tested), split)
+        allowed = [fold & cohort.testable for fold in tested]
+        if not any(allowed):
+            raise PlanError(
+                _("An outliner learnt from every patient that those folds test. Choose new folds.")
+            )
+        # Without those who may only train, they are a split of their own, and the others keep their folds.
+        folds = cohort.folds(filter(None, allowed), plan.protocol)
+        return Draft(plan, selection, folds, split if allowed == tested else None)
 
 
 @contextmanager
@@ -114,8 +122,10 @@ def start_draft(*, project: Project, draft: Draft, name: str, actor: User | None
         with _blaming("samples", Refusal):
             embedding.require_room()
     with transaction.atomic():
+        dataset = freeze(project, draft.selection)
         experiment = Experiment.objects.create(
-            **Experiment.fields_from(draft.plan, freeze(project, draft.selection)),
+            **Experiment.fields_from(draft.plan, dataset),
+            **default_pairing(dataset),
             name=free_name(project, name.strip() or default_name(project, draft)),
             split=draft.split or store_split(project, str(draft.plan.protocol), draft.folds),
             job=queue_trainings(project, draft.plan, len(draft.folds), actor),

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from classifier.models import Experiment, Learner
-from classifier.plans.recipes import Plan
+from django.db.models import F
+
+from classifier.models import Dataset, Experiment, Learner
+from classifier.plans.recipes import Plan, SampleKind
 
 
 @dataclass(frozen=True)
@@ -13,6 +15,8 @@ class TrainingSamples:
     kind: str
     size: int
     microns_per_pixel: float | None
+    region_origins: dict[str, int] | None = None  # None in a model file of an earlier release
+    labels: list[str] | None = None  # of the polygons; "" stands for none
 
 
 @dataclass(frozen=True)
@@ -37,4 +41,15 @@ def final_fit_of(experiment: Experiment) -> FinalFit:
 
 def samples_of(experiment: Experiment) -> TrainingSamples:
     dataset = experiment.dataset
-    return TrainingSamples(dataset.sha256, dataset.kind, dataset.size, dataset.microns_per_pixel)
+    facts = (dataset.sha256, dataset.kind, dataset.size, dataset.microns_per_pixel)
+    return TrainingSamples(*facts, dataset.region_origins, labels_in(dataset))
+
+
+def labels_in(dataset: Dataset) -> list[str]:
+    """Those that its polygons had when it was frozen, under their present names."""
+    if dataset.kind not in (SampleKind.PATCHES, SampleKind.REGIONS):
+        return []
+    frozen = dataset.samples.filter(region__revisions__version=F("region_version")).order_by()
+    return sorted(
+        name or "" for name in frozen.values_list("region__revisions__label__name", flat=True).distinct()
+    )

@@ -10,9 +10,10 @@ from django.utils.translation import gettext as _
 from annotations.models import Case, Image
 from annotations.services.records.shared_pictures import linked_patients
 from annotations.sheets.text import folded
-from classifier.models import Learnt, LeftOut, Predictor, WhyOmitted
+from classifier.models import Learnt, LeftOut, Outliner, Predictor, WhyOmitted
 from classifier.plans.recipes import CallUnit, Plan, SampleKind
 from classifier.services.datasets.declarations import Declared
+from classifier.services.datasets.outliners import never_tested
 from classifier.services.datasets.sampling import DRAWN, SQUARES, Selection, take_samples
 from classifier.services.inference.runs import locked_for
 from classifier.services.predictors.origins import provider_of, require_fit
@@ -32,6 +33,19 @@ class ChoiceNeeded(Refusal):
         self.choice = choice
 
 
+class RegionsNeeded(ChoiceNeeded):
+    """A validation freezes regions, so a paired outliner's proposals have to be accepted first."""
+
+    def __init__(self, outliner: Outliner) -> None:
+        said = _(
+            "These cases have no regions or cutouts that the model can use. Let its outliner “%(name)s” "
+            "propose them, accept the proposals, and validate again. Or score whole images, which are unlike "
+            "the samples that it learnt from."
+        )
+        super().__init__(said % {"name": outliner}, "whole_images")
+        self.outliner = outliner
+
+
 @dataclass(frozen=True)
 class Wanted:
     """Without sites or cases, every case of the project."""
@@ -41,7 +55,7 @@ class Wanted:
     declared: Declared = field(default_factory=Declared)
     positive: Sequence[str] = ()  # of the project's grades, where the model has other ones
     include_locked: bool = False
-    whole_images: bool = False  # for a model of drawn samples
+    whole_images: bool = False  # for a model of regions or cutouts
 
 
 @dataclass(frozen=True)
@@ -96,13 +110,15 @@ def choose_cohort(predictor: Predictor, wanted: Wanted, *, in_a_form: bool = Fal
     plan = _plan_for(project, fit.plan, wanted)
     selection = Selection(plan, fit.samples.microns_per_pixel, unlabelled=True, in_a_form=in_a_form)
     take_samples(project, selection, images.exclude(case__in=list(omitted)))
+    omitted |= {one.case_id: WhyOmitted.OUTLINER for one in selection.samples if one.trains_only}
+    selection.samples = [one for one in selection.samples if not one.trains_only]
     for sample in selection.samples:
         sample.locked = sample.case.patient_id in locked
     sampled = {one.case_id for one in selection.samples}
     unsampled = set(cases.values_list("pk", flat=True)) - sampled - set(omitted)
     cohort = Cohort(selection, omitted | dict.fromkeys(unsampled, WhyOmitted.NO_SAMPLE))
     if not sampled:
-        raise _why_nobody(cohort)
+        raise _why_nobody(cohort, predictor)
     return cohort
 
 
@@ -135,12 +151,14 @@ def _omitted(
         "case__patient", flat=True
     )
     sharing = with_linked([*learnt, *holders, *(seen.patients if seen else ())], linked_patients(project))
+    taught = never_tested(project, provider_of(predictor).datasets())
     included = set(project.cases.included().values_list("pk", flat=True))
     pictured = set(images.values_list("case", flat=True))
     omitted = {}
     for case, patient in cases.values_list("pk", "patient"):
         applies = {
             WhyOmitted.LEARNT: patient in learnt,
+            WhyOmitted.OUTLINER: patient in taught,
             WhyOmitted.SHARED_PICTURE: patient in sharing,
             WhyOmitted.EXCLUDED: case not in included,
             WhyOmitted.NO_IMAGE: case not in pictured,
@@ -184,14 +202,16 @@ def _plan_for(project: Project, plan: Plan, wanted: Wanted) -> Plan:
     return plan
 
 
-def _why_nobody(cohort: Cohort) -> Refusal:
+def _why_nobody(cohort: Cohort, predictor: Predictor) -> Refusal:
     reasons, plan = set(cohort.omitted.values()), cohort.selection.plan
     if not reasons:
         return Refusal(_("No case fits that choice. Choose another site, or other cases."))
+    if WhyOmitted.NO_SAMPLE in reasons and plan.samples in DRAWN and predictor.outliner:
+        return RegionsNeeded(predictor.outliner)
     if WhyOmitted.NO_SAMPLE in reasons and plan.samples in DRAWN:
         return ChoiceNeeded(
             _(
-                "This model learnt from drawn regions or cutouts, and these cases have none that it can use. "
+                "This model learnt from regions or cutouts, and these cases have none that it can use. "
                 "Draw some, and approve them if the project asks for that. Or score whole images, which are "
                 "unlike the samples that it learnt from."
             ),

@@ -9,6 +9,9 @@ from classifier.models import Validation, WhyOmitted
 
 COUNTED = {
     WhyOmitted.LEARNT: _("Cases left out because the model learnt from their patient: %(count)d."),
+    WhyOmitted.OUTLINER: _(
+        "Cases left out because an outliner that knows the diagnosis learnt from their patient: %(count)d."
+    ),
     WhyOmitted.SHARED_PICTURE: _(
         "Cases left out because their patient shares a picture with one that it learnt from: %(count)d."
     ),

@@ -13,6 +13,7 @@ from classifier.models import Learner, OperatingPoint, Unchecked, Unit, accepted
 from classifier.plans.domain import Caution, Domain
 from classifier.plans.results import Comparison
 from classifier.services.datasets.declarations import declaration_in_words
+from classifier.services.datasets.region_origins import RegionOrigins
 from classifier.services.evaluation.best_of import best_of
 from classifier.services.evaluation.by_grade import cohort_by_grade
 from classifier.services.evaluation.calls import UnitCall, performance_of
@@ -120,9 +121,11 @@ class Summary:
         if not self.is_checked:
             yield unchecked_in_words(why_unchecked(predictor) or Unchecked.NO_WEIGHTS)
         if dataset.kind != require_fit(predictor).samples.kind:
-            yield _("The model learnt from drawn regions or cutouts. Here it scored whole images.")
+            yield _("The model learnt from regions or cutouts. Here it scored whole images.")
+        if (origins := RegionOrigins.of(dataset)).any_proposed:
+            yield " ".join(origins.sentences)
         if dataset.guided_unblinded:
-            yield _("Whoever drew regions or tissue could see the reference, which can flatter a model.")
+            yield _("Whoever outlined regions or tissue could see the reference, which can flatter a model.")
         if set(unknown_grades(predictor)) & set(dataset.scale):
             yield _(
                 "The model has another scale: it tells %(own)s from %(others)s. These references count as "
@@ -141,6 +144,7 @@ class Summary:
             },
             "by_grade": graded and graded.as_json(),
             "cautions": list(self.cautions()),
+            "dataset": RegionOrigins.of(self.dataset).as_json(),
         }
         for unit, comparison in cohort.results(cohort.point.threshold).units.items():
             prefix = "" if unit == Unit.CASE else f"{unit}_"

@@ -26,8 +26,8 @@ SAMPLES = {
     SampleKind.GRID: _("Each image is cut into small squares. Needs no drawing."),
     SampleKind.IMAGES: _("Each image is made smaller and seen at once. Needs no drawing."),
     SampleKind.CUTOUTS: _("The squares that were placed along the basal border."),
-    SampleKind.REGIONS: _("Each drawn outline, such as a lesion and the normal mucosa beside it."),
-    SampleKind.PATCHES: _("Small squares inside each drawn outline."),
+    SampleKind.REGIONS: _("Each outline, such as a lesion and the normal mucosa beside it."),
+    SampleKind.PATCHES: _("Small squares inside each outline."),
 }
 
 

@@ -11,6 +11,7 @@ from classifier.access import whole_projects
 from classifier.models import LeftOut, Predictor, Split
 from classifier.plans.recipes import Plan
 from classifier.services.datasets.freezing import is_guided_unblinded
+from classifier.services.datasets.region_origins import RegionOrigins
 from classifier.services.datasets.sample_counts import count_samples
 from classifier.services.datasets.slide_samples import examples_of
 from classifier.services.predictors.origins import provider_of, training_of
@@ -121,6 +122,7 @@ def _dataset(request: HttpRequest, project: Project, draft: Draft) -> dict[str, 
         "sample_name": SAMPLE_NAMES[draft.plan.samples],
         "sample_counts": counts,
         "guided_unblinded": is_guided_unblinded(project, selection),
+        "region_origins": RegionOrigins.before_freezing(selection),
         "gallery": gallery,
         "omissions": [(why.label, selection.left_out[why]) for why in LeftOut if selection.left_out[why]],
         "typed": typed_in(request),

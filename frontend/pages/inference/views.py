@@ -16,13 +16,17 @@ from annotations.services.records.viewer_source import viewer_source
 from annotations.sheets.writer import Cell, write_csv
 from classifier.models import Finding, Predictor, Run, Sample, Scope
 from classifier.models.runs import CAUTIONS
+from classifier.services.datasets.sampling import DRAWN
 from classifier.services.familiarity.verdicts import unchecked_in_words, warnings_of, why_unchecked
 from classifier.services.features.estimates import cost_of_new_tissue
 from classifier.services.inference.runs import images_in, start_run
+from classifier.services.inference.sampling_words import sampling_in_words
 from classifier.services.predictors.heat_addresses import heat_addresses
 from classifier.services.predictors.origins import provider_of
+from classifier.services.predictors.pairing import pair_with
 from frontend.pages.downloads import attachment
 from frontend.pages.form_renderer import refusals_as_messages, refusals_shown_on
+from frontend.pages.inference.pairing import PairingForm
 from oralsite.jobs import services as jobs
 from oralsite.projects import audit
 from oralsite.projects.access import signed_in
@@ -51,22 +55,31 @@ def use(request: HttpRequest, experiment_id: int) -> HttpResponse:
     posted = request.POST if request.method == "POST" else None
     allowed = Predictor.objects.visible_to(request.user, None if posted is None else MANAGE)
     predictor = get_object_or_404(allowed.finished(), pk=experiment_id)
-    form = RunForm(posted)
+    fit, pairs = provider_of(predictor).final_fit(), request.POST.get("step") == "pair"
+    pairing = PairingForm(posted if pairs else None, predictor) if fit and fit.plan.samples in DRAWN else None
+    if pairing and pairing.is_valid():
+        with refusals_shown_on(pairing, "outliner"):
+            pair_with(
+                predictor=predictor, outliner=pairing.cleaned_data["outliner"], actor=signed_in(request)
+            )
+            return redirect("model-use", predictor.pk)
+    form = RunForm(None if pairs else posted)
     form.count(predictor)
     if form.is_valid():
         with refusals_shown_on(form, "scope"):
             started = start_run(predictor=predictor, actor=signed_in(request), **form.cleaned_data)
             return redirect("run", started.pk)
-    fit = provider_of(predictor).final_fit()
     context = {
         "project": predictor.project,
         "tab": "models",
         "predictor": predictor,
         "form": form,
+        "pairing": pairing,
+        "sampling": predictor.outliner and sampling_in_words(predictor, predictor),
         "cost": fit and cost_of_new_tissue(fit.plan, fit.slide_microns),
         "point": predictor.operating_point(),
         "unchecked": why_unchecked(predictor),
-        "runs": predictor.runs.select_related("job", "created_by"),
+        "runs": predictor.runs.select_related("job", "created_by", "outliner"),
     }
     return render(request, "inference/use.html", context)
 
@@ -86,6 +99,7 @@ def run(request: HttpRequest, run_id: int) -> HttpResponse:
         "predictor": predictor,
         "run": run,
         "job": run.job,
+        "sampling": run.outliner and sampling_in_words(predictor, run),
         "page": page,
         "total": findings.count(),
         "called": called.count(),
@@ -140,7 +154,7 @@ def finding(request: HttpRequest, finding_id: int) -> HttpResponse:
         "project": predictor.project,
         "predictor": predictor,
         "finding": found,
-        "warnings": warnings_of(found),
+        "warnings": [one for one in warnings_of(found) if one != found.why_unscored],
         "nearest": nearest,
         "previous": order[place - 1] if place else None,
         "next": order[place + 1] if place + 1 < len(order) else None,

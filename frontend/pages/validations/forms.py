@@ -36,7 +36,7 @@ class ValidationForm(forms.Form):
         label=_("Score whole images"),
         required=False,
         help_text=_(
-            "This model learnt from drawn regions or cutouts, and is tested on those. Tick this if the cases "
+            "This model learnt from regions or cutouts, and is tested on those. Tick this if the cases "
             "have none. The figures will be marked."
         ),
     )

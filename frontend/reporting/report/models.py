@@ -12,6 +12,7 @@ from annotations.models.records import Sex
 from classifier.models import DatasetCase, Experiment, ImportedModel, Predictor
 from classifier.plans.recipes import Plan, SampleKind
 from classifier.plans.votes import Aggregation
+from classifier.services.datasets.region_origins import RegionOrigins, origins_in_words
 from classifier.services.evaluation.looks import looks_at_locked
 from classifier.services.evaluation.seen_copies import patients_left_out
 from classifier.services.evaluation.slide_method import slide_method, slides_learnt_from
@@ -47,6 +48,7 @@ def _sentences(history: History, row: int) -> Iterator[str]:
     made, threshold = history.provenance[row], history.thresholds[row]
     model, unit = history.analysis.model_in(row), history.analysis.study.unit
     yield from _origin(made, model, unit)
+    yield from map(history.analysis.quoted, _regions_learnt_from(model))
     yield from _predictions(made, training_of(model))
     if threshold.origin is not ThresholdOrigin.NONE:
         yield from _call(made, model, threshold.value, unit)
@@ -94,6 +96,14 @@ def _origin(made: Provenance, model: Predictor, unit: str) -> Iterator[str]:
             else _("It tells these grades apart as classes without an order: %(grades)s.")
         )
         yield said % {"grades": ", ".join(model.grades)}
+
+
+def _regions_learnt_from(model: Predictor) -> list[str]:
+    provider = provider_of(model)
+    if datasets := provider.datasets():
+        return [sentence for one in datasets for sentence in RegionOrigins.of(one).sentences]
+    fit = provider.final_fit()
+    return origins_in_words(fit.samples.region_origins or {}) if fit else []
 
 
 def _trained_at(experiment: Experiment) -> str:

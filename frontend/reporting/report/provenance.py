@@ -40,9 +40,10 @@ def validation(one: Validated) -> Iterator[str]:
             % values
         )
     if one.whole_images:
-        yield _("The model learnt from drawn regions or cutouts. Here it scored whole images.")
+        yield _("The model learnt from regions or cutouts. Here it scored whole images.")
+    yield from one.region_origins
     if one.guided_unblinded:
-        yield _("Whoever drew regions or tissue could see the reference, which can flatter a model.")
+        yield _("Whoever outlined regions or tissue could see the reference, which can flatter a model.")
     yield from damage_in_words(*one.damage)
     if checked := one.units - one.unchecked:
         counts = {"unfamiliar": one.unfamiliar, "checked": checked}

@@ -8,6 +8,7 @@ from datetime import datetime
 from classifier.models import Declaration, ImportedModel, Learnt, Origin, Validation
 from classifier.models.validations import WhyOmitted
 from classifier.services.datasets.declarations import declaration_in_words
+from classifier.services.datasets.region_origins import RegionOrigins
 from classifier.services.predictors.origins import training_of
 from classifier.services.predictors.provider import Basis, Provider
 from classifier.services.predictors.runnable import Runnable
@@ -49,9 +50,10 @@ class Validated:
     called_by_acceptance: int
     unchecked: int
     accepted: list[Acceptance]
-    whole_images: bool  # in place of the drawn samples that the model learnt from
+    whole_images: bool  # in place of the regions or cutouts that the model learnt from
     by_region: bool  # the worst region speaks for a case
     guided_unblinded: bool
+    region_origins: list[str]  # in sentences, of the whole validation
     damage: tuple[int, int]  # tiles that could not be read, and their slides, in the whole validation
 
 
@@ -186,6 +188,7 @@ def _validations(
                 whole_images=validation.dataset.kind != fit.samples.kind,
                 by_region=validation.dataset.graded_regions,
                 guided_unblinded=validation.dataset.guided_unblinded,
+                region_origins=list(map(analysis.quoted, RegionOrigins.of(validation.dataset).sentences)),
             )
         )
     return found

@@ -13,6 +13,7 @@ from raters.models import Comparison
 from raters.services.closing.close import close_study
 from raters.services.closing.visibility import take_interim_look
 from tests.classifier.cohort import add_cohort, join_site, train
+from tests.classifier.services.datasets.proposed import REGIONS, accept_on, outline_all, outliner_of
 from tests.classifier.services.validation.validating import loaded_into, measured, validate
 from tests.classifier.sheets import import_sheet, sheet_of
 from tests.frontend.reporting.reports import Report
@@ -148,3 +149,20 @@ def test_a_threshold_that_was_chosen_on_known_scores_says_so(project, cases, rat
     adopt_point(predictor=model, name="Later", miss_cost=9, actor=None)
     assert Report(project.studies.get()).methods == report.methods
     assert "chosen afterwards" in Report(project.studies.get(), miss_cost=2).fact("Origin of the threshold")
+
+
+def test_methods_say_which_regions_were_proposed_and_whom_that_keeps_from_testing(project, rater):
+    add_cohort(project, 6)
+    outliner = outline_all(outliner_of(project, "P0", "P1"))
+    model, south = train(project, **REGIONS), join_site(project)
+    for image in project.images.filter(regions=None):
+        accept_on(image, outliner, origin="accepted")
+    validate(model, south)
+    assert not missing(
+        report_on(model, rater).methods,
+        "Regions (n = 6): 2 drawn, 0 proposed and corrected, 0 proposed and accepted after a look, and 4",
+        "by the outliner “Outliner 1”, whose labels carry the diagnosis (Lesion).",
+        "are used for training only (n = 2).",
+        "It has a prediction for 8 of the 10.",
+        "Regions (n = 4): 0 drawn, 0 proposed and corrected, 4 proposed and accepted after a look",
+    )

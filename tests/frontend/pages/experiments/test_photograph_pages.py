@@ -95,7 +95,9 @@ def test_heat_falls_in_the_planted_lesion_and_two_models_stand_side_by_side(proj
     heat = heat_in_lesions(model)
     assert (heat.chance.value, heat.chance.n) == (pytest.approx(1 / 3, abs=0.01), 4)
     assert heat.inside.value > 0.6
-    assert "falls inside the drawn lesions" in browser.get(reverse("experiment-focus", args=[model.pk])).text
+    assert (
+        "falls inside the outlined lesions" in browser.get(reverse("experiment-focus", args=[model.pk])).text
+    )
 
     sample = model.dataset.samples.first()
     page = browser.get(reverse("experiment-sample", args=[model.pk, sample.pk]), {"beside": other.pk})
