@@ -8,6 +8,7 @@ from classifier.models import (
     Curve,
     Dataset,
     DatasetCase,
+    DatasetOutliner,
     DeletedModel,
     Encoder,
     Evaluation,
@@ -61,6 +62,7 @@ archive(Table(Job, only=Q(kind__in=KINDS, status=Status.DONE), fixed=FINISHED, c
 archive(Table(Dataset))
 archive(Table(Sample, check=lambda row: row.tiling))
 archive(Table(DatasetCase))
+archive(Table(DatasetOutliner))
 archive(Table(Lock))
 archive(Table(Split))
 archive(Table(Place))

@@ -63,6 +63,7 @@ class ValidationSerializer(serializers.ModelSerializer):
         fields = [
             *("id", "experiment", "name", "cohort", "threshold", "learnt_from", "learnt_sites", "left_out"),
             *("locked_patients", "created_at", "finished_at", "job", "status", "progress", "error"),
+            "outliner",
         ]
 
     def get_status(self, validation: Validation) -> str:

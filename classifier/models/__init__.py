@@ -1,7 +1,7 @@
 """The tables of datasets, predictors, fits, runs and searches, with their constraints."""
 
 from classifier.models.cohorts import DatasetCase
-from classifier.models.datasets import Dataset, LeftOut, Sample
+from classifier.models.datasets import Dataset, DatasetOutliner, LeftOut, Sample
 from classifier.models.declarations import Declaration, Learnt
 from classifier.models.evaluations import DeletedModel, Evaluation, ThresholdLook
 from classifier.models.experiments import Experiment
@@ -32,6 +32,7 @@ __all__ = [
     "Curve",
     "Dataset",
     "DatasetCase",
+    "DatasetOutliner",
     "Declaration",
     "DeletedModel",
     "Encoder",

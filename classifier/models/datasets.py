@@ -15,6 +15,7 @@ from oralsite.projects.models import Project, Site
 from oralsite.projects.roles import SEE_RESULTS
 
 DATASET_VERSION = 1
+UNPLACED = 0  # the `proposed_region` of a sample that stands in for an image until it is outlined
 
 
 class LeftOut(models.TextChoices):
@@ -131,6 +132,9 @@ class Sample(models.Model):
     reference_version = models.PositiveIntegerField()
     locked = models.BooleanField(default=False, help_text="Its patient was locked away: it never trains.")
     trains_only = models.BooleanField(default=False, help_text="An outliner learnt its patient's diagnosis.")
+    proposed_region = models.PositiveIntegerField(
+        null=True, help_text="Where a validation's outliner placed it: the number of its region on the image."
+    )
     link = models.PositiveIntegerField(null=True, help_text="The same for patients who shared a picture.")
     stored_tiling = models.BinaryField(
         null=True, help_text="Of a whole slide: its tiles of tissue at the time."

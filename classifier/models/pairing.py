@@ -7,7 +7,7 @@ from classifier.models.outliners import Outliner
 
 
 class HasOutliner(models.Model):
-    """The outliner that says where a whole image is sampled. A run keeps the one that it started with."""
+    """The outliner that says where a whole image is sampled. Runs and validations keep their own."""
 
     outliner = models.ForeignKey(Outliner, models.RESTRICT, null=True, related_name="%(class)ss")
     outliner_labels = models.JSONField(default=list, help_text="The places of those that are sampled.")

@@ -9,6 +9,7 @@ from annotations.models import Case
 from classifier.models.datasets import Dataset, Sample
 from classifier.models.declarations import Declaration
 from classifier.models.fits import Learner
+from classifier.models.pairing import HasOutliner
 from classifier.models.predictors import Predictor
 from oralsite.jobs.models import Job
 from oralsite.projects.access import ProjectQuerySet
@@ -26,7 +27,7 @@ class Validations(ProjectQuerySet["Validation"]):
         return done.order_by("finished_at", "pk")
 
 
-class Validation(Declaration):
+class Validation(Declaration, HasOutliner):
     """A frozen model on a frozen cohort that it never saw. Unlike a run, it can enter a study."""
 
     predictor = models.ForeignKey(Predictor, models.CASCADE, related_name="validations")
@@ -71,6 +72,7 @@ class WhyOmitted(models.TextChoices):
     EXCLUDED = "excluded", _("The case is excluded")
     NO_IMAGE = "no_image", _("The case has no image of the model's kind")
     NO_SAMPLE = "no_sample", _("The case's images give no sample like the model's own")
+    NOTHING_FOUND = "nothing_found", _("The outliner found nothing to sample")
 
 
 class OfValidation(ProjectQuerySet):

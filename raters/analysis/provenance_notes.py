@@ -11,7 +11,7 @@ from raters.analysis.history.thresholds import ThresholdHistory
 
 def caveats(history: History) -> Iterator[str]:
     for row, made in history.provenance.items():
-        if sentences := [*_sources(made), *_threshold(made, history.thresholds[row])]:
+        if sentences := [*_sources(made), *_outliner(made), *_threshold(made, history.thresholds[row])]:
             yield " ".join(sentences)
 
 
@@ -39,6 +39,14 @@ def _sources(made: Provenance) -> Iterator[str]:
         ) % {"count": count}
     if any(one.guided_unblinded for one in made.validations):
         yield _("Whoever outlined regions or tissue could see the reference, which can flatter a model.")
+
+
+def _outliner(made: Provenance) -> Iterator[str]:
+    if made.taught_outliner:
+        yield _(
+            "“%(name)s” has no prediction for %(count)d of these, since an outliner behind it learnt those "
+            "patients' diagnosis."
+        ) % {"name": made.name, "count": made.taught_outliner}
 
 
 def _threshold(made: Provenance, threshold: ThresholdHistory) -> Iterator[str]:

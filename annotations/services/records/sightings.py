@@ -35,8 +35,8 @@ def drawn_unblinded(project: Project) -> set[UUID]:
     )
     revisions = RegionRevision.objects.filter(region__image__project=project)
     guided = revisions.filter(Q(author=None) | Exists(seen_before), deleted=False)
-    # Whoever accepted it had no say in its shape.
-    guided = guided.exclude(region__origin=RegionOrigin.UNSEEN)
+    # Whoever accepted it had no say in its shape. One from a file may have been reshaped elsewhere.
+    guided = guided.exclude(region__origin=RegionOrigin.UNSEEN, author__isnull=False)
     # A majority outline is computed, so it is as blind as the outlines that it was made from.
     computed = Q(region__vote=Vote.MAJORITY, version=1)
     guided_votes = guided.filter(region__vote=Vote.MERGED).values("region__image")

@@ -8,6 +8,7 @@ from classifier.management.plan_options import add_settings
 from classifier.models import Search, Unit
 from classifier.plans.search.design import DEFAULT_DESIGN, DESIGNS, OPTIONS
 from classifier.plans.search.scores import Spread
+from classifier.services.datasets.region_origins import RegionOrigins
 from classifier.services.evaluation.figures import PER_UNIT, figure
 from classifier.services.search.report import Report, Table
 from classifier.services.search.starting import (
@@ -59,6 +60,7 @@ class Command(OralsiteCommand):
             "search": search.pk,
             "name": search.name,
             "design": search.stored_design,
+            "dataset": RegionOrigins.of(search.dataset).as_json(),
             **report.as_json(),
         }
         return Output(_as_text(report), document)
@@ -91,6 +93,8 @@ def _estimate(draft: Draft) -> Output:
 def _as_text(report: Report) -> str:
     caveat = f" ({report.caveat})" if report.caveat else ""
     lines = [f"{report.search}{caveat}", _("These tables chose the design, so they flatter it. * is chosen.")]
+    if (origins := RegionOrigins.of(report.search.dataset)).any_proposed:
+        lines += origins.sentences
     for table in report.tables:
         lines += ["", *_table(table)]
     lines += ["", _("On the locked patients, with 95% CI (Tables 5 and 7)") + caveat]

@@ -15,7 +15,6 @@ from classifier.services.evaluation.figures import MAIN_FIGURES, PER_UNIT, figur
 from classifier.services.predictors.origins import predictor_named
 from classifier.services.validation.choosing import (
     ChoiceNeeded,
-    RegionsNeeded,
     Wanted,
     cases_coded,
     runnable,
@@ -67,14 +66,6 @@ class Command(OralsiteCommand):
             validation = start_validation(
                 predictor=predictor, wanted=wanted, name=options["name"], actor=None
             )
-        except RegionsNeeded as needed:
-            said = _(
-                "%(why)s The option for that is --whole-images. To propose, run: "
-                "oralsite propose '%(project)s' %(outliner)d"
-            )
-            raise Refusal(
-                said % {"why": needed, "project": project, "outliner": needed.outliner.pk}
-            ) from needed
         except ChoiceNeeded as needed:
             facts = {"why": needed, "flag": "--" + needed.choice.replace("_", "-")}
             raise Refusal(_("%(why)s The option for that is %(flag)s.") % facts) from needed

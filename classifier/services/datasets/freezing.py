@@ -84,4 +84,7 @@ def _fingerprint(project: Project, selection: Selection) -> str:
     content += sorted(sorted(group) for group in sharing.values() if len(group) > 1)
     untested = {one.case.patient for one in selection.samples if one.trains_only}
     content += sorted(("trains only", one.site.name, one.pseudonym) for one in untested)
+    if selection.placing:
+        # Weights are named by their content.
+        content.append(selection.placing.weights.rpartition("/")[2])
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()

@@ -18,16 +18,19 @@ class RegionOrigins:
     outliners: Mapping[Outliner, bool]  # whether its labels carry the diagnosis
     never_tested: int  # patients, also those who gave no sample
     training_only: int  # those of them who gave samples
+    placed_cases: int = 0  # of a validation: sampled where the paired outliner proposed
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
         links = dataset.outliner_links.select_related("outliner")
         training = dataset.samples.filter(trains_only=True).values("case__patient").distinct()
+        placed = dataset.samples.exclude(proposed_region=None).values("case").distinct()
         return cls(
             dataset.region_origins,
             {one.outliner: one.carries_diagnosis for one in links},
             dataset.outliner_patients,
             training.count() if dataset.outliner_patients else 0,
+            placed.count() if links else 0,
         )
 
     @classmethod
@@ -57,9 +60,15 @@ class RegionOrigins:
             "outliners": outliners,
             "never_tested_patients": self.never_tested,
             "training_only_patients": self.training_only,
+            "placed_cases": self.placed_cases,
         }
 
     def _about_outliners(self) -> Iterator[str]:
+        if self.placed_cases:
+            yield _(
+                "Cases without regions were sampled where the model's outliner proposed, and nobody checked "
+                "that (n = %(placed_cases)d)."
+            ) % vars(self)
         if self.any_proposed and not self.outliners:
             yield _("Which outliner proposed them, and which patients it learnt from, is not recorded.")
         for outliner, carries in self.outliners.items():
@@ -96,7 +105,7 @@ def origins_in_words(counts: Mapping[str, int]) -> list[str]:
     if not counts:
         return []
     if values["drawn"] == values["total"]:
-        return [_("None of the regions (n = %(total)d) was proposed by an outliner.") % values]
+        return [_("The regions were drawn or imported, and not proposed (n = %(total)d).") % values]
     said = _(
         "Regions (n = %(total)d): %(drawn)d drawn, %(corrected)d proposed and corrected, %(accepted)d "
         "proposed and accepted after a look, and %(unseen)d proposed and accepted unseen."

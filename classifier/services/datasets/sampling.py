@@ -12,6 +12,7 @@ from annotations.geometry.repair import from_geojson
 from annotations.models import Image, Region, RegionKind
 from annotations.services.tissue.masks import tissue_of
 from classifier.models import LeftOut, Outliner, Sample, Unit
+from classifier.models.datasets import UNPLACED
 from classifier.plans.choices import ONE_SCALE
 from classifier.plans.errors import PlanError
 from classifier.plans.recipes import MIN_SIZE, CallUnit, Kind, Plan, SampleKind
@@ -51,6 +52,7 @@ class Selection:
     tiled: set[int] = field(default_factory=set)  # images whose tissue chose their tiles, even if none
     outliners: list[Outliner] = field(default_factory=list)  # whose proposals decided where samples lie
     never_tested: frozenset[int] = frozenset()  # patients whose diagnosis those learnt
+    placing: Outliner | None = None  # will place the samples that stand-ins wait for
 
     @property
     def graded_regions(self) -> bool:
@@ -124,6 +126,21 @@ def take_samples(project: Project, selection: Selection, images: QuerySet[Image]
         refuse_blank_cutouts(selection.samples)
     regions = {sample.region_id for sample in selection.samples}
     selection.outliners = outliners_behind(project, regions, selection.tiled)
+    _mark_patients(project, selection)
+
+
+def take_stand_ins(outliner: Outliner, selection: Selection, images: QuerySet[Image]) -> None:
+    """Add one sample for each image, until a job has let the outliner place the real ones."""
+    for image in images.filter(kind=outliner.kind).select_related("case__patient__site"):
+        if not _why_unfit(image, selection):
+            selection.samples.append(stand_in := _sample(image, Window(0, 0, image.width, image.height)))
+            stand_in.proposed_region, selection.placing = UNPLACED, outliner
+    if selection.placing and outliner not in selection.outliners:
+        selection.outliners.append(outliner)
+    _mark_patients(outliner.project, selection)
+
+
+def _mark_patients(project: Project, selection: Selection) -> None:
     selection.never_tested = diagnoses_learnt(project, selection.outliners)
     locked, links = locked_patients(project), link_numbers(project)
     for sample in selection.samples:
@@ -186,12 +203,8 @@ def _require_known(chosen: Iterable[str], names: Iterable[str]) -> None:
 def _samples_of(image: Image, selection: Selection) -> Iterator[Sample | TissueGrid | Image | LeftOut]:
     """A whole slide gives itself, to be tiled with the others."""
     plan, side = selection.plan, selection.side_on(image)
-    if plan.microns and not image.microns_per_pixel:
-        yield LeftOut.NO_SCALE
-    elif plan.microns and is_too_coarse(image.microns_per_pixel or 0, plan.microns):
-        yield LeftOut.COARSE
-    elif (plan.samples in SQUARES or plan.of_slides) and side > min(image.width, image.height):
-        yield LeftOut.SMALL_IMAGE
+    if unfit := _why_unfit(image, selection):
+        yield unfit
     elif plan.samples in DRAWN:
         yield from _drawn_samples(image, selection, side)
     elif not (image.case.reference or selection.unlabelled):
@@ -202,6 +215,17 @@ def _samples_of(image: Image, selection: Selection) -> Iterator[Sample | TissueG
         yield TissueGrid.of(tissue_of(image), side)
     else:
         yield _sample(image, Window(0, 0, image.width, image.height))
+
+
+def _why_unfit(image: Image, selection: Selection) -> LeftOut | None:
+    plan = selection.plan
+    if plan.microns and not image.microns_per_pixel:
+        return LeftOut.NO_SCALE
+    if plan.microns and is_too_coarse(image.microns_per_pixel or 0, plan.microns):
+        return LeftOut.COARSE
+    in_squares = plan.samples in SQUARES or plan.of_slides
+    too_small = in_squares and selection.side_on(image) > min(image.width, image.height)
+    return LeftOut.SMALL_IMAGE if too_small else None
 
 
 def _take_slides(selection: Selection, slides: list[Image]) -> None:

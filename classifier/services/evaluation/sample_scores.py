@@ -22,6 +22,7 @@ class ScoredSample(NamedTuple):
     region_id: UUID | None
     score: float
     probabilities: list[float] | None
+    proposed_region: int | None = None
 
 
 @dataclass
@@ -82,7 +83,9 @@ class SampleScores:
         for pk, each in self.probabilities.items():
             one, mean = self.samples[pk], np.mean(each, axis=0).tolist()
             score = fmean(scores[pk] for scores in self.realisations.values() if pk in scores)
-            rows.append(ScoredSample(pk, one.case_id, one.image_id, one.region_id, score, mean))
+            rows.append(
+                ScoredSample(pk, one.case_id, one.image_id, one.region_id, score, mean, one.proposed_region)
+            )
         return probabilities_by_unit(self.dataset, self.aggregation, rows, unit)
 
     def _scores(self, scores: Mapping[int, float], unit: str) -> dict[UnitId, float]:
@@ -96,8 +99,8 @@ def scores_by_unit(
     keys = [unit_of(sample, unit) for sample in samples]
     if not _by_worst_region(dataset, unit):
         return unit_scores(keys, scores, aggregation)
-    regions = scores_by_unit(dataset, aggregation, samples, scores, Unit.REGION)
-    return unit_scores(keys, (regions[sample.region_id] for sample in samples), Aggregation.MAX)
+    regions = unit_scores(list(map(_region_of, samples)), scores, aggregation)
+    return unit_scores(keys, (regions[_region_of(sample)] for sample in samples), Aggregation.MAX)
 
 
 def probabilities_by_unit(
@@ -109,13 +112,18 @@ def probabilities_by_unit(
         if one.probabilities and (key := unit_of(one, unit)) is not None:
             units[key].append(one)
     if units and _by_worst_region(dataset, unit):
-        regions = scores_by_unit(dataset, aggregation, samples, [one.score for one in samples], Unit.REGION)
+        regions = unit_scores(list(map(_region_of, samples)), [one.score for one in samples], aggregation)
         for key, each in units.items():
-            highest = max((one.region_id for one in each), key=regions.__getitem__)
-            units[key] = [one for one in each if one.region_id == highest]
+            highest = max(map(_region_of, each), key=regions.__getitem__)
+            units[key] = [one for one in each if _region_of(one) == highest]
     if dataset.of_slides and aggregation is Aggregation.MAX:
         units.update({key: [max(each, key=lambda one: one.score)] for key, each in units.items()})
     return {key: np.mean([one.probabilities for one in each], axis=0).tolist() for key, each in units.items()}
+
+
+def _region_of(sample: Any) -> Any:
+    """What an outliner placed for a validation was never made a region."""
+    return sample.region_id or (sample.image_id, sample.proposed_region)
 
 
 def _by_worst_region(dataset: Dataset, unit: str) -> bool:
@@ -126,7 +134,7 @@ def _by_worst_region(dataset: Dataset, unit: str) -> bool:
 def units_of(dataset: Dataset) -> list[str]:
     if dataset.of_slides:
         return [unit for unit in Unit.values if unit in (Unit.CASE, Unit.IMAGE)]
-    drawn = dataset.samples.exclude(region=None).exists()
+    drawn = dataset.samples.exclude(region=None).exists() and not dataset.samples.filter(region=None).exists()
     return [unit for unit in Unit.values if drawn or unit != Unit.REGION]
 
 

@@ -62,6 +62,8 @@ class DataSerializer(serializers.ModelSerializer):
     labels = serializers.ListField(
         child=serializers.CharField(max_length=80, allow_blank=True), required=False, allow_null=True
     )
+    graded_regions = serializers.BooleanField(required=False, allow_null=True)
+    cutout_size = serializers.IntegerField(min_value=8, max_value=2**16, required=False, allow_null=True)
 
     class Meta:
         model = Dataset
@@ -77,6 +79,8 @@ class DataSerializer(serializers.ModelSerializer):
             "domain",
             "region_origins",
             "labels",
+            "cutout_size",
+            "graded_regions",
         ]
 
     def validate_region_origins(self, counts: dict[str, int] | None) -> dict[str, int] | None:

@@ -9,7 +9,6 @@ import numpy as np
 from django.utils.translation import gettext as _
 from shapely.geometry.base import BaseGeometry
 
-from annotations.geometry.patches import PatchRule, patch_corners
 from annotations.imaging.picture import Picture
 from annotations.imaging.tissue.finding import find_tissue
 from annotations.imaging.tissue.mask import TissueMask
@@ -23,20 +22,20 @@ from classifier.plans.domain import Caution, Domain, ImageFacts
 from classifier.plans.familiarity import Verdict
 from classifier.plans.heat import Evidence, stitch
 from classifier.plans.outlining import Scene
-from classifier.plans.recipes import MIN_SIZE, SampleKind
+from classifier.plans.recipes import SampleKind
 from classifier.plans.tiling import Tiling
 from classifier.plans.votes import is_positive, unit_score
-from classifier.plans.windows import Window, covering, grid_windows, side_at, square_around
+from classifier.plans.windows import Window, covering, grid_windows, side_at
 from classifier.services.datasets.examples import Read
 from classifier.services.datasets.sampling import DRAWN, SQUARES
 from classifier.services.datasets.slide_samples import tiling_of
 from classifier.services.datasets.tissue_samples import TissueGrid
 from classifier.services.familiarity.checker import Checker
 from classifier.services.inference.brightness_rule import darker_than_glass
-from classifier.services.inference.sampling_words import by_worst_region
-from classifier.services.outlining.drafting import Drafter
+from classifier.services.inference.placing import Placer, windows_in
 from classifier.services.outlining.scenes import scene_of
 from classifier.services.predictors.origins import require_fit
+from classifier.services.predictors.pairing import by_worst_region
 from classifier.services.training.explaining import Explainer
 from oralsite.progress import Progress
 
@@ -86,15 +85,14 @@ class Scorer:
         self.plan, self.microns_per_pixel = fit.plan, fit.samples.microns_per_pixel
         self.slide_microns = fit.slide_microns
         self.point, self.checker = point, Checker(predictor, progress)
-        self.drafter = Drafter(pairing.outliner) if pairing.outliner else None
-        self.sampled_labels = pairing.outliner_labels
-        self.by_worst_region = bool(self.drafter) and by_worst_region(predictor)
+        self.placer = Placer(fit, pairing.outliner, pairing.outliner_labels) if pairing.outliner else None
+        self.by_worst_region = bool(self.placer) and by_worst_region(predictor)
 
     def whole(self, subject: Subject, progress: Callable[[float], None] = lambda share: None) -> ScoredBox:
         if self.plan.of_slides:
             return self._slide(subject, self._tiling(subject), progress)
-        if self.drafter:
-            return self._as_proposed(self.drafter, subject, progress)
+        if self.placer:
+            return self._as_proposed(self.placer, subject, progress)
         box = Window(0, 0, subject.picture.width, subject.picture.height)
         windows = [box]
         if self.plan.samples in SQUARES:
@@ -105,48 +103,24 @@ class Scorer:
     def region(self, subject: Subject, shape: BaseGeometry, *, cutout: bool) -> ScoredBox:
         if self.plan.of_slides:
             return self._part_of_slide(subject, shape)
-        windows = self._windows_in(subject, shape, cutout=cutout)
+        windows = windows_in(shape, self.plan, self._side(subject.facts), subject.picture, cutout=cutout)
         return self._score(
             subject, _around(windows) if windows else covering(*shape.bounds), windows, lambda share: None
         )
 
-    def _as_proposed(
-        self, drafter: Drafter, subject: Subject, progress: Callable[[float], None]
-    ) -> ScoredBox:
-        outliner, cutouts = drafter.outliner, self.plan.samples is SampleKind.CUTOUTS
+    def _as_proposed(self, placer: Placer, subject: Subject, progress: Callable[[float], None]) -> ScoredBox:
+        outliner, cutouts = placer.outliner, self.plan.samples is SampleKind.CUTOUTS
         whole = Window(0, 0, subject.picture.width, subject.picture.height)
         if subject.facts.kind not in ("", outliner.kind):
             return ScoredBox(whole, [Caution.NOT_OUTLINED])
         scene = subject.scene(histology=outliner.settings.histology)
-        draft = drafter.draft(scene, self._side(subject.facts), lambda share: progress(share / 2))
-        shapes = (
-            draft.cutouts
-            if cutouts
-            else [one for place in self.sampled_labels for one in draft.polygons[place]]
-        )
-        found = (self._windows_in(subject, one, cutout=cutouts) for one in shapes)
-        smallest = MIN_SIZE if self.plan.samples is SampleKind.REGIONS else 1
-        regions = [some for some in found if some and min(some[0].width, some[0].height) >= smallest]
+        regions = placer.windows(scene, lambda share: progress(share / 2))
         if not (windows := [one for some in regions for one in some]):
             return ScoredBox(
                 whole, [*self._cautions(subject), Caution.NO_BORDER if cutouts else Caution.NO_OUTLINE]
             )
         parts = list(map(len, regions)) if self.by_worst_region and not cutouts else []
         return self._score(subject, _around(windows), windows, lambda share: progress((1 + share) / 2), parts)
-
-    def _windows_in(self, subject: Subject, shape: BaseGeometry, *, cutout: bool) -> list[Window]:
-        picture, plan = subject.picture, self.plan
-        box, side = covering(*shape.bounds), self._side(subject.facts)
-        if plan.samples not in SQUARES:
-            return [box]
-        if side > min(picture.width, picture.height):
-            return []
-        if cutout:
-            return [square_around(box, side, picture.width, picture.height)]
-        rule = PatchRule(side, plan.stride if plan.samples is SampleKind.PATCHES else 100, plan.share)
-        return [
-            Window(x, y, side, side) for x, y in patch_corners(shape, rule, picture.width, picture.height)
-        ]
 
     def _tiles(self, subject: Subject) -> list[Window]:
         picture, side = subject.picture, self._side(subject.facts)

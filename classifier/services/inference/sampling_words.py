@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from django.utils.translation import gettext as _
 
 from annotations.models.regions import RegionOrigin
-from classifier.models import Predictor, Unit
+from classifier.models import Predictor
 from classifier.models.pairing import HasOutliner
 from classifier.plans.recipes import Plan, SampleKind
 from classifier.plans.votes import Aggregation
 from classifier.services.datasets.sampling import DRAWN, SQUARES
-from classifier.services.predictors.origins import provider_of, require_fit
+from classifier.services.predictors.origins import require_fit
+from classifier.services.predictors.pairing import by_worst_region
 
 
 def sampling_in_words(predictor: Predictor, pairing: HasOutliner) -> str:
@@ -18,12 +19,6 @@ def sampling_in_words(predictor: Predictor, pairing: HasOutliner) -> str:
     return " ".join(
         _with_outliner(predictor, pairing) if pairing.outliner else _alone(require_fit(predictor).plan)
     )
-
-
-def by_worst_region(predictor: Predictor) -> bool:
-    """As in training: where regions had grades of their own, a normal one must not outvote a lesion."""
-    datasets = provider_of(predictor).datasets()
-    return datasets[0].graded_regions if datasets else predictor.unit == Unit.REGION
 
 
 def _alone(plan: Plan) -> Iterator[str]:

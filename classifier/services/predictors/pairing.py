@@ -5,8 +5,8 @@ from contextlib import suppress
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from classifier.models import Outliner, Predictor
-from classifier.services.predictors.origins import require_fit
+from classifier.models import Outliner, Predictor, Unit
+from classifier.services.predictors.origins import provider_of, require_fit
 from classifier.services.training.final_fit import FinalFit
 from classifier.services.training.fitting_outliners import labels_to_sample
 from oralsite.projects import audit
@@ -42,6 +42,14 @@ def pair_with(*, predictor: Predictor, outliner: Outliner | None, actor: User | 
     audit.record(
         action, project=predictor.project, actor=actor, target=predictor, outliner=predictor.outliner_id
     )
+
+
+def by_worst_region(predictor: Predictor) -> bool:
+    """As in training: where regions had grades of their own, a normal one must not outvote a lesion."""
+    if datasets := provider_of(predictor).datasets():
+        return datasets[0].graded_regions
+    stated = require_fit(predictor).samples.graded_regions
+    return predictor.unit == Unit.REGION if stated is None else stated
 
 
 def _labels(predictor: Predictor, fit: FinalFit, outliner: Outliner) -> list[int]:

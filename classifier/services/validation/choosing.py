@@ -10,11 +10,11 @@ from django.utils.translation import gettext as _
 from annotations.models import Case, Image
 from annotations.services.records.shared_pictures import linked_patients
 from annotations.sheets.text import folded
-from classifier.models import Learnt, LeftOut, Outliner, Predictor, WhyOmitted
+from classifier.models import Learnt, LeftOut, Predictor, Unit, WhyOmitted
 from classifier.plans.recipes import CallUnit, Plan, SampleKind
 from classifier.services.datasets.declarations import Declared
-from classifier.services.datasets.outliners import never_tested
-from classifier.services.datasets.sampling import DRAWN, SQUARES, Selection, take_samples
+from classifier.services.datasets.outliners import diagnoses_learnt, never_tested
+from classifier.services.datasets.sampling import DRAWN, SQUARES, Selection, take_samples, take_stand_ins
 from classifier.services.inference.runs import locked_for
 from classifier.services.predictors.origins import provider_of, require_fit
 from classifier.services.predictors.runnable import Runnable
@@ -31,19 +31,6 @@ class ChoiceNeeded(Refusal):
     def __init__(self, message: str, choice: str) -> None:
         super().__init__(message)
         self.choice = choice
-
-
-class RegionsNeeded(ChoiceNeeded):
-    """A validation freezes regions, so a paired outliner's proposals have to be accepted first."""
-
-    def __init__(self, outliner: Outliner) -> None:
-        said = _(
-            "These cases have no regions or cutouts that the model can use. Let its outliner “%(name)s” "
-            "propose them, accept the proposals, and validate again. Or score whole images, which are unlike "
-            "the samples that it learnt from."
-        )
-        super().__init__(said % {"name": outliner}, "whole_images")
-        self.outliner = outliner
 
 
 @dataclass(frozen=True)
@@ -107,9 +94,10 @@ def choose_cohort(predictor: Predictor, wanted: Wanted, *, in_a_form: bool = Fal
     locked = locked_for(predictor)
     omitted = _omitted(predictor, wanted, cases, images, frozenset() if wanted.include_locked else locked)
 
-    plan = _plan_for(project, fit.plan, wanted)
+    plan = _plan_for(predictor, fit.plan, wanted)
     selection = Selection(plan, fit.samples.microns_per_pixel, unlabelled=True, in_a_form=in_a_form)
     take_samples(project, selection, images.exclude(case__in=list(omitted)))
+    omitted |= _leave_to_outliner(predictor, selection, images.exclude(case__in=list(omitted)))
     omitted |= {one.case_id: WhyOmitted.OUTLINER for one in selection.samples if one.trains_only}
     selection.samples = [one for one in selection.samples if not one.trains_only]
     for sample in selection.samples:
@@ -184,13 +172,27 @@ def _learnt_from(predictor: Predictor, declared: Declared) -> set[int]:
     return set(patients.filter(known).values_list("pk", flat=True))
 
 
-def _plan_for(project: Project, plan: Plan, wanted: Wanted) -> Plan:
+def _leave_to_outliner(
+    predictor: Predictor, selection: Selection, images: QuerySet[Image]
+) -> dict[int, WhyOmitted]:
+    """Cases without regions are sampled where the paired outliner proposes. Returns those that taught it."""
+    # What it proposes has no grade of its own, so it cannot join regions that are judged one by one.
+    by_region = predictor.unit == Unit.REGION and selection.samples
+    if not predictor.outliner or selection.plan.samples not in DRAWN or by_region:
+        return {}
+    undrawn = images.exclude(case__in={one.case_id for one in selection.samples})
+    taught = Q(case__patient__in=diagnoses_learnt(predictor.project, [predictor.outliner]))
+    take_stand_ins(predictor.outliner, selection, undrawn.exclude(taught))
+    return dict.fromkeys(undrawn.filter(taught).values_list("case", flat=True), WhyOmitted.OUTLINER)
+
+
+def _plan_for(predictor: Predictor, plan: Plan, wanted: Wanted) -> Plan:
     if plan.samples not in DRAWN:
         return plan
     if wanted.whole_images:
         whole = SampleKind.GRID if plan.samples in SQUARES else SampleKind.IMAGES
         return plan.with_options(samples=whole, unit=CallUnit.CASE)
-    if plan.labels and not project.labels.filter(name__in=plan.labels).exists():
+    if plan.labels and not (predictor.outliner or predictor.project.labels.filter(name__in=plan.labels)):
         raise ChoiceNeeded(
             _(
                 "This model learnt from regions with the label “%(name)s”, which this project does not have. "
@@ -206,14 +208,12 @@ def _why_nobody(cohort: Cohort, predictor: Predictor) -> Refusal:
     reasons, plan = set(cohort.omitted.values()), cohort.selection.plan
     if not reasons:
         return Refusal(_("No case fits that choice. Choose another site, or other cases."))
-    if WhyOmitted.NO_SAMPLE in reasons and plan.samples in DRAWN and predictor.outliner:
-        return RegionsNeeded(predictor.outliner)
-    if WhyOmitted.NO_SAMPLE in reasons and plan.samples in DRAWN:
+    if WhyOmitted.NO_SAMPLE in reasons and plan.samples in DRAWN and not predictor.outliner:
         return ChoiceNeeded(
             _(
                 "This model learnt from regions or cutouts, and these cases have none that it can use. "
-                "Draw some, and approve them if the project asks for that. Or score whole images, which are "
-                "unlike the samples that it learnt from."
+                "Draw some, and approve them if the project asks for that. Or pair the model with an "
+                "outliner. Or score whole images, which are unlike the samples that it learnt from."
             ),
             "whole_images",
         )

@@ -22,6 +22,9 @@ COUNTED = {
         "Cases left out because their images are blank or too small, or lack the regions that it needs: "
         "%(count)d."
     ),
+    WhyOmitted.NOTHING_FOUND: _(
+        "Cases left out because the outliner found nothing to sample in them: %(count)d."
+    ),
 }
 
 

@@ -18,15 +18,20 @@ from classifier.services.training.baselines import baseline_scores, final_baseli
 from classifier.services.training.explaining import Explainer, Report
 from classifier.services.training.fits import scored_as
 from classifier.services.validation.choosing import runnable
+from classifier.services.validation.placing import place_samples
 from oralsite.jobs.models import Job
 from oralsite.jobs.services import require_running
-from oralsite.progress import Progress
+from oralsite.progress import Progress, part_of
 
+PLACING_SHARE = 0.5
 SAMPLES_AT_ONCE = 64  # about as many are saved together, and are not scored again after an interruption
 
 
 def score_cohort(job: Job, progress: Progress) -> None:
     validation = Validation.objects.get(job=job)
+    if validation.outliner:
+        place_samples(validation, job, part_of(progress, 0, PLACING_SHARE))
+        progress = part_of(progress, PLACING_SHARE, 1)
     samples = validation.dataset.samples
     remaining = samples.filter(validation_score=None).select_related("image", "case").order_by("image", "pk")
     queue_embedding(job, require_fit(validation.predictor).plan, slides_in(remaining))

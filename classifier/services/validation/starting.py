@@ -4,11 +4,12 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from annotations.sheets.text import folded
-from classifier.models import Dataset, OmittedCase, Predictor, Unit, Validation
+from classifier.models import Dataset, OmittedCase, Predictor, Unit, Validation, WhyOmitted
 from classifier.services.datasets.declarations import record_declaration
 from classifier.services.datasets.freezing import freeze
 from classifier.services.datasets.sampling import DRAWN
-from classifier.services.validation.choosing import Cohort, Wanted, choose_cohort, needs_declaration, runnable
+from classifier.services.predictors.pairing import by_worst_region
+from classifier.services.validation.choosing import Cohort, Wanted, choose_cohort, needs_declaration
 from classifier.services.validation.sides import sides_of
 from oralsite.jobs.services import cancel, enqueue, resume
 from oralsite.projects import audit
@@ -94,6 +95,7 @@ def _create(
         threshold=predictor.operating_point().threshold,
         locked_patients=cohort.locked_patients,
         created_by=actor,
+        **(predictor.pairing if cohort.selection.placing else {}),
     )
     if needs_declaration(predictor):
         record_declaration(validation, wanted.declared, predictor.project)
@@ -110,10 +112,9 @@ def _create(
 def _freeze(predictor: Predictor, cohort: Cohort, sides: dict[str, bool]) -> Dataset:
     """The model decides how samples add up to a call. The cohort's own labels have no say in that."""
     dataset, drawn = freeze(predictor.project, cohort.selection), cohort.selection.plan.samples in DRAWN
-    original = runnable(predictor).trained_as()
-    by_region = original.dataset.graded_regions if original else predictor.unit == Unit.REGION
-    dataset.unit = Unit.CASE if predictor.unit == Unit.REGION and not drawn else predictor.unit
-    dataset.graded_regions = by_region and drawn
+    of_regions = drawn and not cohort.selection.placing
+    dataset.unit = Unit.CASE if predictor.unit == Unit.REGION and not of_regions else predictor.unit
+    dataset.graded_regions = drawn and by_worst_region(predictor)
     dataset.scale, dataset.positive = list(sides), [grade for grade, positive in sides.items() if positive]
     spelt = {folded(grade): grade for grade in sides}
     dataset.grades = [spelt.get(folded(grade), grade) for grade in predictor.grades]
@@ -132,7 +133,8 @@ def _earlier_like(validation: Validation) -> Validation | None:
 
     def facts(one: Validation) -> tuple[object, ...]:
         learnt = set(one.learnt_patients.values_list("pk", flat=True))
-        return one.dataset.positive, learnt, set(one.omitted.values_list("case", "reason"))
+        beforehand = one.omitted.exclude(reason=WhyOmitted.NOTHING_FOUND)
+        return one.dataset.positive, one.pairing, learnt, set(beforehand.values_list("case", "reason"))
 
     return next((one for one in alike if facts(one) == facts(validation)), None)
 

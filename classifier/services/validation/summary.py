@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from annotations.models import Image
 from classifier.metrics import Performance
-from classifier.models import Learner, OperatingPoint, Unchecked, Unit, accepted_sites
+from classifier.models import Learner, OperatingPoint, Unchecked, Unit, WhyOmitted, accepted_sites
 from classifier.plans.domain import Caution, Domain
 from classifier.plans.results import Comparison
 from classifier.services.datasets.declarations import declaration_in_words
@@ -22,6 +22,7 @@ from classifier.services.evaluation.slide_method import damage_in_words
 from classifier.services.familiarity.verdicts import unchecked_in_words, why_unchecked
 from classifier.services.predictors.origins import require_fit
 from classifier.services.predictors.validated import ValidatedCohort
+from classifier.services.validation.omissions import left_out_of
 from classifier.services.validation.sides import unknown_grades
 from oralsite.projects.models import Site
 
@@ -114,6 +115,10 @@ class Summary:
                 "Patients who were taken out afterwards, since the model turned out to have learnt from "
                 "them: %(count)d."
             ): len(self.cohort.withdrawn),
+            _(
+                "Cases in which the outliner found nothing to sample: %(count)d. They have no call and are "
+                "in no figure, which can flatter the model."
+            ): left_out_of(validation)[WhyOmitted.NOTHING_FOUND],
             _("Images of another scale than the model learnt from: %(count)d."): self._of_another_scale(),
         }
         yield from (said % {"count": count} for said, count in counted.items() if count)

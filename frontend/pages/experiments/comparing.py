@@ -9,6 +9,7 @@ from django.utils.translation import ngettext
 from classifier.access import whole_projects
 from classifier.models import Predictor, Unit
 from classifier.plans.outputs import Output
+from classifier.services.datasets.region_origins import RegionOrigins
 from classifier.services.predictors.comparing import Pairing, pair
 from classifier.services.predictors.origins import provider_of, training_of
 from frontend.reporting.numbers import digits
@@ -34,6 +35,7 @@ def page(request: HttpRequest, project_id: int) -> HttpResponse:
         messages.error(request, str(refusal))
         return redirect("experiments", project.pk)
     own = [provider_of(one).cohorts()[0] for one in chosen]
+    never_tested = [one.dataset.outliner_patients if one.dataset else 0 for one in own]
     context = {
         "project": project,
         "tab": "models",
@@ -47,6 +49,7 @@ def page(request: HttpRequest, project_id: int) -> HttpResponse:
         ],
         "any_tissue": any(one.headline.tissue for one in own),
         "any_count": any(one.headline.count for one in own),
+        "never_tested": never_tested if any(never_tested) else [],
         "differences": _differences(chosen),
     }
     return render(request, "experiments/compare.html", context)
@@ -102,6 +105,8 @@ def _facts(predictor: Predictor) -> dict[str, str]:
     facts |= {label_of(name): value for name, value in described(plan).items()}
     facts[label_of("protocol")] = protocol_in_words(plan, experiment.split.fold_count)
     facts[_("Dataset")] = experiment.dataset.sha256[:12]
+    if (origins := RegionOrigins.of(experiment.dataset)).any_proposed:
+        facts[_("Regions proposed by")] = ", ".join(map(str, origins.outliners)) or _("not recorded")
     if cost := (experiment.environment or {}).get("cost"):
         facts[_("Work for one sample or tile")] = flops_in_words(cost["flops"])
     return facts

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 from classifier.access import whole_projects
 from classifier.metrics import D_CHANCE_BAND
 from classifier.models import Search
+from classifier.services.datasets.region_origins import RegionOrigins
 from classifier.services.evaluation.looks import looks_at_locked
 from classifier.services.search.report import Report
 from classifier.services.search.starting import draft_search, resume_search, start_search
@@ -38,6 +39,7 @@ def new(request: HttpRequest, project_id: int) -> HttpResponse:
             time = timedelta(seconds=draft.workload.seconds)
             kind = CHOICES["kind"][draft.design.plan.kind]
             estimate = {"draft": draft, "kind": kind, "time": time, "typed": typed_in(request)}
+            context["region_origins"] = RegionOrigins.before_freezing(draft.selection)
             return render(request, "searches/estimate.html", context | estimate)
     return render(request, "searches/new.html", context)
 
@@ -53,6 +55,7 @@ def detail(request: HttpRequest, search_id: int) -> HttpResponse:
         "search": search,
         "job": search.job,
         "report": report,
+        "region_origins": RegionOrigins.of(search.dataset),
         "looks": looks_at_locked(search.project),
         "folds": protocol_in_words(search.design.plan, search.split.fold_count),
         "costs": [

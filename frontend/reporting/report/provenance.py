@@ -42,6 +42,9 @@ def validation(one: Validated) -> Iterator[str]:
     if one.whole_images:
         yield _("The model learnt from regions or cutouts. Here it scored whole images.")
     yield from one.region_origins
+    if one.nothing_found:
+        said = _("Cases in which the outliner found nothing to sample have no prediction (n = %(count)d).")
+        yield said % {"count": one.nothing_found}
     if one.guided_unblinded:
         yield _("Whoever outlined regions or tissue could see the reference, which can flatter a model.")
     yield from damage_in_words(*one.damage)

@@ -8,6 +8,7 @@ from datetime import datetime
 from classifier.models import Declaration, ImportedModel, Learnt, Origin, Validation
 from classifier.models.validations import WhyOmitted
 from classifier.services.datasets.declarations import declaration_in_words
+from classifier.services.datasets.outliners import never_tested
 from classifier.services.datasets.region_origins import RegionOrigins
 from classifier.services.predictors.origins import training_of
 from classifier.services.predictors.provider import Basis, Provider
@@ -54,6 +55,7 @@ class Validated:
     by_region: bool  # the worst region speaks for a case
     guided_unblinded: bool
     region_origins: list[str]  # in sentences, of the whole validation
+    nothing_found: int  # cases that the paired outliner gave no sample, in the whole validation
     damage: tuple[int, int]  # tiles that could not be read, and their slides, in the whole validation
 
 
@@ -82,6 +84,7 @@ class Provenance:
     locked_test_at: datetime | None
     validations: list[Validated]
     sheet: FromSheet | None
+    taught_outliner: int = 0  # units without a prediction, since an outliner behind it learnt their diagnosis
 
     @property
     def unrecorded(self) -> int:
@@ -139,6 +142,7 @@ def _provenance(analysis: Analysis, row: int, predicted: Sequence[StudyCase]) ->
                 validated[source.validation].append(entry)
     training = training_of(model) if counts[Basis.LOCKED_TEST] else None
     test = training.evaluations.exclude(results=None).order_by("pk").first() if training else None
+    taught = never_tested(model.project, provider.datasets())
     is_imported = model.origin == Origin.IMPORTED
     return Provenance(
         name=analysis.panel.names[row],
@@ -150,6 +154,7 @@ def _provenance(analysis: Analysis, row: int, predicted: Sequence[StudyCase]) ->
         locked_test_at=test.created_at if test else None,
         validations=_validations(analysis, provider, validated),
         sheet=_sheet(analysis, model.importedmodel, counts[Basis.SHEET]) if is_imported else None,
+        taught_outliner=sum(one.case.patient_id in taught for one in analysis.entries) if taught else 0,
     )
 
 
@@ -176,6 +181,7 @@ def _validations(
                 else None,
                 learnt_patients=len(cohort.withdrawn.union(learnt.values_list("case__patient", flat=True))),
                 locked_patients=validation.locked_patients,
+                nothing_found=validation.omitted.filter(reason=WhyOmitted.NOTHING_FOUND).count(),
                 damage=validation.dataset.samples.damage(),
                 unfamiliar=sum(one.familiar is False for one in calls),
                 called_by_acceptance=sum(one.key in released for one in calls),

@@ -158,8 +158,10 @@ def test_methods_say_which_regions_were_proposed_and_whom_that_keeps_from_testin
     for image in project.images.filter(regions=None):
         accept_on(image, outliner, origin="accepted")
     validate(model, south)
+    report = report_on(model, rater)
+    assert "has no prediction for 2 of these, since an outliner" in report.caveats
     assert not missing(
-        report_on(model, rater).methods,
+        report.methods,
         "Regions (n = 6): 2 drawn, 0 proposed and corrected, 0 proposed and accepted after a look, and 4",
         "by the outliner “Outliner 1”, whose labels carry the diagnosis (Lesion).",
         "are used for training only (n = 2).",

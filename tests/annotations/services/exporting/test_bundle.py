@@ -15,6 +15,7 @@ from annotations.geometry.repair import from_geojson
 from annotations.models import Region
 from annotations.models.regions import RegionOrigin
 from annotations.services.exporting import pictures
+from annotations.services.records.sightings import drawn_unblinded
 from oralsite.refusal import Refusal
 from tests.annotations.services.exporting.exporting import (
     draw,
@@ -143,3 +144,4 @@ def test_a_region_s_origin_is_exported_and_comes_back(project, tmp_path, part, p
     call_command("import_annotations", project.name, str(tmp_path / path))
     again = sorted(Region.objects.all(), key=lambda one: from_geojson(one.geometry).bounds)
     assert [one.origin for one in again] == origins
+    assert drawn_unblinded(project) == {one.pk for one in again}

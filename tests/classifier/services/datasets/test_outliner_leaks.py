@@ -126,13 +126,14 @@ def test_a_teacher_who_is_locked_later_gives_no_sample(project, lead):
     assert (dataset.samples.count(), dataset.left_out) == (7, {"outliner": 1})
 
 
-def test_a_search_neither_locks_nor_scores_them(project):
+def test_a_search_neither_locks_nor_scores_them(project, lead, as_user):
     add_cohort(project, 18)
     teachers = {f"P{number}" for number in range(8)}
     outline_all(outliner_of(project, *teachers))
     design = make_design(project, "short", **SMALL, samples="regions")
     search = start_search(project=project, draft=draft_search(project, design), actor=None)
     assert names(project, locks.locked_patients(project)).isdisjoint(teachers)
+    assert "for training only (n = 8)" in as_user(lead).get(reverse("search", args=[search.pk])).text
     runner, tasks = TrialRunner(search, SIDE), []
     runner._outcomes = lambda series, some, progress: tasks.extend(some) or ()
     candidate = search.state().series(Stage.FIRST)[0].candidate._replace(size=SIDE)
@@ -213,6 +214,11 @@ def test_the_command_the_page_the_route_and_the_card_say_so(project, lead, as_us
     for text in (provider_of(model).card(), *(one.text for one in pages)):
         assert "2 drawn, 0 proposed and corrected" in text
         assert "are not tested (n = 2)" in text
+    other = train(project, recipe="texture")
+    compared = as_user(lead).get(
+        reverse("experiments-compare", args=[project.pk]), {"id": [model.pk, other.pk]}
+    )
+    assert compared.context["never_tested"] == [2, 0]
     model.outliner = None
     model.save()
     with pytest.raises(RestrictedError):

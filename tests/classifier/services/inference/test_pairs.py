@@ -1,11 +1,9 @@
 """A model that is paired with an outliner: its runs, its pages and its file."""
 
 import json
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from django.core.management import call_command
 from django.urls import reverse
 from PIL import Image as Pillow
 from shapely import box
@@ -13,13 +11,13 @@ from shapely import box
 from classifier import storage
 from classifier.models import Outliner, Predictor
 from classifier.plans.heat import unpack
-from classifier.plans.outlining import Outlines
 from classifier.services.inference.model_files import FACTS, OUTLINER
 from classifier.services.inference.runs import start_run
+from classifier.services.outlining.drafts import Draft
 from classifier.services.predictors.pairing import fitting_outliners, pair_with
 from oralsite.refusal import Refusal
 from tests.annotations.services.exporting.exporting import empty_project
-from tests.classifier.cohort import SIDE, add_cohort, join_site, tissue, train
+from tests.classifier.cohort import SIDE, add_cohort, tissue, train
 from tests.classifier.services.datasets.proposed import WHOLE, accept_on, label, outliner_of
 from tests.classifier.services.inference.running import findings
 from tests.classifier.services.inference.test_model_files import load, members_of
@@ -28,20 +26,6 @@ from tests.factories import add_image, add_region, run_jobs, with_token
 
 BORDER = ("Epithelium", "Stroma")
 HAND_DRAWN = "held-out results were on hand-drawn regions"
-
-
-@pytest.fixture
-def proposed(monkeypatch):
-    """For each label, the boxes that any outliner proposes. The engine has tests of its own."""
-    boxes = []
-
-    def outline(scene, progress):
-        return Outlines(tuple(tuple(box(*one) for one in some) for some in boxes), 1)
-
-    monkeypatch.setattr(
-        "classifier.services.outlining.drafting.load", lambda *_: SimpleNamespace(outline=outline)
-    )
-    return boxes
 
 
 def drawn_model(project, samples, graded=False):
@@ -83,6 +67,21 @@ def test_cutouts_are_scored_along_the_proposed_border(project, lead, as_user, pr
     [nothing] = findings(model)
     assert (nothing.score, nothing.cautions) == (None, ["no_border"])
     assert "found no basal border" in as_user(lead).get(reverse("finding", args=[nothing.pk])).text
+
+
+def test_samples_smaller_than_their_cutouts_keep_their_distance_from_the_border(project, lead, proposed):
+    add_cohort(project, 4)
+    for image in project.images.all():
+        add_region(image, WHOLE, kind="cutout")
+    model = train(project, recipe="texture", samples="cutouts", size=SIDE // 2)
+    pair_with(predictor=model, outliner=outliner_of(project, labels=BORDER, neutral=True), actor=lead)
+    proposed[:] = [[(0, 0, 4 * SIDE, 2 * SIDE)], [(0, 2 * SIDE, 4 * SIDE, 6 * SIDE)]]
+    halves = Draft([[box(*some[0])] for some in proposed])
+    cutout, elsewhere = halves.with_border(SIDE, 4 * SIDE, 6 * SIDE).cutouts[0], empty_project(lead)
+    for one in (model, load(elsewhere, members_of(model))):
+        add_image(one.project, patient="New", pixels=field())
+        window = findings(one)[0].window
+        assert window.y + window.height / 2 == pytest.approx(cutout.centroid.y, abs=1)
 
 
 @pytest.mark.parametrize("samples", ["patches", "regions"])
@@ -132,13 +131,6 @@ def test_a_lead_pairs_it_with_an_outliner_that_fits(project, lead, as_user):
     assert browser.post(use, {"step": "pair", "outliner": lesion.pk}).status_code == 200
     assert HAND_DRAWN in browser.post(use, {"step": "pair", "outliner": fitting.pk}, follow=True).text
     assert not model.runs.exists()
-
-    south = join_site(project)
-    refused = browser.post(reverse("validation-new", args=[model.pk]), {"sites": south.pk}).text
-    assert "accept the proposals, and validate again" in refused
-    assert f'href="{reverse("outliner", args=[fitting.pk])}"' in refused
-    with pytest.raises(Refusal, match=f"propose 'Tongue' {fitting.pk}"):
-        call_command("validate", "Tongue", str(model.pk), "--site", "South")
     assert (patch(None).json()["outliner"], Predictor.objects.get().outliner) == (None, None)
 
 
