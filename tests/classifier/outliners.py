@@ -51,6 +51,23 @@ def add_outliner(project, names=TISSUES, *, taught_by=(), histology=True):
     return outliner
 
 
+def add_taught_images(outliner, images):
+    """Drawn on, and scored as if each had been held out."""
+    outliner.curve_sizes = [1, 2]
+    outliner.save()
+    for person, image in enumerate(images):
+        outlines = [add_region(image, label=label).geometry for label in outliner.labels]
+        outliner.taught_images.create(
+            image=image,
+            person=person,
+            origin="drawn",
+            stored_outlines=outlines,
+            stored_proposal=outlines,
+            dice=[0.9 - person / 10] * len(outlines),
+            curve=[0.6, 0.9 - person / 10],
+        )
+
+
 def add_proposal(outliner, image, certainty=0.5, *, empty=False, **facts):
     """The first label above and the second below, with cutouts along their border."""
     halves = (box(0, 0, image.width, image.height / 2), box(0, image.height / 2, image.width, image.height))

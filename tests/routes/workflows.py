@@ -20,6 +20,7 @@ IMAGE = "/api/images/{image_id}/"
 BATCH = "/api/batches/{batch_id}/"
 EXPERIMENT = "/api/experiments/{experiment_id}/"
 VALIDATION = "/api/validations/{validation_id}/"
+OUTLINER = "/api/outliners/{outliner_id}/"
 STUDY = "/api/studies/{study_id}/"
 SQUARE = {"type": "Polygon", "coordinates": [[[4, 4], [24, 4], [24, 24], [4, 24], [4, 4]]]}
 SMALL_PLAN = {"samples": "grid", "size": 32, "protocol": "kfold:2"}
@@ -130,6 +131,7 @@ def draw(api):
 
 def draw_with_assistance(api, world):
     api.post(IMAGE + "border-cutouts/", {"line": [[0, 16], [32, 16]], "size": 16})
+    api.post(IMAGE + "assisted-outline/prepare/", {"view": [0, 0, 32, 32]})
     api.post(IMAGE + "assisted-outline/", {"box": [2, 10, 30, 31]})
     api.post(IMAGE + "patches/", {"outlines": [SQUARE], "size": 8, "stride": 100, "share": 50})
     draw(api)
@@ -159,6 +161,20 @@ def share_out_images(api, world):
     api.post(PROJECT + "tasks/move/", {"tasks": [world.task.pk], "annotators": [api.user.pk]})
     api.post(PROJECT + "tasks/", {"annotators": [world.annotator.pk]})
     api.post(PROJECT + "tasks/withdraw/", {"tasks": [world.annotator.annotation_tasks.first().pk]})
+
+
+def teach_and_propose(api, world):
+    for action in ("accept", "reopen"):
+        api.post("/api/proposals/{proposal_id}/", {"action": action})
+    api.post(OUTLINER + "unseen/")
+    run_jobs()
+    api.delete(OUTLINER + "unseen/")
+    api.post(OUTLINER + "proposals/")
+    api.post(OUTLINER + "rounds/")
+    taught = api.post(PROJECT + "outliners/", {"labels": [world.label.name]})
+    api.ids |= {"outliner_id": taught["outliner"], "job_id": taught["job"]}
+    api.delete("/api/jobs/{job_id}/")
+    api.delete(OUTLINER)
 
 
 def start_and_stop_a_training(api, world):
@@ -289,6 +305,7 @@ WORKFLOWS = [
     draw_with_assistance,
     review_a_drawing,
     share_out_images,
+    teach_and_propose,
     start_and_stop_a_training,
     search_for_a_network,
     run_a_study,

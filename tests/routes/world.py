@@ -31,6 +31,7 @@ from raters.services.design.enrolment import describe_rater
 from raters.services.reading.reads import Answers, TooLate, submit_read
 from raters.services.reading.setting_aside import set_aside
 from tests.classifier.cohort import tissue, train
+from tests.classifier.outliners import add_outliner, add_proposal, add_taught_images
 from tests.classifier.stored_features import store_features
 from tests.factories import add_image, add_member, add_region, run_jobs
 from tests.raters.studies import S, add_study, assignments_of
@@ -122,6 +123,8 @@ def build_world(project, lead, rater, other, text="Planted"):
     )
     batch = open_batch(project=project, kind="histology", sizes={"a.png": 9}, site=None, actor=lead)
     token = invite(project=project, roles=[Role.RATER], site=None, note=text, actor=lead)
+    outliner = add_outliner(project, [f"{text} label"])
+    add_taught_images(outliner, project.images.all()[2:4])
     issue_token(user=lead, name=text, days=1)
     rows = {
         "user": other,
@@ -147,6 +150,8 @@ def build_world(project, lead, rater, other, text="Planted"):
         "other": model,
         "sample": model.dataset.samples.first(),
         "search": search,
+        "outliner": outliner,
+        "proposal": add_proposal(outliner, second),
         "feature_set": store_features(image).feature_set,
         "run": run,
         "validation": validation,
