@@ -29,11 +29,13 @@ class ClassifierConfig(AppConfig):
             ("export-features", _("Exporting slide features"), "features.exporting.run_export"),
             ("delete-features", _("Deleting slide features"), "features.deletion.delete_feature_set"),
             ("accept-proposals", _("Going through proposals"), "outlining.bulk.work_through"),
+            ("prepare-assist", _("Preparing the outline assist"), "assist.preparing.prepare_window"),
         ):
             register_job(JobKind(name, title, f"classifier.services.{function}", "files"))
         register_step("erase", "classifier.erase.erase_patient")
         register_step("delete", "classifier.erase.delete_cache")
         register_step("images leaving", "classifier.services.features.deletion.delete_features_of")
+        register_step("images leaving", "classifier.services.assist.prepared.delete_windows_of")
         register_step("frozen", "classifier.erase.frozen_among")
         register_step("copies", "classifier.services.evaluation.seen_copies.recheck_experiments")
         register_step("upgrade", "classifier.upgrade.upgrade_experiments")
@@ -44,3 +46,4 @@ class ClassifierConfig(AppConfig):
         register_step("verify", "classifier.storage.needed_files")
         register_step("doctor", "classifier.doctor.training")
         register_step("doctor", "classifier.doctor.weights")
+        register_step("doctor", "classifier.doctor.assist")

@@ -4,6 +4,7 @@ import sys
 
 from django.utils.translation import gettext as _
 
+from classifier.engine.assist.network import SAM
 from classifier.engine.backbones.weights import at_hand
 from classifier.plans.backbones import BACKBONES
 from classifier.plans.presets import DEFAULT_NETWORKS
@@ -51,6 +52,29 @@ def weights() -> str:
         )
     raise CheckFailed(
         _("The first training will need huggingface.co, to download: %(networks)s.") % missing,
+        _("Run `oralsite download-weights`. Without internet access, set ORALSITE_WEIGHTS."),
+        serious=False,
+    )
+
+
+def assist() -> str:
+    """Only the host that takes the queue "files" needs its weights, and it works without them."""
+    folder, facts = weights_folder(), {"network": SAM.title, "name": SAM.name}
+    if at_hand(SAM, folder):
+        return _("At hand: %(networks)s.") % {"networks": SAM.title}
+    if folder:
+        raise CheckFailed(
+            _("The outline assist goes by colour alone, since %(network)s is not in ORALSITE_WEIGHTS.")
+            % facts,
+            _(
+                "Run `oralsite download-weights --to FOLDER %(name)s` on a computer with internet access, "
+                "and copy its file into %(folder)s."
+            )
+            % (facts | {"folder": folder}),
+            serious=False,
+        )
+    raise CheckFailed(
+        _("The first use of the outline assist will need huggingface.co, to download %(network)s.") % facts,
         _("Run `oralsite download-weights`. Without internet access, set ORALSITE_WEIGHTS."),
         serious=False,
     )

@@ -15,7 +15,6 @@ from annotations.geometry.cutouts import MIN_CUTOUT, require_fit
 from annotations.geometry.patches import MAX_PLACES, PatchRule, patch_corners
 from annotations.geometry.repair import MAX_COORDINATE, from_geojson, repair, to_geojson
 from annotations.imaging.epithelial_side import propose_side
-from annotations.imaging.grabcut import Click, find_outline
 from annotations.models import Image
 from annotations.storage import picture_of
 from oralsite.api.base import valid
@@ -23,7 +22,6 @@ from oralsite.projects.roles import DRAW
 from oralsite.refusal import Refusal
 
 MAX_LINE_POINTS = 10_000
-MAX_CLICKS = 50
 MAX_OUTLINES = 200
 
 
@@ -48,18 +46,6 @@ class BorderSerializer(serializers.Serializer):
     cutouts = serializers.ListField(child=serializers.JSONField(), read_only=True)
 
 
-class ClickSerializer(serializers.Serializer):
-    x = Coordinate()
-    y = Coordinate()
-    inside = serializers.BooleanField()
-
-
-class OutlineSerializer(serializers.Serializer):
-    box = serializers.ListField(child=Coordinate(), min_length=4, max_length=4, write_only=True)
-    clicks = serializers.ListField(child=ClickSerializer(), default=list, write_only=True)
-    geometry = serializers.JSONField(read_only=True)
-
-
 class PatchesSerializer(serializers.Serializer):
     outlines = serializers.ListField(child=serializers.JSONField(), max_length=MAX_OUTLINES, write_only=True)
     size = serializers.IntegerField(min_value=1, max_value=int(MAX_COORDINATE), write_only=True)
@@ -79,18 +65,6 @@ class BorderCutouts(APIView):
         side = Side(side) if side else propose_side(picture_of(image), line, row.size)
         cutouts = border_cutouts(line, side, row, image.width, image.height)
         return Response({"side": side, "cutouts": [to_geojson(cutout) for cutout in cutouts]})
-
-
-class AssistedOutline(APIView):
-    @extend_schema(request=OutlineSerializer, responses=OutlineSerializer)
-    def post(self, request: Request, image_id: int) -> Response:
-        """The outline of what stands out in a box."""
-        image = get_object_or_404(Image.objects.visible_to(request.user, DRAW), pk=image_id)
-        sent = valid(OutlineSerializer(data=request.data))
-        if len(sent["clicks"]) > MAX_CLICKS:
-            raise Refusal(_("At most %(most)d clicks count. Take some back.") % {"most": MAX_CLICKS})
-        outline = find_outline(picture_of(image), sent["box"], [Click(**one) for one in sent["clicks"]])
-        return Response({"geometry": to_geojson(outline)})
 
 
 class Patches(APIView):

@@ -75,7 +75,6 @@ urlpatterns = [
         "images/<int:image_id>/regions/<uuid:region_id>/", regions.RegionDetail.as_view(), name="api-region"
     ),
     path("images/<int:image_id>/border-cutouts/", assists.BorderCutouts.as_view(), name="api-border"),
-    path("images/<int:image_id>/assisted-outline/", assists.AssistedOutline.as_view(), name="api-assist"),
     path("images/<int:image_id>/patches/", assists.Patches.as_view(), name="api-patches"),
     path("cutouts/<uuid:region_id>.jpg", cutouts.thumbnail, name="api-cutout"),
     path("images/<int:image_id>/regions/changes/", region_history.Changes.as_view(), name="api-changes"),

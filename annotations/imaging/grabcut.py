@@ -1,17 +1,24 @@
-"""An outline from a rough box and a few clicks, by GrabCut (Rother, Kolmogorov and Blake 2004)."""
+"""An outline by colour, from a click or a rough box, by GrabCut (Rother, Kolmogorov and Blake 2004).
+
+It needs no weights and no preparation, so it is the outline assist's answer while SAM has none.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, TypeAlias
 
 import cv2
 import numpy as np
-import shapely
-from numpy.typing import NDArray
-from shapely import MultiPolygon, Polygon
 
-from annotations.geometry.repair import Outline, repair, untangle
-from annotations.imaging.picture import Picture
+from annotations.geometry.repair import Outline
+from annotations.imaging.clicks import (
+    MIN_AREA,
+    MIN_BOX,
+    Click,
+    Mask,
+    clean_outline,
+    clicks_on,
+    marked_corners,
+)
+from annotations.imaging.picture import Box, Picture
 from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
 
@@ -19,48 +26,64 @@ from oralsite.translation import gettext as _
 WORKING_SIZE = 224
 MARGIN = 0.15
 ITERATIONS = 4
-MIN_BOX = 12
-MAX_CORNERS = 40
 # In working pixels. A click claims a dot, and within its reach whatever has nearly its colour.
 CLICK_DOT, CLICK_REACH, CLICK_TOLERANCE = 5, 24, (9, 4, 4)
-MIN_AREA = 40
-
-Mask: TypeAlias = NDArray[Any]
-
-
-@dataclass(frozen=True)
-class Click:
-    x: float
-    y: float
-    inside: bool
+# For guessing a box: shade and glints change lightness more than a lesion does.
+LAB_WEIGHTS = np.array([0.1, 1, 1], np.float32)
+TOLERANCES = np.geomspace(3, 40, 14)
 
 
 def find_outline(picture: Picture, box: Sequence[float], clicks: Sequence[Click] = ()) -> Outline:
     """`box` is two opposite corners. An inside click beyond it widens it."""
     limits = np.array([picture.width, picture.height])
-    held = np.clip([box[:2], box[2:], *((c.x, c.y) for c in clicks if c.inside)], 0, limits)
-    low, high = held.min(axis=0), held.max(axis=0)
+    low, high = marked_corners(box, clicks, picture.width, picture.height)
     margin = MARGIN * (high - low).max()
-    if (high - low).min() < max(MIN_BOX, margin / 4):
-        raise Refusal(_("The box is too small or too thin. Drag it around the whole area, on the image."))
     corner = np.maximum(low - margin, 0).astype(int)
     span = np.minimum(high + margin, limits).astype(int) - corner
-    shape = np.round(span * WORKING_SIZE / span.max()).astype(int)
-    scale = shape / span
-
-    (left, top), (width, height) = corner.tolist(), span.tolist()
-    pixels = picture.read(left, top, width, height, tuple(shape.tolist()))
-    colours = cv2.cvtColor(cv2.GaussianBlur(pixels, (0, 0), 1), cv2.COLOR_RGB2Lab)
-    spots = (((np.array([c.x, c.y]) - corner) * scale, c.inside) for c in clicks)
-    near = [Click(x, y, inside) for (x, y), inside in spots if 0 <= x < shape[0] and 0 <= y < shape[1]]
+    window = (*corner.tolist(), *span.tolist())
+    colours = _colours(picture, window)
+    scale = colours.shape[1::-1] / span
+    near = clicks_on(colours, window, clicks)
     mask = _first_guess(colours, (low - corner) * scale, (high - corner) * scale, near)
-    found = _polygons(_cut(colours, mask), near)
-    if found.is_empty:
-        raise Refusal(
-            _("Nothing in the box stands out from its surroundings. Click inside the area you mean.")
-        )
-    placed = shapely.transform(_few_corners(found), lambda xy: np.round((xy + 0.5) / scale + corner, 2))
-    return repair(placed, picture.width, picture.height)
+    if found := clean_outline(_cut(colours, mask), window, clicks, boxed=True):
+        return found
+    raise Refusal(_("Nothing here stands out in colour. Click inside the area, or drag a box around it."))
+
+
+def guess_box(picture: Picture, view: Box, clicks: Sequence[Click]) -> list[float]:
+    """Around the patches of like colour that were clicked. At least one inside click lies in the view."""
+    colours = _colours(picture, view).astype(np.float32) * LAB_WEIGHTS
+    steepness = np.sqrt(sum(np.square(slope).sum(axis=-1) for slope in np.gradient(colours, axis=(0, 1))))
+    patches = [_patch(colours, steepness, one) for one in clicks_on(colours, view, clicks) if one.inside]
+    x, y, width, height = cv2.boundingRect(np.bitwise_or.reduce(patches))
+    scale = np.divide(view[2:], colours.shape[1::-1])
+    middle, size = scale * (x + width / 2, y + height / 2) + view[:2], scale * (width, height)
+    reach = np.maximum(size * (0.5 + MARGIN), max(MIN_BOX, size.max() / 8))
+    return [*middle - reach, *middle + reach]
+
+
+def _patch(colours: Mask, steepness: Mask, click: Click) -> Mask:
+    """Grown from the click to the tolerance at which even the fainter quarter of its edge is steepest."""
+    spot = int(click.y), int(click.x)
+    unlike = np.linalg.norm(colours - colours[spot], axis=-1)
+    best = cv2.circle(np.zeros(unlike.shape, np.uint8), spot[::-1], CLICK_DOT, [1], cv2.FILLED)
+    steepest = 0.0
+    for tolerance in TOLERANCES:
+        parts = cv2.connectedComponents((unlike <= tolerance).astype(np.uint8))[1]
+        patch = (parts == parts[spot]).astype(np.uint8)
+        if patch.mean() > 0.5:
+            break
+        edge = cv2.findContours(patch, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0][0]
+        steep = float(np.percentile(steepness[edge[:, 0, 1], edge[:, 0, 0]], 25))
+        if cv2.contourArea(edge) >= MIN_AREA and steep > steepest:
+            best, steepest = patch, steep
+    return best
+
+
+def _colours(picture: Picture, window: Box) -> Mask:
+    width, height = (max(2, round(side * WORKING_SIZE / max(window[2:]))) for side in window[2:])
+    pixels = picture.show(*window, (width, height))
+    return cv2.cvtColor(cv2.GaussianBlur(pixels, (0, 0), 1), cv2.COLOR_RGB2Lab)
 
 
 def _first_guess(colours: Mask, low: Mask, high: Mask, clicks: list[Click]) -> Mask:
@@ -98,30 +121,3 @@ def _cut(colours: Mask, mask: Mask) -> Mask:
         models = np.zeros((1, 65)), np.zeros((1, 65))
         cv2.grabCut(colours, mask, (0, 0, 0, 0), *models, ITERATIONS, cv2.GC_INIT_WITH_MASK)
     return cv2.medianBlur(np.isin(mask, foreground).astype(np.uint8), 5)
-
-
-def _polygons(mask: Mask, clicks: list[Click]) -> MultiPolygon:
-    """The largest part, and any that were clicked. Glints are filled in; a clicked hole stays."""
-    inside, outside = (
-        shapely.MultiPoint([(click.x, click.y) for click in clicks if click.inside is wanted])
-        for wanted in (True, False)
-    )
-    contours, hierarchy = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    parts: list[Outline] = []
-    holes: list[Outline] = []
-    for index, contour in enumerate(contours):
-        if cv2.contourArea(contour) >= MIN_AREA:
-            is_hole = hierarchy[0, index, 3] >= 0
-            (holes if is_hole else parts).append(untangle(Polygon(contour[:, 0])))
-    clicked = [part for part in parts if shapely.dwithin(part, inside, 1)]
-    kept = shapely.union_all(clicked + sorted(parts, key=lambda part: part.area)[-1:])
-    kept -= shapely.union_all([hole for hole in holes if hole.intersects(outside)])
-    return MultiPolygon([part for part in shapely.get_parts(kept) if part.area >= MIN_AREA])
-
-
-def _few_corners(found: MultiPolygon) -> Outline:
-    for tolerance in np.geomspace(1, 16, 13):
-        simple = found.simplify(tolerance)
-        if shapely.count_coordinates(simple) <= MAX_CORNERS:
-            break
-    return simple

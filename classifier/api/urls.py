@@ -2,6 +2,7 @@ from django.urls import path
 
 from classifier.api import (
     actions,
+    assist,
     experiments,
     features,
     heat,
@@ -138,5 +139,9 @@ urlpatterns = [
     path("outliners/<int:outliner_id>/unseen/", outliners.AcceptedUnseen.as_view(), name="api-accept-unseen"),
     path("projects/<int:project_id>/proposals/", proposals.Proposals.as_view(), name="api-proposals"),
     path("proposals/<int:proposal_id>/", proposals.ProposalDetail.as_view(), name="api-proposal"),
+    path("images/<int:image_id>/assisted-outline/", assist.AssistedOutline.as_view(), name="api-assist"),
+    path(
+        "images/<int:image_id>/assisted-outline/prepare/", assist.Prepare.as_view(), name="api-assist-prepare"
+    ),
     path("images/<int:image_id>/window.jpg", windows.window, name="api-window"),
 ]

@@ -4,12 +4,15 @@ from typing import Any
 from django.core.management import CommandParser
 from django.utils.translation import gettext as _
 
+from classifier.engine.assist.network import SAM
 from classifier.engine.backbones.weights import fetch
 from classifier.plans.backbones import BACKBONES, backbone_name
 from classifier.plans.presets import DEFAULT_NETWORKS
 from classifier.storage import weights_folder
 from oralsite.management.base import OralsiteCommand, Output
 from oralsite.refusal import Refusal
+
+DEFAULTS = (*DEFAULT_NETWORKS, SAM.name)
 
 
 class Command(OralsiteCommand):
@@ -21,20 +24,21 @@ class Command(OralsiteCommand):
             "networks",
             nargs="*",
             metavar="NETWORK",
-            help=f"{', '.join(BACKBONES)}; by default, {' and '.join(DEFAULT_NETWORKS)}",
+            help=f"{', '.join([*BACKBONES, SAM.name])}; by default, {', '.join(DEFAULTS)}",
         )
         parser.add_argument(
             "--to", type=Path, metavar="FOLDER", help="by default ORALSITE_WEIGHTS, if that is set"
         )
 
     def run(self, **options: Any) -> Output:
-        names = [backbone_name(one) for one in options["networks"] or DEFAULT_NETWORKS]
-        if unknown := next((name for name in names if name not in BACKBONES), None):
+        known = {**BACKBONES, SAM.name: SAM}
+        names = [backbone_name(one) for one in options["networks"] or DEFAULTS]
+        if unknown := next((name for name in names if name not in known), None):
             raise Refusal(
                 _("'%(name)s' is not a built-in network. Choose from: %(choices)s.")
-                % {"name": unknown, "choices": ", ".join(BACKBONES)}
+                % {"name": unknown, "choices": ", ".join(known)}
             )
         folder = options["to"] or weights_folder()
-        files = {name: str(fetch(BACKBONES[name], folder)) for name in names}
-        lines = [f"{BACKBONES[name].title} ({_(BACKBONES[name].licence)}): {files[name]}" for name in files]
+        files = {name: str(fetch(known[name], folder)) for name in names}
+        lines = [f"{known[name].title} ({_(known[name].licence)}): {files[name]}" for name in files]
         return Output("\n".join(lines), {"files": files})

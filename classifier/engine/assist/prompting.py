@@ -1,0 +1,78 @@
+"""From a box and clicks to an outline: which prompts SAM gets, and which of its answers count."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from annotations.geometry.repair import Outline
+from annotations.imaging.clicks import Click, clean_outline
+from annotations.imaging.picture import Box
+from classifier.engine.assist.decoder import Decoder, Mark, Prompt
+from classifier.engine.assist.embedding import Embedding, Floats
+from classifier.engine.assist.network import SAM
+from oralsite.refusal import Refusal
+from oralsite.translation import gettext as _
+
+# An inside click further from every part than this share of the window starts a new part.
+NEW_PART_GAP = 0.03
+LEAST_HOLE = 0.05  # of its part
+MOST_PARTS = 10
+REMEMBERED_ANSWERS = 64
+
+Prompts = tuple[Prompt, ...]
+
+
+class PreparedWindow:
+    """Answers clicks on one window of a picture. A further click costs one pass of the decoder."""
+
+    def __init__(self, decoder: Decoder, embedding: Embedding, window: Box) -> None:
+        self._decoder, self._embedding, self._window = decoder, embedding, window
+        self._answers: dict[tuple[Prompts, Prompts], Floats] = {}
+
+    def outline(self, box: Sequence[float] | None, clicks: Sequence[Click]) -> Outline | None:
+        """`box` is two opposite corners. Without one, at least one click is inside."""
+        if len(self._answers) > REMEMBERED_ANSWERS:
+            self._answers.clear()
+        logits = np.maximum.reduce([self._logits(*part) for part in self._parts(box, clicks)])
+        mask = cv2.resize(logits, (SAM.input_size, SAM.input_size)) > 0
+        return clean_outline(mask, self._window, clicks, boxed=bool(box), least_hole=LEAST_HOLE)
+
+    def _parts(self, box: Sequence[float] | None, clicks: Sequence[Click]) -> list[tuple[Prompts, Prompts]]:
+        """Each part's first prompt and its corrections. Asked for two lesions at once, SAM gives the foot."""
+        parts: dict[Prompts, Prompts] = {}
+        if box:
+            (left, right), (top, bottom) = sorted(box[::2]), sorted(box[1::2])
+            parts[self._prompt(left, top, Mark.TOP_LEFT), self._prompt(right, bottom, Mark.BOTTOM_RIGHT)] = ()
+        for click in sorted(clicks, key=lambda click: not click.inside):
+            prompt = self._prompt(click.x, click.y, Mark.INSIDE if click.inside else Mark.OUTSIDE)
+            gaps = {first: _gap(self._logits(first, ()), prompt) for first in parts}
+            if click.inside and all(gap > NEW_PART_GAP for gap in gaps.values()):
+                parts[prompt,] = ()
+            else:
+                parts[min(gaps, key=gaps.__getitem__)] += (prompt,)
+            if len(parts) > MOST_PARTS:
+                message = _("An outline can have %(most)d separate parts. Take back the last click.")
+                raise Refusal(message % {"most": MOST_PARTS})
+        return list(parts.items())
+
+    def _logits(self, first: Prompts, corrections: Prompts) -> Floats:
+        if (known := self._answers.get((first, corrections))) is None:
+            known = self._answers[first, corrections] = self._decode(first, corrections)
+        return known
+
+    def _decode(self, first: Prompts, corrections: Prompts) -> Floats:
+        earlier = self._logits(first, ()) if corrections else None
+        logits, scores = self._decoder.masks(self._embedding, first + corrections, earlier)
+        is_ambiguous = len(first + corrections) == 1
+        return logits[1 + scores[1:].argmax() if is_ambiguous else 0].copy()
+
+    def _prompt(self, x: float, y: float, mark: Mark) -> Prompt:
+        across, down = np.clip(np.subtract((x, y), self._window[:2]) / self._window[2:], 0, 1)
+        return float(across), float(down), mark
+
+
+def _gap(logits: Floats, prompt: Prompt) -> float:
+    """From the prompt to the nearest cell inside, as a share of the window."""
+    places = (np.argwhere(logits > 0)[:, ::-1] + 0.5) / len(logits)
+    return float(np.linalg.norm(places - prompt[:2], axis=1).min(initial=np.inf))
