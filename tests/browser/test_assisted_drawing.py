@@ -7,7 +7,7 @@ from annotations.geometry.patches import PatchRule, patch_corners
 from annotations.geometry.repair import from_geojson
 from tests.annotations.tissue import BORDER_Y, LESION, add_mouth, add_section, overlap
 from tests.browser.workspace import Workspace
-from tests.factories import add_region
+from tests.factories import add_region, run_jobs
 
 
 def shapes(regions):
@@ -87,6 +87,43 @@ def test_a_box_and_two_clicks_give_an_outline_with_a_hole_and_a_second_part(proj
     [outline] = shapes(saved(workspace, "Polygons: 1 · Cutouts: 0"))
     assert overlap(outline, lesion) > 0.92
     assert sorted(len(part.interiors) for part in outline.geoms) == [0, 1]
+
+
+def test_one_click_gives_an_outline_at_once_and_a_better_one_when_prepared(project, annotator, page_as):
+    satellite = shapely.Point(650, 120).buffer(40)
+    page = page_as(annotator)
+    workspace, panel = Workspace(page, add_mouth(project, LESION | satellite)), page.locator("#assist")
+    workspace.press("g")
+    expect(panel.get_by_text("Preparing the image")).to_be_visible()
+    workspace.click(260, 200)
+    expect(panel).to_contain_text("Click to correct it")
+
+    with page.expect_response(lambda one: one.url.endswith("/assisted-outline/"), timeout=120_000) as again:
+        run_jobs()
+    assert again.value.json()["method"] == "sam"
+    expect(panel.get_by_text("The image is ready")).to_be_visible()
+    workspace.click(650, 120)
+    workspace.press("Enter")
+    [outline] = shapes(saved(workspace, "Polygons: 1 · Cutouts: 0"))
+    assert overlap(outline, LESION | satellite) > 0.95
+
+
+def test_without_weights_the_assist_says_why_and_still_outlines(
+    project, annotator, page_as, settings, tmp_path
+):
+    settings.WEIGHTS_DIR = str(tmp_path)
+    page = page_as(annotator)
+    workspace, panel = Workspace(page, add_mouth(project)), page.locator("#assist")
+    workspace.press("g")
+    expect(panel.get_by_text("Preparing the image")).to_be_visible()
+    run_jobs()
+    expect(panel.get_by_text("not in the weights folder")).to_be_visible()
+    workspace.click(700, 500)
+    workspace.press("Delete")
+    expect(page.locator("#assist-keep")).to_be_disabled()
+    workspace.click(260, 200)
+    workspace.press("Enter")
+    assert overlap(*shapes(saved(workspace, "Polygons: 1 · Cutouts: 0")), LESION) > 0.9
 
 
 def test_a_border_is_traced_by_finger_and_pen_and_a_resting_hand_adds_nothing(project, annotator, page_as):

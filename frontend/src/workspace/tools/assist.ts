@@ -1,6 +1,6 @@
-// A rough box gives an outline. A click on the outline's wrong side corrects it.
+// A click or a rough box gives an outline. A click on the outline's wrong side corrects it.
 import { distance } from "ol/coordinate";
-import { boundingExtent } from "ol/extent";
+import { boundingExtent, containsCoordinate, extend, type Extent, getBottomRight, getTopLeft } from "ol/extent";
 import MapPoint from "ol/geom/Point";
 import { fromExtent } from "ol/geom/Polygon";
 import { Text } from "ol/style";
@@ -8,6 +8,7 @@ import { api } from "../../api";
 import { element } from "../../dom";
 import { type Outline, type Point, toImage, toShape } from "../../viewer/frame";
 import { Gesture, type MapPointerEvent, hitToleranceOf } from "../gesture";
+import { Preparation, type PreparationState } from "../preparation";
 import { Proposal } from "../proposal";
 import { newRegion } from "../region";
 import { DASHED, dot, type Mark, Sketch } from "../sketch";
@@ -17,6 +18,11 @@ import type { Workspace, Tool } from "./tool";
 interface Click {
   at: Point;
   inside: boolean;
+}
+
+interface Answer extends PreparationState {
+  geometry: Outline;
+  method: "sam" | "grabcut";
 }
 
 const boxMark = (corners: Point[]): Mark => [fromExtent(boundingExtent(corners)), DASHED];
@@ -33,43 +39,71 @@ export function assistTool({ viewer: { map }, store, regions, label }: Workspace
   const [sketch, pen] = [new Sketch(map), new Sketch(map)];
   let corners: Point[] = [];
   let clicks: Click[] = [];
+  // The view in which this outline began. Zooming in to correct it must not change it.
+  let pinned: Extent | undefined;
 
-  function ask(): Promise<{ geometry: Outline }> | undefined {
-    if (corners.length < 2) return;
+  const isUnfinished = () => corners.length + clicks.length > 0;
+  const inView = () => map.getView().calculateExtent(map.getSize());
+
+  function view(): number[] {
+    const extent = pinned ?? inView();
+    return [getTopLeft(extent), getBottomRight(extent)].flatMap(toImage);
+  }
+
+  function pin(points: Point[]): void {
+    if (pinned && points.every((point) => containsCoordinate(pinned!, point))) return;
+    pinned = extend(boundingExtent(points), pinned ? extend(inView(), pinned) : inView());
+    preparation.check();
+  }
+
+  function ask(): Promise<Answer> | undefined {
+    if (!isUnfinished()) return;
     const spots = clicks.map(({ at, inside }) => ({ x: toImage(at)[0], y: toImage(at)[1], inside }));
-    return api("POST", section.dataset.url!, { box: corners.flatMap(toImage), clicks: spots });
+    const box = corners.length ? corners.flatMap(toImage) : null;
+    return api<Answer>("POST", section.dataset.url!, { box, clicks: spots, view: view() }).then((answer) => {
+      preparation.show(answer);
+      if (answer.preparation === "preparing") preparation.check();
+      return answer;
+    });
   }
 
   function show(): void {
     const marks = clicks.map(clickMark);
-    if (corners.length) marks.push(corners.length < 2 ? [new MapPoint(corners[0]!), dot(4)] : boxMark(corners));
+    if (corners.length) marks.push(boxMark(corners));
     if (proposal.answer) marks.push([toShape(proposal.answer.geometry), regions.proposed(label())]);
     sketch.show(...marks);
     element(".outcome", section).textContent = proposal.answer ? section.dataset.found! : "";
-    keep.disabled = corners.length < 2;
+    keep.disabled = !isUnfinished();
   }
 
   const proposal = new Proposal(element(".proposal-status", section), ask, show);
+  const preparation = new Preparation(element(".preparation", section), section.dataset.prepareUrl!, view, () => {
+    if (isUnfinished() && proposal.answer?.method !== "sam") proposal.refresh();
+  });
+  map.on("moveend", () => pinned || preparation.check());
 
   function setBox(box: Point[]): void {
-    [corners, clicks] = [box, []];
+    [corners, clicks, pinned] = [box, [], undefined];
+    if (box.length) pin(box);
+    else preparation.check();
     proposal.reset();
   }
 
   function tap(event: MapPointerEvent): void {
     const at = event.coordinate;
-    const last = clicks.at(-1)?.at ?? corners.at(-1);
+    const last = clicks.at(-1)?.at;
     // The second half of a double click would contradict the first.
     if (last && distance(last, at) <= hitToleranceOf(event)) return;
-    if (corners.length < 2) return setBox([...corners, at]);
+    if (!containsCoordinate(map.getView().getProjection().getExtent(), at)) return;
+    pin([at]);
     clicks.push({ at, inside: !(proposal.answer && toShape(proposal.answer.geometry).intersectsCoordinate(at)) });
     show();
     proposal.refresh();
   }
 
   function takeBack(): boolean {
-    if (!corners.length) return false;
-    if (clicks.pop()) proposal.refresh();
+    if (!isUnfinished()) return false;
+    if (clicks.pop() && isUnfinished()) proposal.refresh();
     else setBox([]);
     return true;
   }
@@ -85,7 +119,6 @@ export function assistTool({ viewer: { map }, store, regions, label }: Workspace
       };
     },
     tap: (event) => pointerDraws(event) && tap(event),
-    hover: ({ coordinate }) => corners.length === 1 && pen.show(boxMark([...corners, coordinate])),
     clear: () => pen.show(),
   });
 
@@ -101,6 +134,6 @@ export function assistTool({ viewer: { map }, store, regions, label }: Workspace
       map.getTargetElement()!.focus();
     });
 
-  const isUnfinished = () => corners.length > 1;
-  return { interactions: [gesture], isUnfinished, cancel: startOver, undo: takeBack, remove: takeBack, relabel: show };
+  const start = () => preparation.check(0);
+  return { interactions: [gesture], start, isUnfinished, cancel: startOver, undo: takeBack, remove: takeBack, relabel: show };
 }
