@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from classifier.engine.outliner.head import Maps
-from classifier.engine.outliner.rasters import Classes
+from classifier.engine.outliner.rasters import Classes, Maps
 
 
 def certainty_of(chances: Maps, classes: Classes) -> float:

@@ -1,7 +1,7 @@
 """The grid of tokens that is laid over an image, and the windows in which the network reads it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Self
 
@@ -40,7 +40,14 @@ class Frame:
         return self.x, self.y, self.x + self.width, self.y + self.height
 
     def pixels(self, picture: Picture) -> Pixels:
-        return picture.read(*self.box, (self.columns * TOKEN, self.rows * TOKEN))
+        return picture.read(*self.box, self.size(TOKEN))
+
+    def size(self, per_token: int = 1) -> tuple[int, int]:
+        return self.columns * per_token, self.rows * per_token
+
+    def coarser(self, times: float) -> Self:
+        columns, rows = (max(2, round(count / times)) for count in self.size())
+        return replace(self, columns=columns, rows=rows)
 
     def part(self, column: int, row: int, columns: int, rows: int) -> "Frame":
         left, right = (self.width * one // self.columns for one in (column, column + columns))
@@ -56,7 +63,9 @@ class Frame:
         return [Window(self.part(column, row, columns, rows), column, row) for row, column in places]
 
     def tiles(self) -> list["Frame"]:
-        """They do not overlap, and none is larger than a window."""
+        """They do not overlap, and none is larger than a window, unless the whole is read at once."""
+        if self.columns * self.rows <= READ_WHOLE:
+            return [self]
         across, down = _even_parts(self.columns), _even_parts(self.rows)
         return [self.part(column, row, columns, rows) for row, rows in down for column, columns in across]
 

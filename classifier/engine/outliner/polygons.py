@@ -33,10 +33,12 @@ def without_specks(classes: Classes, glass: Cells, least: float) -> Classes:
     return classes
 
 
-def polygons_of(classes: Classes, labels: int, frame: Frame, tolerance: float) -> list[list[Polygon]]:
+def polygons_of(
+    classes: Classes, labels: int, frame: Frame, tolerance: float
+) -> tuple[tuple[Polygon, ...], ...]:
     """For each label, largest first, in the image's pixels. `tolerance` is in cells."""
     if not classes.any():
-        return [[] for _label in range(labels)]
+        return ((),) * labels
     faces = shapely.get_parts(shapely.polygonize(shapely.linestrings(_edges(classes))))
     x, y = shapely.get_coordinates(shapely.point_on_surface(faces)).astype(int).T
     of_faces = classes[y, x]
@@ -55,7 +57,7 @@ def polygons_of(classes: Classes, labels: int, frame: Frame, tolerance: float) -
     for one, polygon in zip(of_faces[of_faces > 0], placed, strict=True):
         valid = polygon if polygon.is_valid else polygon.buffer(0)
         found[one - 1] += [part for part in shapely.get_parts(valid) if part.area]
-    return [sorted(polygons, key=lambda one: -one.area) for polygons in found]
+    return tuple(tuple(sorted(polygons, key=lambda one: -one.area)) for polygons in found)
 
 
 def _small(cells: Cells, least: float) -> Cells:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import median_low
 
+from classifier.engine.errors import EngineError
 from classifier.engine.outliner.frames import Frame
 from classifier.plans.outlining import (
     MAX_MICRONS,
@@ -15,12 +16,14 @@ from classifier.plans.outlining import (
     Scene,
     Settings,
 )
+from oralsite.translation import gettext as _
 
-FIELD_SIDE = 580  # a field is seen with about as many pixels as a square of this side
+FIELD_SIDE = 400  # a field is seen with about as many pixels as a square of this side
 SMALLEST_SIDE = 224  # an image that is not matched by scale is never seen smaller than this
 MOST_ENLARGED = 0.5
 # Large fields and slides are seen no coarser than this, by scale or else by their pixels.
 COARSEST_MICRONS, MOST_SHRUNK = 2.0, 6.0
+MOST_TOKENS = 4_000_000  # whose scores are held at once
 
 
 def with_scale(settings: Settings, scenes: Sequence[Scene]) -> Settings:
@@ -49,7 +52,12 @@ def frame_of(scene: Scene, settings: Settings) -> Frame:
         shrink = settings.microns_per_pixel / scene.microns_per_pixel
     else:
         shrink = min(settings.shrink or 1, _side(scene) / SMALLEST_SIDE)
-    return Frame.over((0, 0, scene.picture.width, scene.picture.height), shrink)
+    frame = Frame.over((0, 0, scene.picture.width, scene.picture.height), shrink)
+    if frame.columns * frame.rows > MOST_TOKENS:
+        raise EngineError(
+            _("This image is too large for the outliner's scale. Teach an outliner with more µm per pixel.")
+        )
+    return frame
 
 
 def _side(scene: Scene) -> float:

@@ -1,20 +1,28 @@
 """Teach an outliner, and judge it on the persons that each fit never saw."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import reduce
+from itertools import product
+from operator import add
+from statistics import fmean
+from typing import Any
 
-import numpy as np
 import shapely
 
 from classifier.engine.devices import describe_device
-from classifier.engine.outliner import rasters
-from classifier.engine.outliner.head import Samples, fit_head
-from classifier.engine.outliner.model import Model
-from classifier.engine.outliner.scale import frame_of, with_scale
+from classifier.engine.outliner.excerpts import excerpts_of
+from classifier.engine.outliner.folds import Folds, Group
+from classifier.engine.outliner.frames import Frame
+from classifier.engine.outliner.model import Method, method_for
+from classifier.engine.outliner.scale import with_scale
 from classifier.engine.outliner.tokens import TokenReader
+from classifier.engine.outliner.weights import Arrays, pack
 from classifier.engine.training import Folders
-from classifier.plans.outlining import HeldOut, Lesson, Settings, Taught
+from classifier.plans.outlining import HeldOut, Lesson, Outlines, Settings, Taught
 from oralsite.translation import gettext as _
+
+STUDYING = 0.6  # its share of the time
 
 
 def teach(
@@ -24,33 +32,52 @@ def teach(
     reader = TokenReader.load(folders.weights, folders.cache)
     settings = with_scale(settings, [one.scene for one in lessons])
     settings = replace(settings, backbone_sha256=reader.network.weights_sha256)
-    samples = [_samples(one, settings, reader) for one in lessons]
-    persons = sorted({one.person for one in lessons})
+    method, folds = method_for(settings, reader), Folds.of([one.person for one in lessons])
+    excerpts = [excerpts_of(one, settings) for one in lessons]
+
+    evidence: dict[Group, Any] = {}
+    for index, (lesson, group) in enumerate(zip(lessons, folds.groups, strict=True)):
+        words = _("Learning from image %(number)d of %(total)d") % {
+            "number": index + 1,
+            "total": len(lessons),
+        }
+        progress(STUDYING * index / len(lessons), words)
+        own = method.study(lesson, excerpts[index], len(lessons))
+        evidence[group] = evidence[group] + own if group in evidence else own
+
+    def fit(groups: Iterable[Group]) -> Arrays:
+        return method.fit(reduce(add, (evidence[one] for one in sorted(set(groups)))))
+
+    stages, done = folds.stages(), 0
     held_out: list[HeldOut | None] = [None] * len(lessons)
-    for fold in range(min(5, len(persons)) if len(persons) > 1 else 0):
-        out = persons[fold::5]
-        head = fit_head([s for s, one in zip(samples, lessons, strict=True) if one.person not in out])
-        for index, one in enumerate(lessons):
-            if one.person in out and one.scored:
-                found = Model(settings, reader, head).outline(one.scene)
-                dice = []
-                for drawn, polygons in zip(one.outlines, found.polygons, strict=True):
-                    proposed = shapely.union_all(polygons)
-                    total = drawn.area + proposed.area
-                    dice.append(2 * (drawn & proposed).area / total if total else None)
-                held_out[index] = HeldOut(found, tuple(dice))
-    known = [[d for d in one.dice if d is not None] if one else [] for one in held_out]
-    curve = [(len(lessons), [float(np.mean(one)) if one else None for one in known])]
-    weights = Model(settings, reader, fit_head(samples)).to_bytes()
-    return Taught(weights, settings, held_out, curve, {"device": describe_device(reader.network.device)})
+    curve: dict[int, list[float | None]] = {size: [None] * len(lessons) for size in stages}
+    trials = len(stages) * sum(one.scored for one in lessons)
+    # The stage with every lesson comes last, and its outlines are the ones that stay.
+    for (size, stage), fold in product(stages.items(), range(folds.count)):
+        tried = [at for at, one in enumerate(lessons) if one.scored and folds.groups[at][0] == fold]
+        arrays = fit(folds.teaching(fold, stage)) if tried else {}
+        for at in tried:
+            progress(STUDYING + (1 - STUDYING) * done / trials, _("Trying it on held-out patients"))
+            held_out[at] = found = _held_out(method, arrays, lessons[at], excerpts[at], settings)
+            known = [one for one in found.dice if one is not None]
+            curve[size][at], done = fmean(known) if known else None, done + 1
+    environment = {"device": describe_device(reader.network.device)}
+    return Taught(pack(fit(evidence)), settings, held_out, list(curve.items()), environment)
 
 
-def _samples(lesson: Lesson, settings: Settings, reader: TokenReader) -> Samples:
-    frame = frame_of(lesson.scene, settings).windows()[0].frame
-    size = frame.columns, frame.rows
-    drawn = [rasters.covered(one, frame, size) for one in lesson.outlines]
-    glass = rasters.glass(lesson.scene, frame, size)
-    none = glass | (~np.any(drawn, 0) & settings.background)
-    shares = np.stack([none, *(one & ~glass for one in drawn)], -1).astype(np.float32)
-    tokens = reader.read(lesson.scene, frame)
-    return Samples(tokens.reshape(-1, tokens.shape[-1])[::2], shares.reshape(-1, shares.shape[-1])[::2])
+def _held_out(
+    method: Method, arrays: Arrays, lesson: Lesson, frames: Sequence[Frame], settings: Settings
+) -> HeldOut:
+    """Dice counts only where the lesson says what is right."""
+    parts = [method.outline(arrays, lesson.scene, one, lambda share: None) for one in frames]
+    known = shapely.union_all([shapely.box(*one.bounds) for one in frames])
+    if not settings.background:
+        known &= shapely.union_all(lesson.outlines)
+    polygons, dice = [], []
+    for label, outline in enumerate(lesson.outlines):
+        joined = shapely.union_all([one for part in parts for one in part.polygons[label]])
+        polygons.append(tuple(shapely.get_parts(joined)))
+        drawn = outline & known
+        total = drawn.area + (joined & known).area
+        dice.append(min(1, 2 * (drawn & joined).area / total) if total else None)
+    return HeldOut(Outlines(tuple(polygons), fmean(one.certainty for one in parts)), tuple(dice))

@@ -25,7 +25,7 @@ from classifier.plans.backbones import BACKBONES
 from classifier.plans.outlining import BACKBONE, Scene
 
 CACHE_VERSION = 1
-CACHED_BYTES = 48 * 2**20  # for one image
+CACHED_BYTES = 96 * 2**20  # for one image
 PUBLISHED_SIDE = 518  # at which its positions are stored
 
 Tokens = NDArray[np.float16]  # rows x columns x features
@@ -43,10 +43,11 @@ class TokenReader:
         )
         return cls(load_network(backbone, weights_folder=weights), cache)
 
-    def read(self, scene: Scene, frame: Frame) -> Tokens:
+    def read(self, scene: Scene, frame: Frame, turns: int = 0) -> Tokens:
+        """The network sees the pixels after so many quarter turns. The tokens are upright again."""
         if self.cache is None:
-            return self.of_pixels(frame.pixels(scene.picture))
-        name = "-".join(map(str, astuple(frame)))
+            return self._turned(frame.pixels(scene.picture), turns)
+        name = "-".join(map(str, (*astuple(frame), turns)))
         folder = self.cache / f"{scene.key}.tokens"
         path = folder / f"{name}.{self.network.fingerprint}.v{CACHE_VERSION}.npy"
         with suppress(OSError, EOFError, ValueError):
@@ -54,11 +55,14 @@ class TokenReader:
             if tokens.shape == (frame.rows, frame.columns, FEATURES):
                 os.utime(path)
                 return tokens
-        tokens = self.of_pixels(frame.pixels(scene.picture))
+        tokens = self._turned(frame.pixels(scene.picture), turns)
         # A cache that is full, or is being emptied, only costs time.
         with suppress(OSError):
             _store(path, tokens)
         return tokens
+
+    def _turned(self, pixels: Pixels, turns: int) -> Tokens:
+        return np.rot90(self.of_pixels(np.rot90(pixels, turns).copy()), -turns).copy()
 
     @torch.inference_mode()
     def of_pixels(self, pixels: Pixels) -> Tokens:

@@ -15,6 +15,8 @@ from oralsite.translation import gettext as _
 FORMAT = "outliner/1"
 LAYERS = (3, 6, 9, 12)
 FEATURES = 384 * len(LAYERS)
+CELLS = 2  # along each side of a token of a photograph
+LARGEST = 1e6  # no fit comes near it, and scores cannot overflow below it
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -33,7 +35,7 @@ def unpack(weights: bytes, settings: Settings) -> Arrays:
     shapes = {name: one.shape for name, one in arrays.items()}
     if stored_format(weights) != FORMAT or shapes != _shapes(settings):
         raise EngineError(_("These weights are not those of this outliner. Download the model again."))
-    if not all(one.dtype == np.float32 and np.isfinite(one).all() for one in arrays.values()):
+    if not all(one.dtype == np.float32 and (np.abs(one) < LARGEST).all() for one in arrays.values()):
         raise damaged
     return arrays
 
@@ -42,6 +44,17 @@ def require_usable(weights: bytes, settings: Settings) -> None:
     unpack(weights, settings)
 
 
+def has_rim(settings: Settings) -> bool:
+    """Whether it also scores the rim of the first label along the second, such as the basal layer."""
+    return settings.histology and settings.labels == 2
+
+
 def _shapes(settings: Settings) -> dict[str, tuple[int, ...]]:
     classes = settings.labels + 1
-    return {"whole.weights": (FEATURES, classes), "whole.bias": (classes,)}
+    if not settings.histology:
+        return _of_head("whole", classes * CELLS**2) | _of_head("close", classes * CELLS**2)
+    return _of_head("whole", classes + has_rim(settings)) | {"least_area": (1,)}
+
+
+def _of_head(name: str, scores: int) -> dict[str, tuple[int, ...]]:
+    return {f"{name}.weights": (FEATURES, scores), f"{name}.bias": (scores,)}
