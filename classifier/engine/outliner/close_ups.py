@@ -17,7 +17,7 @@ TOKENS = 16  # along a close-up's side, at least
 NARROWEST = 4.5  # tokens of the whole frame
 MOST_SUSPECTS = 5
 # A place is a suspect above this chance, or above this share of the highest, down to a floor.
-LIKELY, OF_HIGHEST, FLOOR = 0.5, 0.7, 0.15
+LIKELY, OF_HIGHEST, FLOOR = 0.35, 0.7, 0.15
 FLATNESS = 1e-3  # colours that vary less than this are one colour
 
 

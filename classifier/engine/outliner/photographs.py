@@ -17,13 +17,15 @@ from classifier.engine.outliner.close_ups import close_up, guided, suspects
 from classifier.engine.outliner.frames import Frame, Window
 from classifier.engine.outliner.head import Head, Samples, balancing, fit_logistic
 from classifier.engine.outliner.polygons import polygons_of, without_specks
-from classifier.engine.outliner.rasters import Maps
+from classifier.engine.outliner.rasters import Classes, Maps
 from classifier.engine.outliner.tokens import TokenReader
 from classifier.engine.outliner.weights import CELLS, Arrays
 from classifier.plans.outlining import Lesson, Outlines, Scene, Settings
 
 # Close-ups, as times the width of a piece: those that teach, each nudged off centre, and those that propose.
 TAUGHT, PROPOSED = ((1.5, (0, 0)), (2.1, (1, -1)), (3, (-1, 1))), (2.1, 3)
+BLUR = 1.3  # cells, or one lesion would be found as many crumbs
+FAINT, LEAST_CHANCE, OF_DICE = 0.1, 0.3, 0.6
 PIECES = 3  # the largest of each label teach close up
 SAMPLES, ALL_SAMPLES = 800, 24_000  # tokens for each head: of one lesson, and of all together
 NEAR = 2  # tokens from a label, within which half of the samples are taken
@@ -70,12 +72,12 @@ class Photographs:
             scene, frame, lambda part: self._chances(whole, scene, part), (CELLS, classes), report
         )
         fine = max(CELLS, min(CANVAS, math.isqrt(MOST_SCORES // (math.prod(frame.size()) * classes))))
-        first = rasters.resized(first, frame.size(fine))
+        first = rasters.resized(rasters.blurred(first, BLUR), frame.size(fine))
         closer = dict.fromkeys(
             close_up(frame, one, times) for one in suspects(first, frame) for times in PROPOSED
         )
         chances = self._looked_closer(close, scene, frame, first, [*closer]).clip(0, 1)
-        found = chances.argmax(-1)
+        found = _likeliest(chances)
         area = np.count_nonzero(found)
         found = without_specks(
             found, np.zeros(found.shape, bool), max(LEAST_AREA * fine**2, LEAST_SHARE * area)
@@ -137,6 +139,15 @@ class Photographs:
             tokens.append(every.tokens[chosen])
             shares.append(every.shares[chosen])
         return Samples(np.concatenate(tokens), np.concatenate(shares))
+
+
+def _likeliest(chances: Maps) -> Classes:
+    """The cut that gives the best Dice is a little over half of that Dice: a doubtful find is cut lower."""
+    labelled = 1 - chances[..., 0]
+    falling = np.sort(labelled[labelled > FAINT])[::-1].astype(float)
+    expected = 2 * falling.cumsum() / (falling.sum() + np.arange(1, len(falling) + 1))
+    cut = np.clip(OF_DICE * expected.max(initial=0), LEAST_CHANCE, 0.5)
+    return np.where(labelled > cut, 1 + chances[..., 1:].argmax(-1), 0).astype(np.uint8)
 
 
 def _some(places: NDArray[np.intp], count: int, lesson: Lesson, *more: int) -> NDArray[np.intp]:
