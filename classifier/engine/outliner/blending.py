@@ -29,4 +29,5 @@ def blended(
 
 
 def shows_tissue(scene: Scene, frame: Frame) -> bool:
-    return scene.tissue is None or scene.tissue.shares([frame.box])[0] > 0
+    # Rounding leaves bare glass a trace of a share.
+    return scene.tissue is None or scene.tissue.shares([frame.box])[0] > 1e-6

@@ -1,6 +1,7 @@
 """The shared outlines as lessons, and how a proposal is measured against them."""
 
 import json
+from dataclasses import replace
 from functools import cache
 
 import cv2
@@ -10,15 +11,20 @@ from PIL import Image as Pillow
 from PIL import ImageOps
 from shapely.geometry import shape
 
+from annotations.geometry.border_cutouts import Row
+from annotations.geometry.borders import borders_between, cutouts_along
 from annotations.geometry.masks import outline_of_mask
 from annotations.imaging.picture import Picture
 from annotations.imaging.tissue.finding import find_tissue
+from classifier.engine.outliner.model import load
+from classifier.engine.outliner.teaching import teach
 from classifier.plans.outlining import Lesson, Scene, Settings
 from tests.shared_data import shared
 
 TISSUES = Settings(labels=2, histology=True, background=False)
 LESION = Settings(labels=1, histology=False, background=True)
 TUMOUR = Settings(labels=1, histology=True, background=True)
+CUTOUT = 256
 WITHIN = 128  # pixels from the reference, for a border to count as found
 
 
@@ -97,3 +103,21 @@ def border_shares(reference, lines):
 
 def silently(*_progress):
     pass
+
+
+def taught_model(lessons, settings, folders):
+    """As a job stores it, and another loads it. Nothing is scored, which saves the time of the folds."""
+    taught = teach([replace(one, scored=False) for one in lessons], settings, folders, silently)
+    return load(taught.weights, Settings.from_json(taught.settings.as_json()), folders)
+
+
+def border_of(outlines):
+    return borders_between(*map(shapely.MultiPolygon, outlines.polygons), CUTOUT)
+
+
+def border_figures(model, field):
+    """The share found, the share right and the number of cutouts, on one of `fields`."""
+    picture, reference = fields()[field].scene.picture, list(reference_borders().values())[field]
+    lines = border_of(model.outline(fields()[field].scene))
+    cutouts = cutouts_along(lines, Row(CUTOUT), picture.width, picture.height)
+    return *border_shares(reference, lines), len(cutouts)
