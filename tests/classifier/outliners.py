@@ -1,5 +1,6 @@
-"""Outliners and proposals as their jobs store them, without a network."""
+"""Fields to outline, and outliners and proposals as their jobs store them, without a network."""
 
+import numpy as np
 from shapely import box
 
 from annotations.models import Label
@@ -32,6 +33,24 @@ def draw_tissues(image, author=None):
         add_region(image, bounds, label=label, author=author)
         for bounds, label in zip((UPPER, LOWER), labels_of(image.project), strict=True)
     ]
+
+
+def layers(depth):
+    """Crowded dark cells down to `depth`, over pink fibres. No two calls give the same pixels."""
+    rows, columns = np.indices((224, 280))
+    cells = np.where(
+        ((rows % 10 - 5) ** 2 + (columns % 10 - 5) ** 2 < 10)[..., None], (60, 20, 110), (150, 90, 170)
+    )
+    fibres = np.where((rows % 6 < 3)[..., None], (215, 120, 165), (230, 160, 195))
+    return (np.where((rows < depth)[..., None], cells, fibres) + noise(280, 224) // 16).astype(np.uint8)
+
+
+def add_layered(project, patient, depth, *, drawn=False, **facts):
+    image = add_image(project, patient=patient, pixels=layers(depth), **facts)
+    halves = (0, 0, image.width, depth), (0, depth, image.width, image.height)
+    for bounds, label in zip(halves, labels_of(project), strict=True) if drawn else ():
+        add_region(image, bounds, label=label)
+    return image
 
 
 def add_outliner(project, names=TISSUES, *, taught_by=(), histology=True):
