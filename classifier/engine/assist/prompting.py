@@ -1,9 +1,12 @@
 """From a box and clicks to an outline: which prompts SAM gets, and which of its answers count."""
 
+import threading
 from collections.abc import Sequence
+from functools import cache
 
 import cv2
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from annotations.geometry.repair import Outline
 from annotations.imaging.clicks import Click, clean_outline
@@ -17,17 +20,27 @@ from oralsite.translation import gettext as _
 # An inside click further from every part than this share of the window starts a new part.
 NEW_PART_GAP = 0.03
 LEAST_HOLE = 0.05  # of its part
+# Of the window. In a section, SAM is surest of the clicked nucleus, while the user means the tissue.
+LEAST_TISSUE = 0.01
+# Of the square root of an area of tissue, whose edge would otherwise go round each cell.
+TISSUE_BLUR = 0.025
 MOST_PARTS = 10
 REMEMBERED_ANSWERS = 64
 
 Prompts = tuple[Prompt, ...]
 
+# A limit on threads holds for the whole process, so only one click at a time may set it.
+_limiting = threading.Lock()
+_thread_pools = cache(ThreadpoolController)
+
 
 class PreparedWindow:
     """Answers clicks on one window of a picture. A further click costs one pass of the decoder."""
 
-    def __init__(self, decoder: Decoder, embedding: Embedding, window: Box) -> None:
+    def __init__(self, decoder: Decoder, embedding: Embedding, window: Box, *, histology: bool) -> None:
         self._decoder, self._embedding, self._window = decoder, embedding, window
+        self._least = LEAST_TISSUE if histology else 0
+        self._blur = TISSUE_BLUR if histology else 0
         self._answers: dict[tuple[Prompts, Prompts], Floats] = {}
 
     def outline(self, box: Sequence[float] | None, clicks: Sequence[Click]) -> Outline | None:
@@ -35,6 +48,8 @@ class PreparedWindow:
         if len(self._answers) > REMEMBERED_ANSWERS:
             self._answers.clear()
         logits = np.maximum.reduce([self._logits(*part) for part in self._parts(box, clicks)])
+        if spread := self._blur * np.sqrt(np.count_nonzero(logits > 0)):
+            logits = cv2.GaussianBlur(logits.clip(-2, 2), (0, 0), spread)
         mask = cv2.resize(logits, (SAM.input_size, SAM.input_size)) > 0
         return clean_outline(mask, self._window, clicks, boxed=bool(box), least_hole=LEAST_HOLE)
 
@@ -63,13 +78,27 @@ class PreparedWindow:
 
     def _decode(self, first: Prompts, corrections: Prompts) -> Floats:
         earlier = self._logits(first, ()) if corrections else None
-        logits, scores = self._decoder.masks(self._embedding, first + corrections, earlier)
-        is_ambiguous = len(first + corrections) == 1
-        return logits[1 + scores[1:].argmax() if is_ambiguous else 0].copy()
+        # Beside a training, several threads would spend most of their time waiting for each other.
+        with _limiting, _thread_pools().limit(limits=1, user_api="blas"):
+            logits, scores = self._decoder.masks(self._embedding, first + corrections, earlier)
+        is_box, is_large = len(first) == 2, (logits > 0).mean(axis=(1, 2)) >= self._least
+        if is_box or (corrections and is_large[0]):
+            return logits[0].copy()
+        # Large readings first, then those that follow the most corrections, then the surest.
+        best = max(
+            range(0 if corrections else 1, len(logits)),
+            key=lambda one: (is_large[one], _followed(logits[one], corrections), scores[one]),
+        )
+        return logits[best].copy()
 
     def _prompt(self, x: float, y: float, mark: Mark) -> Prompt:
         across, down = np.clip(np.subtract((x, y), self._window[:2]) / self._window[2:], 0, 1)
         return float(across), float(down), mark
+
+
+def _followed(logits: Floats, prompts: Prompts) -> int:
+    last = len(logits) - 1
+    return sum((logits[round(y * last), round(x * last)] > 0) == mark for x, y, mark in prompts)
 
 
 def _gap(logits: Floats, prompt: Prompt) -> float:

@@ -10,7 +10,7 @@ from django.db import transaction
 from safetensors import SafetensorError
 
 from annotations.imaging.picture import Box
-from annotations.models import Image
+from annotations.models import Image, ImageKind
 from annotations.storage import pyramid_version
 from classifier.engine.assist.decoder import Decoder
 from classifier.engine.assist.embedding import VERSION, Embedding
@@ -38,7 +38,7 @@ def open_window(image: Image, window: Box) -> PreparedWindow | None:
     """None if its files were lost or damaged. It then counts as not prepared."""
     name = _name(image, window)
     try:
-        return _opened(name, _decoder_name(image.project_id), window)
+        return _opened(name, _decoder_name(image.project_id), window, image.kind == ImageKind.HISTOLOGY)
     except (FileNotFoundError, SafetensorError):
         default_storage.delete(name)
         return None
@@ -74,8 +74,10 @@ def _delete(project_id: int, prefixes: tuple[str, ...]) -> None:
 
 
 @lru_cache(OPEN_WINDOWS)
-def _opened(name: str, decoder_name: str, window: Box) -> PreparedWindow:
-    return PreparedWindow(_decoder(decoder_name), Embedding.from_bytes(_read(name)), window)
+def _opened(name: str, decoder_name: str, window: Box, histology: bool) -> PreparedWindow:
+    return PreparedWindow(
+        _decoder(decoder_name), Embedding.from_bytes(_read(name)), window, histology=histology
+    )
 
 
 @lru_cache(2)

@@ -4,11 +4,13 @@ import subprocess
 import sys
 from functools import cache
 
+import cv2
 import numpy as np
 import pytest
 import shapely
 from django.core.files.storage import default_storage
 from django.urls import reverse
+from PIL import Image as Pillow
 
 from annotations.geometry.repair import from_geojson
 from annotations.services.records.erasure import erase_patient
@@ -23,6 +25,7 @@ from oralsite.files.verifying import find_faults
 from oralsite.jobs.models import Job, Status
 from tests.annotations.tissue import LESION, add_mouth, overlap
 from tests.factories import add_image, run_jobs
+from tests.shared_data import shared
 
 SATELLITE = shapely.Point(650, 120).buffer(40)
 EMBED, SEEN = Encoder.embed, {}
@@ -116,7 +119,7 @@ def test_a_click_is_answered_without_torch_and_without_the_weights(mouth):
         "django.setup()\n"
         "from classifier.api.assist import Click\n"
         "from classifier.services.assist.prepared import _opened\n"
-        "found = _opened(*sys.argv[1:], (0, 0, 800, 600)).outline(None, [Click(260, 200, True)])\n"
+        "found = _opened(*sys.argv[1:], (0, 0, 800, 600), False).outline(None, [Click(260, 200, True)])\n"
         "print(round(found.area), 'torch' in sys.modules)"
     )
     command = [sys.executable, "-c", script, window_file, decoder_file]
@@ -124,18 +127,29 @@ def test_a_click_is_answered_without_torch_and_without_the_weights(mouth):
     assert (int(area), loaded) == (pytest.approx(LESION.area, rel=0.05), "False")
 
 
-def test_of_a_large_image_the_part_in_view_is_prepared(project, ask):
-    pixels = np.full((3000, 4000, 3), (190, 85, 95), np.uint8)
-    y, x = np.ogrid[:3000, :4000]
-    pixels[np.hypot(x - 3700, y - 2500) < 60] = 230, 215, 205
-    image, view = add_image(project, name="large.jpg", pixels=pixels), [3400, 2300, 4000, 2700]
-    assert ask(image, (3700, 2500, True), view=view)["method"] == "grabcut"
+def test_the_part_in_view_is_prepared_and_in_histology_a_click_means_more_than_a_cell(project, ask):
+    pixels = np.full((3000, 4000, 3), 240, np.uint8)
+    field = next(shared("carcinoma-full").rglob("Normal_400x_47.jpg"))
+    pixels[2100:, 2800:] = Pillow.open(field).resize((1200, 900))
+    lightness = cv2.blur(pixels[2400:2700, 3500:3900, 1], (7, 7))
+    row, column = np.unravel_index(lightness.argmin(), lightness.shape)
+    image, nucleus = (
+        add_image(project, name="large.jpg", pixels=pixels),
+        (3500 + int(column), 2400 + int(row), True),
+    )
+    assert ask(image, nucleus, view=[3400, 2300, 4000, 2900])["method"] == "grabcut"
     run_jobs()
-    assert Job.objects.get().payload["window"] == [3100, 2050, 900, 900]
+    assert Job.objects.get().payload["window"] == [3100, 2100, 900, 900]
 
-    answer = ask(image, (3700, 2500, True), view=[3450, 2350, 3950, 2750])
-    assert answer["method"] == "sam"
-    assert overlap(from_geojson(answer["geometry"]), shapely.Point(3700, 2500).buffer(60)) > 0.93
+    def area():
+        answer = ask(image, nucleus, view=[3450, 2350, 3950, 2750])
+        found = from_geojson(answer["geometry"])
+        assert (answer["method"], shapely.box(3100, 2100, 4000, 3000).covers(found)) == ("sam", True)
+        return found.area / 900**2
+
+    assert area() > 0.1
+    project.images.update(kind="photograph")
+    assert area() < 0.01
     assert ask(image, route="api-assist-prepare", view=[0, 0, 600, 400])["preparation"] == "preparing"
 
 
