@@ -3,6 +3,21 @@
 import django.db.models.deletion
 from django.db import migrations, models
 
+last_numbers = []
+
+
+def note_numbers(apps, schema_editor):
+    """SQLite forgets the numbers of deleted rows when it rebuilds a table, and would give them out again."""
+    if schema_editor.connection.vendor == "sqlite":
+        with schema_editor.connection.cursor() as cursor:
+            cursor.execute("SELECT seq, name FROM sqlite_sequence WHERE name GLOB 'classifier_*'")
+            last_numbers[:] = cursor.fetchall()
+
+
+def restore_numbers(apps, schema_editor):
+    while last_numbers:
+        schema_editor.execute("UPDATE sqlite_sequence SET seq = MAX(seq, %s) WHERE name = %s", last_numbers.pop())
+
 
 class Migration(migrations.Migration):
 
@@ -11,6 +26,7 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.RunPython(note_numbers, migrations.RunPython.noop),
         migrations.AddField(
             model_name='dataset',
             name='outliner_patients',
@@ -69,4 +85,5 @@ class Migration(migrations.Migration):
                 'constraints': [models.UniqueConstraint(models.F('dataset'), models.F('outliner'), name='one_link_per_outliner')],
             },
         ),
+        migrations.RunPython(restore_numbers, migrations.RunPython.noop),
     ]
