@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from statistics import mode
 from typing import Any
 
+from django.db.models import Q
+
 from annotations.models import Region, RegionKind
 from classifier.plans.presets import DEFAULT_PRESET, PATCH_PRESET, PRESETS, SLIDE_PRESET, Preset, find_preset
 from classifier.plans.recipes import SETTINGS, Kind, Plan, Recipe, SampleKind
@@ -20,9 +22,12 @@ DRAWN_PRESETS = {RegionKind.CUTOUT: "histology-cutouts", RegionKind.POLYGON: "dr
 def suggest_preset(project: Project, kind: Kind) -> Preset:
     images = images_of(project, kind)
     regions = Region.objects.present().approved() if project.review_required else Region.objects.present()
-    enough = max(1, MOST_IMAGES * images.count())
+    total, checked = images.count(), Q(proposals__checked_at__isnull=False)
     for shape, name in DRAWN_PRESETS.items():
-        if images.filter(regions__in=regions.filter(kind=shape)).distinct().count() >= enough:
+        drawn = Q(pk__in=regions.filter(kind=shape).values("image"))
+        # An image whose proposal was checked is finished, even if it was left without that shape.
+        finished = images.filter(drawn | checked).distinct().count()
+        if finished >= MOST_IMAGES * total and 2 * images.filter(drawn).count() > total:
             return find_preset(name)
     return undrawn_preset(project, kind)
 

@@ -60,7 +60,6 @@ class RegionOrigins:
             "outliners": outliners,
             "never_tested_patients": self.never_tested,
             "training_only_patients": self.training_only,
-            "placed_cases": self.placed_cases,
         }
 
     def _about_outliners(self) -> Iterator[str]:
@@ -87,11 +86,21 @@ class RegionOrigins:
             yield said % values
             if carries and outliner.loaded and not outliner.patients_seen():
                 yield _("It came in a model file, so it is not known whether it learnt from these patients.")
-        if self.never_tested:
+        yield from self._about_patients()
+
+    def _about_patients(self) -> Iterator[str]:
+        if not self.never_tested:
+            return
+        if self.training_only == self.never_tested:
             yield _(
-                "Patients whose diagnosis an outliner had learnt, or who share a picture with one, are not "
-                "tested (n = %(never_tested)d)."
+                "Patients whose diagnosis an outliner had learnt, or who share a picture with one, are used "
+                "for training only, and are not tested (n = %(never_tested)d)."
             ) % vars(self)
+            return
+        yield _(
+            "Patients whose diagnosis an outliner had learnt, or who share a picture with one, are not "
+            "tested (n = %(never_tested)d)."
+        ) % vars(self)
         if self.training_only:
             yield _(
                 "Those of them who gave samples are used for training only (n = %(training_only)d)."

@@ -141,6 +141,7 @@ class Summary:
         """Each unit has the keys that it has for a training."""
         cohort = self.cohort
         accepted, graded = accepted_sites(cohort.predictor), cohort_by_grade(cohort, cohort.point.threshold)
+        origins = RegionOrigins.of(self.dataset)
         document = self.cases.as_json() | {
             "unit": cohort.unit,
             "familiarity_checked": self.is_checked,
@@ -149,7 +150,7 @@ class Summary:
             },
             "by_grade": graded and graded.as_json(),
             "cautions": list(self.cautions()),
-            "dataset": RegionOrigins.of(self.dataset).as_json(),
+            "dataset": origins.as_json() | {"placed_cases": origins.placed_cases},
         }
         for unit, comparison in cohort.results(cohort.point.threshold).units.items():
             prefix = "" if unit == Unit.CASE else f"{unit}_"

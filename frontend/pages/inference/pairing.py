@@ -18,5 +18,5 @@ class PairingForm(forms.Form):
             label=_("Outliner"),
             required=False,
             empty_label=_("None: take the whole image"),
-            help_text=_("It applies to new runs, and is downloaded with the model."),
+            help_text=_("It applies to new runs and validations, and is downloaded with the model."),
         )

@@ -55,6 +55,11 @@ class ValidationForm(forms.Form):
             self.fields["positive"] = self._positive(predictor)
         if require_fit(predictor).plan.samples not in DRAWN:
             del self.fields["whole_images"]
+        elif predictor.outliner:
+            self.fields["whole_images"].help_text = _(
+                "Use neither regions nor the outliner. That is unlike its training, "
+                "so the figures will be marked."
+            )
         if not locked_for(predictor):
             del self.fields["include_locked"]
 

@@ -164,7 +164,7 @@ def test_methods_say_which_regions_were_proposed_and_whom_that_keeps_from_testin
         report.methods,
         "Regions (n = 6): 2 drawn, 0 proposed and corrected, 0 proposed and accepted after a look, and 4",
         "by the outliner “Outliner 1”, whose labels carry the diagnosis (Lesion).",
-        "are used for training only (n = 2).",
+        "are used for training only, and are not tested (n = 2).",
         "It has a prediction for 8 of the 10.",
         "Regions (n = 4): 0 drawn, 0 proposed and corrected, 4 proposed and accepted after a look",
     )

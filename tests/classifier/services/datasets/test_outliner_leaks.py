@@ -133,7 +133,10 @@ def test_a_search_neither_locks_nor_scores_them(project, lead, as_user):
     design = make_design(project, "short", **SMALL, samples="regions")
     search = start_search(project=project, draft=draft_search(project, design), actor=None)
     assert names(project, locks.locked_patients(project)).isdisjoint(teachers)
-    assert "for training only (n = 8)" in as_user(lead).get(reverse("search", args=[search.pk])).text
+    assert (
+        "for training only, and are not tested (n = 8)"
+        in as_user(lead).get(reverse("search", args=[search.pk])).text
+    )
     runner, tasks = TrialRunner(search, SIDE), []
     runner._outcomes = lambda series, some, progress: tasks.extend(some) or ()
     candidate = search.state().series(Stage.FIRST)[0].candidate._replace(size=SIDE)

@@ -179,7 +179,8 @@ def test_a_damaged_pair_is_refused_and_leaves_nothing(lead, pair):
     def stating(**changes):
         return members | {FACTS: json.dumps(facts | {"outliner": facts["outliner"] | changes})}
 
-    settings = facts["outliner"]["settings"]
+    settings, data = facts["outliner"]["settings"], facts["dataset"]
+    of_photographs = data | {"domain": data["domain"] | {"kinds": ["photograph"]}}
     for damaged, why in (
         (members | {OUTLINER: members[OUTLINER][:-1] + b"\x01"}, "“Outliner 2” in this file has changed"),
         ({name: members[name] for name in members.keys() - {OUTLINER}}, "not a whole model file"),
@@ -189,7 +190,8 @@ def test_a_damaged_pair_is_refused_and_leaves_nothing(lead, pair):
         (stating(sampled=[]), "labels of the outliner"),
         (stating(settings=settings | {"labels": 1}), "not those of this outliner"),
         (stating(settings=settings | {"version": 99}), "later version"),
-        (stating(settings=settings | {"histology": False}), "another kind of image"),
+        (stating(settings=settings | {"histology": False}), "not those of this outliner"),
+        (members | {FACTS: json.dumps(facts | {"dataset": of_photographs})}, "another kind of image"),
     ):
         with pytest.raises(Refusal, match=why):
             load(elsewhere, damaged)
