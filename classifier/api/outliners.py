@@ -41,6 +41,7 @@ class OutlinerSerializer(serializers.Serializer):
     images = serializers.IntegerField(read_only=True)
     patients = serializers.IntegerField(read_only=True)
     dice = serializers.JSONField(read_only=True)
+    corrected_dice = serializers.JSONField(read_only=True)
     dice_by_label = serializers.JSONField(read_only=True)
     annotators_dice = serializers.JSONField(read_only=True)
     curve = serializers.JSONField(read_only=True)

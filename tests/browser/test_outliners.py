@@ -53,6 +53,14 @@ def test_teach_propose_and_check_with_the_keys(project, lead, page_as):
     bench.click(140, 200)
     bench.drag((140, 200), (140, 180))
     bench.saved()
+    bench.press("p")
+    for corner in ((100, 60), (200, 60), (200, 90)):
+        bench.click(*corner)
+    with page.expect_event("dialog") as asked:
+        page.once("dialog", lambda dialog: dialog.dismiss())
+        bench.press("Control+Enter")
+    assert (asked.value.type, image.proposals.get().state) == ("confirm", "correcting")
+    bench.press("Escape")
     assert decide(page, "Control+Enter").state == "corrected"
     polygons = image.regions.present().filter(kind="polygon")
     assert {one.label.name: one.origin for one in polygons} == {

@@ -60,6 +60,7 @@ def outliner_as_json(outliner: Outliner) -> dict[str, Any]:
         "images": results.images,
         "patients": results.patients,
         "dice": results.dice.as_json(),
+        "corrected_dice": results.corrected.as_json(),
         "dice_by_label": {label.name: dice.as_json() for label, dice in results.by_label},
         "annotators_dice": results.annotators.as_json(),
         "curve": [{"images": size, "dice": dice.as_json()} for size, dice in results.curve],

@@ -7,13 +7,14 @@ from enum import StrEnum
 import numpy as np
 
 from annotations.models import Label
+from annotations.models.regions import RegionOrigin
 from classifier.metrics import Estimate
 from classifier.metrics.clusters import Clusters
 from classifier.metrics.mean import mean_of
 from classifier.models import Outliner, TaughtImage
 from oralsite.translation import gettext_noop
 
-TOO_FEW = gettext_noop("It takes drawn or corrected images of at least two patients.")
+TOO_FEW = gettext_noop("It takes drawn images of at least two patients.")
 NOT_TWICE = gettext_noop("Fewer than two patients were outlined by two people each.")
 # A gain in Dice that is not worth doubling the drawing for.
 SLIGHT = 0.02
@@ -47,7 +48,8 @@ class Gain:
 class Results:
     images: int
     patients: int
-    dice: Estimate
+    dice: Estimate  # on drawn images
+    corrected: Estimate  # on corrected ones, which began as its own outlines and so favour it
     by_label: list[tuple[Label, Estimate]]
     annotators: Estimate
     on_their_images: Estimate  # the outliner's, where the annotators' is known
@@ -59,10 +61,12 @@ class Results:
 def results_of(outliner: Outliner) -> Results:
     rows = list(outliner.taught_images.defer("stored_outlines", "stored_proposal"))
     scored = [row for row in rows if row.mean_dice is not None]
-    compared = [row for row in scored if row.annotators_dice is not None]
+    drawn = [row for row in scored if row.origin == RegionOrigin.DRAWN]
+    corrected = [row for row in scored if row.origin == RegionOrigin.CORRECTED]
+    compared = [row for row in drawn if row.annotators_dice is not None]
 
     def of_label(at: int) -> Estimate:
-        return _mean(scored, lambda row: (row.dice or [])[at])
+        return _mean(drawn, lambda row: (row.dice or [])[at])
 
     def of_size(at: int) -> Estimate:
         return _mean(scored, lambda row: row.curve[at])
@@ -70,7 +74,8 @@ def results_of(outliner: Outliner) -> Results:
     return Results(
         images=len(rows),
         patients=len({row.person for row in rows}),
-        dice=_mean(scored, lambda row: row.mean_dice),
+        dice=_mean(drawn, lambda row: row.mean_dice),
+        corrected=_mean(corrected, lambda row: row.mean_dice),
         by_label=[(label, of_label(at)) for at, label in enumerate(outliner.labels)],
         annotators=_mean(compared, lambda row: row.annotators_dice, NOT_TWICE),
         on_their_images=_mean(compared, lambda row: row.mean_dice, NOT_TWICE),

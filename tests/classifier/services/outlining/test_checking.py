@@ -3,6 +3,8 @@ from shapely.geometry import shape
 
 from annotations.models import Region
 from classifier.models import Proposal
+from classifier.plans.recipes import Kind
+from classifier.services.datasets.planning import suggest_preset
 from classifier.services.outlining import checking
 from classifier.services.outlining.deletion import delete_outliner
 from oralsite.refusal import Refusal
@@ -130,3 +132,12 @@ def test_an_outliner_stays_once_regions_came_from_it(project, outliner, proposal
     checking.accept(proposal=proposal, actor=annotator)
     with pytest.raises(Refusal, match="Regions came from"):
         delete_outliner(outliner=outliner, actor=None)
+
+
+def test_cutouts_are_recommended_once_most_images_are_checked(project, outliner, annotator):
+    proposals = [add_proposal(outliner, add_field(project, f"P{number}")) for number in range(5)]
+    for one in proposals[:3]:
+        checking.accept(proposal=one, actor=annotator)
+    assert suggest_preset(project, Kind.HISTOLOGY).plan.samples != "cutouts"
+    checking.reject(proposal=proposals[3], actor=annotator)
+    assert suggest_preset(project, Kind.HISTOLOGY).plan.samples == "cutouts"

@@ -85,7 +85,8 @@ def test_teaching_again_learns_the_corrections_and_renews_what_waits(project, ta
     rows = {row.image: row for row in again.taught_images.all()}
     assert rows[corrected].outlines[0].equals(shapely.box(0, 0, 280, 100))
     # Its own outlines would flatter it.
-    assert (len(rows), rows[accepted].dice, results_of(again).dice.n) == (4, None, 3)
+    assert (len(rows), rows[accepted].dice, results_of(again).dice.n) == (4, None, 2)
+    assert 0.8 < rows[corrected].mean_dice < 1
     assert (again.round, waiting.proposals.get().outliner) == (2, again)
 
 

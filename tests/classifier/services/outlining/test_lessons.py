@@ -113,8 +113,17 @@ def test_dice_is_averaged_with_patients_as_the_unit_of_its_interval(project, out
     outliner.curve_sizes = [2, 4]
     for person, (dice, gain) in enumerate(zip((0.6, 0.7, 0.8), gains, strict=True)):
         for _copy in range(2):
-            facts = {"person": person, "dice": [dice, None], "curve": [dice - gain, dice]}
-            TaughtImage.objects.create(outliner=outliner, image=image, stored_outlines=[], **facts)
+            facts = {
+                "person": person,
+                "dice": [dice, None],
+                "curve": [dice - gain, dice],
+                "stored_outlines": [],
+            }
+            TaughtImage.objects.create(outliner=outliner, image=image, origin="drawn", **facts)
+    facts = {"person": 3, "dice": [1, 1], "curve": [None, None]}
+    TaughtImage.objects.create(
+        outliner=outliner, image=image, origin="corrected", stored_outlines=[], **facts
+    )
     results = results_of(outliner)
     # Student's t with two degrees of freedom, times the standard error of three patients.
     assert results.dice.numbers == pytest.approx(
