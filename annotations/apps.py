@@ -22,7 +22,9 @@ class AnnotationsConfig(AppConfig):
 
     def ready(self) -> None:
         for name, title, function in JOBS:
-            register_job(JobKind(name, title, f"annotations.services.{function}", "files"))
+            register_job(
+                JobKind(name, title, f"annotations.services.{function}", "files", yielding=name == "tissue")
+            )
         register_step("setup", "annotations.services.regions.labels.create_default_labels")
         register_step("upgrade", "annotations.upgrade.compare_pairs")
         register_step("upgrade", "annotations.services.tissue.pending.queue_after_upgrade")

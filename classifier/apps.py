@@ -28,10 +28,13 @@ class ClassifierConfig(AppConfig):
             ("preview", _("Augmenting some samples"), "training.previews.draw_preview"),
             ("export-features", _("Exporting slide features"), "features.exporting.run_export"),
             ("delete-features", _("Deleting slide features"), "features.deletion.delete_feature_set"),
+        ):
+            register_job(JobKind(name, title, f"classifier.services.{function}", "files"))
+        for name, title, function in (
             ("accept-proposals", _("Going through proposals"), "outlining.bulk.work_through"),
             ("prepare-assist", _("Preparing the outline assist"), "assist.preparing.prepare_window"),
         ):
-            register_job(JobKind(name, title, f"classifier.services.{function}", "files"))
+            register_job(JobKind(name, title, f"classifier.services.{function}", "files", yielding=True))
         register_step("erase", "classifier.erase.erase_patient")
         register_step("delete", "classifier.erase.delete_cache")
         register_step("images leaving", "classifier.services.features.deletion.delete_features_of")

@@ -18,6 +18,7 @@ class JobKind:
     title: "StrOrPromise"
     function: str
     queue: Literal["files", "training"]
+    yielding: bool = False  # it copes with patients who are erased or moved while it runs
 
 
 KINDS: dict[str, JobKind] = {}

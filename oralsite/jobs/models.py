@@ -41,6 +41,11 @@ class Jobs(ProjectQuerySet["Job"]):
     def active(self) -> Self:
         return self.filter(status__in=Job.ACTIVE)
 
+    def transfers(self) -> Self:
+        """Imports, exports and the like, while which no patient may be erased or moved."""
+        yielding = [kind.name for kind in KINDS.values() if kind.yielding]
+        return self.active().filter(queue=Queue.FILES).exclude(kind__in=yielding)
+
     def whole(self) -> Self:
         """Without those that are part of another."""
         return self.filter(parent=None)

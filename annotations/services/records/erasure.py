@@ -7,9 +7,8 @@ from django.utils.translation import gettext as _
 
 from annotations import storage
 from annotations.models import Image, Patient
-from annotations.models.tissue import TISSUE_JOB
 from oralsite.deleting import empty_journal
-from oralsite.jobs.models import Job, Queue
+from oralsite.jobs.models import Job
 from oralsite.jobs.services import stop
 from oralsite.projects import audit
 from oralsite.projects.models import User
@@ -44,7 +43,7 @@ def erase_patient(*, patient: Patient, typed: str, actor: User | None) -> None:
 def _erase(patient: Patient, actor: User | None) -> None:
     if not Patient.objects.select_for_update().filter(pk=patient.pk).exists():
         raise Refusal(_("This patient has already been erased."))
-    if patient.project.jobs.active().filter(queue=Queue.FILES).exclude(kind=TISSUE_JOB).exists():
+    if patient.project.jobs.transfers().exists():
         raise Refusal(
             _(
                 "An import or export is under way and may hold this patient, so nothing was erased. "

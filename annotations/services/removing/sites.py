@@ -10,13 +10,11 @@ from django.db.models import ManyToOneRel, QuerySet
 from django.utils.translation import gettext as _
 
 from annotations.models import Batch, Export, Patient
-from annotations.models.tissue import TISSUE_JOB
 from annotations.services.exporting.exports import delete_export
 from annotations.services.importing import uploads
 from annotations.services.records.merging import merge_patients
 from annotations.services.records.writing import change_records
 from annotations.sheets.text import folded
-from oralsite.jobs.models import Queue
 from oralsite.locks import exclusive
 from oralsite.projects import audit
 from oralsite.projects.models import Project, Site, User
@@ -116,7 +114,7 @@ def _undisturbed(*sites: Site) -> Iterator[None]:
 
 
 def _require_no_transfer(project: Project) -> None:
-    if project.jobs.active().filter(queue=Queue.FILES).exclude(kind=TISSUE_JOB).exists():
+    if project.jobs.transfers().exists():
         raise Refusal(_("An import or export is under way. Try again when it has finished."))
 
 

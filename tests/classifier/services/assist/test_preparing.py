@@ -7,6 +7,7 @@ from django.core.management import call_command
 from django.urls import reverse
 
 from annotations.geometry.repair import from_geojson
+from annotations.services.records.erasure import erase_patient
 from classifier import doctor
 from classifier.engine.assist.windows import serves, view_of, window_for
 from oralsite.doctor import CheckFailed
@@ -111,3 +112,11 @@ def test_the_window_for_a_view_lies_in_the_picture_and_serves_that_view():
         x, y, across, down = window = window_for(view, width, height)
         assert serves(window, view)
         assert shapely.box(0, 0, width, height).covers(shapely.box(x, y, x + across, y + down))
+
+
+def test_a_patient_is_erased_while_their_image_waits_to_be_prepared(project, ask, lead):
+    image = add_image(project)
+    ask(image, "api-assist-prepare")
+    erase_patient(patient=image.case.patient, typed="P1", actor=lead)
+    run_jobs()
+    assert (project.patients.count(), Job.objects.get(kind="prepare-assist").status) == (0, "done")
