@@ -13,6 +13,7 @@ import shapely
 from classifier.engine.outliner import rasters, rim
 from classifier.engine.outliner.blending import Report, blended
 from classifier.engine.outliner.certainty import certainty_of
+from classifier.engine.outliner.dirty_glass import dirty_glass
 from classifier.engine.outliner.frames import Frame
 from classifier.engine.outliner.head import Head, Moments, balancing, fit_ridge
 from classifier.engine.outliner.polygons import polygons_of, without_specks
@@ -22,6 +23,7 @@ from classifier.engine.outliner.weights import Arrays, has_rim
 from classifier.plans.outlining import Lesson, Outlines, Scene, Settings
 
 # How many times coarser, and the quarter turns, which keep the head from learning where a label lies.
+# The first has the frame's own tokens.
 VIEWS = ((1, 0), (1.4, 2), (2, 1))
 FINE, MOST_SCORES = 4, 24_000_000  # cells along a token's side, and the scores that are held at once
 GLASS_WEIGHT = 0.1  # where it is the only background: the tissue mask already finds most of it
@@ -63,8 +65,12 @@ class Histology:
         head, classes = Head(arrays["whole.weights"], arrays["whole.bias"]), self.settings.labels + 1
 
         def score(part: Frame) -> Maps:
-            views = [rasters.resized(head.scores(one), part.size()) for one in self._views(scene, part)]
-            return np.mean(views, 0)
+            views = list(self._views(scene, part))
+            found = np.mean([rasters.resized(head.scores(one), part.size()) for one in views], 0)
+            glass = rasters.glass(scene, part, part.size(FINE)).astype(np.float32)[..., None]
+            dirty = dirty_glass(views[0], rasters.resized(glass, part.size()), found[..., :classes])
+            found[dirty] = np.eye(found.shape[-1])[0]
+            return found
 
         scores = blended(scene, frame, score, (1, len(head.bias)), report)
         fine = max(1, min(FINE, math.isqrt(MOST_SCORES // scores.size)))

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import shapely
 import torch
 from scipy.stats import spearmanr
 
@@ -20,8 +21,10 @@ from tests.classifier.engine.outliner.lessons import (
     dice,
     fields,
     masked,
+    scene_of,
     taught_model,
 )
+from tests.shared_data import shared
 
 pytestmark = pytest.mark.slow
 
@@ -48,6 +51,16 @@ def test_four_fields_teach_the_border_of_the_other_two(tmp_path):
     assert found.mean() > 0.9
     assert right.mean() > 0.85
     assert np.median(cutouts) >= 5
+
+    # The tissue mask takes this corner, which is glass with debris on it, for tissue.
+    dirty, corner = (
+        scene_of(shared("carcinoma-full/images/Normal_400x_12.jpg"), histology=True),
+        (200, 900, 400, 400),
+    )
+    assert dirty.tissue.shares([corner])[0] > 0.9
+    outlined = shapely.union_all([one for some in model.outline(dirty).polygons for one in some])
+    assert not outlined.intersects(shapely.box(200, 900, 600, 1300))
+    assert outlined.contains(shapely.box(900, 100, 1900, 900))
 
 
 def test_a_few_wounds_teach_others_and_the_poor_proposals_are_the_less_certain(tmp_path):
