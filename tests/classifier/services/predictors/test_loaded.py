@@ -60,7 +60,8 @@ def test_the_routes_describe_it_under_the_keys_of_a_training(trained, loaded, le
     assert (ours.keys(), ours["dataset"].keys()) == (theirs.keys(), theirs["dataset"].keys())
     for key in ("status", "progress", "error", "plan", "environment", "threshold"):
         assert ours[key] == theirs[key]
-    assert ours["dataset"] == theirs["dataset"] | {"left_out": {}, "guided_unblinded": None}
+    not_in_its_file = ("guided_unblinded", "outliners", "never_tested_patients", "training_only_patients")
+    assert ours["dataset"] == theirs["dataset"] | {"left_out": {}} | dict.fromkeys(not_in_its_file)
     figure = ours["results"]["units"]["case"]["model"]["balanced_accuracy"]
     assert (figure["value"], figure["n"]) == (None, 0)
     for name in ("api-held-out", "api-experiment-results", "api-experiment-curves", "api-experiment-weights"):
