@@ -95,7 +95,7 @@ FLAG = re.compile(r"(?<![\w(-])--[a-z]|kfold:|holdout:")
 NEVER_IN_THE_BROWSER = {
     "annotations/services/records/misread.py",
     "classifier/doctor.py",
-    "classifier/plans/protocols.py",
+    "classifier/plans/splitting/protocols.py",
     "oralsite/doctor.py",
     "oralsite/jobs/runner.py",
 }

@@ -22,7 +22,7 @@ PHOTOGRAPH_SIDE = 448  # a photograph is resized to as many pixels as a square o
 
 @dataclass(frozen=True)
 class Scene:
-    """An image as an outliner meets it. Only the same pixels have the same `key`."""
+    """An image as an outliner meets it. Only the same pixels have the same `key`; a loose file has none."""
 
     key: str
     picture: Picture

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from classifier.plans.errors import PlanError
-from classifier.plans.protocols import KFold, LeaveOneOut
 from classifier.plans.recipes import OF_SLIDES, Augmentation, Kind, Plan, Recipe, SampleKind, Trains
+from classifier.plans.splitting.protocols import KFold, LeaveOneOut
 from oralsite.translation import gettext as _
 from oralsite.translation import gettext_noop
 

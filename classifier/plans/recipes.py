@@ -19,8 +19,8 @@ from classifier.plans.choices import (
     Trains,
 )
 from classifier.plans.errors import PlanError
-from classifier.plans.protocols import KFold, Protocol, parse_protocol
 from classifier.plans.settings import Setting, setting, settings_of
+from classifier.plans.splitting.protocols import KFold, Protocol, parse_protocol
 from classifier.plans.stored_settings import read_settings, with_unused_reset, write_settings
 from classifier.plans.votes import Aggregation, threshold_for
 from oralsite.translation import gettext as _

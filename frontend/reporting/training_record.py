@@ -5,8 +5,8 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from classifier.models import Experiment
-from classifier.plans.protocols import BySite, HoldOut, KFold, LeaveOneOut
 from classifier.plans.recipes import Plan
+from classifier.plans.splitting.protocols import BySite, HoldOut, KFold, LeaveOneOut
 from classifier.services.datasets.region_origins import RegionOrigins
 from classifier.services.datasets.sample_counts import count_samples
 from classifier.services.evaluation.slide_method import slide_method, slides_learnt_from

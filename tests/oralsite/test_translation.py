@@ -64,7 +64,7 @@ def test_without_django_a_refusal_is_in_english():
 import sys
 sys.modules["django"] = None
 import classifier.metrics, raters.stats
-from classifier.plans.protocols import KFold
+from classifier.plans.splitting.protocols import KFold
 try:
     KFold(1)
 except Exception as refusal:

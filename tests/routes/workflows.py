@@ -11,19 +11,15 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import override_settings
 from PIL import Image as Pillow
 
-from tests.classifier.cohort import join_site
 from tests.factories import noise, run_jobs
 from tests.raters.studies import S, add_cases
+from tests.routes import model_workflows as models
 
 PROJECT = "/api/projects/{project_id}/"
 IMAGE = "/api/images/{image_id}/"
 BATCH = "/api/batches/{batch_id}/"
-EXPERIMENT = "/api/experiments/{experiment_id}/"
-VALIDATION = "/api/validations/{validation_id}/"
-OUTLINER = "/api/outliners/{outliner_id}/"
 STUDY = "/api/studies/{study_id}/"
 SQUARE = {"type": "Polygon", "coordinates": [[[4, 4], [24, 4], [24, 24], [4, 24], [4, 4]]]}
-SMALL_PLAN = {"samples": "grid", "size": 32, "protocol": "kfold:2"}
 
 
 def set_up_a_project(api, world):
@@ -163,40 +159,6 @@ def share_out_images(api, world):
     api.post(PROJECT + "tasks/withdraw/", {"tasks": [world.annotator.annotation_tasks.first().pk]})
 
 
-def teach_and_propose(api, world):
-    for action in ("accept", "reopen"):
-        api.post("/api/proposals/{proposal_id}/", {"action": action})
-    api.post(OUTLINER + "unseen/")
-    run_jobs()
-    api.delete(OUTLINER + "unseen/")
-    api.post(OUTLINER + "proposals/")
-    api.post(OUTLINER + "rounds/")
-    taught = api.post(PROJECT + "outliners/", {"labels": [world.label.name]})
-    api.ids |= {"outliner_id": taught["outliner"], "job_id": taught["job"]}
-    api.delete("/api/jobs/{job_id}/")
-    api.delete(OUTLINER)
-
-
-def start_and_stop_a_training(api, world):
-    order = {"settings": SMALL_PLAN | {"recipe": "texture"}}
-    api.post(PROJECT + "experiments/draft/", order)
-    api.ids["experiment_id"] = api.post(PROJECT + "experiments/", order)["id"]
-    for action in ("cancel/", "resume/", "cancel/"):
-        api.post(EXPERIMENT + action)
-    api.delete(EXPERIMENT)
-
-
-def search_for_a_network(api, world):
-    add_cases(world.project, *world.project.scale * 4)
-    api.post(
-        PROJECT + "locks/", {"patients": [world.project.cases.filter(reference=S).last().patient.pseudonym]}
-    )
-    design = {"settings": SMALL_PLAN | {"resnet": False, "curve_patients": []}}
-    api.post(PROJECT + "searches/draft/", design)
-    api.post(PROJECT + "searches/", design)
-    api.post("/api/searches/{search_id}/resume/")
-
-
 def run_a_study(api, world):
     rater = world.assignment.rater.user
     api.ids["study_id"] = world.draft.pk
@@ -247,55 +209,8 @@ def adjudicate(api, world):
     api.post(STUDY + "consensus/{version}/adopt/", {"fingerprint": shown})
 
 
-def adopt_an_operating_point(api, world):
-    api.post(EXPERIMENT + "operating-points/", {"name": "Screening", "miss_cost": 3})
-    api.delete(EXPERIMENT + "operating-points/")
-
-
-def validate_a_model(api, world):
-    join_site(world.project, "East", patients=2)
-    api.ids["validation_id"] = api.post(EXPERIMENT + "validations/", {"sites": ["East"]})["id"]
-    api.post(VALIDATION + "cancel/")
-    api.delete(VALIDATION)
-    api.ids["validation_id"] = api.post(EXPERIMENT + "validations/", {"sites": ["East"]})["id"]
-    api.post(VALIDATION + "cancel/")
-    api.post(VALIDATION + "resume/")
-    run_jobs()
-    accepted = api.post(VALIDATION + "accepted-sites/", {"site": "East", "reason": "It holds there."})
-    api.ids["acceptance_id"] = accepted["id"]
-    api.delete("/api/accepted-sites/{acceptance_id}/")
-
-
-def import_predictions(api, world):
-    sheet = f"case,score\n{world.experiment.dataset.samples.first().case.code},0.8".encode()
-    api.post(PROJECT + "prediction-imports/preview/", files={"sheet": SimpleUploadedFile("ai.csv", sheet)})
-    sent = {"sheet": SimpleUploadedFile("ai.csv", sheet), "name": "Vendor", "locked": True}
-    api.post(PROJECT + "prediction-imports/", files=sent)
-
-
-def use_a_model(api, world):
-    run = api.post(EXPERIMENT + "runs/", {"scope": "all"})
-    api.ids |= {"run_id": run["id"], "job_id": run["job"]}
-    api.delete("/api/jobs/{job_id}/")
-    api.post("/api/runs/{run_id}/resume/")
-    model = SimpleUploadedFile("model.zip", api.download("api-model-file", world.experiment.pk))
-    api.post(PROJECT + "model-files/", files={"file": model})
-    api.post(EXPERIMENT + "evaluations/")
-    api.delete(EXPERIMENT + "weights/")
-
-
-def use_slide_features(api, world):
-    api.get(PROJECT + "features/")
-    api.get("/api/features/{feature_set_id}/images/")
-    export = api.post("/api/features/{feature_set_id}/exports/", {"layout": "clam"})
-    run_jobs()
-    assert api.download("export-download", export["id"])
-    api.delete("/api/features/{feature_set_id}/")
-    run_jobs()
-
-
 WORKFLOWS = [
-    use_slide_features,
+    models.use_slide_features,
     set_up_a_project,
     tidy_up,
     keep_records,
@@ -305,13 +220,13 @@ WORKFLOWS = [
     draw_with_assistance,
     review_a_drawing,
     share_out_images,
-    teach_and_propose,
-    start_and_stop_a_training,
-    search_for_a_network,
+    models.teach_and_propose,
+    models.start_and_stop_a_training,
+    models.search_for_a_network,
     run_a_study,
     adjudicate,
-    adopt_an_operating_point,
-    validate_a_model,
-    import_predictions,
-    use_a_model,  # last, since a rollback does not bring deleted weights back
+    models.adopt_an_operating_point,
+    models.validate_a_model,
+    models.import_predictions,
+    models.use_a_model,  # last, since a rollback does not bring deleted weights back
 ]

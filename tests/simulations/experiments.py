@@ -8,10 +8,10 @@ from scipy.special import ndtr
 from classifier.engine.calibration import Calibration
 from classifier.engine.linear.regression import fit_probe
 from classifier.metrics import FoldFit, Folds, figure_of_merit, paired_difference, performance
-from classifier.plans.protocols import BySite
 from classifier.plans.recipes import Plan
-from classifier.plans.splits import Cohort, LabelledSample
-from classifier.plans.trainings import Training, train_and_tune
+from classifier.plans.splitting.protocols import BySite
+from classifier.plans.splitting.splits import Cohort, LabelledSample
+from classifier.plans.splitting.trainings import Training, train_and_tune
 from classifier.plans.votes import calibrated_threshold
 
 

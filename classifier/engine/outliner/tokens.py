@@ -45,7 +45,7 @@ class TokenReader:
 
     def read(self, scene: Scene, frame: Frame, turns: int = 0) -> Tokens:
         """The network sees the pixels after so many quarter turns. The tokens are upright again."""
-        if self.cache is None:
+        if self.cache is None or not scene.key:
             return self._turned(frame.pixels(scene.picture), turns)
         name = "-".join(map(str, (*astuple(frame), turns)))
         folder = self.cache / f"{scene.key}.tokens"

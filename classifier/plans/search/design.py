@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, Self
 
 from classifier.plans.errors import PlanError
 from classifier.plans.presets import find_preset
-from classifier.plans.protocols import KFold
 from classifier.plans.recipes import MIN_SIZE, SETTINGS, Loss, Plan, Recipe
 from classifier.plans.settings import setting, settings_of
+from classifier.plans.splitting.protocols import KFold
 from classifier.plans.stored_settings import read_settings, write_settings
 from oralsite.translation import gettext as _
 from oralsite.translation import gettext_noop

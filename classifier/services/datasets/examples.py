@@ -14,8 +14,8 @@ from classifier.engine.arrays import Pixels
 from classifier.engine.training import Examples, Keep, Rows, Source, Task
 from classifier.models import Dataset, Sample, Split
 from classifier.plans.recipes import Plan
+from classifier.plans.splitting.trainings import Training, seed_of, train_and_tune
 from classifier.plans.tiling import Tiling
-from classifier.plans.trainings import Training, seed_of, train_and_tune
 from classifier.plans.windows import Window
 from classifier.services.datasets.splits import cohort_of
 

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from annotations.models import Patient
 from annotations.services.records.shared_pictures import linked_patients
 from classifier.models import Lock
-from classifier.plans.splits import Cohort, LabelledSample
+from classifier.plans.splitting.splits import Cohort, LabelledSample
 from oralsite.linking import with_linked
 from oralsite.projects import audit
 from oralsite.projects.models import Project, Site, User

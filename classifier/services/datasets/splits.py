@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from django.db import transaction
 
 from classifier.models import Place, Sample, Split
-from classifier.plans.splits import Cohort, Fold, LabelledSample
+from classifier.plans.splitting.splits import Cohort, Fold, LabelledSample
 from oralsite.projects.models import Project
 
 

@@ -9,7 +9,7 @@ from django.db.models import Count
 
 from classifier.metrics import FoldFit
 from classifier.models import Experiment, Learner, Prediction, Unit
-from classifier.plans.protocols import BySite
+from classifier.plans.splitting.protocols import BySite
 from classifier.plans.votes import with_odds_times
 from classifier.services.evaluation.calls import UnitCall
 from classifier.services.evaluation.looks import point_on_locked

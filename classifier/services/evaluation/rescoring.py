@@ -8,8 +8,8 @@ from django.db import transaction
 from classifier.metrics import Folds, Performance
 from classifier.metrics.between_fits import with_variance_between_fits
 from classifier.models import Experiment
-from classifier.plans.protocols import BySite
 from classifier.plans.results import RESULTS_VERSION, Comparison, Results
+from classifier.plans.splitting.protocols import BySite
 from classifier.services.evaluation.held_out import fold_fits
 from classifier.services.evaluation.performance import HeldOutCohort, score_experiment, tested_on_locked
 

@@ -34,8 +34,7 @@ from oralsite.projects import audit
 from oralsite.projects.models import Project, User
 from oralsite.refusal import Refusal
 
-MODEL_FILE_VERSION = 2  # Version 1 has a straight calibration, and no threshold, hash or summary.
-PAIR_VERSION = 3  # Only with an outliner, so that earlier releases still read other files.
+MODEL_FILE_VERSION = 2  # Version 1 has a straight calibration, and no threshold, hash, summary or outliner.
 OUTLINER = "outliner.safetensors"
 WEIGHTS, FACTS, CARD, SUMMARY = "model.safetensors", "model.json", "README.md", "familiarity.safetensors"
 MOST_BYTES = {WEIGHTS: 2 * 2**30, FACTS: 2**20, CARD: 2**20, SUMMARY: 2**20, OUTLINER: 2**28}
@@ -171,7 +170,6 @@ def write_model(*, predictor: Predictor, target: IO[bytes], actor: User | None) 
     outliner_weights, sampling = b"", ""
     if outliner := predictor.outliner:
         outliner_weights = storage.read_weights(outliner.weights)
-        facts["version"] = PAIR_VERSION
         facts["outliner"] = outliner_facts(outliner, predictor.outliner_labels, outliner_weights)
         needs = _("The outliner is in this file, and needs DINOv2-small's weights.")
         sampling = f"\n{sampling_in_words(predictor, predictor)} {needs}\n"
@@ -239,10 +237,10 @@ def _read(source: IO[bytes]) -> ModelFile:
             if any(one.file_size > MOST_BYTES.get(one.filename, one.file_size) for one in archive.infolist()):
                 raise Refusal(_("A model's weights can have up to 2 GB, and its card 1 MB."))
             stored = json.loads(archive.read(FACTS))
-            if stored["version"] not in (1, MODEL_FILE_VERSION, PAIR_VERSION):
+            if stored["version"] not in (1, MODEL_FILE_VERSION):
                 raise Refusal(_("This model was saved by a later version of oralsite. Update oralsite."))
             facts = FactsSerializer(data=stored)
-            if not facts.is_valid() or ("outliner" in stored) != (stored["version"] == PAIR_VERSION):
+            if not facts.is_valid():
                 raise foreign
             return ModelFile(
                 facts.validated_data,

@@ -1,7 +1,6 @@
 """The outliner in the file of a paired model."""
 
 import hashlib
-from itertools import count
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -14,8 +13,9 @@ from classifier.models import Outliner, Predictor
 from classifier.models.outliners import MAX_NAME_LENGTH
 from classifier.plans.outlining import Settings
 from classifier.plans.recipes import SampleKind
+from classifier.services.outlining.teaching import free_name
 from classifier.services.training.fitting_outliners import labels_to_sample
-from oralsite.projects.models import Project, User
+from oralsite.projects.models import User
 from oralsite.refusal import Refusal
 
 
@@ -67,7 +67,7 @@ def load_outliner(
     """Pair the model with it. Call it in the transaction that saves the model, which holds the project."""
     project = model.project
     outliner = project.outliners.create(
-        name=_free_name(project, _tidy(facts["name"])),
+        name=free_name(project, facts["name"]),
         stored_settings=facts["settings"],
         neutral=facts["neutral"],
         environment=facts["environment"],
@@ -87,18 +87,6 @@ def load_outliner(
     outliner.save(update_fields=["weights"])
     model.outliner, model.outliner_labels = outliner, facts["sampled"]
     model.save(update_fields=["outliner", "outliner_labels"])
-
-
-def _free_name(project: Project, wanted: str) -> str:
-    taken, name, numbers = (
-        {one.casefold() for one in project.outliners.values_list("name", flat=True)},
-        wanted,
-        count(2),
-    )
-    while name.casefold() in taken:
-        ending = f" ({next(numbers)})"
-        name = wanted[: MAX_NAME_LENGTH - len(ending)] + ending
-    return name
 
 
 def _tidy(name: str) -> str:

@@ -29,6 +29,6 @@ def delete_outliner(*, outliner: Outliner, actor: User | None) -> None:
     try:
         rounds.delete()
     except RestrictedError as error:
-        raise Refusal(_("A model, or one of its runs, uses this outliner, so it stays.")) from error
+        raise Refusal(_("A model, a run or a validation uses this outliner, so it stays.")) from error
     for name in files:
         transaction.on_commit(partial(default_storage.delete, name))

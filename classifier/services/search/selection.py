@@ -12,7 +12,7 @@ from classifier.engine.cost import measure
 from classifier.engine.recipes import load_model, trainer_for
 from classifier.engine.training import Outcome
 from classifier.models import Experiment, Learner, Sample, Search, Trial
-from classifier.plans.trainings import Training, seed_of
+from classifier.plans.splitting.trainings import Training, seed_of
 from classifier.services.datasets.examples import TrainingData, source_of
 from classifier.services.search.confusion import scored_trial
 from classifier.services.search.trials import remaining_trials, watcher_of

@@ -13,7 +13,7 @@ from classifier.plans.errors import PlanError
 from classifier.plans.recipes import SampleKind
 from classifier.plans.search.design import DESIGNS, Design
 from classifier.plans.search.time import Workload
-from classifier.plans.splits import Fold
+from classifier.plans.splitting.splits import Fold
 from classifier.plans.windows import square_around
 from classifier.services.datasets.freezing import freeze
 from classifier.services.datasets.locks import lock_patients

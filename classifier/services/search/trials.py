@@ -16,7 +16,7 @@ from classifier.engine.training import Keep, Outcome, Task, Watcher
 from classifier.models import Search, Trial
 from classifier.plans.search.design import Candidate
 from classifier.plans.search.stages import Series, Stage
-from classifier.plans.trainings import Training, seed_of
+from classifier.plans.splitting.trainings import Training, seed_of
 from classifier.services.datasets.examples import TrainingData
 from classifier.services.search.confusion import scored_trial
 from classifier.services.search.titles import STAGE_TITLES, title_of

@@ -14,9 +14,9 @@ from classifier.engine.linear.head import LinearHead
 from classifier.engine.linear.regression import probe_outcome
 from classifier.engine.training import Source
 from classifier.models import Experiment, Learner, Sample
-from classifier.plans.protocols import BySite
 from classifier.plans.recipes import Recipe
-from classifier.plans.trainings import trainings_of
+from classifier.plans.splitting.protocols import BySite
+from classifier.plans.splitting.trainings import trainings_of
 from classifier.services.datasets.examples import TrainingData, sources_of
 from classifier.services.training.fits import finished_trainings, save_fit
 from oralsite.jobs.models import Job

@@ -10,8 +10,8 @@ from classifier.models import Experiment, Split
 from classifier.plans.backbones import backbone_title
 from classifier.plans.errors import PlanError
 from classifier.plans.recipes import Plan, Recipe, SampleKind
-from classifier.plans.splits import Fold
-from classifier.plans.trainings import split_into_jobs, trainings_of
+from classifier.plans.splitting.splits import Fold
+from classifier.plans.splitting.trainings import split_into_jobs, trainings_of
 from classifier.services.datasets.examples import slides_in
 from classifier.services.datasets.freezing import freeze
 from classifier.services.datasets.kinds import settle_kind

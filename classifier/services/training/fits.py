@@ -20,7 +20,7 @@ from classifier.engine.training import Evidence, Outcome, Probabilities, Rows
 from classifier.models import Experiment, Fit, Learner, Prediction
 from classifier.models.targets import PredictionTarget
 from classifier.plans.heat import pack
-from classifier.plans.trainings import Training
+from classifier.plans.splitting.trainings import Training
 from classifier.services.datasets.examples import TrainingData
 from oralsite.jobs.models import Job
 from oralsite.jobs.services import require_running

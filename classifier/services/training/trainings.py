@@ -11,7 +11,7 @@ from classifier.engine.cost import measure
 from classifier.engine.recipes import load_model, trainer_for
 from classifier.engine.training import BaseTrainer, Keep, Outcome, Point, Task, Watcher
 from classifier.models import Experiment, Learner, Sample
-from classifier.plans.trainings import Training
+from classifier.plans.splitting.trainings import Training
 from classifier.services.datasets.examples import TrainingData, slides_in
 from classifier.services.features.bags import SlideBags
 from classifier.services.features.embedding_jobs import queue_embedding

@@ -9,8 +9,8 @@ from classifier.models import Experiment, Predictor, Split
 from classifier.plans.backbones import BACKBONES
 from classifier.plans.errors import PlanError
 from classifier.plans.presets import PRESETS
-from classifier.plans.protocols import HoldOut, KFold
 from classifier.plans.recipes import SETTINGS, Kind, Plan, Recipe, SampleKind
+from classifier.plans.splitting.protocols import HoldOut, KFold
 from classifier.services.datasets.kinds import KindNeeded
 from classifier.services.datasets.planning import copy_plan, make_plan
 from classifier.services.predictors.origins import plan_of

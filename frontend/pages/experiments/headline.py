@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from classifier.metrics import D_CHANCE_BAND, Estimate, Performance
 from classifier.models import Learner, Unit
-from classifier.plans.protocols import BySite
+from classifier.plans.splitting.protocols import BySite
 from classifier.services.evaluation.best_of import best_of
 from classifier.services.evaluation.calls import UnitCall, performance_of
 from classifier.services.evaluation.count_baseline import counted_in

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from annotations.sheets.writer import Rows, write_xlsx
 from classifier.access import whole_projects
 from classifier.models import Experiment, Unit
-from classifier.plans.protocols import BySite, KFold, LeaveOneOut
+from classifier.plans.splitting.protocols import BySite, KFold, LeaveOneOut
 from classifier.services.evaluation.fold_accuracy import fold_accuracies
 from frontend.pages.downloads import attachment
 from frontend.reporting.blocks import Cell, count, figure, table

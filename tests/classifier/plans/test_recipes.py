@@ -4,8 +4,8 @@ import pytest
 
 from classifier.plans.errors import PlanError
 from classifier.plans.presets import DEFAULT_PRESET, PRESETS, find_preset
-from classifier.plans.protocols import KFold
 from classifier.plans.recipes import Plan, SampleKind
+from classifier.plans.splitting.protocols import KFold
 from classifier.plans.votes import Aggregation
 
 STORED = {

@@ -12,9 +12,9 @@ from classifier.engine.mlp.rules import History
 from classifier.engine.mlp.scg import Scg
 from classifier.engine.mlp.stack import balanced
 from classifier.engine.training import Examples, Folders, Keep, Source, Task, Watcher
-from classifier.plans.protocols import KFold
 from classifier.plans.recipes import Loss, Plan, Recipe
-from classifier.plans.splits import Cohort, LabelledSample
+from classifier.plans.splitting.protocols import KFold
+from classifier.plans.splitting.splits import Cohort, LabelledSample
 from classifier.plans.stopping import Stopped
 from tests.classifier.engine.mlp.pixel_mlp import PixelProblem, pixel_losses, rotated_rows
 

@@ -8,7 +8,7 @@ from annotations.models import TissueCorrection
 from classifier.models import Experiment
 from classifier.plans.errors import PlanError
 from classifier.plans.search.stages import Series, Stage
-from classifier.plans.trainings import trainings_of
+from classifier.plans.splitting.trainings import trainings_of
 from classifier.services.datasets import locks
 from classifier.services.datasets.examples import TrainingData
 from classifier.services.datasets.planning import make_plan

@@ -10,7 +10,7 @@ from annotations.services.records.shared_pictures import linked_patients
 from annotations.storage import forget_local_copy, local_copy
 from classifier.models import Experiment, Scope
 from classifier.plans.search.stages import Series, Stage
-from classifier.plans.trainings import trainings_of
+from classifier.plans.splitting.trainings import trainings_of
 from classifier.services.datasets import locks
 from classifier.services.datasets.examples import TrainingData
 from classifier.services.evaluation.held_out import held_out_scores

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classifier.plans.protocols import KFold, LeaveOneOut
 from classifier.plans.recipes import Plan, Recipe, Trains
-from classifier.plans.splits import Cohort
+from classifier.plans.splitting.protocols import KFold, LeaveOneOut
+from classifier.plans.splitting.splits import Cohort
 
 MLPS_IN_A_JOB = 250
 

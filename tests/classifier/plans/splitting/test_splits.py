@@ -7,9 +7,9 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from classifier.plans.errors import PlanError
-from classifier.plans.protocols import BySite, HoldOut, KFold, LeaveOneOut
-from classifier.plans.splits import Cohort, LabelledSample
-from classifier.plans.trainings import seed_of
+from classifier.plans.splitting.protocols import BySite, HoldOut, KFold, LeaveOneOut
+from classifier.plans.splitting.splits import Cohort, LabelledSample
+from classifier.plans.splitting.trainings import seed_of
 from raters.services.design.sampling import stratified_sample
 
 cohorts = st.lists(

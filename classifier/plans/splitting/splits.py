@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from classifier.plans.errors import PlanError
-from classifier.plans.protocols import BySite, HoldOut, KFold, LeaveOneOut, Protocol
-from classifier.plans.split_refusals import (
+from classifier.plans.splitting.protocols import BySite, HoldOut, KFold, LeaveOneOut, Protocol
+from classifier.plans.splitting.refusals import (
     ALL_IN_ONE_FOLD,
     FEW_TO_TEST,
     NO_PATIENT,

@@ -3,8 +3,8 @@ import pytest
 
 from classifier.plans.count_baseline import scores_from_counts
 from classifier.plans.recipes import Plan
-from classifier.plans.splits import Cohort, LabelledSample
-from classifier.plans.trainings import Training, train_and_tune
+from classifier.plans.splitting.splits import Cohort, LabelledSample
+from classifier.plans.splitting.trainings import Training, train_and_tune
 
 COHORT = Cohort(LabelledSample(one, one < 8, site="AB"[one % 2]) for one in range(20))
 

@@ -1,0 +1,1 @@
+"""Who trains, tunes and tests in each fit of an experiment."""
