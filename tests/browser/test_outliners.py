@@ -52,7 +52,12 @@ def test_teach_propose_and_check_with_the_keys(project, lead, page_as):
     expect(page.get_by_text("Correct the regions with any tool")).to_be_visible()
     bench.click(140, 200)
     bench.drag((140, 200), (140, 180))
-    bench.saved()
+    proposed = {one.pk for one in bench.saved() if one.kind == "cutout"}
+    with page.expect_response(lambda response: "changes/?after=0" in response.url):
+        bench.press("w")
+    placed = {one.pk for one in bench.saved() if one.kind == "cutout"}
+    assert placed
+    assert placed.isdisjoint(proposed)
     bench.press("p")
     for corner in ((100, 60), (200, 60), (200, 90)):
         bench.click(*corner)

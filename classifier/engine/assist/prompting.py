@@ -42,6 +42,7 @@ class PreparedWindow:
         self._least = LEAST_TISSUE if histology else 0
         self._blur = TISSUE_BLUR if histology else 0
         self._answers: dict[tuple[Prompts, Prompts], Floats] = {}
+        _thread_pools()  # or the first click would wait while they are looked for
 
     def outline(self, box: Sequence[float] | None, clicks: Sequence[Click]) -> Outline | None:
         """`box` is two opposite corners. Without one, at least one click is inside."""
