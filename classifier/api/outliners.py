@@ -28,7 +28,7 @@ class OutlinerSerializer(serializers.Serializer):
     job = serializers.IntegerField(read_only=True, allow_null=True)
     taught = serializers.BooleanField(read_only=True)
     labels = serializers.ListField(
-        child=serializers.CharField(), help_text="With two, the border runs between the first and the second."
+        child=serializers.CharField(), help_text="The border runs between the first and the second."
     )
     kind = serializers.ChoiceField(ImageKind.choices, required=False)
     background = serializers.BooleanField(required=False, allow_null=True, help_text="Undrawn parts teach.")

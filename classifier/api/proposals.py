@@ -17,6 +17,7 @@ from oralsite.projects.roles import DRAW
 ACTIONS = {
     "accept": checking.accept,
     "correct": checking.start_correcting,
+    "take_over": checking.take_over,
     "place_cutouts": checking.replace_cutouts,
     "reject": checking.reject,
     "reopen": checking.reopen,

@@ -166,6 +166,7 @@ class Migration(migrations.Migration):
                             ("corrected", "Corrected"),
                             ("unseen", "Accepted unseen"),
                             ("rejected", "Rejected"),
+                            ("replaced", "Replaced"),
                         ],
                         default="waiting",
                         max_length=20,

@@ -94,7 +94,7 @@ class Outliner(models.Model):
     @property
     def gives_border(self) -> bool:
         """It runs between the first label and the second."""
-        return self.settings.histology and self.settings.labels == 2
+        return self.settings.histology and self.settings.labels >= 2
 
     @property
     def carries_diagnosis(self) -> bool:

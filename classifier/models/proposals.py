@@ -23,6 +23,7 @@ class ProposalState(models.TextChoices):
     CORRECTED = "corrected", _("Corrected")
     UNSEEN = "unseen", _("Accepted unseen")
     REJECTED = "rejected", _("Rejected")
+    REPLACED = "replaced", _("Replaced")
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Proposals(ProjectQuerySet["Proposal"]):
         return self.filter(state=ProposalState.WAITING)
 
     def current(self) -> Self:
-        """Without those that wait in vain, since the image has been drawn on meanwhile."""
+        """Without those that were replaced, or wait in vain since the image has been drawn on meanwhile."""
         on_image = Region.objects.filter(image=OuterRef("image"))
         outlined = on_image.present().filter(
             kind=RegionKind.POLYGON, label__outliner_links__outliner=OuterRef("outliner")
@@ -73,7 +74,11 @@ class Proposals(ProjectQuerySet["Proposal"]):
             )
         )
         overtaken = Q(Exists(outlined), on_drawing=False) | Q(Exists(changed), on_drawing=True)
-        return self.exclude(overtaken, state=ProposalState.WAITING)
+        return self.exclude(overtaken, state=ProposalState.WAITING).exclude(state=ProposalState.REPLACED)
+
+    def withdraw(self) -> None:
+        """The rows stay: someone may have one open, and regions that were taken back can be restored."""
+        self.update(state=ProposalState.REPLACED, polygons=[], borders=[], cutouts=[], mucosa=None)
 
 
 class Proposal(models.Model):
@@ -104,7 +109,7 @@ class Proposal(models.Model):
         def some(kind: RegionKind, stored: list[Any], label: Label | None = None) -> list[Shape]:
             return [Shape(kind, from_geojson(one), label) for one in stored]
 
-        outlines = zip(self.outliner.labels, self.polygons, strict=True)
+        outlines = zip(self.outliner.labels, self.polygons, strict=bool(self.polygons))
         return [
             *(one for label, stored in outlines for one in some(RegionKind.POLYGON, stored, label)),
             *some(RegionKind.POLYGON, [self.mucosa] if self.mucosa else [], self.mucosa_label),

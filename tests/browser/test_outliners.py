@@ -50,6 +50,7 @@ def test_teach_propose_and_check_with_the_keys(project, lead, page_as):
     expect(page.get_by_text("Hidden while you check")).to_be_visible()
     bench.press("k")
     expect(page.get_by_text("Correct the regions with any tool")).to_be_visible()
+    expect(page.get_by_role("radio", name="epithelium")).to_be_checked()
     bench.click(140, 200)
     bench.drag((140, 200), (140, 180))
     proposed = {one.pk for one in bench.saved() if one.kind == "cutout"}

@@ -90,7 +90,7 @@ def add_taught_images(outliner, images):
 def add_proposal(outliner, image, certainty=0.5, *, empty=False, **facts):
     """The first label above and the second below, with cutouts along their border."""
     halves = (box(0, 0, image.width, image.height / 2), box(0, image.height / 2, image.width, image.height))
-    draft = Draft([[] if empty else [half] for half in halves[: len(outliner.labels)]], certainty)
+    draft = Draft([() if empty else halves[at : at + 1] for at in range(len(outliner.labels))], certainty)
     if outliner.gives_border:
         draft = draft.with_border(SIZE, image.width, image.height)
     return Proposal.objects.create(

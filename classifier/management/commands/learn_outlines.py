@@ -32,7 +32,7 @@ class Command(OralsiteCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("project")
         what = parser.add_mutually_exclusive_group(required=True)
-        what.add_argument("--labels", help="with two, the border runs between the first and the second")
+        what.add_argument("--labels", help="the border runs between the first and the second")
         what.add_argument("--again", metavar="OUTLINER", help="teach this one again, with the corrections")
         parser.add_argument("--name")
         parser.add_argument("--kind", choices=ImageKind.values, help="default: that of most outlined images")

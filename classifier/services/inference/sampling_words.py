@@ -74,6 +74,6 @@ def _with_outliner(predictor: Predictor, pairing: HasOutliner) -> Iterator[str]:
         )
     elif checked := total - origins.get(RegionOrigin.UNSEEN, 0):
         yield _(
-            "People drew or checked %(checked)d of the %(total)d regions behind the model's held-out "
-            "results. Nobody checks these proposals, so it may do worse on them."
+            "People drew or checked %(checked)d of the %(total)d regions in the model's dataset. "
+            "Nobody checks these proposals, so it may do worse on them."
         ) % {"checked": checked, "total": total}

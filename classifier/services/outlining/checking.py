@@ -41,9 +41,13 @@ def following(proposal: Proposal, queue: Proposals) -> Proposal | None:
 
 
 def shapes_to_add(proposal: Proposal) -> list[Shape]:
-    """An image that has cutouts gets no second row."""
-    placed = proposal.image.regions.present().filter(kind=RegionKind.CUTOUT).exists()
-    return [one for one in proposal.shapes if not (placed and one.kind == RegionKind.CUTOUT)]
+    """An image gets no second row of cutouts, and no second region of mucosa."""
+    present, shapes = proposal.image.regions.present(), proposal.shapes
+    if present.filter(kind=RegionKind.CUTOUT).exists():
+        shapes = [one for one in shapes if one.kind != RegionKind.CUTOUT]
+    if proposal.mucosa and present.filter(label=proposal.mucosa_label).exists():
+        shapes = [one for one in shapes if one.label != proposal.mucosa_label]
+    return shapes
 
 
 @transaction.atomic
@@ -66,6 +70,16 @@ def start_correcting(*, proposal: Proposal, actor: User) -> None:
 
 
 @transaction.atomic
+def take_over(*, proposal: Proposal, actor: User) -> None:
+    """Go on with a correction that someone else began, and may have left."""
+    _take(proposal, actor, CORRECTING, from_another=True)
+    _adopt_drawn(proposal)
+    proposal.checked_by = actor
+    proposal.save(update_fields=["checked_by"])
+    _record("proposal.taken_over", proposal, actor)
+
+
+@transaction.atomic
 def replace_cutouts(*, proposal: Proposal, actor: User) -> None:
     """Place its cutouts again, along the border as it has been corrected."""
     _take(proposal, actor, CORRECTING)
@@ -75,7 +89,7 @@ def replace_cutouts(*, proposal: Proposal, actor: User) -> None:
     draft = Draft([[one] for one in outlines]).with_border(proposal.cutout_size, image.width, image.height)
     if not draft.cutouts:
         text = _("No cutout fits where “%(first)s” meets “%(second)s”. Let their outlines touch.")
-        raise Refusal(text % dict(zip(("first", "second"), proposal.outliner.labels, strict=True)))
+        raise Refusal(text % dict(zip(("first", "second"), proposal.outliner.labels[:2], strict=True)))
     remove(regions_of(proposal).filter(kind=RegionKind.CUTOUT), actor)
     _add(proposal, [Shape(RegionKind.CUTOUT, one) for one in draft.cutouts], RegionOrigin.CORRECTED, actor)
 
@@ -100,7 +114,7 @@ def reopen(*, proposal: Proposal, actor: User) -> None:
     )
     if others.exclude(state=WAITING, on_drawing=True).exists():
         raise Refusal(_("This image has a newer proposal. Check that one instead."))
-    others.delete()
+    others.withdraw()
     remove(regions, actor)
     _set_state(proposal, WAITING, None)
     _record("proposal.reopened", proposal, actor)
@@ -126,7 +140,7 @@ def remove(regions: Regions, actor: User) -> None:
         save_region(image=one.image, region_id=one.pk, change=gone, author=actor)
 
 
-def _take(proposal: Proposal, actor: User, *states: ProposalState) -> None:
+def _take(proposal: Proposal, actor: User, *states: ProposalState, from_another: bool = False) -> None:
     """Two people may have one proposal open: only the first to decide counts."""
     lock_regions_of(proposal.image)
     if not Proposal.objects.filter(pk=proposal.pk).current().exists():
@@ -135,17 +149,27 @@ def _take(proposal: Proposal, actor: User, *states: ProposalState) -> None:
     if proposal.state not in states:
         text = _("That cannot be done now. The state of this proposal: %(state)s.")
         raise Refusal(text % {"state": proposal.get_state_display()})
+    if proposal.state == CORRECTING and proposal.checked_by != actor and not from_another:
+        raise Refusal(_("Someone else is correcting this proposal. Skip to the next one."))
     require_editable(proposal.image, None, actor)
 
 
-def _finish_correcting(proposal: Proposal) -> None:
+def _adopt_drawn(proposal: Proposal) -> None:
     """What was drawn beside it is part of the correction: it would not have been drawn so alone."""
     added = proposal.image.regions.filter(
         author=proposal.checked_by, created_at__gte=proposal.checked_at, origin=RegionOrigin.DRAWN
     )
     proposal.regions.add(*added)
     added.update(origin=RegionOrigin.CORRECTED)
+
+
+def _finish_correcting(proposal: Proposal) -> None:
+    _adopt_drawn(proposal)
     regions = regions_of(proposal)
+    # It would teach that nothing is there.
+    if regions.present().filter(kind=RegionKind.POLYGON, label=None).exists():
+        text = _("A polygon has no label. Select it, and choose one, such as “%(label)s”.")
+        raise Refusal(text % {"label": proposal.outliner.labels[0]})
     regions.filter(origin=RegionOrigin.UNSEEN).update(origin=RegionOrigin.ACCEPTED)
     changed = Q(origin=RegionOrigin.CORRECTED, deleted=False) | Q(origin=RegionOrigin.ACCEPTED, deleted=True)
     proposal.state = ProposalState.CORRECTED if regions.filter(changed).exists() else ProposalState.ACCEPTED

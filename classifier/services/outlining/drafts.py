@@ -28,7 +28,7 @@ class Draft:
 
     def with_border(self, size: int, width: int, height: int) -> Self:
         """Between the first label and the second, with cutouts of that size on the side of the first."""
-        first, second = (shapely.union_all(some) if some else Polygon() for some in self.polygons)
+        first, second = (shapely.union_all(some) if some else Polygon() for some in self.polygons[:2])
         borders = borders_between(first, second, size)
         return replace(self, borders=borders, cutouts=cutouts_along(borders, Row(size), width, height))
 

@@ -6,19 +6,21 @@ from annotations.models import Label
 from annotations.sheets.text import words
 
 EPITHELIUM = ("epithelium", "epithelial tissue", "epitélio", "tecido epitelial")
-OTHER_TISSUES = (
-    *("connective tissue", "connective", "stroma", "lamina propria", "muscle"),
-    *("tecido conjuntivo", "conjuntivo", "estroma", "lâmina própria", "músculo"),
+CONNECTIVE = (
+    *("connective tissue", "connective", "stroma", "lamina propria"),
+    *("tecido conjuntivo", "conjuntivo", "estroma", "lâmina própria"),
 )
+TISSUES = (*EPITHELIUM, *CONNECTIVE, "muscle", "músculo")
 
 
 def are_neutral(labels: Sequence[Label]) -> bool:
     """Any other name is taken to carry the diagnosis, unless whoever teaches says otherwise."""
-    return all(_is_one_of(label, EPITHELIUM + OTHER_TISSUES) and not label.grade for label in labels)
+    return all(_is_one_of(label, TISSUES) and not label.grade for label in labels)
 
 
 def epithelium_first(labels: Sequence[Label]) -> list[Label]:
-    return sorted(labels, key=lambda label: not _is_one_of(label, EPITHELIUM))
+    """Then connective tissue, since the border runs between the first two."""
+    return sorted(labels, key=lambda one: (not _is_one_of(one, EPITHELIUM), not _is_one_of(one, CONNECTIVE)))
 
 
 def _is_one_of(label: Label, names: Sequence[str]) -> bool:

@@ -27,20 +27,21 @@ def in_need(outliner: Outliner, images: QuerySet[Image], mucosa: Label | None = 
     def proposed(proposals: QuerySet[Proposal]) -> Q:
         return Q(Exists(proposals.filter(image=OuterRef("pk"))))
 
-    of_rounds = Proposal.objects.filter(outliner__in=outliner.rounds)
+    of_rounds, size = Proposal.objects.filter(outliner__in=outliner.rounds), outliner.project.cutout_size
     confirmed = of_rounds.filter(state__in=[ProposalState.ACCEPTED, ProposalState.CORRECTED])
-    lacking = ~having(polygons_of(outliner.labels)) & ~proposed(confirmed)
-    if outliner.gives_border:
-        both = having(polygons_of(outliner.labels[:1])) & having(polygons_of(outliner.labels[1:]))
-        lacking |= both & ~having(Region.objects.filter(kind=RegionKind.CUTOUT))
-    if mucosa:
-        lacking |= having(polygons_of(outliner.labels)) & ~having(polygons_of([mucosa]))
-    own, size = outliner.proposals.all(), outliner.project.cutout_size
+    outlined = having(polygons_of(outliner.labels))
+    lacking = ~outlined & ~proposed(confirmed.filter(on_drawing=False))
     accepted = confirmed | of_rounds.filter(state=ProposalState.UNSEEN)
+    offered = proposed(accepted.filter(mucosa_label=mucosa, cutout_size=size, regions__deleted=False))
+    if outliner.gives_border:
+        first, second = (having(polygons_of([one])) for one in outliner.labels[:2])
+        lacking |= first & second & ~having(Region.objects.filter(kind=RegionKind.CUTOUT)) & ~offered
+    if mucosa:
+        lacking |= outlined & ~having(polygons_of([mucosa])) & ~offered
+    own = outliner.proposals.all()
     alike = own.waiting().current().filter(mucosa_label=mucosa, cutout_size=size)
     settled = proposed(alike) | proposed(own.filter(state=ProposalState.REJECTED))
     settled |= proposed(of_rounds.filter(state=ProposalState.CORRECTING))
-    settled |= proposed(accepted.filter(mucosa_label=mucosa, cutout_size=size, regions__deleted=False))
     fitting = images.filter(project=outliner.project_id, kind=outliner.kind, case__exclusion_reason="")
     return fitting.filter(lacking & ~settled)
 
@@ -69,6 +70,9 @@ def require_mucosa_fits(outliner: Outliner, mucosa: Label | None) -> None:
         raise Refusal(_("Nearby mucosa is placed on photographs, under a label that the outliner lacks."))
     if mucosa and mucosa.project_id != outliner.project_id:
         raise Refusal(_("That label belongs to another project."))
+    if mucosa and mucosa.grade not in outliner.project.negative:
+        text = _("“%(label)s” stands for no negative diagnosis, so normal mucosa would train as a lesion.")
+        raise Refusal(text % {"label": mucosa})
 
 
 def refused_in(job: Job) -> list[tuple[Image, str]]:

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from annotations.imaging.copy_search import UNREADABLE
-from annotations.models import Image, Label, Region
+from annotations.models import Image, Label
 from annotations.services.regions.locking import lock_regions_of
 from annotations.storage import picture_of
 from classifier import storage
@@ -45,7 +45,8 @@ def propose_outlines(job: Job, progress: Progress) -> dict[str, Any]:
             require_running(job)
             lock_regions_of(image)
             if needing.exists():
-                _store(proposal)
+                image.proposals.filter(outliner__in=outliner.rounds).waiting().withdraw()
+                proposal.save()
     storage.trim_cache(job)
     return {"refused": refused}
 
@@ -63,16 +64,13 @@ def _proposal(
         draft = draft.with_border(size, image.width, image.height) if outliner.gives_border else draft
     if mucosa:
         draft = draft.with_mucosa(picture_of(image))
+    if on_drawing and not (draft.cutouts or draft.mucosa):
+        raise Refusal(
+            _("No even patch of mucosa was found near its lesion. Draw one yourself.")
+            if mucosa
+            else _("No cutout fits along the border between its outlines.")
+        )
     if on_drawing:
         draft = replace(draft, polygons=[[] for _label in drawn])
     facts = {"outliner": outliner, "image": image, "on_drawing": on_drawing, "cutout_size": size}
     return Proposal(**facts, mucosa_label=mucosa, **draft.as_stored())
-
-
-def _store(proposal: Proposal) -> None:
-    """In place of what waited. Regions that were taken back can be restored, so they keep their source."""
-    replaced = proposal.image.proposals.filter(outliner__in=proposal.outliner.rounds).waiting()
-    taken_back = list(Region.objects.filter(proposals__in=replaced))
-    replaced.delete()
-    proposal.save()
-    proposal.regions.add(*taken_back)

@@ -37,6 +37,8 @@ def check(request: HttpRequest, proposal_id: int) -> HttpResponse:
         Proposal.objects.visible_to(user).select_related("image__project"), pk=proposal_id
     )
     project = proposal.image.project
+    if proposal.state == ProposalState.REPLACED:
+        return redirect("proposals", project.pk)
     mine = queue_of(user, project)
     after = following(proposal, mine)
     overtaken = not Proposal.objects.filter(pk=proposal.pk).current().exists()

@@ -37,7 +37,7 @@ class ProposeForm(forms.Form):
         super().__init__(data, initial={"outliner": chosen})
         fields: Any = self.fields
         self.outliners = fields["outliner"].queryset = project.outliners.taught().newest()
-        fields["mucosa"].queryset = project.labels.filter(retired=False)
+        fields["mucosa"].queryset = project.labels.filter(retired=False, grade__in=project.negative)
         if not any(one.kind == ImageKind.PHOTOGRAPH for one in self.outliners):
             del fields["mucosa"]
 

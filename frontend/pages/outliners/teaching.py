@@ -57,7 +57,7 @@ class TeachForm(forms.Form):
     name = forms.CharField(label=gettext_lazy("Name"), max_length=MAX_NAME_LENGTH, required=False)
     inner = forms.ModelChoiceField(
         Label.objects.none(),
-        label=gettext_lazy("With two labels, cutouts lie mostly in"),
+        label=gettext_lazy("With several labels, cutouts lie mostly in"),
         empty_label=gettext_lazy("The epithelium, or else the first that is ticked"),
         required=False,
     )

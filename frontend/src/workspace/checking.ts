@@ -32,6 +32,9 @@ export function connectChecking(workspace: Workspace, regionsUrl: string): void 
   const draw = () => sketch.show(...(regions.layer.getVisible() ? marks : []));
   regions.layer.on("change:visible", draw);
   draw();
+  // A polygon that is drawn in a correction must have a label to teach.
+  document.querySelector<HTMLInputElement>(`input[name=label][value="${panel.dataset.label}"]`)?.click();
+  viewer.map.getTargetElement()!.focus();
 
   /** The page stays as it is, so that the view and the chosen tool do too. */
   async function showCorrecting(): Promise<void> {

@@ -168,7 +168,7 @@ def test_a_pair_travels_as_one_file(project, lead, pair, proposed):
     assert (copy.name, copy.patients_seen()) == ("Outliner 2 (2)", pair.outliner.patients_seen())
     pair_with(predictor=pair, outliner=None, actor=lead)
     alone = members_of(pair)
-    assert [json.loads(one[FACTS])["version"] for one in (members, alone)] == [3, 2]
+    assert ["outliner" in json.loads(one[FACTS]) for one in (members, alone)] == [True, False]
     assert OUTLINER not in alone
 
 
@@ -184,7 +184,6 @@ def test_a_damaged_pair_is_refused_and_leaves_nothing(lead, pair):
     for damaged, why in (
         (members | {OUTLINER: members[OUTLINER][:-1] + b"\x01"}, "“Outliner 2” in this file has changed"),
         ({name: members[name] for name in members.keys() - {OUTLINER}}, "not a whole model file"),
-        (members | {FACTS: json.dumps(facts | {"version": 2})}, "not a whole model file"),
         (stating(labels=["Lesion", "lesion"]), "labels of the outliner “Outliner 2”"),
         (stating(sampled=[2]), "labels of the outliner"),
         (stating(sampled=[]), "labels of the outliner"),

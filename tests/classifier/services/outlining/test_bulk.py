@@ -1,8 +1,11 @@
+import pytest
 from shapely import box
 
 from annotations.geometry.repair import to_geojson
-from annotations.models import Region
+from annotations.models import Image, Region
 from classifier.services.outlining import bulk, checking
+from classifier.services.outlining.proposing import in_need, require_mucosa_fits
+from oralsite.refusal import Refusal
 from tests.classifier.outliners import add_field, add_outliner, add_proposal, labels_of
 from tests.factories import run_jobs
 
@@ -50,3 +53,20 @@ def test_nearby_mucosa_still_waits_for_a_person(project, image, lead):
     checking.accept(proposal=checking.queue_of(lead, project).get(), actor=lead)
     found = [(one.label.name, one.origin) for one in image.regions.all()]
     assert found == [("lesion", "unseen"), ("normal", "accepted")]
+
+    bulk.start_taking_back(outliner=outliner, actor=lead)
+    run_jobs()
+    # A later round proposes the lesion again, and the confirmed mucosa is not doubled.
+    outliner.proposals.waiting().withdraw()
+    Image.objects.update(kind="photograph")
+    assert list(in_need(outliner, Image.objects.all(), normal)) == [image]
+    again = add_proposal(outliner, image, mucosa=to_geojson(box(10, 80, 40, 110)), mucosa_label=normal)
+    assert [one.label.name for one in checking.shapes_to_add(again)] == ["lesion"]
+
+
+def test_mucosa_needs_a_label_that_stands_for_a_negative_grade(project):
+    outliner = add_outliner(project, ["lesion"], histology=False)
+    require_mucosa_fits(outliner, project.labels.get(grade=project.negative[0]))
+    for label in (*labels_of(project, ["mucosa"]), project.labels.get(grade=project.positive[0])):
+        with pytest.raises(Refusal, match="no negative diagnosis"):
+            require_mucosa_fits(outliner, label)

@@ -7,8 +7,9 @@ from classifier.plans.recipes import Kind
 from classifier.services.datasets.planning import suggest_preset
 from classifier.services.outlining import checking
 from classifier.services.outlining.deletion import delete_outliner
+from classifier.services.outlining.label_meanings import epithelium_first
 from oralsite.refusal import Refusal
-from tests.classifier.outliners import add_field, add_proposal, draw_tissues
+from tests.classifier.outliners import TISSUES, add_field, add_outliner, add_proposal, draw_tissues, labels_of
 from tests.factories import add_region
 
 
@@ -141,3 +142,33 @@ def test_cutouts_are_recommended_once_most_images_are_checked(project, outliner,
     assert suggest_preset(project, Kind.HISTOLOGY).plan.samples != "cutouts"
     checking.reject(proposal=proposals[3], actor=annotator)
     assert suggest_preset(project, Kind.HISTOLOGY).plan.samples == "cutouts"
+
+
+def test_a_correction_is_its_authors_until_someone_takes_it_over(proposal, image, annotator, lead):
+    checking.start_correcting(proposal=proposal, actor=annotator)
+    drawn = add_region(image, label=proposal.outliner.labels[0], author=annotator)
+    for action in (checking.accept, checking.reject, checking.start_correcting, checking.replace_cutouts):
+        with pytest.raises(Refusal, match="Someone else is correcting"):
+            action(proposal=proposal, actor=lead)
+    checking.take_over(proposal=proposal, actor=lead)
+    checking.accept(proposal=proposal, actor=lead)
+    drawn.refresh_from_db()
+    assert (proposal.state, proposal.checked_by, drawn.origin) == ("corrected", lead, "corrected")
+
+
+def test_a_correction_cannot_end_with_a_polygon_that_has_no_label(proposal, image, annotator, change):
+    checking.start_correcting(proposal=proposal, actor=annotator)
+    drawn = add_region(image, author=annotator)
+    with pytest.raises(Refusal, match="has no label"):
+        checking.accept(proposal=proposal, actor=annotator)
+    change(drawn, annotator, label=proposal.outliner.labels[0])
+    checking.accept(proposal=proposal, actor=annotator)
+    assert proposal.state == "corrected"
+
+
+def test_a_third_tissue_leaves_the_basal_border_where_it_was(project, image, annotator):
+    ticked = labels_of(project, ["muscle", *TISSUES[::-1]])
+    outliner = add_outliner(project, [one.name for one in epithelium_first(ticked)])
+    checking.accept(proposal=add_proposal(outliner, image), actor=annotator)
+    assert [one.name for one in outliner.labels[:2]] == list(TISSUES)
+    assert len(origins(image, "cutout")) == 5

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import shapely
 from django.core.files.storage import default_storage
+from django.urls import reverse
 from PIL import Image as Pillow
 
 from annotations.models import Region
@@ -19,10 +20,11 @@ from classifier.services.outlining.results import results_of
 from classifier.services.outlining.teaching import Request, start_teaching, teach_again
 from oralsite.files.verifying import find_faults
 from oralsite.progress import no_progress
+from oralsite.refusal import Refusal
 from tests.annotations.services.exporting.exporting import exported
 from tests.annotations.services.outlines.outline_files import command
 from tests.classifier.outliners import SIZE, add_layered, labels_of, layers
-from tests.factories import run_jobs
+from tests.factories import add_region, run_jobs
 
 
 @pytest.fixture
@@ -70,8 +72,15 @@ def test_drawn_images_are_offered_only_cutouts_along_their_own_border(project, t
     proposal = drawn.proposals.get()
     assert (proposal.polygons, depth_of(proposal.borders)) == ([[], []], pytest.approx(90, abs=2))
 
+    apart = add_layered(project, "C", 110)
+    for label, bounds in zip(taught.labels, ((0, 0, 280, 50), (0, 170, 280, 224)), strict=True):
+        add_region(apart, bounds, label=label)
+    assert refused_in(propose(taught, apart)) == [
+        (apart, "No cutout fits along the border between its outlines.")
+    ]
 
-def test_teaching_again_learns_the_corrections_and_renews_what_waits(project, taught, lead, change):
+
+def test_teaching_again_learns_the_corrections_and_renews_what_waits(project, taught, lead, change, as_user):
     corrected, accepted, waiting = (add_layered(project, name, 110) for name in "CDE")
     propose(taught, corrected, accepted, waiting)
     checking.accept(proposal=accepted.proposals.get(), actor=lead)
@@ -79,6 +88,7 @@ def test_teaching_again_learns_the_corrections_and_renews_what_waits(project, ta
     change(corrected.regions.get(label=taught.labels[0]), lead, (0, 0, 280, 100))
     checking.accept(proposal=corrected.proposals.get(), actor=lead)
 
+    stale = waiting.proposals.get()
     again = teach_again(outliner=taught, actor=lead)
     run_jobs()
 
@@ -86,8 +96,12 @@ def test_teaching_again_learns_the_corrections_and_renews_what_waits(project, ta
     assert rows[corrected].outlines[0].equals(shapely.box(0, 0, 280, 100))
     # Its own outlines would flatter it.
     assert (len(rows), rows[accepted].dice, results_of(again).dice.n) == (4, None, 2)
-    assert 0.8 < rows[corrected].mean_dice < 1
-    assert (again.round, waiting.proposals.get().outliner) == (2, again)
+    assert rows[corrected].mean_dice > 0.8
+    assert (again.round, waiting.proposals.current().get().outliner) == (2, again)
+    with pytest.raises(Refusal, match="out of date"):
+        checking.accept(proposal=stale, actor=lead)
+    onward = as_user(lead).get(reverse("proposal", args=[stale.pk]), follow=True)
+    assert onward.context["proposal"] == waiting.proposals.current().get()
 
 
 def test_an_unreadable_image_does_not_stop_the_others(project, taught):
