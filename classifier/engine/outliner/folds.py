@@ -42,6 +42,6 @@ class Folds:
         found = {}
         for stage in range(len(STAGES)):
             sizes = [len(self.teaching(fold, stage)) for fold in range(self.count)]
-            if min(sizes) and (mean(sizes) >= 2 or stage == len(STAGES) - 1):
+            if min(sizes, default=0) and (mean(sizes) >= 2 or stage == len(STAGES) - 1):
                 found[round(mean(sizes))] = stage
         return found

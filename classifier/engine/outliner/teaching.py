@@ -23,6 +23,8 @@ from classifier.plans.outlining import HeldOut, Lesson, Outlines, Settings, Taug
 from oralsite.translation import gettext as _
 
 STUDYING = 0.6  # its share of the time
+# In no fold: an earlier round made them, and they would pass on what it learnt of the held-out persons.
+OWN_OUTLINES: Group = (-1, 0)
 
 
 def teach(
@@ -32,11 +34,14 @@ def teach(
     reader = TokenReader.load(folders.weights, folders.cache)
     settings = with_scale(settings, [one.scene for one in lessons])
     settings = replace(settings, backbone_sha256=reader.network.weights_sha256)
-    method, folds = method_for(settings, reader), Folds.of([one.person for one in lessons])
+    scored = [at for at, one in enumerate(lessons) if one.scored]
+    method, folds = method_for(settings, reader), Folds.of([lessons[at].person for at in scored])
+    groups = dict(zip(scored, folds.groups, strict=True))
     excerpts = [excerpts_of(one, settings) for one in lessons]
 
     evidence: dict[Group, Any] = {}
-    for index, (lesson, group) in enumerate(zip(lessons, folds.groups, strict=True)):
+    for index, lesson in enumerate(lessons):
+        group = groups.get(index, OWN_OUTLINES)
         words = _("Learning from image %(number)d of %(total)d") % {
             "number": index + 1,
             "total": len(lessons),
@@ -51,11 +56,11 @@ def teach(
     stages, done = folds.stages(), 0
     held_out: list[HeldOut | None] = [None] * len(lessons)
     curve: dict[int, list[float | None]] = {size: [None] * len(lessons) for size in stages}
-    trials = len(stages) * sum(one.scored for one in lessons)
+    trials = len(stages) * len(scored)
     # The stage with every lesson comes last, and its outlines are the ones that stay.
     for (size, stage), fold in product(stages.items(), range(folds.count)):
-        tried = [at for at, one in enumerate(lessons) if one.scored and folds.groups[at][0] == fold]
-        arrays = fit(folds.teaching(fold, stage)) if tried else {}
+        tried = [at for at in scored if groups[at][0] == fold]
+        arrays = fit(folds.teaching(fold, stage))
         for at in tried:
             progress(STUDYING + (1 - STUDYING) * done / trials, _("Trying it on held-out patients"))
             held_out[at] = found = _held_out(method, arrays, lessons[at], excerpts[at], settings)

@@ -57,6 +57,14 @@ def test_no_fit_is_tried_on_a_person_who_taught_it(by_colour):
     assert max(max(one.dice) for one in taught.held_out[2:]) < 0.1
 
 
+def test_accepted_proposals_teach_the_outliner_but_no_fit_that_is_tried(by_colour):
+    """Their labels are swapped, so that any fit which learnt from them would show it."""
+    own = [replace(one, person=9, outlines=one.outlines[::-1], scored=False) for one in two_fields() * 2]
+    alone, beside = (teach([*two_fields(), *more], TISSUES, by_colour, silently) for more in ([], own))
+    assert [one.dice for one in beside.held_out[:2]] == [one.dice for one in alone.held_out]
+    assert beside.weights != alone.weights
+
+
 def test_the_curve_ends_on_the_held_out_dice_and_skips_unscored_lessons(by_colour):
     lessons, shares = [lesson(at, *layers(200 + 50 * at)) for at in range(8)], []
     lessons[3] = replace(lessons[3], scored=False)
