@@ -203,6 +203,6 @@ def test_accepting_all_does_not_cover_an_edit_that_came_later(curator, project, 
 
 def test_a_sites_sheet_does_not_add_again_a_patient_who_has_left_it(curator, project, lead, south):
     import_images(project, "patient,site\nP1,North\n")
-    by_hand(project.patients.get(), lead, site_id=south.pk, pseudonym="Q9")
+    by_hand(project.patients.get(), lead, site_id=south.pk, pseudonym="Q-9")
     page = curator.get(deliver(curator, project, {"sheet.csv": b"patient,age\nP1,50\n"}))
-    assert (page.context["held_count"], "Q9" in page.text, "South" in page.text) == (1, False, False)
+    assert (page.context["held_count"], "Q-9" in page.text, "South" in page.text) == (1, False, False)
