@@ -44,14 +44,14 @@ def _sources(made: Provenance) -> Iterator[str]:
 def _outliner(made: Provenance) -> Iterator[str]:
     if made.taught_outliner:
         yield _(
-            "“%(name)s” has no prediction for %(count)d of these, since an outliner behind it learnt those "
-            "patients' diagnosis."
+            "“%(name)s” lacks predictions (n = %(count)d) for patients whose diagnosis an outliner behind it "
+            "had learnt."
         ) % {"name": made.name, "count": made.taught_outliner}
 
 
 def _threshold(made: Provenance, threshold: ThresholdHistory) -> Iterator[str]:
     if threshold.scored_before:
         yield _(
-            "The threshold of “%(name)s” was chosen when it had already scored %(count)d of these, which "
-            "can flatter it."
+            "The threshold of “%(name)s” was chosen when some of the scores used here were already known "
+            "(n = %(count)d), which can flatter it."
         ) % {"name": made.name, "count": threshold.scored_before}

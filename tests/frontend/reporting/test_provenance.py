@@ -145,7 +145,7 @@ def test_a_threshold_that_was_chosen_on_known_scores_says_so(project, cases, rat
         adopt_point(predictor=model, name="Screening", miss_cost=cost, actor=None)
     report = report_on(model, rater, **design)
     assert report.fact("Origin of the threshold").startswith(origin)
-    assert ("chosen when it had already scored 4 of these" in report.caveats) == bool(cost)
+    assert ("scores used here were already known (n = 4)" in report.caveats) == bool(cost)
     adopt_point(predictor=model, name="Later", miss_cost=9, actor=None)
     assert Report(project.studies.get()).methods == report.methods
     assert "chosen afterwards" in Report(project.studies.get(), miss_cost=2).fact("Origin of the threshold")
@@ -159,7 +159,7 @@ def test_methods_say_which_regions_were_proposed_and_whom_that_keeps_from_testin
         accept_on(image, outliner, origin="accepted")
     validate(model, south)
     report = report_on(model, rater)
-    assert "has no prediction for 2 of these, since an outliner" in report.caveats
+    assert "lacks predictions (n = 2) for patients whose diagnosis an outliner" in report.caveats
     assert not missing(
         report.methods,
         "Regions (n = 6): 2 drawn, 0 proposed and corrected, 0 proposed and accepted after a look, and 4",
