@@ -18,6 +18,8 @@ urlpatterns = [
     path("healthz", healthz, name="healthz"),
     path("api/", include("oralsite.api.urls")),
     path("api/", include("annotations.api.urls")),
+    path("api/", include("annotations.api.fields.urls")),
+    path("api/", include("annotations.api.follow_up.urls")),
     path("api/", include("classifier.api.urls")),
     path("api/", include("raters.api.urls")),
     path("", include("frontend.urls")),

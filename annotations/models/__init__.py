@@ -2,6 +2,7 @@
 
 from annotations.models.duplicates import DuplicatePair, Fingerprint
 from annotations.models.exports import Export, Part
+from annotations.models.follow_up import FollowUp, FollowUpVersion, Treatment
 from annotations.models.history import Change, ErasedName, Import
 from annotations.models.images import Image, ImageFile, ImageKind
 from annotations.models.outline_imports import ImportedRegion, OutlineImport
@@ -25,6 +26,8 @@ __all__ = [
     "ErasedName",
     "Export",
     "Fingerprint",
+    "FollowUp",
+    "FollowUpVersion",
     "Image",
     "ImageFile",
     "ImageKind",
@@ -46,5 +49,6 @@ __all__ = [
     "TissueAction",
     "TissueCorrection",
     "TissueTiles",
+    "Treatment",
     "Upload",
 ]

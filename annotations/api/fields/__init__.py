@@ -1,0 +1,1 @@
+"""REST routes for a project's own fields."""

@@ -1,0 +1,1 @@
+"""REST routes for follow-up and its versions."""

@@ -1,0 +1,1 @@
+"""The fields that a project defines for its patients and cases."""

@@ -1,0 +1,1 @@
+"""Statistics of the time to an event, with censoring and a competing event."""

@@ -1,0 +1,1 @@
+"""One model from other models' scores and from fields, fitted in nested folds."""

@@ -1,0 +1,1 @@
+"""Combining models and fields into one model, and what each part adds."""

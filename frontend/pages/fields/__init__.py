@@ -1,0 +1,1 @@
+"""Defining a project's own fields."""

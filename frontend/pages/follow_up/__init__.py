@@ -1,0 +1,1 @@
+"""Recording follow-up, importing it and naming its versions."""
