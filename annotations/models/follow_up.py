@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from annotations.models.records import Case
+from annotations.sheets.follow_up.course import Course
 from oralsite.projects.access import ProjectQuerySet
 from oralsite.projects.models import Project, User
 from oralsite.projects.roles import SEE_RESULTS
@@ -26,11 +27,15 @@ class FollowUps(ProjectQuerySet["FollowUp"]):
     site_path = "case__patient__site"
     roles = SEE_RESULTS
 
-    def as_of(self, at: datetime | None = None) -> Self:
-        """Each case's revision that stood `at` a time, or else now. A withdrawn follow-up is none."""
+    def standing(self, at: datetime | None = None) -> Self:
+        """Each case's revision that stood `at` a time, or else now."""
         until = {"at__lte": at} if at else {}
         later = FollowUp.objects.filter(case=OuterRef("case"), revision__gt=OuterRef("revision"), **until)
-        return self.filter(~Exists(later), days__isnull=False, **until)
+        return self.filter(~Exists(later), **until)
+
+    def as_of(self, at: datetime | None = None) -> Self:
+        """Those that stood then, without the withdrawn ones."""
+        return self.standing(at).filter(days__isnull=False)
 
 
 class FollowUp(models.Model):
@@ -51,6 +56,12 @@ class FollowUp(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint("case", "revision", name="one_follow_up_per_revision")]
+
+    @property
+    def course(self) -> Course | None:
+        if self.days is None:
+            return None
+        return Course(self.days, self.start, self.transformation, self.recurrence, self.death, self.treatment)
 
 
 class FollowUpVersions(ProjectQuerySet["FollowUpVersion"]):

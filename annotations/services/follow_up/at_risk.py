@@ -9,11 +9,10 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from annotations.models import FollowUp
+from annotations.sheets.follow_up.course import DAYS_PER_MONTH, DAYS_PER_YEAR  # noqa: F401
 from annotations.sheets.text import words
 from oralsite.projects.models import Project
 
-DAYS_PER_YEAR = 365.25
-DAYS_PER_MONTH = DAYS_PER_YEAR / 12
 CARCINOMA = re.compile(r"\b(carcinomas?|cancer|o?scc|cec|cce|malignant|maligno|invasive)\b")
 NOT_YET = re.compile(r"\b(in situ|no|non|not|nao|sem|without|pre|potentially|potencialmente)\b")
 
