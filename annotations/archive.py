@@ -11,6 +11,7 @@ from annotations.imaging.fingerprint import FREQUENCIES
 from annotations.imaging.tissue.mask import TissueMask
 from annotations.models.duplicates import DuplicatePair, Fingerprint
 from annotations.services.exporting.pictures import bare_pyramid
+from annotations.services.records.facts import Fact
 from annotations.storage import picture_of
 from oralsite.archiving import Table, archive, leave_out
 
@@ -37,6 +38,10 @@ def _check_image(image: models.Image) -> None:
     except pyvips.Error as error:
         raise ValueError("not a pyramid") from error
     _require((picture.width, picture.height) == (image.width, image.height))
+
+
+def _check_extra(record: models.Patient | models.Case) -> None:
+    _require(isinstance(record.extra, dict))
 
 
 def _check_fingerprint(row: Fingerprint) -> None:
@@ -69,8 +74,9 @@ archive(
 )
 archive(Table(models.Change))
 archive(Table(models.ErasedName))
-archive(Table(models.Patient))
-archive(Table(models.Case, check=lambda case: _require(isinstance(case.extra, dict))))
+archive(Table(models.ProjectField, furnished=True, check=Fact.of))
+archive(Table(models.Patient, check=_check_extra))
+archive(Table(models.Case, check=_check_extra))
 archive(Table(models.ReferenceRevision))
 archive(Table(models.FollowUp))
 archive(Table(models.FollowUpVersion))

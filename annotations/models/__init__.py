@@ -2,6 +2,7 @@
 
 from annotations.models.duplicates import DuplicatePair, Fingerprint
 from annotations.models.exports import Export, Part
+from annotations.models.fields import FieldKind, ProjectField
 from annotations.models.follow_up import FollowUp, FollowUpVersion, Treatment
 from annotations.models.history import Change, ErasedName, Import
 from annotations.models.images import Image, ImageFile, ImageKind
@@ -25,6 +26,7 @@ __all__ = [
     "DuplicatePair",
     "ErasedName",
     "Export",
+    "FieldKind",
     "Fingerprint",
     "FollowUp",
     "FollowUpVersion",
@@ -37,6 +39,7 @@ __all__ = [
     "OutlineImport",
     "Part",
     "Patient",
+    "ProjectField",
     "Record",
     "ReferenceRevision",
     "Region",

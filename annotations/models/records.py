@@ -56,6 +56,7 @@ class Patient(models.Model):
     sex = models.CharField(_("sex"), max_length=20, choices=Sex, blank=True)
     tobacco = models.CharField(_("tobacco"), max_length=20, choices=Habit, blank=True)
     alcohol = models.CharField(_("alcohol"), max_length=20, choices=Habit, blank=True)
+    extra = models.JSONField(default=dict, blank=True, help_text="The project's own fields, as text.")
     added_by = added_by_field("patients")
 
     objects = Patients.as_manager()

@@ -1,0 +1,55 @@
+"""The type that a column of text most likely has."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from annotations.models import FieldKind
+from annotations.services.records.facts import Fact
+from annotations.sheets.fields.quantities import has_decimal_commas, unit_of
+from annotations.sheets.text import folded, tidy
+from annotations.sheets.values import is_missing
+
+MOST_PROPOSED_CHOICES = 12
+# A type is proposed if this share of the filled cells fit it.
+ENOUGH = 2 / 3
+CODE = re.compile(r"0\d+")
+
+
+def propose(name: str, cells: Counter[str]) -> Fact:
+    """`cells` counts the records that hold each text."""
+    filled = Counter({cell: count for cell, count in cells.items() if not is_missing(cell)})
+    for fact in _candidates(name, filled):
+        if filled and sum(n for cell, n in filled.items() if fact.fits(cell)) >= ENOUGH * filled.total():
+            return fact
+    return Fact(name, name, FieldKind.TEXT)
+
+
+def as_kind(kind: FieldKind, name: str, cells: Counter[str]) -> Fact:
+    """The column as a field of this type, with the unit, the choices or the notation that its cells show."""
+    fact = Fact(name, name, kind)
+    if kind == FieldKind.NUMBER:
+        return replace(fact, unit=unit_of(name, cells), decimal_comma=has_decimal_commas(cells))
+    if kind == FieldKind.CHOICE:
+        spellings: dict[str, str] = {}
+        for cell, _count in sorted(cells.items(), key=lambda one: (-one[1], one[0])):
+            if not is_missing(cell):
+                spellings.setdefault(folded(cell), tidy(cell))
+        return replace(fact, choices=tuple((spellings[key],) * 2 for key in sorted(spellings)))
+    return fact
+
+
+def _candidates(name: str, cells: Counter[str]) -> Iterator[Fact]:
+    yes_no, number = as_kind(FieldKind.YES_NO, name, cells), as_kind(FieldKind.NUMBER, name, cells)
+    others = Counter({cell: count for cell, count in cells.items() if not yes_no.fits(cell)})
+    # Beside 0 and 1, a 2 makes a number. Beside yes and no, a frequent “former” makes a choice.
+    is_counted = any(number.read(cell) is not None for cell in others)
+    if not is_counted and all(count == 1 or 20 * count < cells.total() for count in others.values()):
+        yield yes_no
+    yield as_kind(FieldKind.DATE, name, cells)
+    if not any(map(CODE.fullmatch, cells)):
+        yield number
+    distinct = len(set(map(folded, cells)))
+    if distinct <= MOST_PROPOSED_CHOICES and 2 * distinct <= cells.total():
+        yield as_kind(FieldKind.CHOICE, name, cells)
