@@ -4,7 +4,13 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from raters.stats import AIDED, RatingsTable, Sitting, Standard
+from raters.stats.outcome.graders import Joint
 
+JOINT = {
+    Joint.REFERENCE: gettext_lazy("The reference standard"),
+    Joint.CONSENSUS: gettext_lazy("The study's consensus"),
+    Joint.MEDIAN: gettext_lazy("Raters' median grade"),
+}
 STANDARDS = {
     Standard.REFERENCE: gettext_lazy("The reference standard"),
     Standard.CONSENSUS: gettext_lazy("The study's consensus"),

@@ -1,8 +1,12 @@
 """The main figures of `oralsite stats`, for a terminal."""
 
+from collections.abc import Iterable, Iterator
+
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from raters.analysis.labels import JOINT
+from raters.stats.outcome.graders import Joint
 from raters.stats.summary import Document
 
 MEASURES = {
@@ -26,10 +30,15 @@ def as_text(document: Document) -> str:
         else _("Positive: not named; use --positive."),
         *document["notes"],
         *document["warnings"],
-        "",
-        _("Agreement among the human raters"),
-        *(_line(name, figure) for name, figure in document["agreement"].items()),
     ]
+
+    # A cohort may have no reference and one rater, and then has nothing to say but its outcome.
+    def is_told(figures: Iterable[Document]) -> bool:
+        return "outcome" not in document or any(one["value"] is not None for one in figures)
+
+    if is_told(document["agreement"].values()):
+        lines += ["", _("Agreement among the human raters")]
+        lines += [_line(name, figure) for name, figure in document["agreement"].items()]
     for name, figures in document["raters"].items():
         shown = {title: figures[measure] for measure, title in MEASURES.items() if measure in figures}
         if any(one["value"] is not None for one in shown.values()):
@@ -37,7 +46,9 @@ def as_text(document: Document) -> str:
     contrasts = {
         _("%(name)s less the raters") % {"name": name}: found
         for name, found in document["model_less_raters"].items()
+        if is_told(one["difference"] for one in found.values())
     }
+    has_models = bool(contrasts)
     contrasts |= {_("Condition %(first)s less %(second)s") % one: one for one in document["conditions"]}
     for title, found in contrasts.items():
         lines += [
@@ -45,7 +56,7 @@ def as_text(document: Document) -> str:
             title,
             *(_line(MEASURES[one], found[one]["difference"]) for one in MEASURES if one in found),
         ]
-    if document["model_less_raters"]:
+    if has_models:
         cut = _(
             "Against a rater with few grades, a model's scores are cut into those grades. So the difference "
             "in AUC is not that of the AUCs above."
@@ -54,16 +65,67 @@ def as_text(document: Document) -> str:
     return "\n".join(
         [
             *lines,
+            *(_outcome(document) if "outcome" in document else ()),
             "",
             _("--json adds pairs, spreads, predictive values, decision curves and repeated reads."),
         ]
     )
 
 
+def _outcome(document: Document) -> Iterator[str]:
+    outcome = document["outcome"]
+    yield ""
+    yield (
+        _("Outcome. Cases: %(n)d. Patients: %(patients)d. Events: %(events)d. Competing deaths: %(deaths)d.")
+        % outcome
+    )
+    yield from outcome["warnings"]
+    if outcome["horizon"] is None:
+        yield _("--horizon adds each grade's risk by that time, and sensitivity and specificity then.")
+    for name, figures in [*document["raters"].items(), *((JOINT[one], outcome[one]) for one in Joint)]:
+        if figures and "c_index" in figures:
+            yield from ("", _("%(name)s against the outcome") % {"name": name})
+            yield from _foretold(figures, outcome["horizon"])
+    if compared := [*outcome["model_less_raters"].values(), *outcome["pairs"]]:
+        yield ""
+        yield _(
+            "Differences in Harrell's C. Against a rater, a model's scores are cut into that rater's grades."
+        )
+    for one in compared:
+        names = {"first": one["first"], "second": one["second"] or _("the raters")}
+        yield _line(_("%(first)s less %(second)s") % names, one["difference"])
+    for part in outcome["by_treatment"]:
+        values = part | {"treatment": part["treatment"] or _("not recorded")}
+        yield from ("", _("Treatment: %(treatment)s. Cases: %(n)d. Events: %(events)d.") % values)
+        for name, figure in part["c_index"].items():
+            yield _line(_("Harrell's C of %(name)s") % {"name": name}, figure)
+
+
+def _foretold(figures: Document, horizon: float | None) -> Iterator[str]:
+    yield _line(_("Harrell's C"), figures["c_index"])
+    test = figures["log_rank"]
+    result = _("chi-squared %(chi_squared).2f, df = %(df)d, p = %(p).2g, n = %(n)d")
+    yield _padded(_("Log-rank test"), _undefined(test) if test["p"] is None else result % test)
+    if horizon is not None:
+        for grade, curve in figures["curves"].items():
+            title = _("Risk by %(time)g, %(grade)s") % {"time": horizon, "grade": grade}
+            yield _line(title, curve["risk_at_horizon"])
+        for name, figure in figures["at_horizon"].items():
+            yield _line(_("%(measure)s at %(time)g") % {"measure": MEASURES[name], "time": horizon}, figure)
+
+
+def _undefined(figure: Document) -> str:
+    return _("undefined. %(why)s") % {"why": _(figure["why"])}
+
+
+def _padded(name: object, text: str) -> str:
+    return f"  {name!s:<29} {text}"
+
+
 def _line(name: object, figure: Document) -> str:
     if figure["value"] is None:
-        text = _("undefined. %(why)s") % {"why": _(figure["why"])}
+        text = _undefined(figure)
     else:
         low, high = figure["ci95"]
         text = _("%(value).3f  (%(low).3f to %(high).3f, n = %(n)d)") % (figure | {"low": low, "high": high})
-    return f"  {name!s:<30}{text}"
+    return _padded(name, text)

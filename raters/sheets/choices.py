@@ -17,7 +17,9 @@ from raters.sheets.headers import SPELLINGS
 
 # Any number of columns may play these parts.
 ONE_RATER, ONE_CASE, UNUSED = "one_rater", "one_case", "unused"
-ROLES = (*SPELLINGS, ONE_RATER, ONE_CASE, UNUSED)
+FOLLOW_UP = ("time", "event", "death", "treatment")
+FIELDS = (*SPELLINGS, *FOLLOW_UP)
+ROLES = (*FIELDS, ONE_RATER, ONE_CASE, UNUSED)
 MOST_JUDGED = 1000  # different answers of a column
 DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}([ t].*)?|\d\d?:\d\d.*")
 
@@ -27,6 +29,7 @@ class Choices:
     """`columns` pairs a role with its column, or with a blank for none. `raters` are known by name.
 
     With `needs_names`, cases and raters are to be matched with others, so a row's place cannot name them.
+    `with_follow_up` looks for the columns of an outcome too.
     """
 
     columns: Sequence[tuple[str, str]] = ()
@@ -34,6 +37,7 @@ class Choices:
     scale: Sequence[str] = ()
     raters: Collection[str] = ()
     needs_names: bool = False
+    with_follow_up: bool = False
 
 
 @dataclass
@@ -54,7 +58,7 @@ class Layout:
                     _("“%(field)s” is not a field. Fields: %(fields)s.")
                     % {"field": role, "fields": ", ".join(ROLES)}
                 )
-            if name and role in SPELLINGS and self.column(role):
+            if name and role in FIELDS and self.column(role):
                 raise Refusal(_("“%(column)s” holds this already.") % {"column": self.column(role)})
             if name:
                 self.roles[column_named(self.sheet, name)] = role
@@ -69,6 +73,10 @@ class Layout:
     @property
     def free(self) -> list[str]:
         return [column for column in self.sheet.columns if column not in self.roles]
+
+    @property
+    def has_follow_up(self) -> bool:
+        return bool(self.column("time") and self.column("event"))
 
     def is_known_rater(self, name: str) -> bool:
         return folded(name) in map(folded, self.choices.raters)

@@ -24,7 +24,15 @@ SIDES |= dict.fromkeys(("0", "no", "false", "negative", "neg", "-"), Call.NEGATI
 ORDERS = (
     ("none", "mild", "moderate", "severe", "carcinoma"),
     ("low", "medium", "high"),
+    ("low", "intermediate", "high"),
+    ("low", "moderate", "high"),
+    ("well", "moderate", "poor", "undifferentiated"),
+    ("well", "moderately", "poorly", "undifferentiated"),
+    ("i", "ii", "iii", "iv", "v"),
+    ("g0", "g1", "g2", "g3", "g4"),
 )
+# “Mild dysplasia” and “low risk” stand where their first word does.
+GRADED = re.compile(r"[ _-](risk|grade|differentiated|dysplasia)\b")
 
 
 def number_in(cell: str) -> float | None:
@@ -118,10 +126,11 @@ def inferred_grades(cells: Iterable[str]) -> Grades:
         if all(one.is_integer() for one in numbers) and numbers[-1] - numbers[0] <= WIDEST_FILLED:
             numbers = [float(one) for one in range(int(numbers[0]), int(numbers[-1]) + 1)]
         return Grades([f"{one:.12g}" for one in numbers])
-    for order in ORDERS:
-        known = [found[key] for key in order if key in found]
+    degrees = {"none" if key == "no dysplasia" else GRADED.sub("", key): cell for key, cell in found.items()}
+    for order in ORDERS if len(degrees) == len(found) else ():
+        known = [degrees[key] for key in order if key in degrees]
         if len(known) == len(found) or (
-            len(known) > 2 and all(get_close_matches(key, order) for key in found)
+            len(known) > 2 and all(get_close_matches(key, order) for key in degrees)
         ):
             return Grades(known)
     return Grades([found[key] for key in sorted(found)], ordered=False)

@@ -12,6 +12,7 @@ from oralsite.translation import gettext as _
 from raters.sheets import headers, responses, wide
 from raters.sheets.choices import ONE_CASE, ONE_RATER, UNUSED, Choices, Layout
 from raters.sheets.headless import complete_header
+from raters.sheets.outcome_columns import find_follow_up
 from raters.sheets.summary_rows import summary_rows
 
 MOST_ROWS = 500_000
@@ -37,7 +38,12 @@ def lay_out(layout: Layout) -> None:
         )
     layout.take_choices()
     _find_fields(layout)
-    if responses.has_raters_in_rows(layout):
+    if layout.choices.with_follow_up:
+        find_follow_up(layout)
+    if layout.has_follow_up and not layout.column("rater") and not _repeats_cases(layout):
+        # A cohort with a row for each case: its “grade” and its “score” each foretell the outcome.
+        layout.roles |= dict.fromkeys(layout.columns("rating") + layout.columns("score"), ONE_RATER)
+    if not layout.has_follow_up and responses.has_raters_in_rows(layout):
         _refuse_results(layout)
         responses.drop_answer_types(layout)
         _drop_summaries(layout, layout.column("rater") or layout.sheet.columns[0], names_people=True)

@@ -12,7 +12,7 @@ from annotations.sheets.text import folded, words
 from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
 from raters.sheets import headers
-from raters.sheets.choices import ONE_CASE, ONE_RATER, UNUSED, Choices, Layout
+from raters.sheets.choices import FIELDS, ONE_CASE, ONE_RATER, UNUSED, Choices, Layout
 from raters.sheets.grades import number_in, spelling
 from raters.sheets.layout import case_column, lay_out, open_sheet
 from raters.sheets.responses import case_of
@@ -30,6 +30,10 @@ class Line(NamedTuple):
     rating: str
     cells: Mapping[str, str]
 
+    @property
+    def unit(self) -> str:
+        return self.cells.get("unit") or self.cells["case"]
+
 
 @dataclass(frozen=True)
 class Reads:
@@ -38,6 +42,7 @@ class Reads:
     lines: list[Line]
     notes: list[str]
     encoding: str
+    has_follow_up: bool = False
 
 
 def read_lines(path: Path, choices: Choices) -> Reads:
@@ -63,11 +68,11 @@ def reads_in(layout: Layout) -> Reads:
         notes.append(
             _("Worksheets not read: %(worksheets)s.") % {"worksheets": ", ".join(sheet.other_worksheets)}
         )
-    return Reads(lines, notes, sheet.encoding)
+    return Reads(lines, notes, sheet.encoding, layout.has_follow_up)
 
 
 def _rows(layout: Layout) -> Iterator[tuple[Row, dict[str, str]]]:
-    columns = {role: column for column, role in layout.roles.items() if role in headers.SPELLINGS}
+    columns = {role: column for column, role in layout.roles.items() if role in FIELDS}
     if case := case_column(layout):
         columns["case"] = case
     score = columns.get("score", "")

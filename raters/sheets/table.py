@@ -16,12 +16,20 @@ from raters.sheets.choices import Choices
 from raters.sheets.grades import SIDES, Grades, inferred_grades, spelling, stated_grades
 from raters.sheets.lines import Line, Reads, read_lines
 from raters.sheets.provenance import folds_of, models_tried
-from raters.sheets.scores import probabilities_in, require_one_unit, score_in, with_score
+from raters.sheets.scores import (
+    only_scoring,
+    probabilities_in,
+    require_one_unit,
+    score_in,
+    scores_apart,
+    with_score,
+)
 from raters.stats import AIDED, NOT_READ, UNAIDED, Call, Kind, Rating, RatingsTable, Unit
 
 MOST_RATERS = 200
 MOST_SITTINGS = 20
 MOST_LISTED_GRADES = 12
+NO_GRADES = ("negative", "positive")  # the scale of a sheet that holds only scores
 NOT_WHOLE = {
     "round": gettext_noop("Row %(row)d: the round “%(cell)s” is not a whole number."),
     "repeat": gettext_noop("Row %(row)d: the repeat “%(cell)s” is not a whole number."),
@@ -57,7 +65,10 @@ def ratings_in(
     reads: Reads, scale: Sequence[str], positive: Sequence[str], models: Collection[str]
 ) -> tuple[RatingsTable, list[str]]:
     lines, notes = _one_spelling_each(reads.lines), reads.notes
-    raters = _raters(lines, models)
+    if reads.has_follow_up:
+        lines = scores_apart(lines, scale, notes)
+    scorers = only_scoring(lines)
+    raters = _raters(lines, models, scorers)
     truths = dict.fromkeys(line.cells.get("truth", "") for line in lines)
     if scale:
         grades = stated_grades(scale)
@@ -65,14 +76,15 @@ def ratings_in(
         said = dict.fromkeys((line.rating, raters[line.rater]) for line in lines)
         cells = [cell for cell, kind in said if kind == Kind.HUMAN or spelling(cell) not in SIDES]
         cells += [*(cell for cell in truths if spelling(cell) not in SIDES), *positive]
-        grades = _inferred_scale(cells or [cell for cell, _ in said], notes)
+        cells = [cell for cell in cells if cell] or [cell for cell, _ in said]
+        grades = Grades(NO_GRADES) if scorers == raters.keys() else _inferred_scale(cells, notes)
     answers = {spelling(cell) for cell in truths if not is_missing(cell)}
     sides_only = answers == {"0", "1"} and len(grades.scale) > 2
     if sides_only:
         notes.append(_("The truth column was read as 0 for negative and 1 for positive."))
 
     require_one_unit(lines)
-    units, rows = _units(lines, grades, sides_only), _ratings(lines, raters, grades)
+    units, rows = _units(lines, grades, sides_only), _ratings(lines, raters, grades, scorers)
     positive = grades.positive(positive)
     rows = [with_score(row, grades.scale, positive) for row in rows]
     if not (read := {row.unit for row in rows}):
@@ -88,7 +100,7 @@ def ratings_in(
     kept = [unit for key, unit in units.items() if key in read]
     of_models: dict[str, dict[str, Line]] = {name: {} for name, kind in raters.items() if kind == Kind.MODEL}
     for line in (one for one in lines if one.rater in of_models):
-        of_models[line.rater].setdefault(_key(line), line)
+        of_models[line.rater].setdefault(line.unit, line)
     table = RatingsTable(
         kept,
         raters,
@@ -147,7 +159,8 @@ def _one_spelling_each(lines: list[Line]) -> list[Line]:
     ]
 
 
-def _raters(lines: list[Line], models: Collection[str]) -> dict[str, Kind]:
+def _raters(lines: list[Line], models: Collection[str], scorers: set[str]) -> dict[str, Kind]:
+    """Whoever gives only scores, where others give grades, is a model unless the sheet says otherwise."""
     names = dict.fromkeys(line.rater for line in lines)
     if len(names) > MOST_RATERS:
         raise Refusal(_("The sheet has more than %(limit)d raters.") % {"limit": MOST_RATERS})
@@ -158,6 +171,8 @@ def _raters(lines: list[Line], models: Collection[str]) -> dict[str, Kind]:
             % {"rater": unknown.pop(), "raters": ", ".join(names)}
         )
     marked = {line.rater for line in lines if line.cells.get("kind", "").lower() == Kind.MODEL}
+    if scorers < names.keys():
+        marked |= scorers - {line.rater for line in lines if line.cells.get("kind")}
     return {name: Kind.MODEL if name in marked or folded(name) in chosen else Kind.HUMAN for name in names}
 
 
@@ -179,15 +194,11 @@ def _inferred_scale(cells: list[str], notes: list[str]) -> Grades:
     return grades
 
 
-def _key(line: Line) -> str:
-    return line.cells.get("unit") or line.cells["case"]
-
-
 def _units(lines: list[Line], grades: Grades, sides_only: bool) -> dict[str, Unit]:
     references: dict[str, str | Call | None] = {}
     facts: dict[str, dict[str, tuple[object, Line]]] = {}
     for line in lines:
-        known = facts.setdefault(_key(line), {})
+        known = facts.setdefault(line.unit, {})
         if (cell := line.cells.get("truth", "")) not in references:
             side = SIDES.get(spelling(cell)) if sides_only else None
             references[cell] = side or grades.read_or_side(cell, line.row) or None
@@ -199,7 +210,7 @@ def _units(lines: list[Line], grades: Grades, sides_only: bool) -> dict[str, Uni
                         _(CONTRADICTED[field])
                         % {
                             "row": line.row,
-                            "case": _key(line),
+                            "case": line.unit,
                             "value": line.cells[field],
                             "earlier_row": source.row,
                             "earlier": source.cells[field],
@@ -215,7 +226,7 @@ def _units(lines: list[Line], grades: Grades, sides_only: bool) -> dict[str, Uni
     return units
 
 
-def _ratings(lines: list[Line], raters: dict[str, Kind], grades: Grades) -> list[Rating]:
+def _ratings(lines: list[Line], raters: dict[str, Kind], grades: Grades, scorers: set[str]) -> list[Rating]:
     meanings: dict[tuple[str, Kind], str | Call | None] = {}
     seen: dict[tuple[object, ...], int] = {}
     ratings = []
@@ -223,19 +234,20 @@ def _ratings(lines: list[Line], raters: dict[str, Kind], grades: Grades) -> list
         if (said := (line.rating, raters[line.rater])) not in meanings:
             read = grades.read if said[1] == Kind.HUMAN else grades.read_or_side
             meanings[said] = read(line.rating, line.row)
-        if meanings[said] == NOT_READ:
+        may_only_score = said[1] == Kind.MODEL or line.rater in scorers
+        if meanings[said] == NOT_READ and not (may_only_score and score_in(line) is not None):
             continue
         sitting = sitting_of(line)
-        if (earlier := seen.setdefault((_key(line), line.rater, *sitting), line.row)) != line.row:
+        if (earlier := seen.setdefault((line.unit, line.rater, *sitting), line.row)) != line.row:
             raise Refusal(
                 _(
                     "Row %(row)d repeats row %(earlier)d: “%(rater)s” read case “%(case)s” twice. Delete "
                     "one, or tell them apart in a “round” column."
                 )
-                % {"row": line.row, "earlier": earlier, "rater": line.rater, "case": _key(line)}
+                % {"row": line.row, "earlier": earlier, "rater": line.rater, "case": line.unit}
             )
         each = probabilities_in(line, grades) if said[1] == Kind.MODEL else None
         ratings.append(
-            Rating(_key(line), line.rater, meanings[said], score_in(line), *sitting, probabilities=each)
+            Rating(line.unit, line.rater, meanings[said], score_in(line), *sitting, probabilities=each)
         )
     return ratings

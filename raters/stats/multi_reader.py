@@ -147,7 +147,7 @@ def _contrast(sides: Sequence[Side], measure: str) -> Contrast:
     if analysis and gap:
         first = _mean_in_general(first, analysis.mean(0), of_figure) if model is None else first
         second = _mean_in_general(second, analysis.mean(1), of_figure)
-        difference = _in_general(difference, gap, of_gap)
+        difference = in_general(difference, gap, of_gap)
         if model is not None:
             above = math.hypot(Reach.of(difference).above, TAIL_SHARE * analysis.mean(1).weak_tail)
             difference = holding(difference, Reach(above=above), WEAK_TAIL, of_gap)
@@ -165,11 +165,11 @@ def _contrast(sides: Sequence[Side], measure: str) -> Contrast:
 
 
 def _mean_in_general(fixed: Estimate, found: TStatistic, bounds: Bounds) -> Estimate:
-    mean = _in_general(fixed, found, bounds)
+    mean = in_general(fixed, found, bounds)
     return holding(mean, Reach(below=math.hypot(Reach.of(mean).below, found.weak_tail)), WEAK_TAIL, bounds)
 
 
-def _in_general(fixed: Estimate, found: TStatistic, bounds: Bounds) -> Estimate:
+def in_general(fixed: Estimate, found: TStatistic, bounds: Bounds) -> Estimate:
     """Other raters can only add doubt, so the interval is never narrower than that for these raters."""
     if not found.error:
         return fixed

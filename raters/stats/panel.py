@@ -69,7 +69,8 @@ class Panel:
     @cached_property
     def humans(self) -> list[int]:
         """Those who read anything in this sitting."""
-        return np.flatnonzero(self.human & (self.grades != MISSING).any(axis=1)).tolist()
+        read = (self.grades != MISSING) | np.isfinite(self.scores)
+        return np.flatnonzero(self.human & read.any(axis=1)).tolist()
 
     @cached_property
     def models(self) -> list[int]:
@@ -139,7 +140,7 @@ class Panel:
     def ranks(self, row: int, truth: Indices) -> Floats:
         """What orders the row's units for an ROC curve: its scores, or else its grades. NaN for neither."""
         grades, calls = self.grades[row], self.calls[row]
-        answered = (grades >= 0) | (calls >= 0)
+        answered = self.answered(row)
         if self.has_scores(row):
             ranks = np.where(answered, self.scores[row], np.nan)
         else:
@@ -166,8 +167,13 @@ class Panel:
         with_fits = with_variance_between_fits(found, self.variance_factor(row, units), bounds)
         return simultaneous(with_fits, self.tried.get(row, 1), bounds)
 
+    def answered(self, row: int) -> Flags:
+        """With a grade, a call, or only a score."""
+        scored = np.isfinite(self.scores[row]) & (self.grades[row] != DECLINED)
+        return (self.grades[row] >= 0) | (self.calls[row] >= 0) | scored
+
     def has_scores(self, row: int) -> bool:
-        return bool(np.isfinite(self.scores[row][(self.grades[row] >= 0) | (self.calls[row] >= 0)]).all())
+        return bool(np.isfinite(self.scores[row][self.answered(row)]).all())
 
     def has_probabilities(self, row: int) -> bool:
         scores = self.scores[row][self.calls[row] >= 0]

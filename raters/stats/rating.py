@@ -36,7 +36,7 @@ class Unit(NamedTuple):
 
 
 class Rating(NamedTuple):
-    """`rating` is a grade, a model's Call, None for "cannot assess", or NOT_READ.
+    """`rating` is a grade, a model's Call, None for "cannot assess", or NOT_READ, perhaps with a score.
 
     `repeat` is 0 for a unit's first showing in a round. Bit n of `features` is the checklist's item n.
     `probabilities` are by the model's own grades, which need not be those of the scale.

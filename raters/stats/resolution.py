@@ -4,6 +4,8 @@ Few grades tie many pairs of cases, and a tie counts half. So the same ability g
 than in scores, and a comparison of the two would measure the form, not the reader.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from classifier.metrics.arrays import Flags, Floats, Indices
@@ -16,12 +18,17 @@ def comparable_ranks(panel: Panel, first: int, second: int, truth: Indices) -> F
     ranks = np.array([panel.ranks(row, truth) for row in rows])
     if panel.human[first] == panel.human[second] or all(_gives_only_grades(panel, row) for row in rows):
         return ranks
-    answered = ((panel.grades[rows] >= 0) | (panel.calls[rows] >= 0)).all(axis=0)
-    answered &= (truth >= 0) & np.isfinite(ranks).all(axis=0)
+    answered = panel.answered(first) & panel.answered(second) & (truth >= 0) & np.isfinite(ranks).all(axis=0)
+    return at_one_resolution(ranks, answered, [panel.comparable_units(row) for row in rows])
+
+
+def at_one_resolution(both: Floats, answered: Flags, comparable: Sequence[Sequence[Flags]]) -> Floats:
+    """`comparable` has, for each of the two, the sets of units that it can rank together."""
+    ranks = both.copy()
     steps = [len(np.unique(one[answered])) for one in ranks]
     coarse, fine = np.argsort(steps)
     if 1 < steps[coarse] <= MOST_GRADES and steps[coarse] < steps[fine]:
-        for units in panel.comparable_units(rows[fine]):
+        for units in comparable[fine]:
             if (answered & units).any():
                 ranks[fine, units] = _cut(ranks[fine], ranks[coarse], answered & units)[units]
     return ranks

@@ -10,6 +10,7 @@ from classifier.metrics import Estimate
 from classifier.metrics.agreement.weights import Weights
 from oralsite.translation import gettext as _
 from raters.stats import agreement, jackknife, usefulness, variability
+from raters.stats.codes import MISSING
 from raters.stats.consensus import dawid_skene
 from raters.stats.grading import grade_confusion, with_reference
 from raters.stats.multi_reader import (
@@ -72,7 +73,7 @@ def summarise(table: RatingsTable, panel: Panel) -> Document:
 
 def warnings(panel: Panel) -> list[str]:
     found = []
-    if missing := int((panel.grades[panel.humans] == -1).sum()):
+    if missing := int(((panel.grades == MISSING) & np.isnan(panel.scores))[panel.humans].sum()):
         found.append(
             _("Reads missing: %(count)d. Each figure uses the reads that there are.") % {"count": missing}
         )

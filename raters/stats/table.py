@@ -181,7 +181,7 @@ class RatingsTable:
         unit, rater, rating, score, number, condition, repeat, seconds, features, _ = (
             zip(*self.rows, strict=True) if self.rows else [()] * len(Rating._fields)
         )
-        blank = _places(rating, [None, NOT_READ])
+        blank, scores = _places(rating, [None, NOT_READ]), np.array(score, dtype=float)
         return _Columns(
             rater=_places(rater, self.raters),
             unit=_places(unit, [one.key for one in self.units]),
@@ -190,10 +190,10 @@ class RatingsTable:
             repeat=np.array(repeat, dtype=np.intp),
             grade=np.where(blank == 0, DECLINED, _places(rating, self.scale)),
             call=np.where(blank == 0, DECLINED, self._sides(rating)),
-            score=np.array(score, dtype=float),
+            score=scores,
             seconds=np.array(seconds, dtype=float),
             features=np.array([MISSING if one is None else one for one in features], dtype=np.intp),
-            read=blank != 1,
+            read=(blank != 1) | np.isfinite(scores),
         )
 
     def _check_rows(self) -> None:

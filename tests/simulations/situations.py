@@ -17,6 +17,7 @@ class Target(Enum):
     FALSE_WORSE = ("false “worse”", 0, 0.04)
     KNOWN_LIMIT = ("false “worse”, a known limit", 0, 0.07)
     FALSE_NO_WORSE = ("false “no worse”", 0, 0.04)
+    FALSE_FINDING = ("p below 0.05", 0, 0.065)
     FOUND = ("found", 0.85, 1)
     BIAS = ("bias", -0.02, 0.02)
     WILSON = ("covers, exempt", 0.85, 1)

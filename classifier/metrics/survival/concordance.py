@@ -76,9 +76,9 @@ class Concordance:
         return math.hypot(*self.pulls)
 
     @property
-    def events(self) -> float:
+    def degrees_of_freedom(self) -> float:
         """How many equally telling patients with the event the figure rests on (Kish)."""
-        return 1 / float(self.weights @ self.weights)
+        return max(1 / float(self.weights @ self.weights), 2)
 
     def by_chance(self, places: Floats) -> float:
         """The standard error if the patients' places in the ranking were dealt at random."""
@@ -91,7 +91,7 @@ class Concordance:
         chance = self.by_chance(self.places)
         floor, ceiling = score_limits(self.value, lambda at: chance**2 * _shrinkage(at))
         if 0 < self.value < 1:
-            half = t95(max(self.events, 2)) * self.error / (self.value * (1 - self.value))
+            half = t95(self.degrees_of_freedom) * self.error / (self.value * (1 - self.value))
             low, high = scipy.special.expit(scipy.special.logit(self.value) + np.array([-half, half]))
             floor, ceiling = min(floor, low), max(ceiling, high)
         method = f"{METHOD}, on the logit, widened to a score interval"
@@ -107,7 +107,7 @@ class Concordance:
         unsure = max(error, chance * math.sqrt(_shrinkage((self.value + other.value) / 2)))
         if unsure < 1e-9:
             return Estimate.undefined(NO_SPREAD, n), None
-        df = max(self.events, 2)
+        df = self.degrees_of_freedom
         low, high = np.clip([value - t95(df) * unsure, value + t95(df) * unsure], -1, 1)
         found = Estimate.around(value, low, high, n=n, method=f"{METHOD}, paired", se=error)
         return found, 2 * float(scipy.special.stdtr(df, -abs(value) / unsure))

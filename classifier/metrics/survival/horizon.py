@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from classifier.metrics.arrays import Flags, Floats
+from classifier.metrics.arrays import Flags, Floats, Indices
 from classifier.metrics.auc_score_interval import auc_score_limits
 from classifier.metrics.clusters import Clusters
 from classifier.metrics.estimate import Estimate
@@ -47,12 +47,9 @@ class AtHorizon:
 def weights_at(times: Times, horizon: float) -> AtHorizon:
     """Censoring on the day of an event comes after it, so the cases' weights give the curve's risk."""
     case = times.event & (times.time <= horizon)
-    censored = ~times.event & ~times.competing
     control = ~case & (times.competing | (times.time >= horizon))
-    time, step = np.unique(times.time, return_inverse=True)
-    lost = np.bincount(step, censored, len(time))
-    later = len(times) - np.cumsum(np.bincount(step, minlength=len(time)))
-    followed = np.cumprod(np.append(1, 1 - lost / np.maximum(later + lost, 1)))
+    time, _, hazard, _ = _censoring(times, ~case & ~control)
+    followed = np.cumprod(np.append(1, 1 - hazard))
     chance = followed[np.searchsorted(time, np.minimum(times.time, horizon))]
     weights = np.divide(1, chance, out=np.zeros(len(times)), where=case | control)
     reached = len(times) and math.isclose(weights.sum(), len(times))
@@ -65,7 +62,8 @@ def sensitivity_and_specificity(
     """Each side of the call has its own weights, since low grades are often discharged sooner."""
     positive, status = np.asarray(calls, dtype=bool), weights_at(times, horizon)
     weights, why = np.zeros(len(times)), status.why
-    for side in (one for one in (positive, ~positive) if one.any()):
+    sides = [one for one in (positive, ~positive) if one.any()]
+    for side in sides:
         own = weights_at(times.among(side), horizon)
         weights[side], why = own.weights, why or (own.why and ONE_SIDE_SHORT)
 
@@ -73,6 +71,14 @@ def sensitivity_and_specificity(
         if why or not among.any():
             return Estimate.undefined(why or if_empty, int(among.sum()))
         value, _, size = _weighted_mean(hits[among], weights[among], clusters.among(among))
+        # The censored units' calls are known too, so the share is surer than its weighted units suggest.
+        terms = weights * among * (hits - value) / weights[among].sum()
+        for side in sides:
+            terms[side] += _through_the_weights(times.among(side), ~status.known[side], terms[side])
+        if not status.known.all() and (error := math.hypot(*clusters.sums(terms))) > 1e-9:
+            size = max(
+                size, min(value * (1 - value) / error**2, clusters.among(among | ~status.known).patients)
+            )
         method = f"Wilson with an effective n, {WEIGHTED}"
         return Estimate.around(value, *wilson(value, size), n=int(among.sum()), method=method)
 
@@ -107,6 +113,21 @@ def auc_at(
     low, high = max(min(value - Z95 * error, floor), 0), min(max(value + Z95 * error, ceiling), 1)
     method = f"DeLong by patient, {WEIGHTED}, widened to Newcombe's score interval"
     return Estimate.around(value, low, high, n=n, method=method, se=error)
+
+
+def _censoring(times: Times, lost: Flags) -> tuple[Floats, Indices, Floats, Indices]:
+    """The distinct times, each unit's place among them, and at each the hazard of loss and who is left."""
+    time, step = np.unique(times.time, return_inverse=True)
+    losses = np.bincount(step, lost, len(time))
+    later = len(times) - np.cumsum(np.bincount(step, minlength=len(time)))
+    return time, step, losses / np.maximum(later + losses, 1), later
+
+
+def _through_the_weights(times: Times, lost: Flags, terms: Floats) -> Floats:
+    """How far each unit moves a sum of weighted terms by its part in the estimate of the weights."""
+    _, step, hazard, later = _censoring(times, lost)
+    mean_later = (terms.sum() - np.cumsum(np.bincount(step, terms))) / np.maximum(later, 1)
+    return lost * mean_later[step] - np.append(0, np.cumsum(mean_later * hazard))[step + lost]
 
 
 def _weighted_mean(

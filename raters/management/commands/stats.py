@@ -1,3 +1,4 @@
+import math
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,10 +18,14 @@ from oralsite.projects.scales import split_names
 from oralsite.refusal import Refusal
 from raters.management.stats_text import as_text
 from raters.sheets.choices import Choices
-from raters.sheets.lines import read_lines
+from raters.sheets.courses import EventCodes, courses_in, unit_key
+from raters.sheets.lines import Reads, read_lines
 from raters.sheets.table import ratings_in
-from raters.stats import RatingsTable, Sitting, Standard
-from raters.stats.summary import summarise
+from raters.stats import Panel, RatingsTable, Sitting, Standard
+from raters.stats.outcome.cohort import Cohort
+from raters.stats.outcome.document import with_outcome
+from raters.stats.outcome.graders import graders_of, reference_in
+from raters.stats.summary import Document, summarise
 
 
 class Command(OralsiteCommand):
@@ -46,13 +51,19 @@ class Command(OralsiteCommand):
             help="score against the truth column, or against a consensus of the other raters",
         )
         parser.add_argument("--unassessed-wrong", action="store_true", help="count “cannot assess” as wrong")
+        parser.add_argument(
+            "--horizon", type=float, help="the time by which the outcome is judged, in the time column's unit"
+        )
+        parser.add_argument("--event", default="", help="the values in the event column that are the event")
+        parser.add_argument("--competing", default="", help="those that are a death without the event")
 
     def run(self, **options: Any) -> Output:
         path, encoding = options["file"], options["encoding"]
         scale, positive, models = (split_names(options[one]) for one in ("scale", "positive", "models"))
         try:
             with answered_by_flags(path):
-                reads = read_lines(path, Choices(chosen_columns(options["column"]), encoding, scale, models))
+                columns = chosen_columns(options["column"])
+                reads = read_lines(path, Choices(columns, encoding, scale, models, with_follow_up=True))
         except OSError as error:
             raise Refusal(
                 _("Cannot read %(path)s: %(why)s.") % {"path": path, "why": error.strerror}
@@ -76,7 +87,34 @@ class Command(OralsiteCommand):
             sitting, Standard(options["against"]), declined_is_wrong=options["unassessed_wrong"]
         )
         document = summarise(table, panel) | {"notes": notes}
+        codes = EventCodes(split_names(options["event"]), split_names(options["competing"]))
+        if reads.has_follow_up:
+            document = _with_outcome(document, reads, table, panel, codes, options["horizon"])
+        elif options["horizon"] is not None or codes.event or codes.competing:
+            raise Refusal(
+                _("The sheet has no columns “time” and “event”. Name them with --column time=… and event=….")
+            )
         return Output(as_text(document), document)
+
+
+def _with_outcome(
+    document: Document,
+    reads: Reads,
+    table: RatingsTable,
+    panel: Panel,
+    codes: EventCodes,
+    horizon: float | None,
+) -> Document:
+    if horizon is not None and not 0 < horizon < math.inf:
+        raise Refusal(_("The horizon must be a number above zero."))
+    known, notes = courses_in(reads.lines, codes)
+    courses = [known.get(unit_key(unit.key)) for unit in table.units]
+    if missing := courses.count(None):
+        note = _("Cases without a time or an event are left out of the outcome's figures: %(count)d.")
+        notes.append(note % {"count": missing})
+    cohort = Cohort.of(panel, [*graders_of(table, panel), reference_in(table)], courses)
+    document["notes"] += notes
+    return with_outcome(document, cohort, horizon, left_out={"no_follow_up": missing})
 
 
 def _tried(table: RatingsTable, tried: int, primary: str | None) -> dict[str, int]:

@@ -72,6 +72,7 @@ def test_copies_of_a_case_add_no_certainty():
         lambda times, scores, clusters: cumulative_incidence(times, clusters).risk_by(8),
         lambda times, scores, clusters: auc_at(times, scores, clusters, 8),
         lambda times, scores, clusters: sensitivity_and_specificity(times, scores > 2, clusters, 8)[0],
+        lambda times, scores, clusters: sensitivity_and_specificity(times, scores > 2, clusters, 8)[1],
     ):
         once = figure(TIMES, SCORE, ALONE)
         assert figure(twice, np.tile(SCORE, 2), patients).numbers == pytest.approx(once.numbers)

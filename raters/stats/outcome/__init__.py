@@ -1,0 +1,1 @@
+"""Whose grades and scores foretold what became of the cases."""
