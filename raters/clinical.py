@@ -1,40 +1,40 @@
-"""The facts about a case that a study may show its raters. None of them names a patient or a diagnosis."""
+"""The facts that a study knows of its cases: the built-in ones, and the project's own as they were frozen."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any, cast
+from typing import Any
 
-from django.db.models import Field
-from django.utils.text import capfirst
-
-from annotations.models import Case, Patient
-
-FIELDS: dict[str, Field] = {
-    name: cast(Field, model._meta.get_field(name))
-    for model, names in (
-        (Patient, ("age", "sex", "tobacco", "alcohol")),
-        (Case, ("oral_site", "size_mm", "colour", "appearance")),
-    )
-    for name in names
-}
-# Those by which results are split into subgroups.
-TRAITS = ("age", "sex", "tobacco", "alcohol", "oral_site")
+from annotations.models import Case
+from annotations.services.records.facts import Fact, built_in_facts
+from raters.models import Study, StudyCase
 
 
-def label(name: str) -> str:
-    return str(capfirst(FIELDS[name].verbose_name))
+def facts_in(study: Study) -> list[Fact]:
+    return [*built_in_facts(), *map(Fact.from_json, study.own_fields)]
 
 
-def value_of(case: Case, name: str) -> Any:
-    return getattr(case if FIELDS[name].model is Case else case.patient, name)
+def facts_shown(study: Study) -> list[Fact]:
+    return [fact for fact in facts_in(study) if fact.name in study.clinical]
 
 
-def values_of(case: Case, names: Iterable[str]) -> dict[str, Any]:
-    return {name: value for name in names if (value := value_of(case, name)) not in (None, "")}
+def labels_shown(study: Study) -> list[str]:
+    return [fact.heading for fact in facts_shown(study)]
 
 
-def shown(name: str, value: Any) -> str:
-    return f"{value:g}" if isinstance(value, float) else str(dict(FIELDS[name].flatchoices).get(value, value))
+def traits_in(study: Study) -> list[Fact]:
+    """Those by which results are split into subgroups."""
+    return [fact for fact in facts_in(study) if fact.groups]
 
 
-def described(values: Mapping[str, Any]) -> list[tuple[str, str]]:
-    return [(label(name), shown(name, values[name])) for name in FIELDS if name in values]
+def frozen_values(case: Case, facts: list[Fact]) -> dict[str, Any]:
+    return {fact.name: value for fact in facts if (value := fact.value_of(case)) is not None}
+
+
+def frozen_traits(case: Case, traits: list[Fact]) -> dict[str, Any]:
+    """Of the project's own fields, the key of the group."""
+    values = frozen_values(case, traits)
+    own = (fact for fact in traits if fact.name in values and not fact.built_in)
+    return values | {fact.name: fact.group_of(values[fact.name]) for fact in own}
+
+
+def described(entry: StudyCase) -> list[tuple[str, str]]:
+    facts = (fact for fact in facts_in(entry.study) if fact.name in entry.clinical)
+    return [(fact.heading, fact.shown(entry.clinical[fact.name])) for fact in facts]

@@ -16,7 +16,7 @@ from raters.analysis.compared_models import available_models, default_models
 from raters.analysis.filters import Filters
 from raters.analysis.labels import STANDARDS, labelled
 from raters.analysis.study import Analysis
-from raters.analysis.subgroups import TRAITS, Subgroup, groups
+from raters.analysis.subgroups import Subgroup, groups_of
 from raters.models import Aid, Study
 from raters.services.closing.visibility import shows_answers_to
 from raters.stats import AIDED, UNAIDED, Sitting, Standard
@@ -53,6 +53,7 @@ class FilterForm(forms.Form):
 
     def __init__(self, study: Study, query: QueryDict) -> None:
         self.study, self.models, self.names_models = study, available_models(study), "model" in query
+        self._subgroups: dict[str, Subgroup] = {}
         data = query.copy()
         ticked = query.getlist("model") if self.names_models else default_models(study, self.models)
         data.setlist("model", [str(one) for one in ticked if one])
@@ -78,7 +79,11 @@ class FilterForm(forms.Form):
             if held
         ]
         subgroups = [
-            (clinical.label(one), [(f"{one}:{key}", name) for key, name in groups(one)]) for one in TRAITS
+            (
+                trait.heading,
+                [(self._offer(Subgroup(trait.name, key)), name) for key, name in groups_of(trait)],
+            )
+            for trait in clinical.traits_in(study)
         ]
         return {
             "site": [("", _("All sites")), *sites.values_list("pk", "name")],
@@ -93,6 +98,11 @@ class FilterForm(forms.Form):
             "model": [(one.pk, one.name) for one in self.models],
         }
 
+    def _offer(self, subgroup: Subgroup) -> str:
+        """A field's name may hold a colon itself, so the key is looked up and never split."""
+        self._subgroups[key := ":".join(subgroup)] = subgroup
+        return key
+
     def clean_positive(self) -> list[str]:
         chosen = [grade for grade in self.study.scale if grade in self.cleaned_data["positive"]]
         if len(chosen) == len(self.study.scale):
@@ -103,11 +113,10 @@ class FilterForm(forms.Form):
     def filters(self) -> Filters:
         """A value that was refused counts as empty; the page shows its error."""
         valid = self.cleaned_data
-        trait, _colon, group = valid.get("subgroup", "").partition(":")
         number, _dash, condition = valid.get("round", "").partition("-")
         return Filters(
             site=int(valid["site"]) if valid.get("site") else None,
-            subgroup=Subgroup(trait, group) if trait else None,
+            subgroup=self._subgroups.get(valid.get("subgroup", "")),
             sitting=Sitting(int(number), condition) if number else None,
             standard=Standard(valid.get("standard") or Standard.REFERENCE),
             miss_cost=valid.get("cost"),

@@ -2,22 +2,25 @@
 
 from typing import Any
 
+from django.db import transaction
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.api.records import CaseSerializer, ImageSerializer, PatientSerializer
-from annotations.models import Case, Image, Patient
+from annotations.models import Case, Image, Patient, Record
 from annotations.services.records import editing
 from annotations.services.records.erasure import erase_patient
+from annotations.services.records.facts import defined_facts
 from annotations.services.records.sightings import record_sightings
 from annotations.services.records.validation import EXTRA, InvalidValues
 from annotations.services.records.writing import value_of
 from oralsite.api.base import Resource
 from oralsite.projects import audit
-from oralsite.projects.models import Site
+from oralsite.projects.models import Project, Site
 from oralsite.projects.roles import CURATE
 
 
@@ -37,26 +40,44 @@ class OfRecords(Resource):
             exc = serializers.ValidationError({name: [problem] for name, problem in exc.problems.items()})
         return super().handle_exception(exc)
 
+    def edit(self, record: Record, wanted: dict[str, Any]) -> None:
+        seen = {name: value_of(record, name) for name in wanted}
+        editing.edit_record(record=record, seen=seen, wanted=wanted, actor=self.actor)
+
+    def less_the_patients(self, patient: Patient, values: dict[str, Any]) -> dict[str, Any]:
+        """A case shows its patient's own fields, so it takes them too, and they are saved here."""
+        theirs = {EXTRA + fact.name for fact in defined_facts(patient.project) if fact.of_patient}
+        if theirs := theirs & values.keys():
+            self.edit(patient, {name: values[name] for name in theirs})
+        return {name: value for name, value in values.items() if name not in theirs}
+
 
 class RecordDetail(OfRecords):
     def get(self, request: Request, **ids: int) -> Response:
         return self.show(self.get_object())
 
+    @transaction.atomic
     def patch(self, request: Request, **ids: int) -> Response:
         record = self.get_object()
-        wanted = flattened(self.sent(partial=True))
+        wanted = flattened(self.sent(partial=True), record.project)
         self.site_in(record.project, wanted.get("site_id"))
         if "case_id" in wanted:
             cases = Case.objects.visible_to(self.actor, CURATE)
             get_object_or_404(cases, project=record.project, pk=wanted["case_id"])
-        seen = {name: value_of(record, name) for name in wanted}
-        editing.edit_record(record=record, seen=seen, wanted=wanted, actor=self.actor)
+        self.edit(
+            record, self.less_the_patients(record.patient, wanted) if isinstance(record, Case) else wanted
+        )
         return self.show(record)
 
 
-def flattened(values: dict[str, Any]) -> dict[str, Any]:
+def flattened(values: dict[str, Any], project: Project) -> dict[str, Any]:
     """With each extra field under a name of its own, as the services take them."""
-    extra = {EXTRA + name: text for name, text in values.pop("extra", {}).items()}
+    own = values.pop("own_fields", {})
+    if unknown := own and own.keys() - {fact.name for fact in defined_facts(project)}:
+        raise serializers.ValidationError(
+            {EXTRA + name: [_("The project has no such field.")] for name in unknown}
+        )
+    extra = {EXTRA + name: text for name, text in (own | values.pop("extra", {})).items()}
     return values | extra
 
 
@@ -109,7 +130,9 @@ class NewPatient(OfRecords):
         site = self.get_object()
         return self.show(
             editing.add_patient(
-                project=site.project, values=self.sent() | {"site_id": site.pk}, actor=self.actor
+                project=site.project,
+                values=flattened(self.sent(), site.project) | {"site_id": site.pk},
+                actor=self.actor,
             ),
             201,
         )
@@ -121,9 +144,8 @@ class NewCase(OfRecords):
     lookup_url_kwarg = "patient_id"
 
     @extend_schema(responses={201: CaseSerializer})
+    @transaction.atomic
     def post(self, request: Request, patient_id: int) -> Response:
         patient = self.get_object()
-        return self.show(
-            editing.add_case(patient=patient, values=flattened(self.sent()), actor=self.actor),
-            201,
-        )
+        values = self.less_the_patients(patient, flattened(self.sent(), patient.project))
+        return self.show(editing.add_case(patient=patient, values=values, actor=self.actor), 201)

@@ -110,6 +110,7 @@ class Preview(OfBatches):
                     for name, terms in mapping.terms.items()
                 },
                 "questions": [asdict(one) for one in mapping.questions],
+                "unfit": [asdict(one) for one in mapping.unfit],
                 "encodings": encodings_of(batch),
                 "likely_patient_columns": list(likely_patients(mapping.sheet, mapping.columns)),
                 "sizes_without_unit": sizes_without_unit(mapping.sheet, mapping.columns),

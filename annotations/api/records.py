@@ -1,5 +1,7 @@
 """Lists of a project's patients, cases and images."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import django_filters
@@ -12,7 +14,8 @@ from rest_framework.generics import ListAPIView
 from rest_framework.request import Request
 
 from annotations.models import Case, Image, Patient
-from annotations.services.records.filters import CaseFilter, ImageFilter, PatientFilter
+from annotations.services.records.facts import Fact, defined_facts
+from annotations.services.records.filters import CaseFilter, ImageFilter, PatientFilter, RecordFilter
 from annotations.services.records.paging import RecordPaginator
 from annotations.services.records.sightings import record_sightings
 from oralsite.api.base import Pagination
@@ -30,33 +33,74 @@ class RecordSerializer(serializers.ModelSerializer):
         return fields
 
 
-class PatientSerializer(RecordSerializer):
-    site_name = serializers.CharField(source="site.name", read_only=True)
-
-    class Meta:
-        model = Patient
-        fields = ["id", "pseudonym", "site", "site_name", "age", "sex", "tobacco", "alcohol"]
-        read_only_fields = ["site"]
-
-
-class CaseSerializer(RecordSerializer):
+class WithExtra(RecordSerializer):
     extra = serializers.DictField(
         child=serializers.CharField(allow_blank=True),
         required=False,
         help_text="Fields that are not named stay, and an empty text removes one.",
     )
+    own_fields = serializers.DictField(
+        child=serializers.JSONField(allow_null=True),
+        required=False,
+        help_text="The project's own fields, typed: null where blank or unfit. `extra` has the text.",
+    )
 
-    class Meta:
-        model = Case
-        fields = [
-            *("id", "patient", "code", "oral_site", "size_mm", "colour", "appearance"),
-            *("reference", "reference_source", "reference_version", "exclusion_reason", "extra"),
-        ]
-        read_only_fields = ["patient", "reference_version"]
+    @cached_property
+    def _facts(self) -> Callable[[int], list[Fact]]:
+        return cache(lambda project_id: defined_facts(Project(pk=project_id)))
+
+    def to_representation(self, record: Patient | Case) -> dict[str, Any]:
+        facts = self._facts(record.project_id)
+        if isinstance(record, Patient):
+            own = {fact.name: fact.value_in(record) for fact in facts if fact.of_patient}
+            return super().to_representation(record) | {"own_fields": own}
+        # A key stays where a script found it, though its column has become a field of the patient.
+        extra = (
+            record.patient.extra | record.extra if any(fact.of_patient for fact in facts) else record.extra
+        )
+        own = {fact.name: fact.value_of(record) for fact in facts}
+        return super().to_representation(record) | {"extra": extra, "own_fields": own}
 
     def validate_extra(self, extra: dict[str, str]) -> dict[str, str]:
         name = serializers.CharField()
         return {name.run_validation(key): text for key, text in extra.items()}
+
+    def validate_own_fields(self, values: dict[str, Any]) -> dict[str, str]:
+        text = serializers.CharField(allow_blank=True)
+        words = {True: "yes", False: "no", None: ""}
+        return {
+            name: words[value] if value is None or isinstance(value, bool) else text.run_validation(value)
+            for name, value in values.items()
+        }
+
+
+class PatientSerializer(WithExtra):
+    site_name = serializers.CharField(source="site.name", read_only=True)
+
+    class Meta:
+        model = Patient
+        fields = [
+            *("id", "pseudonym", "site", "site_name", "age", "sex", "tobacco", "alcohol"),
+            *("extra", "own_fields"),
+        ]
+        read_only_fields = ["site"]
+
+
+class CaseSerializer(WithExtra):
+    class Meta:
+        model = Case
+        fields = [
+            *("id", "patient", "code", "oral_site", "size_mm", "colour", "appearance"),
+            *(
+                "reference",
+                "reference_source",
+                "reference_version",
+                "exclusion_reason",
+                "extra",
+                "own_fields",
+            ),
+        ]
+        read_only_fields = ["patient", "reference_version"]
 
 
 class ImageSerializer(RecordSerializer):
@@ -89,6 +133,7 @@ class ProjectFilters(DjangoFilterBackend):
 class RecordList(ListAPIView):
     pagination_class = RecordPagination
     filter_backends = [ProjectFilters]
+    filterset_class: type[RecordFilter]
 
     @cached_property
     def project(self) -> Project:
@@ -99,6 +144,14 @@ class RecordList(ListAPIView):
         rows: Any = super().get_queryset()
         return rows.visible_to(self.request.user).filter(project=self.project)
 
+    def paginate_queryset(self, queryset: Any) -> Any:
+        """Paging refuses a filter that it does not know, and the project's own fields bring theirs."""
+        fixed = self.filterset_class
+        self.filterset_class = type(
+            fixed.__name__, (fixed,), {"shared": fixed.shared | fixed.own_filters(self.project)}
+        )
+        return super().paginate_queryset(queryset)
+
 
 class PatientList(RecordList):
     queryset = Patient.objects.select_related("site")
@@ -107,7 +160,7 @@ class PatientList(RecordList):
 
 
 class CaseList(RecordList):
-    queryset = Case.objects.all()
+    queryset = Case.objects.select_related("patient")
     serializer_class = CaseSerializer
     filterset_class = CasesOfPatient
 

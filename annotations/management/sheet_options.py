@@ -108,6 +108,8 @@ def sheet_notes(mapping: SheetMapping, options: Mapping[str, Any]) -> list[str]:
         )
     unitless = _("“%(column)s” states no unit: add --column size_mm=%(column)s or size_cm=%(column)s.")
     notes += [unitless % {"column": name} for name in sizes_without_unit(mapping.sheet, mapping.columns)]
+    unfit = _("“%(text)s” in “%(column)s” does not fit its field, and is kept as typed.")
+    notes += [unfit % vars(one) for one in mapping.unfit]
     for name, terms in mapping.terms.items():
         for term in terms.values():
             words = {"field": name, "source": term.source, "target": term.target}

@@ -123,9 +123,16 @@ def names_places(sheet: Sheet, column: str) -> bool:
 
 
 def propose_columns(
-    sheet: Sheet, chosen: Mapping[str, str], scale: Sequence[str] = (), sites: Collection[str] = ()
+    sheet: Sheet,
+    chosen: Mapping[str, str],
+    scale: Sequence[str] = (),
+    sites: Collection[str] = (),
+    taken: Collection[str] = (),
 ) -> Proposal:
-    """The user's choices come first, blank for none. `sites` are the centres that the project has."""
+    """The user's choices come first, blank for none.
+
+    `sites` are the centres that the project has, and `taken` the columns that hold its own fields.
+    """
     proposer = _Proposer(sheet, chosen, scale, {folded(site) for site in sites})
     for name, column in chosen.items():
         if name not in SPELLINGS:
@@ -138,7 +145,7 @@ def propose_columns(
     # Last, since “Site” is judged by the patients, and gives way to a column that is surely the oral site.
     for name in sorted(SPELLINGS, key=lambda name: name == "site"):
         if name not in chosen:
-            proposer.propose(name)
+            proposer.propose(name, taken)
     if {"size_mm", "size_cm"} <= proposer.found.columns.keys():
         raise Refusal(_("Choose the size either in mm or in cm, not both."))
     return proposer.found
@@ -150,8 +157,8 @@ class _Proposer:
     ) -> None:
         self.sheet, self.chosen, self.scale, self.sites, self.found = sheet, chosen, scale, sites, Proposal()
 
-    def propose(self, name: str) -> None:
-        taken = {*self.found.columns.values(), *(one.column for one in self.found.questions)}
+    def propose(self, name: str, taken: Collection[str]) -> None:
+        taken = {*taken, *self.found.columns.values(), *(one.column for one in self.found.questions)}
         spellings = SPELLINGS[name] + (f" {SPELLINGS['site']}" if name == "oral_site" else "")
         ranks = [
             rank

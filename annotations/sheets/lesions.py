@@ -45,12 +45,17 @@ def redcap_columns(sheet: Sheet) -> dict[str, str]:
     return found | {"record": sheet.columns[0]} if is_redcap else {}
 
 
-def sort_lesions(sheet: Sheet, proposal: Proposal, chosen: Mapping[str, str]) -> Lesions:
-    return _Sorter(sheet, proposal, is_answered="case" in chosen).run()
+def sort_lesions(
+    sheet: Sheet, proposal: Proposal, chosen: Mapping[str, str], of_patient: Iterable[str] = ()
+) -> Lesions:
+    """`of_patient` are the columns that hold the project's own fields of a patient."""
+    return _Sorter(sheet, proposal, of_patient, is_answered="case" in chosen).run()
 
 
 class _Sorter:
-    def __init__(self, sheet: Sheet, proposal: Proposal, is_answered: bool) -> None:
+    def __init__(
+        self, sheet: Sheet, proposal: Proposal, of_patient: Iterable[str], is_answered: bool
+    ) -> None:
         self.sheet, self.columns, self.is_answered = sheet, proposal.columns, is_answered
         self.redcap, self.types, self.found = redcap_columns(sheet), proposal.lesion_types, Lesions()
         self.patient, self.site, self.case, self.file = (
@@ -58,7 +63,7 @@ class _Sorter:
         )
         self.instance = self.redcap.get("instance", "")
         self.describing = {*self.types, *(self.columns[name] for name in OF_A_LESION if name in self.columns)}
-        self.mapped = set(self.columns.values())
+        self.mapped = {*self.columns.values(), *of_patient}
         self.visits = [one for one in sheet.columns if one not in self.mapped and VISIT.search(words(one))]
 
     def run(self) -> Lesions:

@@ -109,7 +109,7 @@ def what_raters_see(study: Study) -> str:
     else:
         pictures = _("The cutouts") if study.shown == Shown.CUTOUTS else _("Whole images")
     outlines = [_("Unlabelled outlines")] if study.guides else []
-    return "; ".join([pictures, *outlines, *map(clinical.label, study.clinical)])
+    return "; ".join([pictures, *outlines, *clinical.labels_shown(study)])
 
 
 def primary_comparison(study: Study) -> str:

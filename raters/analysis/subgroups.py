@@ -5,17 +5,20 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from annotations.models.records import AGE_BANDS
+from annotations.services.records.facts import Fact
 from raters import clinical
-from raters.models import StudyCase
-
-TRAITS = clinical.TRAITS
+from raters.models import Study, StudyCase
 
 
 class Subgroup(NamedTuple):
-    """One of TRAITS, and the key of one of its `groups`."""
+    """The name of one of a study's traits, and the key of one of its groups."""
 
     trait: str
     group: str
+
+    def named_in(self, study: Study) -> tuple[str, str]:
+        trait = next(one for one in clinical.traits_in(study) if one.name == self.trait)
+        return trait.heading, dict(groups_of(trait))[self.group]
 
 
 def group_of(entry: StudyCase, trait: str) -> str:
@@ -26,11 +29,6 @@ def group_of(entry: StudyCase, trait: str) -> str:
     return value or ""
 
 
-def groups(trait: str) -> list[tuple[str, str]]:
+def groups_of(trait: Fact) -> list[tuple[str, str]]:
     """Each key with its name."""
-    ages = [
-        (f"{low}-{high}", f"{low}–{high}" if high < AGE_BANDS[-1][1] else f"{low}+")
-        for low, high in AGE_BANDS
-    ]
-    named = ages if trait == "age" else [(key, str(name)) for key, name in clinical.FIELDS[trait].flatchoices]
-    return [*named, ("", _("Not recorded"))]
+    return [*trait.groups, ("", _("Not recorded"))]

@@ -13,7 +13,6 @@ from annotations.models import ImageKind
 from oralsite.api.base import Resource
 from oralsite.api.fields import names
 from oralsite.projects.models import Project, User
-from raters import clinical
 from raters.models import Study
 from raters.services.closing.close import close_study
 from raters.services.design import drafts, enrolment
@@ -37,7 +36,11 @@ class StudySerializer(serializers.ModelSerializer):
     reference_positive = names(
         required=False, help_text="The positive reference grades, for a form with grades of its own."
     )
-    clinical = serializers.ListField(child=serializers.ChoiceField(list(clinical.FIELDS)), required=False)
+    clinical = serializers.ListField(
+        child=serializers.CharField(),
+        required=False,
+        help_text="The names of built-in fields, or of the project's own.",
+    )
     model = serializers.IntegerField(source="model_id", allow_null=True, required=False)
     raters = serializers.ListField(
         child=serializers.IntegerField(), write_only=True, required=False, help_text="User ids."

@@ -80,6 +80,9 @@ class Study(models.Model):
     shown = models.CharField(_("pictures"), max_length=20, choices=Shown, default=Shown.IMAGES)
     guides = models.BooleanField(_("show the drawn outlines, without their labels"), default=False)
     clinical = models.JSONField(default=list, blank=True, help_text="The fields that raters see.")
+    own_fields = models.JSONField(
+        default=list, editable=False, blank=True, help_text="The project's own fields, as they were defined."
+    )
 
     scale = models.JSONField(default=list, help_text="The form's grades, mildest first.")
     positive = models.JSONField(default=list, help_text="The grades that count as positive.")

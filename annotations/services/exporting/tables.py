@@ -1,11 +1,15 @@
 """Patients, cases, images and regions as tables, under the column names that an import recognises."""
 
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from annotations.geometry.repair import from_geojson
-from annotations.models import Case, Image, Patient, Region
+from annotations.models import Case, FieldKind, Image, Patient, Region
 from annotations.models.images import IMAGE_FIELDS
 from annotations.models.records import CASE_FIELDS, PATIENT_FIELDS
+from annotations.services.fields.defining import OUR_COLUMNS
+from annotations.services.fields.proposing import holds_dates
+from annotations.services.records.facts import Fact, defined_facts
 from annotations.sheets.writer import Cell, Rows
 
 REGION_COLUMNS = (
@@ -14,19 +18,57 @@ REGION_COLUMNS = (
 )
 
 
-def patient_table(patients: Iterable[Patient]) -> Rows:
-    rows = ([one.pseudonym, one.site.name, *_cells(one, PATIENT_FIELDS)] for one in patients)
-    return [["patient", "site", *PATIENT_FIELDS], *rows]
+class Extras:
+    """The columns of the project's own fields and of the extra ones.
+
+    Dates identify people, so without `dates` a column of them is left out, whatever its type is said to be.
+    """
+
+    def __init__(self, patients: Sequence[Patient], cases: Sequence[Case] | None, *, dates: bool) -> None:
+        defined = defined_facts(patients[0].project) if patients else []
+        cells = defaultdict[str, Counter[str]](Counter)
+        for record in (*patients, *(cases or ())):
+            for name, text in record.extra.items():
+                cells[name][str(text)] += 1
+        own = [fact for fact in defined if fact.of_patient or cases is not None]
+        others = sorted({name for case in cases or () for name in case.extra} - {fact.name for fact in own})
+        self.facts = [
+            fact
+            for fact in (*own, *(Fact(name, name, FieldKind.TEXT) for name in others))
+            if dates or not (fact.kind == FieldKind.DATE or holds_dates(cells[fact.name]))
+        ]
+
+    @property
+    def header(self) -> list[str]:
+        """None may repeat one of ours."""
+        return [
+            f"{one.name} (extra)" if one.name.casefold() in OUR_COLUMNS else one.name for one in self.facts
+        ]
+
+    def cells(self, patient: Patient, case: Case | None = None) -> Iterator[Cell]:
+        for fact in self.facts:
+            record = case if case and not fact.of_patient else patient
+            value = fact.value_in(record)
+            yield value if isinstance(value, float) else fact.written_in(record) or None
 
 
-def case_table(cases: list[Case]) -> Rows:
-    extras = _extra_columns(cases)
+def patient_table(patients: Iterable[Patient], *, dates: bool = False) -> Rows:
+    patients = list(patients)
+    extras = Extras(patients, None, dates=dates)
+    rows = (
+        [one.pseudonym, one.site.name, *_cells(one, PATIENT_FIELDS), *extras.cells(one)] for one in patients
+    )
+    return [["patient", "site", *PATIENT_FIELDS, *extras.header], *rows]
+
+
+def case_table(cases: list[Case], *, dates: bool = False) -> Rows:
+    extras = Extras([case.patient for case in cases], cases, dates=dates)
     return [_case_header(extras), *(_case_cells(case, extras) for case in cases)]
 
 
-def image_table(images: list[Image], files: Mapping[int, str]) -> Rows:
+def image_table(images: list[Image], files: Mapping[int, str], *, dates: bool = False) -> Rows:
     """A whole sheet: with the pictures, it imports as the same patients and cases."""
-    extras = _extra_columns(image.case for image in images)
+    extras = Extras([one.case.patient for one in images], [one.case for one in images], dates=dates)
     rows = ([files[one.pk], *_case_cells(one.case, extras), *_cells(one, IMAGE_FIELDS)] for one in images)
     return [["file", *_case_header(extras), *IMAGE_FIELDS], *rows]
 
@@ -47,23 +89,16 @@ def region_row(region: Region, image: Image, file: str) -> list[Cell]:
     ]
 
 
-def _extra_columns(cases: Iterable[Case]) -> dict[str, str]:
-    """Each extra field's column, which must not repeat one of ours."""
-    ours = {"file", *_case_header({}), *IMAGE_FIELDS}
-    names = sorted({name for case in cases for name in case.extra})
-    return {name: f"{name} (extra)" if name.casefold() in ours else name for name in names}
+def _case_header(extras: Extras) -> list[str]:
+    return ["patient", "case", "diagnosis", "site", *PATIENT_FIELDS, *CASE_FIELDS, *extras.header]
 
 
-def _case_header(extras: Mapping[str, str]) -> list[str]:
-    return ["patient", "case", "diagnosis", "site", *PATIENT_FIELDS, *CASE_FIELDS, *extras.values()]
-
-
-def _case_cells(case: Case, extras: Iterable[str]) -> list[Cell]:
+def _case_cells(case: Case, extras: Extras) -> list[Cell]:
     return [
         *(case.patient.pseudonym, case.code, case.reference, case.patient.site.name),
         *_cells(case.patient, PATIENT_FIELDS),
         *_cells(case, CASE_FIELDS),
-        *(case.extra.get(name) for name in extras),
+        *extras.cells(case.patient, case),
     ]
 
 

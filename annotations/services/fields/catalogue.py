@@ -7,7 +7,8 @@ from django.db.models import QuerySet
 from annotations.models import Case, FieldKind, Patient
 from annotations.services.fields.proposing import propose
 from annotations.services.records.facts import Fact, built_in_facts, defined_facts
-from annotations.sheets.fields.answers import names_an_answer
+from annotations.services.records.field_filters import stored_text
+from annotations.sheets.fields.answers import names_an_answer, names_an_outcome
 from oralsite.projects.models import Project
 
 
@@ -32,9 +33,18 @@ def stored_columns(records: QuerySet[Case] | QuerySet[Patient]) -> dict[str, Cou
     return dict(columns)
 
 
+def stored_cells(records: QuerySet[Case] | QuerySet[Patient], name: str) -> Counter[str]:
+    return Counter(filter(None, records.order_by().values_list(stored_text("extra", name), flat=True)))
+
+
 def gives_answer_away(fact: Fact) -> bool:
     """By its first name as well as its present one, so that renaming it hides nothing."""
     return not fact.built_in and (names_an_answer(fact.name) or names_an_answer(fact.label))
+
+
+def gives_outcome_away(fact: Fact) -> bool:
+    """Of those, the outcomes and the follow-up. A model of risk may well use a grade."""
+    return not fact.built_in and (names_an_outcome(fact.name) or names_an_outcome(fact.label))
 
 
 def may_be_shown_to_raters(fact: Fact) -> bool:

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from annotations.models import FieldKind
 from annotations.services.records.facts import Fact
+from annotations.sheets.dates import Order, is_date, order_of
 from annotations.sheets.fields.quantities import has_decimal_commas, unit_of
 from annotations.sheets.text import folded, tidy
 from annotations.sheets.values import is_missing
@@ -21,7 +22,8 @@ def propose(name: str, cells: Counter[str]) -> Fact:
     """`cells` counts the records that hold each text."""
     filled = Counter({cell: count for cell, count in cells.items() if not is_missing(cell)})
     for fact in _candidates(name, filled):
-        if filled and sum(n for cell, n in filled.items() if fact.fits(cell)) >= ENOUGH * filled.total():
+        # A date counts though its order is still to be asked.
+        if _mostly(filled, is_date if fact.kind == FieldKind.DATE else fact.fits):
             return fact
     return Fact(name, name, FieldKind.TEXT)
 
@@ -31,6 +33,8 @@ def as_kind(kind: FieldKind, name: str, cells: Counter[str]) -> Fact:
     fact = Fact(name, name, kind)
     if kind == FieldKind.NUMBER:
         return replace(fact, unit=unit_of(name, cells), decimal_comma=has_decimal_commas(cells))
+    if kind == FieldKind.DATE and (order := order_of(cells).order):
+        return replace(fact, day_first=order is Order.DAY_FIRST)
     if kind == FieldKind.CHOICE:
         spellings: dict[str, str] = {}
         for cell, _count in sorted(cells.items(), key=lambda one: (-one[1], one[0])):
@@ -38,6 +42,22 @@ def as_kind(kind: FieldKind, name: str, cells: Counter[str]) -> Fact:
                 spellings.setdefault(folded(cell), tidy(cell))
         return replace(fact, choices=tuple((spellings[key],) * 2 for key in sorted(spellings)))
     return fact
+
+
+def asks_order(fact: Fact, cells: Counter[str]) -> bool:
+    """Whether someone must still say if the day or the month comes first."""
+    return fact.kind == FieldKind.DATE and fact.day_first is None and bool(order_of(cells).either)
+
+
+def holds_dates(cells: Counter[str]) -> bool:
+    """By a low bar, since this keeps them out of exports. The cells of a case's rows are joined by “;”."""
+    filled = {cell: count for cell, count in cells.items() if not is_missing(cell)}
+    dated = sum(count for cell, count in filled.items() if is_date(cell.partition(";")[0]))
+    return bool(dated) and 3 * dated >= sum(filled.values())
+
+
+def _mostly(cells: Counter[str], holds: Callable[[str], bool]) -> bool:
+    return bool(cells) and sum(n for cell, n in cells.items() if holds(cell)) >= ENOUGH * cells.total()
 
 
 def _candidates(name: str, cells: Counter[str]) -> Iterator[Fact]:

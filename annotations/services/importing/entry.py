@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from annotations.models.records import CASE_FIELDS
+from annotations.models.records import CASE_FIELDS, PATIENT_FIELDS
 from annotations.services.records.validation import EXTRA
 
 
@@ -21,13 +21,24 @@ class Entry:
     values: Mapping[str, str | float] = field(default_factory=dict)
     extra: Mapping[str, str] = field(default_factory=dict)
     mapped: frozenset[str] = frozenset()
+    # The project's own fields, under the names that the writer takes.
+    own_of_patient: Mapping[str, str] = field(default_factory=dict)
+    own_of_case: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def patient_facts(self) -> dict[str, Any]:
+        return self.among(PATIENT_FIELDS) | dict(self.own_of_patient)
+
+    @property
+    def case_facts(self) -> dict[str, Any]:
+        return self.among(CASE_FIELDS) | dict(self.own_of_case)
 
     @property
     def case_values(self) -> dict[str, Any]:
         """A column that an earlier import kept as extra, and that this one maps, is extra no longer."""
         extra = {**self.extra, **dict.fromkeys(self.mapped, "")}
         reference = {"reference": self.diagnosis} if self.diagnosis else {}
-        return self.among(CASE_FIELDS) | reference | {EXTRA + name: cell for name, cell in extra.items()}
+        return self.case_facts | reference | {EXTRA + name: cell for name, cell in extra.items()}
 
     def among(self, names: tuple[str, ...]) -> dict[str, Any]:
         return {name: self.values[name] for name in names if name in self.values}

@@ -8,11 +8,12 @@ from typing import TypeVar
 from django.db.models import Model
 from django.utils.translation import gettext as _
 
-from annotations.models import Case, Image, ImageKind, Patient
+from annotations.models import Case, FieldKind, Image, ImageKind, Patient
 from annotations.models.images import IMAGE_FIELDS
 from annotations.models.records import CASE_FIELDS, PATIENT_FIELDS, Habit, OralSite, Sex
 from annotations.services.importing.entry import Entry
-from annotations.services.records.validation import problem_with
+from annotations.services.importing.own_columns import OwnColumns, UnfitCell
+from annotations.services.records.validation import EXTRA, problem_with
 from annotations.sheets.columns import propose_columns
 from annotations.sheets.lesions import redcap_columns, sort_lesions
 from annotations.sheets.numbers import QUANTITIES, read_number
@@ -71,16 +72,18 @@ class SheetMapping:
         """`site` is the upload's, if it is for one site."""
         self.project, self.site = project, site
         sites = project.sites.values_list("name", flat=True)
-        proposal = propose_columns(
-            sheet, columns, [*project.scale, *values.get("diagnosis", ())], list(sites)
-        )
+        self.own = own = OwnColumns(project, sheet, columns)
+        columns, values = own.others, {own.key_for(name) or name: said for name, said in values.items()}
+        scale = [*project.scale, *values.get("diagnosis", ())]
+        proposal = propose_columns(sheet, columns, scale, list(sites), own.taken)
         record = redcap_columns(sheet).get("record")
         if record and "patient" not in columns and record not in proposal.columns.values():
             proposal.columns.setdefault("patient", record)
-        self.lesions = sort_lesions(sheet, proposal, columns)
-        self.sheet, self.columns = replace(sheet, rows=self.lesions.rows), proposal.columns
-        self.questions: list[ColumnQuestion] = proposal.questions or self.lesions.questions
-        self.choices = choices_of(project)
+        of_patient = [column for key, column in own.columns.items() if own.offered[key].of_patient]
+        self.lesions = sort_lesions(sheet, proposal, columns, of_patient)
+        self.sheet, self.columns = replace(sheet, rows=self.lesions.rows), proposal.columns | own.columns
+        self.questions: list[ColumnQuestion] = (proposal.questions or self.lesions.questions) + own.questions
+        self.choices = choices_of(project) | own.choices()
         if unknown := sorted(values.keys() - self.choices.keys()):
             raise Refusal(
                 _("“%(field)s” has no values to map. These do: %(fields)s.")
@@ -95,6 +98,16 @@ class SheetMapping:
             for name in sorted(self.columns, key=lambda name: name not in NAMES)
         ]
         self.other_columns = [column for column in sheet.columns if column not in self.columns.values()]
+        self._kept_as = {column: own.kept_as(column) for column in sheet.columns}
+
+    @property
+    def unfit(self) -> list[UnfitCell]:
+        """The cells that are kept as typed in a field of the project's own."""
+        found: list[UnfitCell] = []
+        for key in self.own.columns:
+            terms = self.terms.get(key, {})
+            found += self.own.unfit(key, {word for word, term in terms.items() if term.target is not None})
+        return found
 
     def require_answers(self) -> None:
         if self.questions:
@@ -107,23 +120,33 @@ class SheetMapping:
         if problem := self.lesions.refused.get(row.number):
             raise Refusal(problem)
         cells = row.cells
-        extra = {column: cells[column] for column in self.other_columns if column in cells}
+        extra = {self._kept_as[column]: cells[column] for column in self.other_columns if column in cells}
         values = {}
+        of_patient: dict[str, str] = {}
+        of_case: dict[str, str] = {}
         for name, column, known in self._readers:
             if (cell := cells.get(column)) is None:
                 continue
             if (value := known.get(cell)) is None:
                 if name == "oral_site" and self._is_kept_in_words(cell):
-                    extra[column] = cell
+                    extra[self._kept_as[column]] = cell
                     continue
                 value = known[cell] = self._name(name, cell) if name in NAMES else self._value(name, cell)
-            if value != "":
+            if value == "":
+                continue
+            if not (fact := self.own.offered.get(name)):
                 values["size_mm" if name == "size_cm" else name] = value
+            elif fact.kind == FieldKind.TEXT and not fact.of_patient:
+                extra[fact.name] = cell  # each of a case's rows may add to it
+            else:
+                (of_patient if fact.of_patient else of_case)[EXTRA + fact.name] = str(value)
         if code := self.lesions.cases.get(row.number):
             values["case"] = self._name("case", code)
         file, patient, case, site, diagnosis = [str(values.pop(name, "")) for name in (*NAMES, "diagnosis")]
-        mapped = frozenset(cells).difference(extra)
-        return Entry(file, patient, case, diagnosis, site, row.number, values, extra, mapped)
+        mapped = frozenset(cells).difference(extra, self.own.names)
+        return Entry(
+            file, patient, case, diagnosis, site, row.number, values, extra, mapped, of_patient, of_case
+        )
 
     def _is_kept_in_words(self, place: str) -> bool:
         """A lesion may lie in two of our sites, or in none. Only our own header promises one of them."""
@@ -143,7 +166,10 @@ class SheetMapping:
         )
         terms = {}
         for key, count in rows.most_common():
-            proposed = propose_value(name, key, list(self.choices[name]))
+            is_own = name in self.own.columns
+            proposed = (
+                self.own.proposed(name, key) if is_own else propose_value(name, key, [*self.choices[name]])
+            )
             proposed = initials.get(key.rstrip("."), proposed)
             terms[key] = Term(spellings[key], count, targets.get(key, proposed))
         return terms
@@ -172,6 +198,11 @@ class SheetMapping:
         )
 
     def _value(self, name: str, cell: str) -> str | float:
+        if name in self.own.columns:
+            target = (
+                self.terms[name][folded(cell)].target if name in self.terms else self.own.proposed(name, cell)
+            )
+            return self.own.as_typed(name, cell) if target is None else target
         if name in self.terms:
             if (target := self.terms[name][folded(cell)].target) is None:
                 raise Refusal(

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from annotations.models import Case, Change, Image, Patient, Record
 from annotations.models.history import REMOVED
-from annotations.services.records.validation import Values
+from annotations.services.records.validation import Values, as_typed
 from annotations.services.records.writing import (
     add_record,
     change_records,
@@ -34,7 +34,7 @@ class Clash(Refusal):
 @transaction.atomic
 def add_patient(*, project: Project, values: Values, actor: User | None) -> Patient:
     patient = Patient(project=project)
-    add_record(patient, values, actor=actor)
+    add_record(patient, as_typed(Patient, values, project), actor=actor)
     audit.record("patient.added", project=project, actor=actor, target=patient)
     return patient
 
@@ -42,7 +42,7 @@ def add_patient(*, project: Project, values: Values, actor: User | None) -> Pati
 @transaction.atomic
 def add_case(*, patient: Patient, values: Values, actor: User | None) -> Case:
     case = Case(project=patient.project, patient=patient)
-    add_record(case, values, actor=actor)
+    add_record(case, as_typed(Case, values, patient.project), actor=actor)
     audit.record("case.added", project=patient.project, actor=actor, target=case)
     return case
 
@@ -56,7 +56,7 @@ def edit_record(*, record: Record, seen: Values, wanted: Values, actor: User | N
     if clashes := {n: value for n, value in theirs.items() if value not in (seen.get(n, ""), changes[n])}:
         raise Clash(clashes)
     if changes:
-        change_records([current], changes, actor=actor)
+        change_records([current], as_typed(type(record), changes, record.project), actor=actor)
         action = f"{record._meta.model_name}.edited"
         audit.record(action, project=record.project, actor=actor, target=record, fields=field_names(changes))
 
@@ -72,8 +72,8 @@ def edit_many(*, rows: QuerySet[Any], expected: int, changes: Values, actor: Use
     records = list(locked[: MAX_BULK_ROWS + 1])
     if not records or len(records) != expected:
         raise Refusal(_("The selection has changed, so nothing was saved. Check the number, and save again."))
-    change_records(records, changes, actor=actor)
     project, ids = records[0].project, [record.pk for record in records]
+    change_records(records, as_typed(rows.model, changes, project), actor=actor)
     action = f"{rows.model._meta.model_name}.bulk_edited"
     audit.record(action, project=project, actor=actor, target=project, ids=ids, fields=field_names(changes))
 

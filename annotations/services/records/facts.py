@@ -1,11 +1,12 @@
-"""What can be known of a case or its patient, built in or defined by the project, and how its text is read."""
+"""What can be known of a case or its patient, built in or the project's own, and how its text is read."""
 
 import re
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import date
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self
 
@@ -14,10 +15,12 @@ from django.utils.translation import gettext as _
 
 from annotations.models import Case, FieldKind, Patient, ProjectField
 from annotations.models.records import AGE_BANDS
+from annotations.sheets.dates import Order, from_number, read_date
 from annotations.sheets.fields.quantities import number_text, quantity_in
-from annotations.sheets.text import folded, words
+from annotations.sheets.text import folded, letters, words
 from annotations.sheets.values import is_missing
 from oralsite.projects.models import Project
+from oralsite.refusal import Refusal
 
 Value = float | str | bool | date
 YES = re.compile("yes|y|true|1|1 0|sim|s|si|verdadeiro|verdadero|checked|present|presente")
@@ -72,13 +75,16 @@ class Fact:
         value = getattr(record, self.name)
         return None if value in (None, "") else float(value) if self.kind == FieldKind.NUMBER else value
 
+    def written_in(self, record: Patient | Case) -> str:
+        """For a table or a form: in one spelling where it fits, and else as it was typed."""
+        value = self.value_in(record)
+        return str(record.extra.get(self.name, "")) if value is None else self.text(value)
+
     def read(self, text: str) -> Value | None:
         if self.kind == FieldKind.CHOICE:
             # Before “unknown” counts as blank, since it may be one of the choices.
-            wanted = folded(text)
-            named = (key for place in (0, 1) for key, *_ in self._choices_named(wanted, place))
-            return next(named, None)
-        if is_missing(text):
+            return self._keys.get(folded(text))
+        if not text or is_missing(text):
             return None
         match self.kind:
             case FieldKind.NUMBER:
@@ -87,16 +93,36 @@ class Fact:
                 said = "" if re.search(r"[?<>+-]", text) else words(text)
                 return True if YES.fullmatch(said) else False if NO.fullmatch(said) else None
             case FieldKind.DATE:
-                with suppress(ValueError):
-                    return date.fromisoformat(text)
+                with suppress(Refusal):
+                    return read_date(from_number(text), ORDERS[self.day_first])
                 return None
         return text
 
-    def _choices_named(self, wanted: str, place: int) -> list[tuple[str, str]]:
-        return [choice for choice in self.choices if folded(choice[place]) == wanted]
+    @cached_property
+    def _keys(self) -> dict[str, str]:
+        labels = {folded(label): key for key, label in self.choices}
+        return labels | {folded(key): key for key, _label in self.choices}
 
     def fits(self, text: str) -> bool:
         return is_missing(text) or self.read(text) is not None
+
+    def is_same(self, first: str, second: str) -> bool:
+        """As “12,5” and “12.5%” are."""
+        return first == second or ((value := self.read(first)) is not None and value == self.read(second))
+
+    def why_unfit(self, text: str) -> str:
+        values = {"value": text, "unit": self.unit, "choices": ", ".join(dict(self.groups).values())}
+        if self.kind in WORDED:
+            return _("“%(value)s” is not one of these: %(choices)s.") % values
+        if self.kind == FieldKind.DATE:
+            return _("“%(value)s” is not one sure date. Write the year first, as in 2021-03-25.") % values
+        if quantity_in(text, self.unit, decimal_comma=True) is not None:
+            return (
+                _("In “%(value)s”, the comma may mark decimals or thousands. Use a point, or none.") % values
+            )
+        if self.unit:
+            return _("“%(value)s” is not a single number in %(unit)s.") % values
+        return _("“%(value)s” is not a single number without a unit.") % values
 
     def text(self, value: Value | None) -> str:
         """As it is stored, exported and sent."""
@@ -109,7 +135,7 @@ class Fact:
             dict(self.groups).get(text := self.text(value), text) if self.kind in WORDED else self.text(value)
         )
 
-    @property
+    @cached_property
     def groups(self) -> list[tuple[str, str]]:
         """Each key with its label. Dates, texts and numbers without bands have none."""
         if self.kind == FieldKind.YES_NO:
@@ -136,6 +162,7 @@ class Fact:
         return self.text(value)
 
 
+ORDERS = {True: Order.DAY_FIRST, False: Order.MONTH_FIRST, None: None}
 WORDED = (FieldKind.CHOICE, FieldKind.YES_NO)
 DEFINITION = (
     *("name", "label", "kind", "unit", "choices", "of_patient"),
@@ -165,3 +192,19 @@ def _built_in(model: type[Patient | Case], name: str, unit: str = "", bands: tup
 def defined_facts(project: Project) -> list[Fact]:
     """The retired ones too."""
     return [Fact.of(field) for field in ProjectField.objects.filter(project=project)]
+
+
+def fact_named(facts: Iterable[Fact], typed: str) -> Fact | None:
+    """By its key, its label or its heading, as a person or a sheet's header would spell one of them."""
+    facts = list(facts)
+    for spelled in (str, folded, _lettered):
+        wanted = spelled(typed)
+        found = [one for one in facts if wanted in map(spelled, (one.name, one.label, one.heading))]
+        if wanted and len(found) == 1:
+            return found[0]
+    return None
+
+
+def _lettered(name: str) -> str:
+    """“Ki-67” is “ki67”, but “p53+” is not “p53-”."""
+    return letters(name) + "".join(re.findall(r"[+<>]|-$", name))

@@ -15,9 +15,10 @@ from drf_spectacular.utils import extend_schema_field
 
 from annotations.models import Case, Image, ImageKind, Patient, Region
 from annotations.models.records import Habit, OralSite, Sex
+from annotations.services.records.facts import defined_facts
+from annotations.services.records.field_filters import BLANK, filters_of
 from oralsite.projects.models import Project, Site
 
-BLANK = "(blank)"
 Rows = QuerySet[Any]
 
 
@@ -85,15 +86,27 @@ class RecordFilter(filters.FilterSet):
     searched: ClassVar[tuple[str, ...]]
     sorts: ClassVar[dict[str, str]]
     shared: ClassVar[dict[str, filters.Filter]]
+    # The way from a row to its patient's and to its case's own fields.
+    extras: ClassVar[dict[type[Patient | Case], str]]
 
     q = filters.CharFilter(method="search", label=_("Search"), max_length=100)
 
     def __init__(self, *args: Any, project: Project, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.filters |= self.own_filters(project)
         self.project = project
         self.filters["site"].queryset = Site.objects.visible_to(self.request.user).filter(project=project)
         if "reference" in self.filters:
             self.filters["reference"].extra["choices"] = [(grade, grade) for grade in project.scale]
+
+    @classmethod
+    def own_filters(cls, project: Project) -> dict[str, filters.Filter]:
+        found: dict[str, filters.Filter] = {}
+        for fact in defined_facts(project):
+            model = Patient if fact.of_patient else Case
+            if model in cls.extras and not fact.retired:
+                found |= filters_of(fact, model.objects.filter(project=project), cls.extras[model])
+        return found
 
     @classmethod
     def get_filters(cls) -> dict[str, filters.Filter]:
@@ -122,7 +135,8 @@ class RecordFilter(filters.FilterSet):
         fields = ("colour", "appearance", "reference_source", "exclusion_reason")
         found = _holding(value, *(path + field for field in fields))
         for spelling in _as_stored(_spellings(value)):
-            found |= Q(IContains(Cast(f"{path}extra", TextField()), spelling))
+            for extra in self.extras.values():
+                found |= Q(IContains(Cast(extra, TextField()), spelling))
         return rows.filter(found)
 
 
@@ -137,6 +151,7 @@ class PatientFilter(RecordFilter):
         name: name for name in ("sex", "tobacco", "alcohol")
     }
     shared = OF_PATIENT
+    extras = {Patient: "extra"}
 
     class Meta:
         model = Patient
@@ -155,6 +170,7 @@ class CaseFilter(RecordFilter):
         "reference": "reference",
     }
     shared = OF_CASE
+    extras = {Patient: "patient__extra", Case: "extra"}
 
     class Meta:
         model = Case
@@ -165,6 +181,7 @@ class ImageFilter(RecordFilter):
     searched = ("name", "case__code", "case__patient__pseudonym")
     sorts = {"file": "name", "added": "id"}
     shared = _through("case", OF_CASE)
+    extras = {Patient: "case__patient__extra", Case: "case__extra"}
 
     kind = filters.ChoiceFilter(label=_("Kind"), choices=ImageKind.choices, empty_label=_("Any"))
     outlined = YesOrNo(

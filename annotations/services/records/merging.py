@@ -9,9 +9,10 @@ from django.utils.translation import gettext as _
 from annotations.models import Change, Patient
 from annotations.models.history import MERGED
 from annotations.models.records import PATIENT_FIELDS
+from annotations.services.records.facts import defined_facts
 from annotations.services.records.history import former_pseudonyms
 from annotations.services.records.validation import EXTRA
-from annotations.services.records.writing import change_records, remove_record
+from annotations.services.records.writing import change_records, remove_record, value_of
 from annotations.sheets.text import folded
 from oralsite.projects import audit
 from oralsite.projects.models import User
@@ -26,12 +27,13 @@ def merge_patients(*, kept: Patient, other: Patient, actor: User | None) -> None
     for patient in sorted((kept, other), key=lambda one: one.pk):
         patient.refresh_from_db(from_queryset=Patient.objects.select_for_update())
     facts, notes = {}, {"merged from": f"{other.pseudonym} ({other.site})"}
-    for name in PATIENT_FIELDS:
-        ours, theirs = getattr(kept, name), getattr(other, name)
+    own = {EXTRA + fact.name: fact for fact in defined_facts(kept.project)}
+    for name in (*PATIENT_FIELDS, *(EXTRA + name for name in other.extra)):
+        ours, theirs = value_of(kept, name), value_of(other, name)
         if ours in (None, ""):
             facts[name] = theirs
-        elif theirs not in (None, "", ours):
-            notes[f"{name} before merging"] = str(theirs)
+        elif theirs not in (None, "", ours) and not (name in own and own[name].is_same(ours, theirs)):
+            notes[f"{name.removeprefix(EXTRA)} before merging"] = str(theirs)
     change_records([kept], facts, actor=actor)
     _move_cases(kept, other, notes, actor)
     _keep_names(kept, other, actor)

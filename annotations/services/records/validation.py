@@ -11,11 +11,12 @@ from django.utils.translation import gettext as _
 
 from annotations.models import Case, Image, Patient
 from annotations.models.images import SCALE_FIELDS
+from annotations.services.records.facts import defined_facts, fact_named
 from annotations.sheets.text import folded
 from oralsite.projects.models import Project
 from oralsite.refusal import Refusal
 
-# By the model's attribute. A case's extra field is EXTRA + its name, and a blank value removes it.
+# By the model's attribute. An extra field, defined or not, is EXTRA + its name, and a blank value removes it.
 Values = Mapping[str, Any]
 EXTRA = "extra."
 # For each kind of record that is found by name: that name, and what it is unique within.
@@ -43,6 +44,33 @@ def require_valid(model: type[Model], values: Values, project: Project) -> None:
         problems["reference"] = _("Choose one of: %(grades)s.") % {"grades": ", ".join(project.scale)}
     if any(problems.values()):
         raise InvalidValues(model, {name: problem for name, problem in problems.items() if problem})
+
+
+def as_typed(model: type[Model], values: Values, project: Project) -> dict[str, Any]:
+    """What a person enters for the project's own fields must fit, and is stored in one spelling.
+
+    Only a sheet or a merge may bring a text that does not, since nobody is there to correct it.
+    """
+    facts = defined_facts(project) if any(name.startswith(EXTRA) for name in values) else []
+    stored, problems = {}, {}
+    for name, value in values.items():
+        is_own = name.startswith(EXTRA)
+        fact = fact_named(facts, name.removeprefix(EXTRA)) if is_own else None
+        if fact and fact.name != name.removeprefix(EXTRA) and not value:
+            fact = None  # an extra column of a like name is being removed
+        if fact is None and (model is Case or not is_own or not value):
+            stored[name] = value
+        elif fact is None or (model is Patient and not fact.of_patient):
+            problems[name] = _("Patients have no such field. Add it under “Fields” first.")
+        elif model is Case and fact.of_patient and value:
+            problems[name] = _("This is a field of the patient. Edit the patient instead.")
+        elif not fact.fits(value):
+            problems[name] = fact.why_unfit(value)
+        else:
+            stored[EXTRA + fact.name] = fact.text(fact.read(value))
+    if problems:
+        raise InvalidValues(model, problems)
+    return stored
 
 
 def problem_with(model: type[Model], name: str, value: Any) -> str:
@@ -90,5 +118,7 @@ def name_taken(model: type[Model]) -> Refusal:
 
 
 def _label(model: type[Model], name: str) -> str:
+    if name.startswith(EXTRA) and name != EXTRA:
+        return name.removeprefix(EXTRA)
     field: Any = model._meta.get_field(name.partition(".")[0])
     return str(capfirst(field.verbose_name))

@@ -52,7 +52,7 @@ class Writer:
 
 
 def value_of(record: Record, name: str) -> Any:
-    if isinstance(record, Case) and name.startswith(EXTRA):
+    if not isinstance(record, Image) and name.startswith(EXTRA):
         return record.extra.get(name.removeprefix(EXTRA), "")
     return getattr(record, name)
 

@@ -32,24 +32,45 @@ DIAGNOSIS = (
     r"diagnos\w+|dx|grades?|grading|grau|grado|gradacao|graduacao|gradacion|d[iy]splas\w+|oed|atypia|atipia"
     r"|histolog\w+|histopat\w+|anatomopat\w+|patholog\w+|patolog\w+|laudo"
     r"|(biopsy|biopsia) (result\w*|report)|(result\w*|informe) (of |d[ae] )?(the |la )?biops\w+"
-    r"|cancer|carcinomas?|o?scc|cec|cce|cis|tnm|stage|staging|estadiamento|estadio|estagio"
+    r"|cis|tnm|stage|staging|estadiamento|estadio|estagio"
     r"|reference|referencia|ground truth|truth|gold standard|padrao ouro|patron (de )?oro|consensus|consenso"
     r"|(who|oms|binary|binari[oa]) (\d{4}|class\w*|clasific\w+|system|sistema)"
 )
-ANSWER = re.compile(rf"\b({OUTCOME}|{DIAGNOSIS})\d*\b")
-# Only as the whole name: “marital status” and “time of smoking” tell nothing.
-ALONE = re.compile(
-    r"(status|estado|situacao|time|tempo|tiempo|label|class|classe|clase|classification|classificacao"
-    r"|clasificacion|target|result|resultado|risk|risco|riesgo|who|oms|evolucao|evolucion|final status)"
-    r"( (in |em |en )?(days|months|years|dias|meses|anos))?( \d+)?"
+# These count only as the whole name: “marital status” and “time of smoking” tell nothing.
+OUTCOME_ALONE = (
+    r"(final )?status|estado|situacao|time|tempo|tiempo|target|result|resultado|evolucao|evolucion"
+)
+DIAGNOSIS_ALONE = (
+    r"label|class|classe|clase|classification|classificacao|clasificacion|risk|risco|riesgo|who|oms"
+)
+UNIT_OR_YEAR = r"( (in |em |en )?(days|months|years|dias|meses|anos))?( \d+)?"
+STATED = re.compile(
+    r"\b(d[iy]splas\w+|carcinoma|cancer|o?scc|oed|malign\w+|benign\w*|transform\w+|died|deceased|obito)\b"
 )
 INNER_CAPITAL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
 def names_an_answer(name: str) -> bool:
-    # “dos” and “os” are articles in Portuguese, where only “OS” is overall survival.
+    return names_an_outcome(name) or _names(name, DIAGNOSIS, DIAGNOSIS_ALONE)
+
+
+def names_an_outcome(name: str) -> bool:
+    # A later cancer is an outcome as much as a diagnosis.
+    return _names(
+        name, f"{OUTCOME}|cancer|carcinomas?|o?scc|cec|cce|final diagnosis|diagnostico final", OUTCOME_ALONE
+    )
+
+
+def _names(name: str, anywhere: str, alone: str) -> bool:
+    # “os” is an article in Portuguese, and only “OS” is overall survival.
     name = re.sub(r"(?<=\w) os (?=\w)", " ", name).removesuffix(" before merging")
     text = words(INNER_CAPITAL.sub(" ", name))
     if BACKGROUND.search(text) and not re.search(rf"\b({OUTCOME})\b", text.replace("malignancy", "")):
         return False
-    return bool(ALONE.fullmatch(text) or ANSWER.search(HARMLESS.sub(" ", text)))
+    is_alone = re.fullmatch(f"({alone}){UNIT_OR_YEAR}", text)
+    return bool(is_alone or re.search(rf"\b({anywhere})\d*\b", HARMLESS.sub(" ", text)))
+
+
+def states_an_answer(name: str, cell: str) -> bool:
+    """“Leukoplakia with dysplasia” under any name, but not “carcinoma” under “family history”."""
+    return bool(STATED.search(words(cell))) and not BACKGROUND.search(words(name))

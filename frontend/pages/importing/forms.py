@@ -1,5 +1,6 @@
 import hashlib
 from dataclasses import dataclass
+from typing import Any
 
 from django import forms
 from django.http import QueryDict
@@ -56,21 +57,25 @@ class MappingForm(forms.Form):
     def __init__(self, mapping: SheetMapping, data: QueryDict | None = None) -> None:
         super().__init__(data)
         self.mapping = mapping
+        own = mapping.own
+        in_use = (key for key, fact in own.offered.items() if not fact.retired or own.is_asked(fact))
+        self.labels: dict[str, Any] = LABELS | {key: own.label(key) for key in in_use}
         held = {column: name for name, column in mapping.columns.items()}
         self.questions = {question.column: question for question in mapping.questions}
         for column in mapping.sheet.columns:
             asked = [(UNDECIDED, _("Choose…"))] if column in self.questions else []
             self.fields[_field_name("column", column)] = forms.ChoiceField(
                 label=column,
-                choices=[*asked, ("", _("Keep as an extra field")), *LABELS.items()],
+                choices=[*asked, ("", _("Keep as an extra field")), *self.labels.items()],
                 initial=UNDECIDED if asked else held.get(column, ""),
                 required=False,
             )
         for name, key, term in self._terms():
+            unmapped = _("Keep as typed") if name in own.columns else _("Choose…")
             choices = [*mapping.choices[name].items(), ("", _("Unknown: leave blank"))]
             self.fields[_field_name(name, key)] = forms.ChoiceField(
                 label=term.source,
-                choices=[(UNDECIDED, _("Choose…")), *choices] if term.target is None else choices,
+                choices=[(UNDECIDED, unmapped), *choices] if term.target is None else choices,
                 initial=UNDECIDED if term.target is None else term.target,
                 required=False,
             )
@@ -80,7 +85,7 @@ class MappingForm(forms.Form):
         for column in self.mapping.sheet.columns:
             field = _field_name("column", column)
             name = self.cleaned_data.get(field, "")
-            if name in LABELS and taken.setdefault(name, column) != column:
+            if name in self.labels and taken.setdefault(name, column) != column:
                 self.add_error(field, _("“%(column)s” holds this already.") % {"column": taken[name]})
 
     def chosen_columns(self, batch: Batch) -> dict[str, str]:
@@ -88,7 +93,7 @@ class MappingForm(forms.Form):
         asked = {question.field for question in self.questions.values()}
         columns = dict.fromkeys([*batch.columns, *(self.mapping.columns.keys() - asked)], "")
         for column in self.mapping.sheet.columns:
-            if (name := self._answer(_field_name("column", column))) in LABELS:
+            if (name := self._answer(_field_name("column", column))) in self.labels:
                 columns[name] = column
             if column in self.questions and name != UNDECIDED:
                 columns.setdefault(self.questions[column].field, "")
@@ -115,7 +120,7 @@ class MappingForm(forms.Form):
     def term_rows(self) -> dict[str, list[TermRow]]:
         rows: dict[str, list[TermRow]] = {}
         for name, key, term in self._terms():
-            rows.setdefault(str(LABELS[name]), []).append(TermRow(self[_field_name(name, key)], term))
+            rows.setdefault(str(self.labels[name]), []).append(TermRow(self[_field_name(name, key)], term))
         return rows
 
     def _terms(self) -> list[tuple[str, str, Term]]:

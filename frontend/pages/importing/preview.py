@@ -14,7 +14,7 @@ from annotations.services.importing.planning.plan import ImportPlan
 from annotations.sheets.columns import likely_patients, sizes_without_unit
 from frontend.pages.downloads import attachment
 from frontend.pages.form_renderer import refusals_shown_on
-from frontend.pages.importing.diff import diff_as_csv, doubt_groups, grouped
+from frontend.pages.importing.diff import diff_as_csv, doubt_groups, grouped, own_fields
 from frontend.pages.importing.forms import MappingForm
 from oralsite.projects.access import signed_in
 from oralsite.refusal import Refusal
@@ -57,6 +57,7 @@ def preview(request: HttpRequest, batch: Batch, context: dict[str, Any]) -> Http
     context |= {
         "form": form,
         "mapping": mapping,
+        "unfit": mapping.unfit if mapping else [],
         "contents": batches.contents_of(batch),
         "likely_patients": likely_patients(mapping.sheet, mapping.columns).items() if mapping else [],
         "unitless": sizes_without_unit(mapping.sheet, mapping.columns) if mapping else [],
@@ -65,12 +66,13 @@ def preview(request: HttpRequest, batch: Batch, context: dict[str, Any]) -> Http
 
 
 def _of_plan(plan: ImportPlan) -> dict[str, Any]:
+    own = own_fields(plan.drafts.project)
     return {
         "forecast": forecast(plan),
         "fingerprint": plan.fingerprint,
-        "groups": grouped(plan.changes),
+        "groups": grouped(plan.changes, own),
         "change_count": len(plan.changes),
-        "doubt_groups": doubt_groups(plan.doubts),
+        "doubt_groups": doubt_groups(plan.doubts, own),
         "held_count": len(plan.doubts.held),
         "refused": plan.refused[:MAX_LISTED],
         "refused_count": len(plan.refused),

@@ -1,6 +1,7 @@
 """Editing the ticked rows of a list, or all that match its filters."""
 
 from typing import Any
+from urllib.parse import unquote
 
 from django import forms
 from django.contrib import messages
@@ -31,8 +32,9 @@ class BulkForm(RecordFields):
 
     def __init__(self, data: QueryDict | None, *, project: Project, user: User) -> None:
         super().__init__(data, project=project, user=user)
-        optional = [(name, self.fields[name].label) for name in self.names if not self.fields[name].required]
-        for name in self.names:
+        names = [*self.names, *(name for name in self.own if name in self.fields)]
+        optional = [(name, self.fields[name].label) for name in names if not self.fields[name].required]
+        for name in names:
             field: Any = self.fields[name]
             field.required = False
             if isinstance(field, forms.ChoiceField):
@@ -52,7 +54,7 @@ class BulkForm(RecordFields):
         return self.cleaned_data["clear"]
 
     def values(self) -> dict[str, Any]:
-        cleared = self.cleaned_data["clear"]
+        cleared = set(map(unquote, self.cleaned_data["clear"]))
         return {n: value for n, value in super().values().items() if value not in ("", None) or n in cleared}
 
 

@@ -1,7 +1,7 @@
 """The cohort as a paper's first table: included cases by diagnosis, site and demographics."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
@@ -12,14 +12,23 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 
-from annotations.models import Case
-from annotations.models.records import AGE_BANDS, Habit, OralSite, Sex
-from annotations.services.records.filters import BLANK
+from annotations.models import Case, FieldKind
+from annotations.models.records import AGE_BANDS
+from annotations.services.fields.catalogue import facts_of
+from annotations.services.records.facts import Fact
+from annotations.services.records.field_filters import (
+    BLANK,
+    FILLED,
+    UNFIT,
+    filter_name,
+    group_in,
+    stored_text,
+)
 from frontend.pages.records.pages import cases_tab
 from oralsite.projects.models import Project, Site
 from oralsite.projects.roles import SEE_CASES
 
-TRAITS = ("patient__site", "patient__sex", "patient__tobacco", "patient__alcohol")
+FACTS_AT_ONCE = 3
 # A column's key is a reference, "" for the cases without one, or ALL.
 ALL = None
 Column = str | None
@@ -42,18 +51,19 @@ class Row:
 
 
 class Summary:
-    def __init__(self, cases: QuerySet[Case], scale: list[str], scope: Query) -> None:
+    def __init__(self, cases: QuerySet[Case], scale: list[str], scope: Query, facts: list[Fact]) -> None:
         self.cases, self.scope = cases, scope
         self.counts: dict[tuple[str, Column], Counter[Any]] = defaultdict(Counter)
-        for fields in (TRAITS, ("patient__age", "oral_site")):
-            for reference, *values, count in cases.values_list("reference", *fields).annotate(Count("pk")):
-                for field, value in zip(fields, values, strict=True):
-                    self.counts[field, reference][value] += count
-                    self.counts[field, ALL][value] += count
+        for fields in ({"site": "patient__site"}, *_in_batches(facts)):
+            counted = cases.order_by().values_list("reference", *fields.values()).annotate(Count("pk"))
+            for reference, *values, count in counted:
+                for name, value in zip(fields, values, strict=True):
+                    self.counts[name, reference][value] += count
+                    self.counts[name, ALL][value] += count
         self.columns: list[Column] = [*scale, *([""] if self.total("") else []), ALL]
 
     def total(self, column: Column) -> int:
-        return self.counts["oral_site", column].total()
+        return self.counts["site", column].total()
 
     def totals(self) -> list[Row]:
         patients: dict[Column, int] = dict(
@@ -69,27 +79,53 @@ class Summary:
 
     def by_choice(self, field: str, choices: Iterable[tuple[Any, Any]]) -> list[Row]:
         """A row for each value that some case has."""
-        name = field.removeprefix("patient__")
         return [
-            self._row(str(label), field, [value], {name: value or BLANK})
+            self._row(str(label), field, [value], {field: value or BLANK})
             for value, label in [*choices, ("", _("Not recorded"))]
             if self.counts[field, ALL][value]
         ]
 
-    def by_age(self) -> list[Row]:
-        rows = [Row(_("Median (quartiles)"), [self._median_age(column) for column in self.columns])]
+    def by_fact(self, fact: Fact) -> list[Row]:
+        if not fact.built_in:
+            return self._by_own(fact)
+        return self._by_age() if fact.name == "age" else self.by_choice(fact.name, fact.choices)
+
+    def _by_age(self) -> list[Row]:
+        ages = {age: age for age in self.counts["age", ALL]}
+        rows = [self._medians("age", ages, {"age_unknown": "no"}, _("no ages"))]
         for low, high in AGE_BANDS:
-            bounds = {"age_min": low, "age_max": high}
-            rows.append(self._row(f"{low}–{high}", "patient__age", range(low, high + 1), bounds))
-        rows.append(self._row(_("Not recorded"), "patient__age", [None], {"age_unknown": "yes"}))
+            rows.append(
+                self._row(f"{low}–{high}", "age", range(low, high + 1), {"age_min": low, "age_max": high})
+            )
+        rows.append(self._row(_("Not recorded"), "age", [None], {"age_unknown": "yes"}))
         return [row for row in rows if row.cells[-1].query]
 
-    def _median_age(self, column: Column) -> Cell:
-        ages = [age for age in self.counts["patient__age", column].elements() if age is not None]
-        if not ages:
-            return Cell(_("no ages"))
-        low, median, high = np.percentile(ages, [25, 50, 75])
-        return Cell(f"{median:g}", f"({low:g}–{high:g})", self._query(column, {"age_unknown": "no"}))
+    def _by_own(self, fact: Fact) -> list[Row]:
+        stored, name, rows = self.counts[fact.name, ALL], filter_name(fact), []
+        if fact.kind == FieldKind.NUMBER:
+            numbers = {text: fact.read(text) for text in stored}
+            rows.append(self._medians(fact.name, numbers, {name: FILLED}, _("no values")))
+        texts = defaultdict(list)
+        for text in stored:
+            texts[group_in(fact, text)].append(text)
+        groups = fact.groups or [(FILLED, _("Recorded"))]
+        for key, label in (*groups, (UNFIT, _("Does not fit")), (BLANK, _("Not recorded"))):
+            rows.append(self._row(label, fact.name, texts[key], {name: key}))
+        return [row for row in rows if row.cells[-1].query]
+
+    def _medians(self, field: str, numbers: Mapping[Any, Any], query: Query, if_none: str) -> Row:
+        """`numbers` gives the number for each stored value, or None."""
+        cells = []
+        for column in self.columns:
+            found = [
+                numbers[one] for one in self.counts[field, column].elements() if numbers[one] is not None
+            ]
+            if found:
+                low, median, high = np.percentile(found, [25, 50, 75])
+                cells.append(Cell(f"{median:g}", f"({low:g}–{high:g})", self._query(column, query)))
+            else:
+                cells.append(Cell(if_none))
+        return Row(_("Median (quartiles)"), cells)
 
     def _row(self, label: str, field: str, values: Iterable[Any], query: Query) -> Row:
         cells = []
@@ -107,6 +143,17 @@ class Summary:
         return urlencode({**self.scope, **reference, **query, "excluded": "no"})
 
 
+def _in_batches(facts: list[Fact]) -> Iterator[dict[str, Any]]:
+    """What to count for each fact, a few to a query, so that the database returns few combinations."""
+    for start in range(0, len(facts), FACTS_AT_ONCE):
+        yield {fact.name: _stored(fact) for fact in facts[start : start + FACTS_AT_ONCE]}
+
+
+def _stored(fact: Fact) -> Any:
+    path = "patient__" if fact.of_patient else ""
+    return path + fact.name if fact.built_in else stored_text(f"{path}extra", fact.name)
+
+
 def cohort(request: HttpRequest, project_id: int) -> HttpResponse:
     project = get_object_or_404(Project.objects.visible_to(request.user, SEE_CASES), pk=project_id)
     sites = {str(site.pk): site for site in Site.objects.visible_to(request.user).filter(project=project)}
@@ -115,7 +162,10 @@ def cohort(request: HttpRequest, project_id: int) -> HttpResponse:
         if chosen not in sites:
             raise Http404
         cases = cases.filter(patient__site=sites[chosen])
-    summary = Summary(cases.included(), project.scale, {"site": chosen} if chosen else {})
+    facts = [
+        one for one in facts_of(project) if one.groups or (one.kind == FieldKind.NUMBER and not one.built_in)
+    ]
+    summary = Summary(cases.included(), project.scale, {"site": chosen} if chosen else {}, facts)
     context = {
         "sites": sites.values(),
         "site": sites.get(chosen),
@@ -124,12 +174,8 @@ def cohort(request: HttpRequest, project_id: int) -> HttpResponse:
         "grades": summary.columns[:-1],
         "groups": [
             ("", summary.totals()),
-            (_("Site"), summary.by_choice("patient__site", [(one.pk, one.name) for one in sites.values()])),
-            (_("Age"), summary.by_age()),
-            (_("Sex"), summary.by_choice("patient__sex", Sex.choices)),
-            (_("Tobacco"), summary.by_choice("patient__tobacco", Habit.choices)),
-            (_("Alcohol"), summary.by_choice("patient__alcohol", Habit.choices)),
-            (_("Oral site"), summary.by_choice("oral_site", OralSite.choices)),
+            (_("Site"), summary.by_choice("site", [(one.pk, one.name) for one in sites.values()])),
+            *((fact.heading, summary.by_fact(fact)) for fact in facts),
         ],
     }
     return render(request, "records/cohort.html", cases_tab(request, project) | context)

@@ -15,8 +15,10 @@ from annotations.models import Case, Image, Patient, Record
 from annotations.models.images import IMAGE_FIELDS
 from annotations.models.records import PATIENT_FIELDS
 from annotations.services.records.editing import Clash
+from annotations.services.records.facts import defined_facts
 from annotations.services.records.validation import EXTRA, InvalidValues, Values
 from annotations.services.records.writing import value_of
+from frontend.pages.records.own_fields import form_field
 from oralsite.projects.models import Project, Site, User
 from oralsite.projects.roles import CURATE
 from oralsite.refusal import Refusal
@@ -44,7 +46,14 @@ class RecordFields(forms.Form):
     def __init__(self, data: QueryDict | None, *, project: Project, user: User) -> None:
         super().__init__(data)
         self.project, self.sites = project, Site.objects.visible_to(user, CURATE).filter(project=project)
-        self.fields = {name: self.field_for(name) for name in self.names} | self.fields
+        defined = [] if self.model is Image else defined_facts(project)
+        self.own = {
+            _field_name(EXTRA + fact.name): fact
+            for fact in defined
+            if fact.of_patient == (self.model is Patient)
+        }
+        in_use = {name: form_field(fact) for name, fact in self.own.items() if not fact.retired}
+        self.fields = {name: self.field_for(name) for name in self.names} | in_use | self.fields
 
     def field_for(self, name: str) -> forms.Field:
         column: Any = self.model._meta.get_field(name)
@@ -53,7 +62,14 @@ class RecordFields(forms.Form):
         return column.formfield()
 
     def values(self) -> dict[str, Any]:
-        return {name: self.cleaned_data[name] for name in self.names}
+        extra = {unquote(name): text for name, text in self.cleaned_data.items() if name.startswith(EXTRA)}
+        return {name: self.cleaned_data[name] for name in self.names} | extra
+
+    def holder_of(self, name: str) -> str | None:
+        """The form's field for a value. An extra field that it does not list was typed by name."""
+        typed = ["extra_value"] if name.startswith(EXTRA) else []
+        listed = [] if name == EXTRA + self.cleaned_data.get("extra_name", "") else [_field_name(name)]
+        return next((one for one in (*listed, *typed) if one in self.fields), None)
 
     @contextmanager
     def showing_refusals(self, field: str | None = None) -> Iterator[None]:
@@ -62,7 +78,7 @@ class RecordFields(forms.Form):
             yield
         except InvalidValues as invalid:
             for name, problem in invalid.problems.items():
-                self.add_error(name if name in self.fields else field, problem)
+                self.add_error(self.holder_of(name) or field, problem)
         except Refusal as refusal:
             self.add_error(field, str(refusal))
 
@@ -123,8 +139,11 @@ class EditForm(RecordFields):
         seen = {name: value_of(record, name) for name in names}
         self.initial = {_field_name(name): value for name, value in seen.items()} | {"seen": seen}
         # A posted form has the extra fields that it was shown with, whatever has been added since.
-        for name in self.data if self.is_bound else self.initial:
-            if name.startswith(EXTRA):
+        for name in self.data if self.is_bound else list(self.initial):
+            if fact := self.own.get(name):
+                self.fields[name] = form_field(fact, seen.get(unquote(name), ""))
+                self.initial[name] = fact.written_in(record)  # type: ignore[arg-type]
+            elif name.startswith(EXTRA):
                 self.fields[name] = forms.CharField(
                     label=unquote(name).removeprefix(EXTRA),
                     required=False,
@@ -138,8 +157,13 @@ class EditForm(RecordFields):
         return self.cleaned_data["seen"]
 
     def values(self) -> dict[str, Any]:
-        extra = {unquote(name): text for name, text in self.cleaned_data.items() if name.startswith(EXTRA)}
-        return extra | super().values()
+        """A value that the form only showed in another spelling has not been edited."""
+        values, seen = super().values(), self.cleaned_data["seen"]
+        for field, fact in self.own.items():
+            name = unquote(field)
+            if name in values and fact.is_same(str(seen.get(name, "")), values[name]):
+                del values[name]
+        return values
 
     def show(self, clash: Clash) -> None:
         """Keep what was typed, with the other person's value beside it. Saving again then replaces theirs."""

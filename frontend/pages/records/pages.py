@@ -7,9 +7,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from annotations.models import Case, Image, Patient, Region, Sighting
+from annotations.services.records.facts import defined_facts
 from annotations.services.records.sightings import record_sightings
 from frontend.pages.abilities import abilities
 from frontend.pages.records.lists import count_of
+from frontend.pages.records.own_fields import fact_rows
 from oralsite.projects import audit
 from oralsite.projects.access import signed_in
 from oralsite.projects.models import Project
@@ -28,6 +30,7 @@ def patient(request: HttpRequest, patient_id: int) -> HttpResponse:
     shown = get_object_or_404(Patient.objects.visible_to(request.user), pk=patient_id)
     cases = shown.cases.order_by("code").prefetch_related(Prefetch("images", image_cards(request)))
     context = {**cases_tab(request, shown.project), "patient": shown, "cases": cases}
+    context["patient_rows"] = list(fact_rows(shown, defined_facts(shown.project)))
     record_sightings(request.user, cases)
     audit.record("patient.viewed", project=shown.project, actor=signed_in(request), target=shown)
     return render(request, "records/patient.html", context)
@@ -37,11 +40,13 @@ def case(request: HttpRequest, case_id: int) -> HttpResponse:
     shown = get_object_or_404(Case.objects.visible_to(request.user), pk=case_id)
     record_sightings(request.user, [shown])
     audit.record("case.viewed", project=shown.project, actor=signed_in(request), target=shown)
+    defined = defined_facts(shown.project)
     context = {
         **cases_tab(request, shown.project),
         "case": shown,
         "patient": shown.patient,
-        "extra": sorted(shown.extra.items()),
+        "case_rows": list(fact_rows(shown, defined)),
+        "patient_rows": list(fact_rows(shown.patient, defined)),
         "images": image_cards(request).filter(case=shown),
         "history": shown.reference_revisions.select_related("author").order_by("-version"),
         "sightings": Sighting.objects.visible_to(request.user)

@@ -95,7 +95,7 @@ def case(request: HttpRequest, study_id: int, entry_id: int) -> HttpResponse:
             (read.grade, read.get_confidence_display(), read.ticked(study.checklist), read.comment)
             for read in ordered
         ],
-        "clinical": clinical.described(entry.clinical),
+        "clinical": clinical.described(entry),
         "ruling": entry.rulings.last(),
         "blinding": blinding_in(study, user, entry),
         "following": _following(study, entry),

@@ -7,12 +7,12 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from annotations.models import ImageKind
+from annotations.services.fields.catalogue import facts_of, may_be_shown_to_raters
 from classifier.models import Experiment, Predictor
 from frontend.pages.form_renderer import refusals_shown_on
 from frontend.pages.scale_question import ask_if_inverted
 from oralsite.projects.scales import Scale
 from oralsite.refusal import Refusal
-from raters import clinical
 from raters.models import Measure, Study
 from raters.services.design.blinding import unblinded_members
 from raters.services.design.checklists import parse_checklist
@@ -97,7 +97,7 @@ class ViewStep(Step):
 
     clinical = _ticks(
         _("Clinical facts"),
-        _("Colour and appearance are free text: check in the preview that they give nothing away."),
+        _("Check in the preview that free text, such as colour and appearance, gives nothing away."),
     )
 
     class Meta:
@@ -107,7 +107,13 @@ class ViewStep(Step):
 
     def prepare(self, study: Study) -> None:
         self.initial["clinical"] = study.clinical
-        self.offer("clinical", [(name, clinical.label(name)) for name in clinical.FIELDS])
+        facts = facts_of(self.project)
+        self.offer("clinical", [(fact.name, fact.heading) for fact in facts if may_be_shown_to_raters(fact)])
+        if hidden := [fact.label for fact in facts if not may_be_shown_to_raters(fact)]:
+            never = _("Dates, diagnoses and outcomes are never shown: %(names)s.") % {
+                "names": ", ".join(hidden)
+            }
+            self.fields["clinical"].help_text = " ".join([str(self.fields["clinical"].help_text), never])
 
 
 class FormStep(Step):

@@ -127,7 +127,7 @@ def _previewed_steps(entry: StudyCase, model: AidingModel | None) -> list[dict[s
         "alias": "XXX-XXX",
         "round": _("Preview"),
         "pictures": pictures,
-        "clinical": clinical.described(entry.clinical),
+        "clinical": clinical.described(entry),
     }
     if not model or entry.aid_score is None:
         return [plain]

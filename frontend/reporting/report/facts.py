@@ -13,7 +13,7 @@ from raters import clinical
 from raters.analysis.history.missing import ReadCount
 from raters.analysis.history.record import History
 from raters.analysis.study import Analysis
-from raters.analysis.subgroups import TRAITS, group_of, groups
+from raters.analysis.subgroups import group_of, groups_of
 from raters.models import StudyUnit, StudyView
 from raters.stats import Standard
 from raters.stats.codes import DECLINED
@@ -88,18 +88,15 @@ def cohort(history: History) -> Table:
         ],
     ]
     sites = [(name, name) for name in sorted({case.site.name for case in cases})]
-    for trait in ("site", *TRAITS):
+    traits = [(one.name, one.heading, groups_of(one)) for one in clinical.traits_in(analysis.study)]
+    for trait, heading, groups in [("site", _("Site"), sites), *traits]:
         counts = [
             Counter(case.site.name if trait == "site" else group_of(case, trait) for case in some)
             for some in columns.values()
         ]
-        present = [
-            (key, name)
-            for key, name in (sites if trait == "site" else groups(trait))
-            if any(one[key] for one in counts)
-        ]
+        present = [(key, name) for key, name in groups if any(one[key] for one in counts)]
         for place, (key, name) in enumerate(present):
-            title = "" if place else _("Site") if trait == "site" else clinical.label(trait)
+            title = "" if place else heading
             rows.append([title, name, *(f"{one[key]} ({one[key] / one.total():.0%})" for one in counts)])
     return table(
         "cohort",

@@ -113,7 +113,7 @@ def _here(study: Study, here: ReadsHere) -> Iterator[str]:
         yield _("Any outlines were shown, without their labels.")
     if study.clinical:
         yield _("Clinical details shown, where recorded: %(names)s.") % {
-            "names": "; ".join(map(clinical.label, study.clinical))
+            "names": "; ".join(clinical.labels_shown(study))
         }
     if study.checklist:
         yield _("They could tick features from a list of %(count)d.") % {"count": len(study.checklist)}

@@ -12,14 +12,12 @@ from classifier.services.predictors.origins import training_of
 from frontend.reporting.blocks import Cell
 from frontend.reporting.markers import Marker, model_marker, plain_marker, rater_marker
 from oralsite.projects.models import Site
-from raters import clinical
 from raters.analysis.accuracy import GroupCall
 from raters.analysis.cases import Caller, Outcome
 from raters.analysis.history.provenance import provenance
 from raters.analysis.labels import STANDARDS, labelled
 from raters.analysis.own_references import own_references
 from raters.analysis.study import Analysis
-from raters.analysis.subgroups import groups
 from raters.filter_queries import ROUNDS, FilterForm, as_query
 from raters.models import Measure, Read
 from raters.stats import Standard
@@ -112,8 +110,7 @@ class Dashboard:
         if filters.site:
             found.append(labelled(label["site"], Site.with_retired.get(pk=filters.site).name))
         if filters.subgroup:
-            trait, group = filters.subgroup
-            found.append(labelled(clinical.label(trait), dict(groups(trait))[group]))
+            found.append(labelled(*filters.subgroup.named_in(self.analysis.study)))
         if filters.sitting:
             found.append(ROUNDS[filters.sitting.condition] % {"number": filters.sitting.round})
         if filters.standard is not Standard.REFERENCE:

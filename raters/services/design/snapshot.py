@@ -15,6 +15,7 @@ from classifier.services.datasets.sampling import window_of
 from classifier.services.predictors.origins import provider_of
 from raters import clinical
 from raters.models import Aid, Shown, Study, StudyCase, StudyUnit, StudyView
+from raters.services.design.own_fields import follow_fields, freeze_fields, require_blind
 from raters.services.design.selection import Candidate, choose, images_for, regions_for
 
 
@@ -26,12 +27,17 @@ def take_snapshot(study: Study) -> None:
     if study.references_are_grades or not study.reference_positive:
         study.reference_positive = study.project.positive
     study.cases.all().delete()
+    freeze_fields(study, _cases_of(chosen.scored).values())
     add_entries(study, chosen.scored)
     add_entries(study, chosen.practice, practice=True)
 
 
 def add_entries(study: Study, chosen: Sequence[Candidate], *, practice: bool = False) -> list[StudyCase]:
-    cases = Case.objects.select_related("patient").in_bulk({one.case for one in chosen})
+    cases = _cases_of(chosen)
+    if not study.is_draft:
+        follow_fields(study)
+    require_blind(study, cases.values())
+    shown, traits = clinical.facts_shown(study), clinical.traits_in(study)
     aiding = chosen and not practice and study.aid != Aid.NONE
     aid = provider_of(study.model) if aiding and study.model else None
     scores, probabilities = (aid.scores(study.unit), aid.probabilities(study.unit)) if aid else ({}, {})
@@ -48,10 +54,10 @@ def add_entries(study: Study, chosen: Sequence[Candidate], *, practice: bool = F
             reference=one.reference,
             reference_source=case.reference_source,
             reference_version=case.reference_version,
-            clinical=clinical.values_of(case, study.clinical),
+            clinical=clinical.frozen_values(case, shown),
             site_id=one.site,
             patient_number=numbers[one.patient],
-            traits=clinical.values_of(case, clinical.TRAITS),
+            traits=clinical.frozen_traits(case, traits),
             aid_score=scores.get(one.region or one.image or one.case),
             aid_probabilities=probabilities.get(one.region or one.image or one.case),
             practice=practice,
@@ -71,6 +77,10 @@ def settle_patients(study: Study) -> None:
     for pk, patient, number in study.cases.values_list("pk", "case__patient", "patient_number"):
         if numbers.setdefault(patient, number) != number:
             study.cases.filter(pk=pk).update(patient_number=numbers[patient])
+
+
+def _cases_of(chosen: Sequence[Candidate]) -> dict[int, Case]:
+    return Case.objects.select_related("patient").in_bulk({one.case for one in chosen})
 
 
 def _views(study: Study, entries: list[StudyCase]) -> Iterator[StudyView]:

@@ -58,7 +58,7 @@ def _queued_case(assignment: Assignment, model: AidingModel | None) -> dict[str,
         "alias": assignment.alias,
         "round": str(assignment.round),
         "pictures": pictures,
-        "clinical": clinical.described(entry.clinical),
+        "clinical": clinical.described(entry),
         "draft": assignment.draft,
         # The server has something to say to this answer, so the page must wait for it.
         "awaitsReply": entry.practice or aided != assignment.steps[-1],

@@ -26,6 +26,7 @@ class Reason(TextChoices):
     EXPORTED = "exported", _("Perhaps an exported copy")
     FORMER = "former", _("A name that was corrected")
     REMOVED = "removed", _("A picture that was removed")
+    FOLLOWED = "followed", _("A case with follow-up")
     ERASED = "erased", _("An erased patient")
 
 

@@ -14,6 +14,7 @@ from annotations.models import Case, Image, Patient
 from annotations.models.history import MERGED, REMOVED
 from annotations.models.images import IMAGE_FIELDS
 from annotations.models.records import CASE_FIELDS, PATIENT_FIELDS
+from annotations.services.records.facts import Fact, defined_facts
 from annotations.services.records.frozen import frozen_among
 from annotations.services.records.history import Setter
 from annotations.services.records.sites import SiteNames
@@ -122,6 +123,12 @@ class Drafts:
     def is_frozen(self, draft: Draft) -> bool:
         return draft.pk in self._frozen[draft.level]
 
+    def holds(self, draft: Draft, name: str, value: Any) -> bool:
+        """A value of the project's own fields may be stored in another spelling."""
+        if (stored := draft.value(name)) == value:
+            return True
+        return name.startswith(EXTRA) and name in self._facts and self._facts[name].is_same(stored, value)
+
     def child(self, parent: Draft | None, name: str) -> Draft | None:
         return self._named.get((parent, name))
 
@@ -184,22 +191,26 @@ class Drafts:
         return (draft for draft in self.touched if not draft.pk or draft.before or draft.removed)
 
     @cached_property
+    def _facts(self) -> dict[str, Fact]:
+        return {EXTRA + fact.name: fact for fact in defined_facts(self.project)}
+
+    @cached_property
     def _frozen(self) -> dict[Level, frozenset[int]]:
         return {level: frozenset(frozen_among(self.rows(level))) for level in LEVELS[1:]}
 
     def _load(self, level: Level, parents: dict[int, Draft], imports: dict[int, Setter]) -> None:
-        own = {CASE: ("extra", "reference_version"), IMAGE: ("sha256",)}.get(level, ())
+        own = {PATIENT: ("extra",), CASE: ("reference_version", "extra"), IMAGE: ("sha256",)}[level]
         columns = ("pk", level.name, level.parent, "added_by", *level.fields, *own)
         for pk, name, parent, added_by, *cells in self.rows(level).values_list(*columns):
             if parent not in parents:
                 continue  # added while the others were read
             draft = Draft(level, name, parents[parent], pk, dict(zip(level.fields, cells, strict=False)))
             draft.added_by = imports.get(added_by, draft.added_by)
-            if level is CASE:
-                draft.values |= {EXTRA + column: text for column, text in cells[-2].items()}
-                draft.versions = cells[-1]
-            elif level is IMAGE:
+            if level is IMAGE:
                 draft.sha256 = cells[-1]
+            else:
+                draft.values |= {EXTRA + column: text for column, text in cells[-1].items()}
+                draft.versions = cells[-2] if level is CASE else 0
             self._keep(draft)
 
     def _load_setters(self, people: dict[int, str], imports: dict[int, Setter]) -> None:

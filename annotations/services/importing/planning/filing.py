@@ -8,7 +8,6 @@ from pathlib import PurePosixPath
 from django.utils.translation import gettext as _
 
 from annotations.models import Case
-from annotations.models.records import CASE_FIELDS, PATIENT_FIELDS
 from annotations.services.importing.entry import Entry
 from annotations.services.importing.planning.drafts import CASE, PATIENT, Draft, Drafts, Path
 from annotations.services.importing.planning.past import Past
@@ -21,6 +20,7 @@ from annotations.services.importing.planning.rows import (
     is_placeholder,
 )
 from annotations.services.records.frozen import unmovable
+from annotations.services.records.validation import EXTRA
 from annotations.sheets.file_names import same_file, stem
 from annotations.sheets.text import folded
 from oralsite.refusal import Refusal
@@ -194,19 +194,18 @@ class Filer:
     def _require_agreement(self, row: Row) -> None:
         """Two rows of one sheet must not say different things of one patient or case."""
         entry = row.entry
-        stated = {(row.path[:2], name): value for name, value in entry.among(PATIENT_FIELDS).items()}
-        of_case = entry.among(CASE_FIELDS) | ({"diagnosis": entry.diagnosis} if entry.diagnosis else {})
+        stated = {(row.path[:2], name): value for name, value in entry.patient_facts.items()}
+        of_case = entry.case_facts | ({"diagnosis": entry.diagnosis} if entry.diagnosis else {})
         stated |= {(row.path, name): value for name, value in of_case.items()}
         for (path, name), value in stated.items():
             earlier, number = self._stated.get((path, name), (value, entry.row))
             if earlier != value and folded(str(earlier)) != folded(str(value)):
                 message = (
                     _("Row %(row)d gives this patient the %(field)s “%(value)s”.")
-                    if name in PATIENT_FIELDS
+                    if name in entry.patient_facts
                     else _("Row %(row)d gives this case the %(field)s “%(value)s”.")
                 )
-                raise Refusal(
-                    message % {"row": number, "field": self.columns.get(name, name), "value": earlier}
-                )
+                column = self.columns.get(name, name.removeprefix(EXTRA))
+                raise Refusal(message % {"row": number, "field": column, "value": earlier})
         for subject, value in stated.items():
             self._stated.setdefault(subject, (value, entry.row))

@@ -6,7 +6,6 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from annotations.models.images import IMAGE_FIELDS
-from annotations.models.records import CASE_FIELDS, PATIENT_FIELDS
 from annotations.services.importing.planning.diff import Doubt, Doubts, Reason, value_line
 from annotations.services.importing.planning.drafts import IMAGE, Draft, Drafts
 from annotations.services.importing.planning.rows import Row
@@ -29,7 +28,7 @@ class Updater:
         patient, cases = (
             (record.parent, [record]) if len(row.path) == 3 else (record, self._cases(row, record))
         )
-        self._want(patient, entry.among(PATIENT_FIELDS), row)
+        self._want(patient, entry.patient_facts, row)
         for case in cases:
             self._want(case, entry.case_values, row)
             for column, cell in entry.extra.items():
@@ -44,7 +43,9 @@ class Updater:
         for draft, wanted in self.wanted.items():
             # Where a case's rows differ in a column that is not ours, the case keeps all their values.
             wanted |= {name: "; ".join(cells) for name, cells in self._extra.get(draft, {}).items()}
-            changes = {name: value for name, value in wanted.items() if draft.value(name) != value}
+            changes = {
+                name: value for name, value in wanted.items() if not self.drafts.holds(draft, name, value)
+            }
             if not draft.pk:
                 draft.values |= changes
                 continue
@@ -56,7 +57,7 @@ class Updater:
     def _cases(self, row: Row, patient: Draft) -> list[Draft]:
         """Of a row that names only a patient."""
         entry = row.entry
-        describes_a_case = entry.diagnosis or entry.among(CASE_FIELDS)
+        describes_a_case = entry.diagnosis or entry.case_facts
         if describes_a_case and len(patient.children) > 1:
             raise Refusal(_("The patient has several cases. Say which one the row describes."))
         if not describes_a_case and not entry.extra:
