@@ -11,6 +11,7 @@ def totals_in_words(totals: Mapping[str, int]) -> str:
         "cases": _("Cases: %(count)d."),
         "images": _("Images: %(count)d."),
         "regions": _("Regions: %(count)d."),
+        "follow_up": _("Cases with follow-up: %(count)d."),
         "experiments": _("Experiments: %(count)d."),
         "studies": _("Studies: %(count)d."),
         "reads": _("Reads: %(count)d."),

@@ -21,6 +21,7 @@ class Part(models.TextChoices):
     COCO = "coco", _("COCO")
     MASKS = "masks", _("PNG masks")
     IMAGES = "images", _("Images")
+    DATES = "dates", _("Dates")
     ARCHIVE = "archive", _("Project archive")
     ORIGINALS = "originals", _("Original files")
     TRIDENT = "trident", _("Slide features for TRIDENT")
@@ -36,8 +37,9 @@ class Exports(ProjectQuerySet["Export"]):
     roles = CURATE
 
     def visible_to(self, user: Any, roles: Roles | None = None) -> Self:
-        """An archive holds every study and model, so only a lead sees it."""
-        return super().visible_to(user, roles).filter(is_archive=False) | super().visible_to(user, MANAGE)
+        """An archive holds every study and model, and dates identify people, so only a lead sees those."""
+        common = super().visible_to(user, roles).filter(is_archive=False).exclude(parts__icontains=Part.DATES)
+        return common | super().visible_to(user, MANAGE)
 
 
 class Export(models.Model):

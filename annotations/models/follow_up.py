@@ -1,10 +1,10 @@
 """What became of each case. Nothing is overwritten, so follow-up can be read as it stood at any time."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Self
 
 from django.db import models
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, Max, OuterRef
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -86,3 +86,11 @@ class FollowUpVersion(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+def take_turn(project: Project) -> datetime:
+    """Lock the project, and give a time after its every revision and version, whatever the clocks say."""
+    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    earlier = (FollowUp.objects.filter(case__project=project), project.follow_up_versions.all())
+    lasts = (rows.aggregate(last=Max("at"))["last"] for rows in earlier)
+    return max([timezone.now(), *(last + timedelta(microseconds=1) for last in lasts if last)])

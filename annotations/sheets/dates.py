@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from enum import StrEnum
 from functools import lru_cache
 
@@ -148,7 +148,7 @@ def _date(year: str, month: str, day: str) -> date | None:
     number = int(year)
     if len(year) == 2:
         # Records are of the past: 98 is 1998.
-        number += 2000 if 2000 + number <= date.today().year + 1 else 1900
+        number += 2000 if 2000 + number <= datetime.now(UTC).year + 1 else 1900
     if number in YEARS and len(day) <= 2:
         with suppress(ValueError):
             return date(number, int(month), int(day))

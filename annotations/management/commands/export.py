@@ -13,7 +13,8 @@ from oralsite.management.base import OralsiteCommand, Output, progress_bar
 from oralsite.projects import audit
 from oralsite.projects.services.projects import project_named
 
-FORMATS = [part.value for part in Part if part not in (Part.IMAGES, Part.ORIGINALS, *FEATURE_PARTS)]
+ADDITIONS = (Part.IMAGES, Part.DATES, Part.ORIGINALS)
+FORMATS = [part.value for part in Part if part not in (*ADDITIONS, *FEATURE_PARTS)]
 
 
 class Command(OralsiteCommand):
@@ -27,6 +28,7 @@ class Command(OralsiteCommand):
         )
         parser.add_argument("--site", help="only this site's patients")
         parser.add_argument("--images", action="store_true", help="add the pictures, without any metadata")
+        parser.add_argument("--dates", action="store_true", help="add dates, which can identify a patient")
         parser.add_argument(
             "--originals", action="store_true", help="add the uploaded files, headers and all, to an archive"
         )
@@ -35,7 +37,7 @@ class Command(OralsiteCommand):
         project, path = project_named(options["project"]), options["file"]
         site = chosen_site(project, options["site"])
         parts = {*(options["format"] or [Part.CSV, Part.QUPATH])}
-        parts |= {part for part in (Part.IMAGES, Part.ORIGINALS) if options[part]}
+        parts |= {part for part in ADDITIONS if options[part]}
         check_parts(parts, site)
         with new_file(path) as target, progress_bar() as progress:
             totals = write_export(project=project, parts=parts, site=site, target=target, progress=progress)

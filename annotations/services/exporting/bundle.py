@@ -15,7 +15,7 @@ from annotations.formats.writers.drawing import UNLABELLED, Drawing, Mark
 from annotations.formats.writers.masks import write_masks
 from annotations.formats.writers.qupath import write_qupath
 from annotations.geometry.repair import from_geojson
-from annotations.models import Image, Part, Region, RegionKind
+from annotations.models import FollowUp, Image, Part, Region, RegionKind
 from annotations.services.exporting.pictures import picture_suffix, write_picture
 from annotations.services.exporting.tables import (
     REGION_COLUMNS,
@@ -24,6 +24,7 @@ from annotations.services.exporting.tables import (
     patient_table,
     region_row,
 )
+from annotations.services.follow_up.tables import follow_up_table
 from annotations.services.outlines.picture_keys import picture_key
 from annotations.sheets import file_names
 from annotations.sheets.safe_names import UniqueNames, exported_stems, safe_name
@@ -54,12 +55,15 @@ def write_bundle(
             if image.pk in stems:  # or else it arrived after the export began
                 bundle.add(image, stems[image.pk], regions)
         progress(0.9, _("Writing the tables"))
+        dates = Part.DATES in parts
         tables = {
-            "images": image_table(bundle.images, bundle.files),
-            "patients": patient_table(patients),
-            "cases": case_table(list(cases)),
+            "images": image_table(bundle.images, bundle.files, dates=dates),
+            "patients": patient_table(patients, dates=dates),
+            "cases": case_table(list(cases), dates=dates),
             "regions": [REGION_COLUMNS, *bundle.region_rows],
         }
+        if (follow_ups := FollowUp.objects.filter(case__in=cases).as_of()).exists():
+            tables["follow_up"] = follow_up_table(follow_ups, dates=dates)
         bundle.finish(tables)
     return {name: len(rows) - 1 for name, rows in tables.items()}
 

@@ -22,6 +22,7 @@ from oralsite.jobs.services import enqueue
 from oralsite.progress import Progress, part_of
 from oralsite.projects import audit
 from oralsite.projects.models import Project, Site, User
+from oralsite.projects.roles import MANAGE
 from oralsite.refusal import Refusal
 
 ARCHIVE_PARTS = frozenset({Part.ARCHIVE, Part.ORIGINALS})
@@ -32,6 +33,8 @@ def check_parts(parts: Collection[str], site: Site | None) -> None:
         raise Refusal(_("Choose at least one thing to export."))
     if any(part in parts for part in FEATURE_PARTS):
         raise Refusal(_("Slide features are exported by themselves, from the page “Slide features”."))
+    if Part.DATES in parts and not {Part.XLSX, Part.CSV}.intersection(parts):
+        raise Refusal(_("Dates stand in the tables. Choose the Excel workbook or the CSV tables too."))
     if Part.ORIGINALS in parts and Part.ARCHIVE not in parts:
         raise Refusal(_("Original files leave only inside a project archive."))
     if Part.ARCHIVE in parts and (site or not ARCHIVE_PARTS.issuperset(parts)):
@@ -44,7 +47,10 @@ def check_parts(parts: Collection[str], site: Site | None) -> None:
 def start_export(*, project: Project, parts: Collection[str], site: Site | None, actor: User) -> Export:
     if Part.ARCHIVE in parts and not leads_whole_project(actor, project):
         raise Refusal(_("Only a lead of the whole project can archive it."))
-    site = actor.memberships.get(project=project).site or site
+    member = actor.memberships.get(project=project)
+    if Part.DATES in parts and not member.holds(MANAGE):
+        raise Refusal(_("Only a lead can export dates."))
+    site = member.site or site
     check_parts(parts, site)
     return add_export(job=enqueue("export", project=project, actor=actor), parts=parts, site=site)
 

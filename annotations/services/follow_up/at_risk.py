@@ -9,7 +9,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from annotations.models import FollowUp
-from annotations.sheets.follow_up.course import DAYS_PER_MONTH, DAYS_PER_YEAR  # noqa: F401
+from annotations.sheets.follow_up.course import DAYS_PER_MONTH
 from annotations.sheets.text import words
 from oralsite.projects.models import Project
 
@@ -65,14 +65,14 @@ def outcomes_of(
 ) -> Outcomes:
     """For the cases whose references are given, from their follow-up as it stood `at` a time, or else now."""
     recorded = {one.case_id: one for one in FollowUp.objects.filter(case__project=project).as_of(at)}
-    found = {case: _judge(recorded.get(case), reference, rule) for case, reference in references.items()}
+    found = {case: outcome_of(recorded.get(case), reference, rule) for case, reference in references.items()}
     return Outcomes(
         {case: one for case, one in found.items() if isinstance(one, Outcome)},
         {case: one for case, one in found.items() if isinstance(one, NotAtRisk)},
     )
 
 
-def _judge(follow_up: FollowUp | None, reference: str, rule: RiskRule) -> Outcome | NotAtRisk:
+def outcome_of(follow_up: FollowUp | None, reference: str, rule: RiskRule) -> Outcome | NotAtRisk:
     if reference in rule.carcinoma or (follow_up and follow_up.transformation == 0):
         return NotAtRisk.CARCINOMA
     if follow_up is None or follow_up.days is None:

@@ -2,22 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Max
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotations.models import Case, FollowUp
+from annotations.models.follow_up import take_turn
 from annotations.sheets.follow_up.course import Course
 from oralsite.projects import audit
 from oralsite.projects.models import Project, User
 from oralsite.refusal import Refusal
 
-__all__ = ["Course", "Stale", "latest_revisions", "record_follow_up", "record_follow_ups", "take_turn"]
-
-TICK = timedelta(milliseconds=1)
+__all__ = ["Course", "Stale", "latest_revisions", "record_follow_up", "record_follow_ups"]
 
 
 class Stale(Refusal):
@@ -64,14 +61,6 @@ def record_follow_ups(*, project: Project, courses: Mapping[int, Course], actor:
 def latest_revisions(project: Project) -> dict[int, FollowUp]:
     """By the case's id, withdrawals too."""
     return {one.case_id: one for one in FollowUp.objects.filter(case__project=project).standing()}
-
-
-def take_turn(project: Project) -> datetime:
-    """Lock the project, and give a time after its every revision and version, whatever the clocks say."""
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
-    earlier = (FollowUp.objects.filter(case__project=project), project.follow_up_versions.all())
-    lasts = (rows.aggregate(last=Max("at"))["last"] for rows in earlier)
-    return max([timezone.now(), *(last + TICK for last in lasts if last)])
 
 
 def _next_revision(

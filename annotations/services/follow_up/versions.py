@@ -1,13 +1,15 @@
 """Name the follow-up as it stands, so that a result can say which it used."""
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotations.models import FollowUp, FollowUpVersion
-from annotations.services.follow_up.recording import take_turn
+from annotations.models.follow_up import take_turn
 from annotations.sheets.text import folded, tidy
 from oralsite.projects import audit
 from oralsite.projects.models import Project, User
+from oralsite.projects.roles import CURATE
 from oralsite.refusal import Refusal
 
 LONGEST_NAME = 120
@@ -27,3 +29,8 @@ def name_version(*, project: Project, name: str, actor: User | None) -> FollowUp
     version = FollowUpVersion.objects.create(project=project, number=number, name=name, author=actor, at=at)
     audit.record("follow_up.version_named", project=project, actor=actor, target=version, number=number)
     return version
+
+
+def versioned_by(user: User) -> QuerySet[Project]:
+    """A version holds every site, so a member who is confined to one names none."""
+    return Project.objects.visible_to(user, CURATE).filter(memberships__user=user, memberships__site=None)

@@ -1,9 +1,12 @@
 """Two cases of one patient turn out to be one lesion."""
 
+from datetime import datetime
+
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from annotations.models import Case
+from annotations.models import Case, FollowUp
+from annotations.models.follow_up import take_turn
 from annotations.models.records import CASE_FIELDS
 from annotations.services.records.frozen import is_frozen
 from annotations.services.records.validation import EXTRA
@@ -16,9 +19,11 @@ from oralsite.refusal import Refusal
 @transaction.atomic
 def merge_cases(*, kept: Case, other: Case, actor: User | None) -> None:
     """Move `other`'s images to `kept`. Its references, and any fact that differs, stay as extra fields."""
+    now = take_turn(kept.project)
     for case in sorted((kept, other), key=lambda one: one.pk):
         case.refresh_from_db(from_queryset=Case.objects.select_for_update())
     _require_mergeable(kept, other)
+    _move_follow_up(kept, other, now, actor)
     _move_sightings(kept, other)
     values = {}
     for name in ("reference", *CASE_FIELDS, *(EXTRA + name for name in other.extra)):
@@ -50,6 +55,30 @@ def _require_mergeable(kept: Case, other: Case) -> None:
         raise Refusal(_("These cases have different reference diagnoses. Correct one first, or rename one."))
     if bool(kept.exclusion_reason) != bool(other.exclusion_reason):
         raise Refusal(_("Only one of these cases is excluded. Change that first, or rename one."))
+
+
+def _move_follow_up(kept: Case, other: Case, now: datetime, actor: User | None) -> None:
+    """As new revisions, since under their old times they would change what `kept` had in a version."""
+    ours, theirs = (list(case.follow_ups.order_by("revision")) for case in (kept, other))
+    if not theirs:
+        return
+    for version in other.project.follow_up_versions.all():
+        if FollowUp.objects.filter(case=other).as_of(version.at).exists():
+            text = _(
+                "The follow-up of case %(case)s is in version “%(version)s”, so it stays. "
+                "Keep that one, or rename one."
+            )
+            raise Refusal(text % {"case": other, "version": version})
+    own = ours[-1].course if ours else None
+    if own and theirs[-1].course not in (None, own):
+        raise Refusal(
+            _("These cases have different follow-up. Correct or withdraw one first, or rename one.")
+        )
+    if own and theirs[-1].course is None:
+        theirs.append(FollowUp(author=actor, **vars(own)))
+    for number, revision in enumerate(theirs, start=ours[-1].revision + 1 if ours else 1):
+        revision.case, revision.revision, revision.at = kept, number, now
+        revision.save()
 
 
 def _move_sightings(kept: Case, other: Case) -> None:

@@ -2,8 +2,8 @@
 
 import math
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
-from typing import Self
+from datetime import UTC, date, datetime, timedelta
+from typing import Any, Self
 
 from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
@@ -60,11 +60,13 @@ class Course:
 
     def date_of(self, part: str) -> date | None:
         day = getattr(self, part)
-        return None if day is None or self.start is None else self.start + timedelta(round(day))
+        return None if day is None or self.start is None else self.start + timedelta(day)
 
     def checked(self) -> Self:
-        """Rounded, so that the same months always give the same days."""
-        course = replace(self, **{part: round(float(day), 6) + 0 for part, day in self.times.items()})  # type: ignore[arg-type]
+        """Rounded, so that the same months always give the same days. From a date, the days are whole."""
+        digits = 0 if self.start else 6
+        rounded: dict[str, Any] = {part: round(float(day), digits) for part, day in self.times.items()}
+        course = replace(self, **rounded)
         for part, day in course.times.items():
             if day < 0:
                 raise ImpossibleCourse(part, _(BEFORE_START[part]))
@@ -86,10 +88,10 @@ class Course:
         if self.start is None:
             return
         # It may be tomorrow already where the user lives.
-        room = (date.today() - self.start).days + 1
+        room = (datetime.now(UTC).date() - self.start).days + 1
         if room < 0:
             raise ImpossibleCourse("start", _("The start is in the future."))
         if self.start < EARLIEST:
             raise ImpossibleCourse("start", _("The start is before %(year)d.") % {"year": EARLIEST.year})
-        if round(self.days) > room:
+        if self.days > room:
             raise ImpossibleCourse("days", _("The follow-up ends in the future."))

@@ -16,11 +16,19 @@ def _ticks(label: Any, hint: Any, *parts: Part) -> forms.MultipleChoiceField:
 
 
 class ExportForm(forms.Form):
-    tables = _ticks(_("Tables"), _("Patients, cases, images and regions."), Part.XLSX, Part.CSV)
+    tables = _ticks(_("Tables"), _("Patients, cases, images, regions and follow-up."), Part.XLSX, Part.CSV)
     outlines = _ticks(_("Outlines"), "", Part.QUPATH, Part.APERIO, Part.COCO, Part.MASKS)
     images = forms.BooleanField(
         label=_("Include the images"),
         help_text=_("Upright and at full size, without camera data, location, slide labels or header text."),
+        required=False,
+    )
+    dates = forms.BooleanField(
+        label=_("Include dates"),
+        help_text=_(
+            "Those of follow-up, and of fields. They can identify a patient, so only leads can download such "
+            "an export. Without them, follow-up is given in days."
+        ),
         required=False,
     )
 
@@ -34,7 +42,11 @@ class ExportForm(forms.Form):
     @property
     def parts(self) -> set[str]:
         chosen = self.cleaned_data
-        return {*chosen["tables"], *chosen["outlines"], *([Part.IMAGES] if chosen["images"] else [])}
+        return {
+            *chosen["tables"],
+            *chosen["outlines"],
+            *(one for one in (Part.IMAGES, Part.DATES) if chosen[one]),
+        }
 
 
 class ArchiveForm(forms.Form):

@@ -12,7 +12,7 @@ from frontend.pages.exports.forms import ArchiveForm, ExportForm
 from frontend.pages.form_renderer import refusals_shown_on
 from oralsite.projects.access import signed_in
 from oralsite.projects.models import Project, Site
-from oralsite.projects.roles import CURATE
+from oralsite.projects.roles import CURATE, MANAGE
 
 PAGE_SIZE = 20
 
@@ -31,13 +31,15 @@ def exports(request: HttpRequest, project_id: int) -> HttpResponse:
             service.start_export(project=project, parts=form.parts, site=site, actor=user)
             return redirect("exports", project.pk)
     stored = Export.objects.visible_to(user).filter(project=project).select_related("site", "job__created_by")
+    member = user.memberships.get(project=project)
     context = {
         "project": project,
         "tab": "exports",
         "export_form": export_form,
         "archive_form": archive_form,
         "may_archive": archiving or leads_whole_project(user, project),
-        "own_site": user.memberships.get(project=project).site,
+        "own_site": member.site,
+        "may_date": member.holds(MANAGE),
         "page": Paginator(stored, PAGE_SIZE).get_page(request.GET.get("page")),
     }
     return render(request, "exports/exports.html", context)

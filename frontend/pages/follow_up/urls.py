@@ -1,3 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from frontend.pages.follow_up import editing, importing, overview
+
+urlpatterns = [
+    path("projects/<int:project_id>/follow-up/", overview.overview, name="follow-up"),
+    path("projects/<int:project_id>/follow-up/import/", importing.page, name="follow-up-import"),
+    path("projects/<int:project_id>/follow-up/template.xlsx", overview.template, name="follow-up-template"),
+    path("cases/<int:case_id>/follow-up/", editing.edit, name="follow-up-edit"),
+]

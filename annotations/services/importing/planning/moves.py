@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterable, Sequence
 
 from django.utils.translation import gettext as _
 
+from annotations.models import FollowUp
 from annotations.services.importing.planning.diff import Doubts, Reason
 from annotations.services.importing.planning.doubts import move_doubt
-from annotations.services.importing.planning.drafts import Draft, Drafts, Path
+from annotations.services.importing.planning.drafts import CASE, Draft, Drafts, Path
 from annotations.services.importing.planning.rows import Row, is_assumed, is_placeholder
 from annotations.services.records.validation import EXTRA
 from annotations.services.records.writing import BLANK, REFERENCE
@@ -24,6 +25,11 @@ class Mover:
         self._heirs: dict[Draft, dict[Draft, None]] = defaultdict(dict)
         self._hands_down: list[tuple[Draft, Draft]] = []
         self.rows: dict[Draft, int | None] = {}
+        follow_ups = FollowUp.objects.filter(case__project=drafts.project)
+        self._ever_followed = set(follow_ups.values_list("case", flat=True))
+        self._followed = (
+            set(follow_ups.as_of().values_list("case", flat=True)) if self._ever_followed else set()
+        )
 
     def move(self, rows: Sequence[Row]) -> list[Row]:
         """Return the rows that are not held back."""
@@ -79,6 +85,7 @@ class Mover:
             place = former.level.name, former.level.parent
             has_history = (
                 former.versions > 1
+                or (former.level is CASE and former.pk in self._ever_followed)
                 or any(name in former.setters for name in place)
                 or any(map(former.by_hand, [*place, *former.setters]))
             )
@@ -102,9 +109,12 @@ class Mover:
         return not others or (speaks_of_case and self._listed.isdisjoint(others))
 
     def _may_leave(self, row: Row, arriving: Draft | None) -> bool:
-        """What someone corrected on a case would no longer hold for an image that leaves it."""
+        """A case's follow-up, or a correction to it, would no longer hold for an image that leaves it."""
         assert row.image
         former, case = row.image.parent, arriving or self.drafts.find(row.path)
+        if former.pk in self._followed:
+            why = _("The image would leave a case that has follow-up. The follow-up stays with that case.")
+            return self.doubts.accepts(move_doubt(Reason.FOLLOWED, why, row))
         corrected = [name for name in former.setters if name in former.values and former.by_hand(name)]
         if all(case and case.value(name) == former.value(name) and case.by_hand(name) for name in corrected):
             return True

@@ -79,7 +79,7 @@ class Reversal:
         if self.drafts.is_frozen(draft):
             self._keep(draft, "", _("A model or a study rests on it."))
         elif is_used:
-            self._keep(draft, "", _("It has regions, corrected tissue, tasks or results."))
+            self._keep(draft, "", _("It has regions, corrected tissue, tasks, follow-up or results."))
         elif any(setter.source != self.source.pk for setter in draft.setters.values()):
             self._keep(draft, "", _("It has been changed since."))
         elif draft.level is IMAGE and any(map(self._is_since, draft.parent.setters.values())):
