@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from classifier.metrics.arrays import Floats, Indices
 from classifier.metrics.clusters import Clusters
 from classifier.metrics.estimate import Estimate
-from classifier.metrics.quantiles import Z95
+from classifier.metrics.quantiles import Z95, t95
 from classifier.metrics.survival.times import Times
 from oralsite.translation import gettext_noop
 
@@ -91,7 +91,7 @@ def cumulative_incidence(times: Times, clusters: Clusters) -> Curve:
     seen = clusters.slots - np.searchsorted(np.sort(last), time)
     complete = bool(len(time) and endings[-1] == at_risk[-1])
     competing = bool(times.competing.any())
-    low, high = _limits(risk, se, seen, competing)
+    low, high = _limits(risk, se * _caution(clusters), seen, competing)
     return Curve(
         time, risk, low, high, se, at_risk, int(events.sum()), clusters.patients, competing, complete
     )
@@ -109,6 +109,14 @@ def _products_over_patients(a: Floats, b: Floats, step: Indices, clusters: Clust
     products = np.cumsum(gained[np.argsort(step[order], kind="stable")], axis=0)
     products[:, 2, 2] += clusters.sizes @ clusters.sizes
     return products
+
+
+def _caution(clusters: Clusters) -> float:
+    """A variance that is measured on few patients with several units each is too small, and unsure."""
+    if clusters.patients == clusters.units:
+        return 1
+    patients = max(clusters.units**2 / float(clusters.sizes @ clusters.sizes), 2)
+    return t95(patients - 1) / Z95 * (patients / (patients - 1)) ** 0.5
 
 
 def _limits(risk: Floats, se: Floats, seen: Indices, competing: bool) -> tuple[Floats, Floats]:

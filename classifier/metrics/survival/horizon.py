@@ -76,9 +76,9 @@ def sensitivity_and_specificity(
         for side in sides:
             terms[side] += _through_the_weights(times.among(side), ~status.known[side], terms[side])
         if not status.known.all() and (error := math.hypot(*clusters.sums(terms))) > 1e-9:
-            size = max(
-                size, min(value * (1 - value) / error**2, clusters.among(among | ~status.known).patients)
-            )
+            caution = (Z95 / t95(max(clusters.among(among).patients - 1, 1))) ** 2
+            most = clusters.among(among | ~status.known).patients
+            size = max(size, min(value * (1 - value) / error**2 * caution, most))
         method = f"Wilson with an effective n, {WEIGHTED}"
         return Estimate.around(value, *wilson(value, size), n=int(among.sum()), method=method)
 
