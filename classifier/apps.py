@@ -16,6 +16,8 @@ class ClassifierConfig(AppConfig):
             ("evaluate", _("Testing on the locked patients"), "evaluation.locked_test_job.run_evaluation"),
             ("run", _("Running a model"), "inference.run_job.perform_run"),
             ("validate", _("Validating a model"), "validation.scoring.score_cohort"),
+            ("combine", _("Fitting a combination"), "combining.fitting.fit_combination"),
+            ("validate-combination", _("Validating a combination"), "combining.validating.score_cohort"),
             ("familiarity", _("Adding the check for unfamiliar images"), "familiarity.measuring.add_check"),
             ("search", _("Design search"), "search.stages.advance_search"),
             ("search-trials", _("Trying some designs"), "search.trials.run_trials"),

@@ -3,8 +3,12 @@ from django.db.models import Q
 from classifier.archive_upgrades import mark_unlogged_thresholds, split_off_predictors
 from classifier.cohort_upgrade import add_cohorts
 from classifier.engine.familiarity.summary import Summary
+from classifier.engine.stacking.nesting import Scored, Stacks
 from classifier.models import (
     AcceptedSite,
+    Combination,
+    CombinedCase,
+    CombinedCohort,
     Curve,
     Dataset,
     DatasetCase,
@@ -25,6 +29,7 @@ from classifier.models import (
     OperatingPoint,
     Outliner,
     OutlinerLabel,
+    Part,
     Place,
     Prediction,
     Predictor,
@@ -41,6 +46,7 @@ from classifier.models import (
     Unchecked,
     Validation,
     ValidationScore,
+    predictors,
 )
 from classifier.services.training.final_fit import TrainingSamples
 from oralsite.archiving import Table, archive, leave_out, upgrade
@@ -66,13 +72,24 @@ archive(Table(DatasetOutliner))
 archive(Table(Lock))
 archive(Table(Split))
 archive(Table(Place))
-archive(Table(Predictor, only=Q(experiment=None) | Q(experiment__job__status=Status.DONE)))
+archive(Table(Predictor, only=predictors.FINISHED))
 archive(Table(Experiment, check=lambda row: (row.plan, row.stored_results and row.results)))
 archive(
     Table(LoadedModel, files=("weights",), check=lambda row: (row.plan, TrainingSamples(**row.training_data)))
 )
 archive(Table(ImportedModel, check=lambda row: row.omissions))
 archive(Table(ImportedPrediction))
+archive(Table(Combination, check=lambda row: Stacks.from_json(row.stored_stacks)))
+archive(Table(Part, check=lambda row: dict(row.levels)))
+archive(
+    Table(
+        CombinedCohort,
+        only=Q(finished_at__isnull=False),
+        fixed={"job": None},
+        check=lambda row: row.omissions,
+    )
+)
+archive(Table(CombinedCase, check=lambda row: Scored(**row.scored)))
 archive(Table(Fit, files=("weights",)))
 archive(Table(Prediction))
 archive(Table(Curve))

@@ -11,6 +11,9 @@ from django.db.models import F, Q, QuerySet
 from annotations.models import Case, Image, Patient
 from annotations.services.records.erasure import StillRunning
 from classifier.models import (
+    Combination,
+    CombinedCase,
+    CombinedCohort,
     Dataset,
     Fit,
     ImportedModel,
@@ -30,10 +33,12 @@ from oralsite.projects.models import Project
 # What holds each kind of record, and by which link.
 HOLDERS: dict[Any, list[tuple[Any, str]]] = {
     Image: [(Sample, "image"), (ImportedPrediction, "image")],
-    Case: [(Sample, "case"), (ImportedPrediction, "case")],
+    Case: [(Sample, "case"), (ImportedPrediction, "case"), (CombinedCase, "case")],
     Patient: [
         (Sample, "case__patient"),
         (ImportedPrediction, "case__patient"),
+        (CombinedCase, "case__patient"),
+        (Combination.other_patients.through, "patient"),
         (Place, "patient"),
         (Lock, "patient"),
         (Validation.learnt_patients.through, "patient"),
@@ -57,7 +62,10 @@ def erase_patient(patient: Patient) -> None:
     models = patient.project.predictors.filter(of_datasets)
     for work in ("run", "validation", "familiarity_check"):
         reading |= Q(**{f"{work}__predictor__in": models})
-    reading |= Q(kind__in=["preview", "teach", "propose"], project=patient.project_id)
+    reading |= Q(
+        kind__in=["preview", "teach", "propose", "combine", "validate-combination"],
+        project=patient.project_id,
+    )
     trainings = list(Job.objects.active().filter(reading).distinct())
     for job in trainings:
         cancel(job)
@@ -67,6 +75,8 @@ def erase_patient(patient: Patient) -> None:
     samples.delete()
     scored = ImportedPrediction.objects.filter(case__patient=patient).values("model")
     ImportedModel.objects.filter(pk__in=scored).update(erased_patients=F("erased_patients") + 1)
+    combined = CombinedCase.objects.filter(case__patient=patient).values("cohort")
+    CombinedCohort.objects.filter(pk__in=combined).update(erased_patients=F("erased_patients") + 1)
     taught = Outliner.objects.filter(Q(learnt_patients=patient) | Q(learnt_images__in=images)).values("pk")
     Outliner.objects.filter(pk__in=taught).update(erased_patients=F("erased_patients") + 1)
     delete_previews(patient.project)
@@ -78,7 +88,7 @@ def delete_cache(project: Project) -> None:
 
 
 def frozen_among(records: QuerySet[Any]) -> set[int]:
-    """A dataset, its folds and imported predictions hold records. A run only looked at them."""
+    """A dataset, its folds, imported predictions and combinations hold records. A run only looked at them."""
     return {
         pk
         for model, path in HOLDERS[records.model]

@@ -54,7 +54,8 @@ class Draft(APIView):
 class Cancel(APIView):
     @extend_schema(request=None, responses=PredictorSerializer)
     def post(self, request: Request, experiment_id: int) -> Response:
-        cancel(require_training(led_by(request, experiment_id)).job)
+        predictor = led_by(request, experiment_id)
+        cancel(predictor.fitting_job or require_training(predictor).job)
         return Response(PredictorSerializer(led_by(request, experiment_id)).data)
 
 

@@ -47,7 +47,7 @@ class OperatingPointSerializer(serializers.ModelSerializer):
 
 
 class PredictorSerializer(serializers.ModelSerializer):
-    """A model that was not trained here is `done`. Its results are its first cohort's, or undefined."""
+    """A model that took no job is `done`. Its results are its first cohort's, or undefined."""
 
     status = serializers.CharField(source="experiment.job.status", read_only=True)
     progress = serializers.FloatField(source="experiment.job.progress", read_only=True)
@@ -72,10 +72,11 @@ class PredictorSerializer(serializers.ModelSerializer):
         provider = provider_of(instance)
         fit, cohort = provider.final_fit(), next(iter(provider.cohorts()), None)
         results = cohort.results(cohort.point.threshold) if cohort else undefined_results(instance)
+        job = instance.fitting_job
         return shown | {
-            "status": Status.DONE,
-            "progress": 1.0,
-            "error": "",
+            "status": job.status if job else Status.DONE,
+            "progress": job.progress if job else 1.0,
+            "error": job.error if job else "",
             "plan": fit and fit.plan.as_json(),
             "dataset": DatasetSerializer(instance.target | (asdict(fit.samples) if fit else {})).data,
             "results": results.as_json(),

@@ -3,6 +3,7 @@ from django.urls import path
 from classifier.api import (
     actions,
     assist,
+    combinations,
     experiments,
     features,
     heat,
@@ -144,4 +145,22 @@ urlpatterns = [
         "images/<int:image_id>/assisted-outline/prepare/", assist.Prepare.as_view(), name="api-assist-prepare"
     ),
     path("images/<int:image_id>/window.jpg", windows.window, name="api-window"),
+    path(
+        "projects/<int:project_id>/combinations/",
+        combinations.Combinations.as_view(),
+        name="api-combinations",
+    ),
+    path(
+        "combinations/<int:combination_id>/cohorts/",
+        combinations.Cohorts.as_view(),
+        name="api-combined-cohorts",
+    ),
+    path(
+        "combined-cohorts/<int:cohort_id>/results/",
+        combinations.Results.as_view(),
+        name="api-combined-results",
+    ),
+    path(
+        "combined-cohorts/<int:cohort_id>/resume/", combinations.Resume.as_view(), name="api-combined-resume"
+    ),
 ]

@@ -28,6 +28,7 @@ from classifier.services.validation.starting import (
 from classifier.services.validation.summary import Summary
 from oralsite.api.base import Resource, strictly_valid
 from oralsite.jobs.models import Status
+from oralsite.projects.models import Project
 
 
 class ValidationRequestSerializer(DeclarationSerializer):
@@ -47,6 +48,15 @@ class ValidationRequestSerializer(DeclarationSerializer):
     )
     include_locked = serializers.BooleanField(default=False, help_text="Is logged as a look at them.")
     whole_images = serializers.BooleanField(default=False, help_text="For a model of regions or cutouts.")
+
+    def wanted(self, project: Project) -> Wanted:
+        sent = self.validated_data
+        return Wanted(
+            sites=sites_named(project, sent["sites"]),
+            cases=cases_coded(project, sent["cases"]) if "cases" in sent else None,
+            declared=self.declared(project),
+            **{name: sent[name] for name in ("positive", "include_locked", "whole_images")},
+        )
 
 
 class ValidationSerializer(serializers.ModelSerializer):
@@ -108,13 +118,8 @@ class Validations(OfValidations, OfExperiment):
     def post(self, request: Request, experiment_id: int) -> Response:
         """The same request on the same data gives the validation that there is."""
         predictor, asked = led_by(request, experiment_id), ValidationRequestSerializer(data=request.data)
-        project, sent = predictor.project, strictly_valid(asked)
-        wanted = Wanted(
-            sites=sites_named(project, sent["sites"]),
-            cases=cases_coded(project, sent["cases"]) if "cases" in sent else None,
-            declared=asked.declared(project),
-            **{name: sent[name] for name in ("positive", "include_locked", "whole_images")},
-        )
+        sent = strictly_valid(asked)
+        wanted = asked.wanted(predictor.project)
         try:
             started = start_validation(
                 predictor=predictor, wanted=wanted, name=sent["name"], actor=self.actor

@@ -1,6 +1,7 @@
 """The tables of datasets, predictors, fits, runs and searches, with their constraints."""
 
 from classifier.models.cohorts import DatasetCase
+from classifier.models.combinations import Combination, CombinedCase, CombinedCohort, Part, WhyUncombined
 from classifier.models.datasets import Dataset, DatasetOutliner, LeftOut, Sample
 from classifier.models.declarations import Declaration, Learnt
 from classifier.models.evaluations import DeletedModel, Evaluation, ThresholdLook
@@ -29,6 +30,9 @@ from classifier.models.validations import (
 
 __all__ = [
     "AcceptedSite",
+    "Combination",
+    "CombinedCase",
+    "CombinedCohort",
     "Curve",
     "Dataset",
     "DatasetCase",
@@ -55,6 +59,7 @@ __all__ = [
     "Origin",
     "Outliner",
     "OutlinerLabel",
+    "Part",
     "Place",
     "Prediction",
     "Predictor",
@@ -76,5 +81,6 @@ __all__ = [
     "Validation",
     "ValidationScore",
     "WhyOmitted",
+    "WhyUncombined",
     "accepted_sites",
 ]

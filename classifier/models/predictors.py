@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from classifier.models.pairing import HasOutliner
 from classifier.models.targets import PredictionTarget
-from oralsite.jobs.models import Status
+from oralsite.jobs.models import Job, Status
 from oralsite.projects.access import ProjectQuerySet
 from oralsite.projects.models import Project, User
 from oralsite.projects.roles import SEE_RESULTS
@@ -17,13 +17,19 @@ class Origin(models.TextChoices):
     TRAINED = "trained", _("Trained here")
     LOADED = "loaded", _("Loaded from a file")
     IMPORTED = "imported", _("Imported predictions")
+    COMBINED = "combined", _("Combination")
+
+
+FINISHED = (Q(experiment=None) | Q(experiment__job__status=Status.DONE)) & (
+    Q(combination=None) | Q(combination__stored_stacks__isnull=False)
+)
 
 
 class Predictors(ProjectQuerySet["Predictor"]):
     roles = SEE_RESULTS
 
     def finished(self) -> Self:
-        return self.filter(Q(experiment=None) | Q(experiment__job__status=Status.DONE))
+        return self.filter(FINISHED)
 
 
 class Predictor(PredictionTarget, HasOutliner):
@@ -52,7 +58,16 @@ class Predictor(PredictionTarget, HasOutliner):
 
     @property
     def is_finished(self) -> bool:
+        if self.origin == Origin.COMBINED:
+            return self.combination.is_finished
         return self.origin != Origin.TRAINED or self.experiment.job.status == Status.DONE
+
+    @property
+    def fitting_job(self) -> Job | None:
+        """None for a model that came finished."""
+        if self.origin == Origin.COMBINED:
+            return self.combination.development.job
+        return self.experiment.job if self.origin == Origin.TRAINED else None
 
     def operating_point(self, at: datetime | None = None) -> "OperatingPoint":
         """The one that new calls are made at, as that stood `at` a time, or else now."""

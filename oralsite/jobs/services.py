@@ -47,6 +47,11 @@ def enqueue_part(kind: str, *, parent: Job, share: float, **payload: Any) -> Job
     return _create(kind, project=parent.project, created_by=by, parent=parent, share=share, payload=payload)
 
 
+def start_when_ready(whole: Job) -> None:
+    """For a whole that may have got no parts. It is then queued at once."""
+    _settle(whole)
+
+
 @transaction.atomic
 def claim(job_id: int) -> Job | None:
     now, row = timezone.now(), Job.objects.filter(pk=job_id)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
 
+from classifier.services.combining.cautions import about_size
 from raters.analysis.history.provenance import Provenance
 from raters.analysis.history.record import History
 from raters.analysis.history.thresholds import ThresholdHistory
@@ -11,7 +12,12 @@ from raters.analysis.history.thresholds import ThresholdHistory
 
 def caveats(history: History) -> Iterator[str]:
     for row, made in history.provenance.items():
-        if sentences := [*_sources(made), *_outliner(made), *_threshold(made, history.thresholds[row])]:
+        if sentences := [
+            *_sources(made),
+            *_combination(made),
+            *_outliner(made),
+            *_threshold(made, history.thresholds[row]),
+        ]:
             yield " ".join(sentences)
 
 
@@ -19,7 +25,7 @@ def sources_listed(made: Provenance) -> str:
     counts = [
         (_("its folds"), made.folds),
         (_("its test on locked patients"), made.locked_test),
-        *((_("the validation “%(name)s”") % {"name": one.name}, one.units) for one in made.validations),
+        *((_("the validation “%(name)s”") % {"name": name}, units) for name, _at, units in made.validated),
         (_("an imported sheet"), made.sheet.units if made.sheet else 0),
         (_("not recorded"), made.unrecorded),
     ]
@@ -39,6 +45,21 @@ def _sources(made: Provenance) -> Iterator[str]:
         ) % {"count": count}
     if any(one.guided_unblinded for one in made.validations):
         yield _("Whoever outlined regions or tissue could see the reference, which can flatter a model.")
+
+
+def _combination(made: Provenance) -> Iterator[str]:
+    if not made.combined:
+        return
+    combination = made.combined.main.combination
+    values = {"name": made.name, "count": made.combined.lacking}
+    said = [*made.combined.assumptions, *about_size(combination)]
+    if made.combined.lacking:
+        said.append(
+            _("Cases here that lack one of its parts, which then counts as average: %(count)d.") % values
+        )
+    if said:
+        yield _("“%(name)s” is a combination.") % values
+        yield from said
 
 
 def _outliner(made: Provenance) -> Iterator[str]:

@@ -7,7 +7,10 @@ from django.utils.translation import gettext as _
 from annotations.services.tissue.finding import find_missing
 from classifier.management.declaration_options import add_declaration_options, declared_from
 from classifier.metrics import Performance
-from classifier.models import Unit
+from classifier.models import Combination, Origin, Unit
+from classifier.services.combining import documents
+from classifier.services.combining.requests import version_named
+from classifier.services.combining.validating import validate_combination
 from classifier.services.datasets.declarations import sites_named
 from classifier.services.evaluation.best_of import best_of
 from classifier.services.evaluation.calls import performance_of
@@ -47,6 +50,9 @@ class Command(OralsiteCommand):
         )
         parser.add_argument("--include-locked", action="store_true", help="is logged as a look at them")
         parser.add_argument("--whole-images", action="store_true", help="for a model of regions or cutouts")
+        parser.add_argument(
+            "--follow-up", metavar="VERSION", help="for a model of risk; default: as it is now"
+        )
         add_declaration_options(parser)
 
     def run(self, **options: Any) -> Output:
@@ -62,6 +68,8 @@ class Command(OralsiteCommand):
         )
         with progress_bar() as progress:
             find_missing(project.images.all(), progress)
+        if predictor.origin == Origin.COMBINED:
+            return _of_combination(predictor.combination, wanted, options)
         try:
             validation = start_validation(
                 predictor=predictor, wanted=wanted, name=options["name"], actor=None
@@ -83,6 +91,18 @@ class Command(OralsiteCommand):
             "left_out": dict(left_out_of(validation)),
         }
         return Output("\n".join(_lines(summary)), document | summary.as_json())
+
+
+def _of_combination(combination: Combination, wanted: Wanted, options: dict[str, Any]) -> Output:
+    version = version_named(combination.project, options["follow_up"])
+    cohort = validate_combination(
+        combination=combination, wanted=wanted, version=version, name=options["name"], actor=None
+    )
+    if cohort.job and not cohort.finished_at:
+        with progress_bar() as progress:
+            wait_for(cohort.job, progress)
+    figures = documents.figures_of(cohort)
+    return Output(documents.as_text(figures), documents.as_json(figures))
 
 
 def _lines(summary: Summary) -> Iterator[str]:

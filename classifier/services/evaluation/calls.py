@@ -3,18 +3,36 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 from uuid import UUID
 
 import numpy as np
 
 from annotations.models import Case
 from classifier.metrics import Counts, Estimate, FoldFit, Folds, Performance, paired_difference, performance
+from classifier.metrics.survival.times import Times
+from classifier.metrics.survival.usefulness import paired_difference_at, performance_at
 from classifier.models import Learner, Sample
 from classifier.plans.results import Comparison
 
 UnitId = int | UUID | None
 Key = TypeVar("Key", bound=Hashable)
+
+
+class Followed(NamedTuple):
+    """What a call on a risk is judged by. Times are in days."""
+
+    time: float
+    event: bool
+    died: bool
+    horizon: float
+
+    @property
+    def by_horizon(self) -> bool | None:
+        """Whether the event came by then. None for a case that was still well when last seen, earlier."""
+        if self.event and self.time <= self.horizon:
+            return True
+        return False if self.died or self.time >= self.horizon else None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +55,12 @@ class UnitCall:
     familiar: bool | None = None  # None where that was not checked
     accepted: bool = False  # familiar only because a lead accepted its site
     ranked: bool = True  # False where the score only repeats the call
+    followed: Followed | None = None  # for a risk
+
+    @property
+    def is_judged(self) -> bool:
+        """A censored case has no truth, and still counts."""
+        return self.truth is not None or self.followed is not None
 
     @property
     def fold(self) -> int | None:
@@ -90,28 +114,35 @@ def by_site(calls: Calls) -> list[tuple[str, Comparison]]:
 
 
 def difference_of(pairs: Sequence[tuple[UnitCall, UnitCall]]) -> Estimate:
-    known = [pair for pair in pairs if pair[0].truth is not None]
-    patients = [first.person for first, _second in known]
-    each = [Folds.of(pair[side].fit for pair in known) for side in (0, 1)]
-    return paired_difference(
-        truth=[bool(first.truth) for first, _second in known],
-        first=[first.called for first, _second in known],
-        second=[second.called for _first, second in known],
-        patients=patients,
-        # Two experiments may have different folds. Those that leave more in doubt count.
-        folds=max(each, key=lambda folds: folds.variance_factor(patients)),
+    ours, theirs = ([pair[side] for pair in pairs if pair[0].is_judged] for side in (0, 1))
+    first, second = (np.array([call.called for call in calls], dtype=bool) for calls in (ours, theirs))
+    patients, each = (
+        [call.person for call in ours],
+        (Folds.of(call.fit for call in one) for one in (ours, theirs)),
     )
+    # Two experiments may have different folds. Those that leave more in doubt count.
+    folds = max(each, key=lambda one: one.variance_factor(patients))
+    if ours and (followed := ours[0].followed):
+        return paired_difference_at(times_of(ours), first, second, patients, followed.horizon, folds)
+    return paired_difference([bool(call.truth) for call in ours], first, second, patients, folds)
 
 
 def performance_of(calls: Sequence[UnitCall]) -> Performance:
-    known = [call for call in calls if call.truth is not None]
-    return performance(
-        truth=[bool(call.truth) for call in known],
-        called=[call.called for call in known],
-        patients=[call.person for call in known],
-        scores=[call.score for call in known] if all(call.ranked for call in known) else None,
-        folds=Folds.of(call.fit for call in known),
+    known = [call for call in calls if call.is_judged]
+    called, scores = (
+        np.array([call.called for call in known], dtype=bool),
+        np.array([call.score for call in known]),
     )
+    patients, folds = [call.person for call in known], Folds.of(call.fit for call in known)
+    if known and (followed := known[0].followed):
+        return performance_at(times_of(known), called, scores, patients, followed.horizon, folds)
+    truth, ranked = [bool(call.truth) for call in known], all(call.ranked for call in known)
+    return performance(truth, called, patients, scores if ranked else None, folds)
+
+
+def times_of(calls: Sequence[UnitCall]) -> Times:
+    """Of those that were followed."""
+    return Times.of(*np.reshape([call.followed[:3] for call in calls if call.followed], (-1, 3)).T)
 
 
 def counts_of(calls: Sequence[UnitCall]) -> Counts:

@@ -10,6 +10,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from classifier.models import (
+    CombinedCase,
+    CombinedCohort,
     Evaluation,
     ImportedModel,
     ImportedPrediction,
@@ -169,6 +171,9 @@ def _cohorts(project: Project) -> Iterator[Look]:
     validations = Validation.objects.filter(predictor__project=project, locked_patients__gt=0)
     for one in validations.select_related("predictor", "created_by"):
         yield Look(Kind.VALIDATION, one.predictor, one.threshold, one.created_at, one.created_by)
+    combined = CombinedCohort.objects.filter(combination__project=project, locked_patients__gt=0)
+    for own in combined.select_related("combination", "created_by"):
+        yield Look(Kind.VALIDATION, own.combination, own.threshold, own.created_at, own.created_by)
     sheets = ImportedModel.objects.filter(project=project, locked_patients__gt=0)
     for model in sheets.select_related("created_by"):
         yield Look(Kind.IMPORT, model, model.threshold, model.created_at, model.created_by)
@@ -181,7 +186,9 @@ def _scored_as_locked(predictor: Predictor) -> dict[float, set[int]]:
         found[round(point_on_locked(predictor).threshold, DECIMALS)] |= tested
     validated = ValidationScore.objects.filter(validation__predictor=predictor.pk, sample__locked=True)
     imported = ImportedPrediction.objects.filter(model=predictor.pk, locked=True)
+    combined = CombinedCase.objects.filter(cohort__combination=predictor.pk, locked=True)
     for threshold, patient in (
+        *combined.values_list("cohort__threshold", "case__patient"),
         *validated.values_list("validation__threshold", "sample__case__patient").distinct(),
         *imported.values_list("model__threshold", "case__patient"),
     ):

@@ -6,6 +6,7 @@ from datetime import datetime
 from django.db.models import Exists, OuterRef, QuerySet
 
 from classifier.models import (
+    CombinedCohort,
     DeletedModel,
     Evaluation,
     Experiment,
@@ -29,7 +30,9 @@ def models_tried(project: Project, patients: Collection[int], *, before: datetim
     deleted = project.deleted_models.filter(patients__in=wanted)
     validated = Validation.objects.finished(before).filter(dataset__cohort__case__patient__in=wanted)
     imported = ImportedModel.objects.filter(rows__case__patient__in=wanted)
+    combined = CombinedCohort.objects.finished().filter(rows__case__patient__in=wanted)
     if before:
+        combined = combined.filter(finished_at__lt=before)
         imported = imported.filter(created_at__lt=before)
         finished = finished.filter(job__finished_at__lt=before)
         tests, deleted = tests.filter(created_at__lt=before), deleted.filter(finished_at__lt=before)
@@ -40,6 +43,7 @@ def models_tried(project: Project, patients: Collection[int], *, before: datetim
     )
     tried = set(by_folds.values_list("pk", flat=True)) | set(by_test.values_list("pk", flat=True))
     tried |= set(validated.values_list("predictor", flat=True)) | set(imported.values_list("pk", flat=True))
+    tried |= set(combined.values_list("combination", flat=True))
     tried |= set(deleted.exclude(predictor=None).values_list("predictor", flat=True))
     realisations = {one.predictor.pk: one.count for one in selections_on_locked(project)}
     return sum(realisations.get(pk, 1) for pk in tried) + deleted.filter(predictor=None).distinct().count()
@@ -67,6 +71,8 @@ def remember_tried(predictor: Predictor) -> None:
         results.append((experiment.job.finished_at, tested.values_list("case__patient", flat=True)))
     if imported := ImportedModel.objects.filter(pk=predictor.pk).first():
         results.append((imported.created_at, imported.rows.values_list("case__patient", flat=True)))
+    for cohort in CombinedCohort.objects.finished().filter(combination=predictor.pk):
+        results.append((cohort.finished_at, cohort.rows.values_list("case__patient", flat=True)))
     if results:
         first = min(at or predictor.created_at for at, _patients in results)
         deleted = DeletedModel.objects.create(project=predictor.project, finished_at=first)

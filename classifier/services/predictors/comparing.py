@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.utils.translation import gettext as _
 
 from classifier.metrics import Estimate, Performance
-from classifier.models import Learner, Predictor, Unit
+from classifier.models import Learner, Origin, Predictor, Unit
 from classifier.plans.results import as_best_pair
 from classifier.services.evaluation.calls import UnitCall, UnitId, difference_of, performance_of
 from classifier.services.evaluation.cohorts import ScoredCohort
@@ -46,6 +46,16 @@ def pair(experiment: Predictor, against: Predictor) -> Pairing:
     """By case where the two judge different units. Each cohort keeps the threshold that it was fixed at."""
     each = [_cohorts_of(one) for one in (experiment, against)]
     if set(experiment.positive) != set(against.positive):
+        if any(
+            one.origin == Origin.COMBINED and one.combination.horizon_years for one in (experiment, against)
+        ):
+            raise Refusal(
+                _(
+                    "“%(one)s” and “%(other)s” do not predict the same thing. The Outcome page of a study "
+                    "compares how well any models foretell the outcome."
+                )
+                % {"one": experiment, "other": against}
+            )
         raise Refusal(
             _("“%(one)s” and “%(other)s” count different grades as positive. Train a copy of the older one.")
             % {"one": experiment, "other": against}
@@ -54,7 +64,9 @@ def pair(experiment: Predictor, against: Predictor) -> Pairing:
     locked = any(cohorts[0].is_locked for cohorts in each)
     ours, theirs = (_with_reference(cohorts, unit, locked) for cohorts in each)
     pairs = [
-        (one, theirs[key]) for key, one in ours.items() if key in theirs and theirs[key].truth == one.truth
+        (one, other)
+        for key, one in ours.items()
+        if (other := theirs.get(key)) and (other.truth, other.followed) == (one.truth, one.followed)
     ]
     return Pairing(
         experiment,
@@ -80,4 +92,4 @@ def _with_reference(cohorts: Sequence[ScoredCohort], unit: str, locked: bool) ->
     """A unit that several cohorts hold keeps its first call."""
     chosen = [one for one in cohorts if one.is_locked == locked and unit in one.units]
     each = (one.calls(unit, one.point.threshold)[Learner.MODEL] for one in reversed(chosen))
-    return {call.key: call for calls in each for call in calls if call.truth is not None}
+    return {call.key: call for calls in each for call in calls if call.is_judged}

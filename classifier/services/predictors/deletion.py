@@ -48,6 +48,8 @@ def why_kept(predictor: Predictor) -> str:
     """What depends on it; empty where it may be deleted."""
     if reason := provider_of(predictor).why_kept():
         return reason
+    if part := predictor.combined_in.first():
+        return _("This model is a part of “%(name)s”. Delete that first.") % {"name": part.combination}
     if predictor.threshold_looks.exists():
         return _("This model was run on locked patients. It stays, so that their log is complete.")
     if predictor.runs.filter(job__status__in=Job.ACTIVE).exists():

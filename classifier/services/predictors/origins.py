@@ -4,6 +4,7 @@ from django.utils.translation import gettext as _
 
 from classifier.models import Experiment, Origin, Predictor
 from classifier.plans.recipes import Plan
+from classifier.services.predictors.combined import Combined
 from classifier.services.predictors.imported import Imported
 from classifier.services.predictors.loaded import Loaded
 from classifier.services.predictors.provider import Provider
@@ -16,6 +17,7 @@ PROVIDERS: dict[str, type[Provider]] = {
     Origin.TRAINED: Trained,
     Origin.LOADED: Loaded,
     Origin.IMPORTED: Imported,
+    Origin.COMBINED: Combined,
 }
 
 

@@ -32,6 +32,7 @@ class Basis(StrEnum):
     LOCKED_TEST = "locked_test"
     VALIDATION = "validation"
     SHEET = "sheet"
+    COHORT = "cohort"  # a combination's validation
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,10 @@ class Provider:
     def output(self) -> Output:
         """What its `scores` are. With CALL, `probabilities` only mark the grade that it named."""
         return Output.PROBABILITY
+
+    def validated_at(self) -> list[datetime]:
+        """When each of its validations ended, the earliest first."""
+        return list(self.predictor.validations.finished(self.at).values_list("finished_at", flat=True))
 
     def seen(self) -> Seen | None:
         """None where nobody knows."""

@@ -48,19 +48,8 @@ def save_fit(
     def accuracy(rows: Rows, probabilities: Probabilities) -> float:
         return float(((dataset.scores(probabilities) >= threshold) == data.positive[rows]).mean())
 
-    calibration = None
-    if learner == Learner.MODEL and plan.calibrated:
-        if not len(task.tune):
-            raise Refusal(
-                _("A fold has too few patients to calibrate on. Add some, or train without calibration.")
-            )
-        calibration = Calibration.fit(
-            outcome.tune,
-            data.examples.labels[task.tune],
-            dataset.positive_classes,
-            cut=plan.threshold,
-            threshold=threshold,
-        )
+    calibration = calibration_for(experiment, data, outcome) if learner == Learner.MODEL else None
+    if calibration:
         outcome = calibration.applied_to(outcome)
 
     weights = storage.store_weights(experiment, outcome.weights) if outcome.weights else ""
@@ -88,6 +77,19 @@ def save_fit(
         while some := list(islice(predictions, SAVED_AT_ONCE)):
             Prediction.objects.bulk_create(some)
     return fit
+
+
+def calibration_for(experiment: Experiment, data: TrainingData, outcome: Outcome) -> Calibration | None:
+    """Fitted on the tuning patients, where the plan asks for one."""
+    plan, tune = experiment.plan, outcome.task.tune
+    if not plan.calibrated:
+        return None
+    if not len(tune):
+        raise Refusal(
+            _("A fold has too few patients to calibrate on. Add some, or train without calibration.")
+        )
+    labels, sides = data.examples.labels[tune], experiment.dataset.positive_classes
+    return Calibration.fit(outcome.tune, labels, sides, cut=plan.threshold, threshold=experiment.threshold)
 
 
 def scored_as(target: PredictionTarget, probabilities: Probabilities) -> dict[str, Any]:

@@ -33,13 +33,13 @@ def run_trainings(job: Job, progress: Progress) -> None:
     storage.trim_cache(job)
     tasks = data.tasks(plan, experiment.split, remaining)
     curves = LiveCurves(experiment, tasks)
-    trainer = _trainer(experiment, data)
+    trainer = trainer_of(experiment, data)
     for outcome in trainer.train(list(tasks), Watcher(progress, curves.report)):
         curves.save(outcome.task, outcome.curve)
         save_fit(job, experiment, data, Learner.MODEL, tasks[outcome.task], outcome, _facts(trainer, outcome))
 
 
-def _trainer(experiment: Experiment, data: TrainingData) -> BaseTrainer:
+def trainer_of(experiment: Experiment, data: TrainingData) -> BaseTrainer:
     plan, folders = experiment.plan, storage.folders(experiment.project_id)
     if not plan.of_slides:
         return trainer_for(plan, data.examples, folders)

@@ -1,5 +1,7 @@
 """Freeze a cohort, and queue a model on it."""
 
+from collections.abc import Iterable
+
 from django.db import transaction
 from django.utils.translation import gettext as _
 
@@ -11,7 +13,8 @@ from classifier.services.datasets.sampling import DRAWN
 from classifier.services.predictors.pairing import by_worst_region
 from classifier.services.validation.choosing import Cohort, Wanted, choose_cohort, needs_declaration
 from classifier.services.validation.sides import sides_of
-from oralsite.jobs.services import cancel, enqueue, resume
+from oralsite.jobs.models import Job
+from oralsite.jobs.services import cancel, enqueue, enqueue_part, resume
 from oralsite.projects import audit
 from oralsite.projects.models import User
 from oralsite.refusal import Refusal
@@ -20,9 +23,19 @@ NAME_LENGTH = Validation._meta.get_field("name").max_length or 0
 
 
 def start_validation(
-    *, predictor: Predictor, wanted: Wanted, name: str = "", actor: User | None, in_a_form: bool = False
+    *,
+    predictor: Predictor,
+    wanted: Wanted,
+    name: str = "",
+    actor: User | None,
+    in_a_form: bool = False,
+    parent: Job | None = None,
+    share: float = 1,
 ) -> Validation:
-    """The same request on the same data gives the validation that there is, and so no second look."""
+    """The same request on the same data gives the validation that there is, and so no second look.
+
+    With a `parent`, it is that `share` of a larger job.
+    """
     cohort = choose_cohort(predictor, wanted, in_a_form=in_a_form)
     samples = cohort.selection.samples
     sides = sides_of(
@@ -39,7 +52,11 @@ def start_validation(
             if not (same.is_finished or same.is_active):
                 resume_validation(validation=same, actor=actor)
             return same
-        validation.job = enqueue("validate", project=predictor.project, actor=actor)
+        validation.job = (
+            enqueue_part("validate", parent=parent, share=share)
+            if parent
+            else enqueue("validate", project=predictor.project, actor=actor)
+        )
         validation.save(update_fields=["job"])
         if validation.locked_patients:
             look = {"kind": "validation", "threshold": validation.threshold}
@@ -90,7 +107,10 @@ def _create(
     actor: User | None,
 ) -> Validation:
     validation = predictor.validations.create(
-        name=_free_name(predictor, " ".join(name.split()) or _default_name(wanted, cohort)),
+        name=free_cohort_name(
+            predictor.validations.values_list("name", flat=True),
+            " ".join(name.split()) or _default_name(wanted, cohort),
+        ),
         dataset=_freeze(predictor, cohort, sides),
         threshold=predictor.operating_point().threshold,
         locked_patients=cohort.locked_patients,
@@ -145,8 +165,8 @@ def _default_name(wanted: Wanted, cohort: Cohort) -> str:
     return ", ".join(sorted({one.site.name for one in cohort.selection.samples}))
 
 
-def _free_name(predictor: Predictor, wanted: str) -> str:
-    taken, name, number = set(predictor.validations.values_list("name", flat=True)), wanted[:NAME_LENGTH], 1
+def free_cohort_name(others: Iterable[str], wanted: str) -> str:
+    taken, name, number = set(others), wanted[:NAME_LENGTH], 1
     while name in taken:
         number += 1
         ending = f" ({number})"

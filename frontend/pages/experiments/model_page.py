@@ -7,13 +7,14 @@ from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext_lazy as _
 
 from annotations.models import Region, RegionKind
-from classifier.models import Experiment, Learner, Predictor
+from classifier.models import Experiment, Learner, Origin, Predictor
 from classifier.plans.outputs import Output
 from classifier.services.evaluation.best_of import best_of
 from classifier.services.evaluation.by_grade import cohort_by_grade
 from classifier.services.evaluation.seen_copies import patients_left_out
 from classifier.services.predictors.deletion import disk_use, why_kept
 from classifier.services.predictors.origins import provider_of, training_of
+from frontend.pages.combinations import sections as combinations
 from frontend.pages.experiments import breakdown, calls, headline, locked
 from frontend.pages.experiments.results_at_cost import ResultsAtCost, cohort_asked
 from frontend.pages.validations import sections as validations
@@ -33,17 +34,21 @@ FILTERS = {"show", "truth", "reference", "grade", "fold", "site", "unit", "page"
 def page(request: HttpRequest, experiment_id: int) -> HttpResponse:
     predictor = get_object_or_404(Predictor.objects.visible_to(request.user), pk=experiment_id)
     provider, experiment = provider_of(predictor), training_of(predictor)
+    combination = predictor.combination if predictor.origin == Origin.COMBINED else None
     context: dict[str, Any] = {
         "project": predictor.project,
         "tab": "models",
         "predictor": predictor,
+        "combination": combination,
         "has_weights": bool(experiment or provider.final_fit()),
         "calls_only": provider.output is Output.CALL,
         "disk": disk_use(predictor),
         "why_kept": why_kept(predictor),
     } | (_training(experiment) if experiment else {"card": provider.card()})
     if not predictor.is_finished:
-        return render(request, "experiments/training.html", context)
+        return render(
+            request, "combinations/fitting.html" if combination else "experiments/training.html", context
+        )
 
     context |= locked.section(predictor)
     cohorts = provider.cohorts()
@@ -55,7 +60,9 @@ def page(request: HttpRequest, experiment_id: int) -> HttpResponse:
     if at_cost:
         context |= {"at_cost": at_cost, "cohort": at_cost.cohort, "dataset": at_cost.cohort.target}
         context |= _section(context["view"], request, at_cost)
-    if context["view"] == "cohorts":
+    if combination and at_cost:
+        context |= combinations.section(context["view"], combination, at_cost.cohort, at_cost.link)
+    elif context["view"] == "cohorts":
         context |= validations.on_cohorts(predictor)
     elif context["view"] == "verdict" and at_cost:
         context |= validations.on_verdict(at_cost.cohort)

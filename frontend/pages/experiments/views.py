@@ -12,7 +12,7 @@ def experiments(request: HttpRequest, project_id: int) -> HttpResponse:
     project = get_object_or_404(whole_projects(request.user, SEE_RESULTS), pk=project_id)
     predictors = Predictor.objects.visible_to(request.user).filter(project=project)
     rows = [
-        (one, training_of(one), provider_of(one).cohorts())
+        (one, training_of(one), one.fitting_job, provider_of(one).cohorts())
         for one in predictors.select_related("experiment__job", "experiment__dataset", "experiment__split")
     ]
     context = {
@@ -20,7 +20,7 @@ def experiments(request: HttpRequest, project_id: int) -> HttpResponse:
         "tab": "models",
         "rows": rows,
         "searches": Search.objects.visible_to(request.user).filter(project=project).select_related("job"),
-        "comparable": sum(bool(cohorts) for _predictor, _experiment, cohorts in rows) > 1,
+        "comparable": sum(bool(cohorts) for _predictor, _experiment, _job, cohorts in rows) > 1,
         "locked_count": len(locked_patients(project)),
     }
     return render(request, "experiments/list.html", context)

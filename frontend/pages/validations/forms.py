@@ -11,13 +11,16 @@ from classifier.services.datasets.declarations import Declared
 from classifier.services.datasets.sampling import DRAWN
 from classifier.services.inference.runs import locked_for
 from classifier.services.predictors.origins import require_fit
-from classifier.services.validation.choosing import Wanted, cases_coded, unseen_by_site
+from classifier.services.validation.choosing import SiteCases, Wanted, cases_coded, unseen_by_site
 from classifier.services.validation.sides import unknown_grades
 from classifier.services.validation.starting import NAME_LENGTH
 from frontend.pages.form_renderer import refusals_shown_on
+from oralsite.projects.models import Project, Site
 
 
-class ValidationForm(forms.Form):
+class CohortForm(forms.Form):
+    """Which cases to test on."""
+
     cases = forms.CharField(
         label=_("Case codes, one on each line"),
         required=False,
@@ -47,20 +50,13 @@ class ValidationForm(forms.Form):
         help_text=_("If you leave it empty, the cohort is named after its sites."),
     )
 
-    def __init__(self, data: Any, predictor: Predictor) -> None:
+    def __init__(
+        self, data: Any, project: Project, unseen: dict[Site, SiteCases], *, any_locked: bool
+    ) -> None:
         super().__init__(data)
-        self.project, self.unseen = predictor.project, unseen_by_site(predictor)
+        self.project, self.unseen = project, unseen
         self.fields["sites"] = self._sites()
-        if unknown_grades(predictor):
-            self.fields["positive"] = self._positive(predictor)
-        if require_fit(predictor).plan.samples not in DRAWN:
-            del self.fields["whole_images"]
-        elif predictor.outliner:
-            self.fields["whole_images"].help_text = _(
-                "Use neither regions nor the outliner. That is unlike its training, "
-                "so the figures will be marked."
-            )
-        if not locked_for(predictor):
+        if not any_locked:
             del self.fields["include_locked"]
 
     def clean(self) -> None:
@@ -97,6 +93,22 @@ class ValidationForm(forms.Form):
             ],
             help_text=_("Patients that the model learnt from are left out, and counted."),
         )
+
+
+class ValidationForm(CohortForm):
+    def __init__(self, data: Any, predictor: Predictor) -> None:
+        super().__init__(
+            data, predictor.project, unseen_by_site(predictor), any_locked=bool(locked_for(predictor))
+        )
+        if unknown_grades(predictor):
+            self.fields["positive"] = self._positive(predictor)
+        if require_fit(predictor).plan.samples not in DRAWN:
+            del self.fields["whole_images"]
+        elif predictor.outliner:
+            self.fields["whole_images"].help_text = _(
+                "Use neither regions nor the outliner. That is unlike its training, "
+                "so the figures will be marked."
+            )
 
     def _positive(self, predictor: Predictor) -> forms.Field:
         return forms.MultipleChoiceField(

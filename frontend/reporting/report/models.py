@@ -21,6 +21,7 @@ from classifier.services.predictors.origins import provider_of, training_of
 from classifier.services.predictors.runnable import Runnable
 from classifier.services.training.experiments import model_title
 from frontend.reporting.blocks import Table, table
+from frontend.reporting.combination import method
 from frontend.reporting.numbers import long_date
 from frontend.reporting.report import provenance
 from frontend.reporting.report.cases import listed
@@ -75,6 +76,8 @@ def _origin(made: Provenance, model: Predictor, unit: str) -> Iterator[str]:
         yield _trained_at(training)
     elif made.sheet:
         yield from provenance.sheet(made.name, made.sheet, model.importedmodel, unit)
+    elif made.combined:
+        yield from method.sentences(model.combination)
     elif isinstance(provider, Loaded):
         yield _("“%(name)s” was loaded from a model file on %(day)s.") % values
         yield _trained(made.name, provider.loaded.plan)
@@ -149,6 +152,11 @@ def _predictions(made: Provenance, training: Experiment | None) -> Iterator[str]
         yield _("Predictions of locked test patients (n = %(locked_test)d) came from its final fit.") % counts
     for one in made.validations:
         yield from provenance.validation(one)
+    for cohort, units in made.combined.validations.items() if made.combined else ():
+        said = _(
+            "In the validation “%(name)s”, the frozen model was run without further fitting (n = %(units)d)."
+        )
+        yield said % {"name": cohort.title, "units": units}
     if made.unrecorded:
         yield _("Where its predictions came from is not recorded (n = %(count)d).") % {
             "count": made.unrecorded

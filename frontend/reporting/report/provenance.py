@@ -136,6 +136,9 @@ def threshold(one: ThresholdHistory) -> str:
     said = {
         ThresholdOrigin.PLANNED: _("That threshold was planned before the training."),
         ThresholdOrigin.FILE: _("That threshold came with the model's file."),
+        ThresholdOrigin.PREVALENCE: _(
+            "That threshold is the share of positives, or the observed risk, in its development cases."
+        ),
         ThresholdOrigin.DEFAULT: _("That threshold is the default, since none was given with the sheet."),
         ThresholdOrigin.GIVEN: _(
             "That threshold was given at the import; how it was chosen is not recorded."

@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from classifier.models import Declaration, ImportedModel, Learnt, Origin, Validation
+from classifier.models import Declaration, ImportedModel, Learnt, Origin, Unit, Validation
 from classifier.models.validations import WhyOmitted
+from classifier.services.combining.cautions import assumption
 from classifier.services.datasets.declarations import declaration_in_words
 from classifier.services.datasets.outliners import never_tested
 from classifier.services.datasets.region_origins import RegionOrigins
+from classifier.services.predictors.combined import Combined
+from classifier.services.predictors.combined_cohort import CombinedCalls
 from classifier.services.predictors.origins import training_of
 from classifier.services.predictors.provider import Basis, Provider
 from classifier.services.predictors.runnable import Runnable
@@ -72,6 +75,23 @@ class FromSheet:
 
 
 @dataclass(frozen=True)
+class FromCombination:
+    """`cohorts` counts the units from each. `lacking` counts those that lack a part."""
+
+    cohorts: dict[CombinedCalls, int]
+    lacking: int
+    assumptions: list[str]  # about the parts whose patients oralsite does not know itself
+
+    @property
+    def main(self) -> CombinedCalls:
+        return max(self.cohorts, key=self.cohorts.__getitem__)
+
+    @property
+    def validations(self) -> dict[CombinedCalls, int]:
+        return {one: units for one, units in self.cohorts.items() if one.stored.is_validation}
+
+
+@dataclass(frozen=True)
 class Provenance:
     """`predicted` of the `units` have a prediction, withheld or not."""
 
@@ -85,11 +105,21 @@ class Provenance:
     validations: list[Validated]
     sheet: FromSheet | None
     taught_outliner: int = 0  # units without a prediction, since an outliner behind it learnt their diagnosis
+    combined: FromCombination | None = None
+
+    @property
+    def validated(self) -> list[tuple[str, datetime, int]]:
+        """The name, the end and the units of each validation, whatever the model's origin."""
+        of_combination = self.combined.validations.items() if self.combined else ()
+        return [(one.name, one.at, one.units) for one in self.validations] + [
+            (one.title, one.stored.finished_at or one.stored.created_at, units)
+            for one, units in of_combination
+        ]
 
     @property
     def unrecorded(self) -> int:
         validated, imported = (
-            sum(one.units for one in self.validations),
+            sum(units for *_, units in self.validated),
             self.sheet.units if self.sheet else 0,
         )
         return self.predicted - self.folds - self.locked_test - validated - imported
@@ -102,16 +132,18 @@ class Provenance:
     @property
     def never_saw(self) -> bool:
         """Whether oralsite itself knows that the model saw none of these patients."""
-        return not (self.declarations or self.unrecorded)
+        return not (self.declarations or self.unrecorded or (self.combined and self.combined.assumptions))
 
     @property
     def may_have_seen(self) -> bool:
         """Whether nobody even says so."""
+        if self.combined and any(one.maybe_seen for one in self.combined.cohorts):
+            return True
         return bool(self.unrecorded) or any(one.learnt_from == Learnt.UNKNOWN for one in self.declarations)
 
     def scored_before(self, at: datetime) -> int:
         """A model is finished before anything is chosen for it, so its folds and its sheet always count."""
-        later = sum(one.units for one in self.validations if one.at >= at)
+        later = sum(units for _name, ended, units in self.validated if ended >= at)
         return (
             self.predicted
             - later
@@ -155,6 +187,18 @@ def _provenance(analysis: Analysis, row: int, predicted: Sequence[StudyCase]) ->
         validations=_validations(analysis, provider, validated),
         sheet=_sheet(analysis, model.importedmodel, counts[Basis.SHEET]) if is_imported else None,
         taught_outliner=sum(one.case.patient_id in taught for one in analysis.entries) if taught else 0,
+        combined=_combination(provider, predicted) if isinstance(provider, Combined) else None,
+    )
+
+
+def _combination(provider: Combined, predicted: Sequence[StudyCase]) -> FromCombination:
+    calls = provider.first_calls(Unit.CASE)
+    sources = [(calls[entry.case_id][0], entry.case_id) for entry in predicted]
+    lacking = {(one, row.case_id) for one in provider.tested for row in one.rows if None in row.values}
+    return FromCombination(
+        Counter(cohort for cohort, _case in sources),
+        sum(one in lacking for one in sources),
+        [assumption(one) for one in provider.combination.parts.exclude(learnt_from="")],
     )
 
 

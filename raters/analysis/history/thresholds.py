@@ -16,6 +16,7 @@ from raters.analysis.study import Analysis
 class ThresholdOrigin(StrEnum):
     PLANNED = "planned"
     FILE = "file"
+    PREVALENCE = "prevalence"
     # These four are an imported model's `threshold_source`.
     DEFAULT = "default"
     GIVEN = "given"
@@ -68,4 +69,6 @@ def _history(
 def _own_origin(model: Predictor) -> ThresholdOrigin:
     if model.origin == Origin.IMPORTED:
         return ThresholdOrigin(model.importedmodel.threshold_source)
+    if model.origin == Origin.COMBINED:
+        return ThresholdOrigin.PREVALENCE
     return ThresholdOrigin.PLANNED if model.origin == Origin.TRAINED else ThresholdOrigin.FILE

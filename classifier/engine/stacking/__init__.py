@@ -1,0 +1,1 @@
+"""A penalised regression on other models' scores and on fields. It needs no torch."""
