@@ -37,6 +37,9 @@ class ClassifierConfig(AppConfig):
             ("prepare-assist", _("Preparing the outline assist"), "assist.preparing.prepare_window"),
         ):
             register_job(JobKind(name, title, f"classifier.services.{function}", "files", yielding=True))
+        register_job(
+            JobKind("demo-risk", _("Training"), "classifier.demo.queue_demo_combination", "training")
+        )
         register_step("erase", "classifier.erase.erase_patient")
         register_step("delete", "classifier.erase.delete_cache")
         register_step("images leaving", "classifier.services.features.deletion.delete_features_of")

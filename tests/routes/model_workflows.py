@@ -2,6 +2,7 @@
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from tests.classifier import combinations
 from tests.classifier.cohort import join_site
 from tests.factories import run_jobs
 from tests.raters.studies import S, add_cases
@@ -71,6 +72,15 @@ def import_predictions(api, world):
     api.post(PROJECT + "prediction-imports/preview/", files={"sheet": SimpleUploadedFile("ai.csv", sheet)})
     sent = {"sheet": SimpleUploadedFile("ai.csv", sheet), "name": "Vendor", "locked": True}
     api.post(PROJECT + "prediction-imports/", files=sent)
+
+
+def combine_and_validate(api, world):
+    fitting = api.post(PROJECT + "combinations/", {"fields": ["age"]})
+    api.ids |= {"experiment_id": fitting["experiment"], "cohort_id": fitting["id"]}
+    api.post(EXPERIMENT + "cancel/")
+    api.post("/api/combined-cohorts/{cohort_id}/resume/")
+    combinations.add_cases(world.project, 2, "New site")
+    api.post("/api/combinations/{combination_id}/cohorts/", {"sites": ["New site"]})
 
 
 def use_a_model(api, world):

@@ -19,14 +19,19 @@ NOT_SERVED = 405
 
 @pytest.fixture
 def _report_written_once(monkeypatch):
-    """It takes a second, and is written only for those who have been let in."""
-    written, write = [], files.write_report
+    """Each takes a second, and is written only for those who have been let in."""
 
-    def first_report(*arguments):
-        written[:] = written or [write(*arguments)]
-        return written[0]
+    def once(write):
+        written = []
 
-    monkeypatch.setattr(files, "write_report", first_report)
+        def first_report(*arguments):
+            written[:] = written or [write(*arguments)]
+            return written[0]
+
+        return first_report
+
+    monkeypatch.setattr(files, "write_report", once(files.write_report))
+    monkeypatch.setitem(files.WRITERS, "html", once(files.WRITERS["html"]))
 
 
 @pytest.fixture

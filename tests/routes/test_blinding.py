@@ -9,13 +9,15 @@ from oralsite.projects.models import User
 from tests.routes.access import ACCESS
 from tests.routes.world import FIRST_ID, all_routes
 
+OUTCOME = ["Mar 2011", "2011-03-04", "23.0 months", "Planted follow-up"]
+
 
 def test_the_table_knows_every_route():
     assert sorted(name for name, _ in all_routes()) == sorted(ACCESS)
 
 
 def test_no_route_tells_a_rater_a_name_a_diagnosis_or_anothers_answer(world, project, rater, other, as_user):
-    secrets = ["Planted", "P017", other.name, other.username, str(world.region.pk), "#123456"]
+    secrets = ["Planted", "P017", other.name, other.username, str(world.region.pk), "#123456", *OUTCOME]
     secrets += [
         *(str(FIRST_ID + number) for number in range(5)),
         *Image.objects.values_list("sha256", flat=True),
@@ -39,7 +41,7 @@ def test_no_route_tells_a_rater_a_name_a_diagnosis_or_anothers_answer(world, pro
 
 
 def test_no_route_tells_a_named_adjudicator_a_name_a_reference_or_a_model(world, project, lead, as_user):
-    secrets = ["P017", "Tongue lead", *(str(FIRST_ID + number) for number in range(5))]
+    secrets = ["P017", "Tongue lead", *OUTCOME, *(str(FIRST_ID + number) for number in range(5))]
     secrets += [f"Planted {what}" for what in ("site", "P", "C", "source", "model", "label", "late", "draft")]
     secrets += [name for one in world.study.raters.all() for name in (one.user.name, one.user.username)]
     User.objects.filter(pk=lead.pk).update(name="Tongue lead")

@@ -13,6 +13,7 @@ from PIL import Image as Pillow
 
 from tests.factories import noise, run_jobs
 from tests.raters.studies import S, add_cases
+from tests.routes import fields_workflows, follow_up_workflows
 from tests.routes import model_workflows as models
 
 PROJECT = "/api/projects/{project_id}/"
@@ -214,6 +215,8 @@ WORKFLOWS = [
     set_up_a_project,
     tidy_up,
     keep_records,
+    fields_workflows.define_a_field,
+    follow_up_workflows.record_follow_up,
     correct_tissue,
     import_an_image_and_its_outlines,
     move_a_project,
@@ -228,5 +231,6 @@ WORKFLOWS = [
     models.adopt_an_operating_point,
     models.validate_a_model,
     models.import_predictions,
+    models.combine_and_validate,
     models.use_a_model,  # last, since a rollback does not bring deleted weights back
 ]

@@ -1,6 +1,7 @@
 """A project with one of everything, so that every route has something real to refuse or to show."""
 
 from contextlib import suppress
+from datetime import date
 from types import SimpleNamespace
 
 from django.core.files.base import ContentFile
@@ -9,6 +10,8 @@ from django.urls import get_resolver, reverse
 
 from annotations.models import Case, DuplicatePair, Export, Image, Patient, Task
 from annotations.services.exporting.exports import start_export
+from annotations.services.follow_up.recording import Course, record_follow_up
+from annotations.services.follow_up.versions import name_version
 from annotations.services.importing.uploads import open_batch
 from classifier.models import Finding, Search
 from classifier.plans.search.design import DESIGNS
@@ -31,6 +34,7 @@ from raters.services.design.enrolment import describe_rater
 from raters.services.reading.reads import Answers, TooLate, submit_read
 from raters.services.reading.setting_aside import set_aside
 from tests.classifier.cohort import tissue, train
+from tests.classifier.combinations import add_cases, combine
 from tests.classifier.outliners import add_outliner, add_proposal, add_taught_images
 from tests.classifier.stored_features import store_features
 from tests.factories import add_image, add_member, add_region, run_jobs
@@ -83,6 +87,8 @@ def build_world(project, lead, rater, other, text="Planted"):
     start_export(project=project, parts=["csv"], site=None, actor=lead)
     run_jobs()
 
+    record_follow_up(case=image.case, course=Course(900, date(2011, 3, 4), transformation=700), actor=lead)
+    name_version(project=project, name=f"{text} follow-up", actor=lead)
     validation = start_validation(predictor=model, wanted=Wanted(include_locked=True), name=text, actor=lead)
     run_jobs()
     acceptance = model.acceptances.create(site=site, validation=validation, reason=text, created_by=lead)
@@ -125,6 +131,8 @@ def build_world(project, lead, rater, other, text="Planted"):
     token = invite(project=project, roles=[Role.RATER], site=None, note=text, actor=lead)
     outliner = add_outliner(project, [f"{text} label"])
     add_taught_images(outliner, project.images.all()[2:4])
+    add_cases(project, 10, site.name)
+    combination = combine(project, fields=["age", "ki67"], name=f"{text} combination")
     issue_token(user=lead, name=text, days=1)
     rows = {
         "user": other,
@@ -148,6 +156,9 @@ def build_world(project, lead, rater, other, text="Planted"):
         "job": preview,
         "experiment": model,
         "other": model,
+        "combination": combination,
+        "cohort": combination.development,
+        "field": project.own_fields.create(name="ki67", label=f"{text} field", kind="number"),
         "sample": model.dataset.samples.first(),
         "search": search,
         "outliner": outliner,
@@ -174,6 +185,8 @@ def build_world(project, lead, rater, other, text="Planted"):
         "study-step": {"study_id": draft.pk, "name": "cases"},
         "study-change": {"name": "comparison"},
         "results-report": {"ending": "html"},
+        "combined-report": {"ending": "html"},
+        "combined-file": {"key": "equation"},
     }
     urls = {
         name: reverse(

@@ -117,7 +117,9 @@ def start_experiment(
     return start_draft(project=project, draft=draft_experiment(project, plan, split), name=name, actor=actor)
 
 
-def start_draft(*, project: Project, draft: Draft, name: str, actor: User | None) -> Experiment:
+def start_draft(
+    *, project: Project, draft: Draft, name: str, actor: User | None, parent: Job | None = None
+) -> Experiment:
     if embedding := draft.embedding(project):
         with _blaming("samples", Refusal):
             embedding.require_room()
@@ -128,7 +130,7 @@ def start_draft(*, project: Project, draft: Draft, name: str, actor: User | None
             **default_pairing(dataset),
             name=free_name(project, name.strip() or default_name(project, draft)),
             split=draft.split or store_split(project, str(draft.plan.protocol), draft.folds),
-            job=queue_trainings(project, draft.plan, len(draft.folds), actor),
+            job=queue_trainings(project, draft.plan, len(draft.folds), actor, parent),
             created_by=actor,
         )
         audit.record("experiment.started", project=project, actor=actor, target=experiment)
@@ -150,7 +152,7 @@ def resume_experiment(*, experiment: Experiment, actor: User | None) -> None:
     """Go on from the fits that had finished."""
     if experiment.dataset.erased_patients:
         raise Refusal(_("A patient was erased from this experiment's data. Train a copy of it instead."))
-    if experiment.job.parent_id:
+    if experiment.searches.exists():
         raise Refusal(_("This experiment is part of a design search. Resume the search instead."))
     resume(experiment.job)
     audit.record("experiment.resumed", project=experiment.project, actor=actor, target=experiment)

@@ -19,6 +19,7 @@ class Section:
     title: str
     blocks: list[tuple[str, Block]]
     note: str = ""
+    lead: str = ""
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,13 @@
 """What a study's report holds, in order."""
 
+from dataclasses import replace
+
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from frontend.reporting.blocks import Block
-from frontend.reporting.report import combination, facts, models
+from frontend.reporting.report import combination, facts, models, outcome
 from frontend.reporting.report.heat_maps import examples
 from frontend.reporting.report.layout import Outline, numbered, synthetic_note
 from frontend.reporting.report.methods import paragraphs
@@ -35,6 +37,7 @@ def outline(dashboard: Dashboard) -> Outline:
         facts.guidelines(history),
         *facts.amendments(history),
     ]
+    leads = {str(SECTIONS["outcome"]): outcome.finding(analysis)}
     note, pictures = examples(analysis)
     return Outline(
         title=study.name,
@@ -46,7 +49,7 @@ def outline(dashboard: Dashboard) -> Outline:
         + [found.standing] * bool(found.standing)
         + list(caveats(analysis)),
         methods=paragraphs(dashboard, history),
-        sections=numbered(parts),
+        sections=[replace(one, lead=leads.get(one.title, "")) for one in numbered(parts)],
         heat_note=note,
         heat_maps=pictures,
     )
