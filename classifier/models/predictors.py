@@ -31,6 +31,9 @@ class Predictors(ProjectQuerySet["Predictor"]):
     def finished(self) -> Self:
         return self.filter(FINISHED)
 
+    def of_diagnosis(self) -> Self:
+        return self.filter(combination__horizon_years=None)
+
 
 class Predictor(PredictionTarget, HasOutliner):
     """A model, whatever its origin. Commands and routes call its number `experiment`.
@@ -61,6 +64,11 @@ class Predictor(PredictionTarget, HasOutliner):
         if self.origin == Origin.COMBINED:
             return self.combination.is_finished
         return self.origin != Origin.TRAINED or self.experiment.job.status == Status.DONE
+
+    @property
+    def predicts_risk(self) -> bool:
+        """It learnt from follow-up and may rest on the reference, so it is never judged on the diagnosis."""
+        return self.origin == Origin.COMBINED and self.combination.horizon_years is not None
 
     @property
     def fitting_job(self) -> Job | None:

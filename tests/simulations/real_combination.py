@@ -6,6 +6,7 @@
 import csv
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -42,13 +43,19 @@ def build(project, folder, *, shuffled):
     oralsite("create-project", project, "--scale", "benign,malignant", "--positive", "malignant")
     for kind, (name, *diagnoses) in SETS.items():
         files = [one for diagnosis in diagnoses for one in files_of(name, diagnosis, rng)]
+        images = folder / project / kind
+        images.mkdir(parents=True)
+        copies = [
+            shutil.copy(DATA / name / one, images / f"{kind}-{at}{Path(one).suffix}")
+            for at, one in enumerate(files)
+        ]
         rows = [
-            (file, f"P{at}", f"C{at}", ("benign", "malignant")[labels[at]], int(ages[at]), noise[at])
-            for at, file in enumerate(files)
+            (file.name, f"P{at}", f"C{at}", ("benign", "malignant")[labels[at]], int(ages[at]), noise[at])
+            for at, file in enumerate(copies)
         ]
         with (folder / "cases.csv").open("w") as sheet:
             csv.writer(sheet).writerows([("file", "patient", "case", "diagnosis", "age", "noise"), *rows])
-        oralsite("import-images", project, DATA / name, "--sheet", sheet.name, "--kind", kind)
+        oralsite("import-images", project, images, "--sheet", sheet.name, "--kind", kind)
     return [oralsite("train", project, "--kind", kind) for kind in SETS]
 
 

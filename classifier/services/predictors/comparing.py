@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.utils.translation import gettext as _
 
 from classifier.metrics import Estimate, Performance
-from classifier.models import Learner, Origin, Predictor, Unit
+from classifier.models import Learner, Predictor, Unit
 from classifier.plans.results import as_best_pair
 from classifier.services.evaluation.calls import UnitCall, UnitId, difference_of, performance_of
 from classifier.services.evaluation.cohorts import ScoredCohort
@@ -46,9 +46,7 @@ def pair(experiment: Predictor, against: Predictor) -> Pairing:
     """By case where the two judge different units. Each cohort keeps the threshold that it was fixed at."""
     each = [_cohorts_of(one) for one in (experiment, against)]
     if set(experiment.positive) != set(against.positive):
-        if any(
-            one.origin == Origin.COMBINED and one.combination.horizon_years for one in (experiment, against)
-        ):
+        if experiment.predicts_risk or against.predicts_risk:
             raise Refusal(
                 _(
                     "“%(one)s” and “%(other)s” do not predict the same thing. The Outcome page of a study "
