@@ -15,7 +15,6 @@ from raters import clinical
 from raters.analysis.compared_models import available_models, default_models
 from raters.analysis.filters import Filters
 from raters.analysis.labels import STANDARDS, labelled
-from raters.analysis.study import Analysis
 from raters.analysis.subgroups import Subgroup, groups_of
 from raters.models import Aid, Study
 from raters.services.closing.visibility import shows_answers_to
@@ -169,9 +168,3 @@ def study_with_answers(request: HttpRequest, study_id: int) -> Study:
 
 def is_anonymous(query: QueryDict) -> bool:
     return query.get("anonymous", "false").lower() not in ("false", "0")
-
-
-def analysis_to_download(request: HttpRequest, study_id: int) -> Analysis:
-    study = study_with_answers(request, study_id)
-    filters = strict_filters(study, request.GET, "anonymous", "focus")
-    return Analysis(study, filters, signed_in(request), anonymous=is_anonymous(request.GET))

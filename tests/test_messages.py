@@ -98,6 +98,7 @@ NEVER_IN_THE_BROWSER = {
     "classifier/plans/splitting/protocols.py",
     "oralsite/doctor.py",
     "oralsite/jobs/runner.py",
+    "raters/sheets/courses.py",
 }
 
 

@@ -205,6 +205,82 @@ TERMS = {
             "to find the tiles that tell positive slides from negative ones."
         ),
     ),
+    "at_risk": (
+        _("At risk"),
+        _(
+            "The cases that could still have the event: followed up, with no carcinoma at the start and no "
+            "transformation within the window. One that is well at its last contact is censored, not "
+            "negative."
+        ),
+    ),
+    "cumulative_incidence": (
+        _("Risk"),
+        _(
+            "The share of cases that have the event by that time, allowing for follow-up that ended earlier. "
+            "A patient who has died cannot have it any more."
+        ),
+    ),
+    "c_index": (
+        _("Harrell's C"),
+        _(
+            "Of two cases, how often the one that had the event first had the higher grade or score. Equal "
+            "grades count half. Perfect is 1, and guessing is 0.5."
+        ),
+    ),
+    "log_rank": (
+        _("Log-rank test"),
+        _(
+            "Whether the groups differ in how soon the event comes. A small p says that they do, but not by "
+            "how much, nor in which order."
+        ),
+    ),
+    "one_resolution": (
+        _("Difference at one resolution"),
+        _(
+            "The same ability gets a higher C as a score than in a few grades. So the finer of the two is "
+            "first cut into the steps of the coarser, without looking at the outcome."
+        ),
+    ),
+    "sensitivity_at_horizon": (
+        _("Sensitivity at a horizon"),
+        _("Of the cases that had the event by that time, the share that had been called positive."),
+    ),
+    "specificity_at_horizon": (
+        _("Specificity at a horizon"),
+        _("Of the cases that had not had the event by that time, the share that had been called negative."),
+    ),
+    "auc_at_horizon": (
+        _("AUC at a horizon"),
+        _("The chance that a case with the event by then has a higher grade or score than one without."),
+    ),
+    "odds_ratio": (
+        _("Odds ratio"),
+        _(
+            "How many times the odds of a positive diagnosis are multiplied, with all other parts held "
+            "equal. 1 means no effect. It is no proof of a cause."
+        ),
+    ),
+    "hazard_ratio": (
+        _("Hazard ratio"),
+        _(
+            "How many times as often the event comes at any moment, with all other parts held equal. 1 means "
+            "no effect. It is no proof of a cause."
+        ),
+    ),
+    "adds": (
+        _("What it adds"),
+        _(
+            "The whole model less the same model without this part, on the same patients. Two parts that "
+            "tell the same each add little."
+        ),
+    ),
+    "observed_to_expected": (
+        _("Observed to expected"),
+        _(
+            "The risk that was observed by the horizon, divided by the mean predicted risk. Below 1, the "
+            "model predicts too much."
+        ),
+    ),
     "flops": (
         _("FLOPs"),
         _("The additions and multiplications for one sample or tile. M is a million, and G a billion."),

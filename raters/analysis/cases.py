@@ -8,6 +8,8 @@ from django.utils.translation import gettext as _
 
 from classifier.metrics.arrays import Flags, Indices
 from raters.analysis.accuracy import GroupCall
+from raters.analysis.outcome.cases import CourseFilter, places_with
+from raters.analysis.outcome.followed import followed
 from raters.analysis.study import Analysis
 from raters.stats.agreement import feature_ticks
 from raters.stats.codes import DECLINED
@@ -52,6 +54,7 @@ class CaseFilter:
     outcome: Outcome | None = None
     versus: Caller | None = None
     feature: int | None = None  # a place in the checklist, which some rater ticked
+    course: CourseFilter | None = None
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,8 @@ def matching_places(analysis: Analysis, wanted: CaseFilter) -> list[int]:
             kept &= ((calls >= 0) & (others >= 0) & (calls != others)).any(axis=0)
     if wanted.feature is not None:
         kept &= (feature_ticks(panel, wanted.feature) == 1).any(axis=0)
+    if wanted.course and (found := followed(analysis)):
+        kept &= np.isin(np.arange(len(kept)), places_with(found, wanted.course))
     return [int(place) for place in by_disagreement(panel) if kept[place]]
 
 

@@ -6,9 +6,11 @@ from functools import cache
 from annotations.sheets.writer import Cell
 from classifier.metrics.between_fits import REFIT
 from classifier.plans.outputs import Output
+from raters.analysis.outcome.followed import followed
 from raters.analysis.study import Analysis
 from raters.models import StudyCase
 from raters.services.closing.visibility import visible_reads
+from raters.sheets.choices import FOLLOW_UP
 from raters.sheets.headers import PROBABILITY
 from raters.stats import AIDED, UNAIDED, Call, RatingsTable
 
@@ -31,9 +33,11 @@ def long_form(analysis: Analysis) -> list[list[Cell]]:
         for entry, rater, number, repeat, aided, *rest, source in reads
     }
     places = {key: place for place, key in enumerate(units)}
-    patients = _pseudonyms(analysis.entries)
+    patients, courses = _pseudonyms(analysis.entries), _courses(analysis)
     grades = dict.fromkeys(grade for row in table.rows for grade in row.probabilities or ())
-    rows: list[list[Cell]] = [[*COLUMNS.split(), *(PROBABILITY + grade for grade in grades)]]
+    rows: list[list[Cell]] = [
+        [*COLUMNS.split(), *FOLLOW_UP * bool(courses), *(PROBABILITY + grade for grade in grades)]
+    ]
     for row in table.rows:
         (unit, entry), rater = units[row.unit], raters.get(row.rater)
         ticked = "; ".join(
@@ -53,10 +57,23 @@ def long_form(analysis: Analysis) -> list[list[Cell]]:
                 *(more[row.unit, rater.pk, row.round, row.repeat, row.condition] if rater else [None] * 3),
                 *([None] * 3 if rater else _provenance(table, row.rater, places[row.unit])),
                 None if row.score is None else _score_kind(table, row.rater),
+                *courses.get(places[row.unit], [None] * len(FOLLOW_UP) * bool(courses)),
                 *map((row.probabilities or {}).get, grades),
             ]
         )
     return rows
+
+
+def _courses(analysis: Analysis) -> dict[int, list[Cell]]:
+    """By the place of each unit that is at risk. The time is in days."""
+    if not (found := followed(analysis)):
+        return {}
+    cohort, times = found.cohort, found.cohort.times
+    columns = [*(one.astype(int) for one in (times.time, times.event, times.competing)), cohort.treatments]
+    return {
+        place: cells
+        for place, *cells in zip(*(one.tolist() for one in [cohort.places, *columns]), strict=True)
+    }
 
 
 def _score_kind(table: RatingsTable, model: str) -> str:

@@ -16,6 +16,7 @@ from oralsite.projects.models import User
 from oralsite.refusal import Refusal
 from raters.analysis.compared_models import available_models, default_models
 from raters.analysis.filters import Filters
+from raters.analysis.outcome.choices import OutcomeChoices
 from raters.models import Study, StudyCase
 from raters.services.closing.ratings import StudyRatings, study_ratings
 from raters.stats import Panel, Sitting
@@ -30,11 +31,18 @@ class Analysis:
     """A row is a rater's or a model's place in `panel.names`. Without a viewer, the study must be closed."""
 
     def __init__(
-        self, study: Study, filters: Filters, viewer: User | None = None, *, anonymous: bool = False
+        self,
+        study: Study,
+        filters: Filters,
+        viewer: User | None = None,
+        *,
+        anonymous: bool = False,
+        outcome: OutcomeChoices | None = None,
     ) -> None:
         if set(filters.positive) == set(study.positive):
             filters = replace(filters, positive=())
         self.study, self.filters, self.viewer, self.anonymous = study, filters, viewer, anonymous
+        self.outcome = outcome or OutcomeChoices()
         self.results: dict[Callable[..., Any], Any] = {}
         self.available_models = available_models(study)
         load: Callable[..., StudyRatings] = partial(

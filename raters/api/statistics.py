@@ -9,6 +9,8 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotations.models.follow_up import Treatment
+from annotations.services.follow_up.at_risk import Endpoint
 from annotations.services.records.sightings import record_sightings
 from annotations.sheets.writer import write_csv, write_xlsx
 from oralsite.projects import audit
@@ -17,9 +19,9 @@ from raters.analysis.caveats import caveats
 from raters.analysis.headline import headline
 from raters.analysis.history.record import History
 from raters.analysis.long_form import long_form
-from raters.analysis.study import Analysis
+from raters.analysis.outcome.findings import with_follow_up
 from raters.api.studies import OfStudies
-from raters.filter_queries import analysis_to_download, strict_filters
+from raters.result_queries import analysis_to_download, strict_analysis
 from raters.stats import Standard
 from raters.stats.summary import summarise, unpaired
 
@@ -34,6 +36,16 @@ FILTERS = [
     OpenApiParameter("wrong", bool, description="Count “cannot assess” as wrong."),
     OpenApiParameter("unexposed", bool, description="Leave out reads of cases that the rater knew."),
     OpenApiParameter("shared", bool, description="Only the cases that everyone rated."),
+    OpenApiParameter(
+        "follow_up", int, description="The number of a version that was named after the closing."
+    ),
+    OpenApiParameter("endpoint", str, enum=Endpoint.values),
+    OpenApiParameter("window", float, description="Months in which a transformation is left out."),
+    OpenApiParameter(
+        "carcinoma", str, many=True, description="The references that are carcinoma at the start."
+    ),
+    OpenApiParameter("horizon", float, description="In years."),
+    OpenApiParameter("treatment", str, enum=Treatment.values),
 ]
 
 
@@ -41,14 +53,13 @@ class Statistics(OfStudies):
     @extend_schema(parameters=FILTERS, responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, study_id: int) -> Response:
         """As `oralsite stats --json`, under the dashboard's filters, with headline, warnings and history."""
-        study = self.get_object()
-        analysis = Analysis(study, strict_filters(study, request.GET), self.actor)
+        analysis = strict_analysis(self.get_object(), request.GET, viewer=self.actor)
         words = {
             "headline": asdict(headline(analysis)),
             "warnings": [*caveats(analysis), *unpaired(analysis.panel)],
             "history": History(analysis).as_json(),
         }
-        return Response(summarise(analysis.ratings.table, analysis.panel) | words)
+        return Response(with_follow_up(analysis, summarise(analysis.ratings.table, analysis.panel)) | words)
 
 
 def ratings(request: HttpRequest, study_id: int, ending: str) -> HttpResponseBase:

@@ -141,6 +141,17 @@ def test_blanks_are_left_out_and_counted(stats):
     assert found["raters"]["Ben"]["curves"]["mild"]["n"] == 1
 
 
+def test_a_blank_score_leaves_its_case_out_of_c(stats):
+    found = stats(long() + "30,Net,model,mild,NaN,7,1")["raters"]["Net"]["c_index"]
+    assert found == stats(long())["raters"]["Net"]["c_index"]
+
+
+def test_scores_alone_are_enough(stats):
+    rows = [f"{n},Net,{score},{time},{event}" for n, (_, score, time, event) in enumerate(CASES)]
+    for text in (["case,rater,score,time,event", *rows], ["case,rater,rating,time,event", *rows]):
+        assert stats("\n".join(text))["raters"]["Net"]["c_index"] == stats(long())["raters"]["Net"]["c_index"]
+
+
 def test_grades_of_unknown_order_get_curves_but_no_c(stats):
     ana = stats(wide(grades=("c", "a", "a")))["raters"]["Ana"]
     assert "order of the grades is not known" in ana["c_index"]["why"]

@@ -10,8 +10,7 @@ from oralsite.management.base import OralsiteCommand, Output
 from oralsite.projects import audit
 from oralsite.projects.services.projects import project_named
 from oralsite.refusal import Refusal
-from raters.analysis.study import Analysis
-from raters.filter_queries import strict_filters
+from raters.result_queries import strict_analysis
 
 
 class Command(OralsiteCommand):
@@ -43,7 +42,7 @@ class Command(OralsiteCommand):
                 % {"studies": listed}
             )
         study, query = found[0], QueryDict(options["filters"])
-        analysis = Analysis(study, strict_filters(study, query, "focus"), anonymous=options["anonymise"])
+        analysis = strict_analysis(study, query, "focus", anonymous=options["anonymise"])
         try:
             path.write_bytes(write_report(Dashboard(analysis, query.get("focus", "")), ending))
         except OSError as error:

@@ -19,9 +19,12 @@ from oralsite.projects import audit
 from oralsite.projects.access import signed_in
 from raters.analysis.cases import answer_of, matching_places, standard_of
 from raters.analysis.labels import STANDARDS, labelled, sitting_label
+from raters.analysis.outcome.cases import course_of
+from raters.analysis.outcome.followed import followed
 from raters.analysis.study import Analysis
 from raters.filter_queries import FilterForm, is_anonymous, study_with_answers
 from raters.models import Exposure, Read, StudyCase
+from raters.result_queries import OutcomeForm
 from raters.services.closing.visibility import visible_reads
 from raters.services.reading.queue import pictures_of
 from raters.stats import AIDED, UNAIDED, Sitting
@@ -29,8 +32,10 @@ from raters.stats import AIDED, UNAIDED, Sitting
 
 def case(request: HttpRequest, study_id: int, entry_id: int) -> HttpResponse:
     study = study_with_answers(request, study_id)
-    filters = FilterForm(study, request.GET).filters
-    analysis = Analysis(study, filters, signed_in(request), anonymous=is_anonymous(request.GET))
+    filters, outcome = FilterForm(study, request.GET).filters, OutcomeForm(study, request.GET).choices
+    analysis = Analysis(
+        study, filters, signed_in(request), anonymous=is_anonymous(request.GET), outcome=outcome
+    )
     dashboard = Dashboard(analysis)
     entries, panel = analysis.ratings.entries, analysis.panel
     place = next((place for place, entry in enumerate(entries) if entry.pk == entry_id), None)
@@ -49,6 +54,7 @@ def case(request: HttpRequest, study_id: int, entry_id: int) -> HttpResponse:
         "entry": entry,
         "standard": standard_of(analysis, place),
         "standard_name": STANDARDS[panel.standard],
+        "course": (found := followed(analysis)) and course_of(found, place),
         "reads": _reads(dashboard, entry, place),
         "calls": [
             (dashboard.who(row), answer_of(analysis, row, place), _model_labels(analysis, row, place))

@@ -1,4 +1,7 @@
-"""Which cases an address asks for: `who`, `show` (an outcome of theirs), `versus` and `feature`."""
+"""Which cases an address asks for: `who`, `show` (an outcome of theirs), `versus` and `feature`.
+
+By follow-up: `course`, with `grader`, `beside` (a second one), `group` and `treated`.
+"""
 
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
@@ -6,6 +9,10 @@ from django.utils.translation import gettext_lazy as _
 from frontend.reporting.results.dashboard import Dashboard
 from raters.analysis.accuracy import GroupCall
 from raters.analysis.cases import Caller, CaseFilter, Outcome
+from raters.analysis.labels import labelled
+from raters.analysis.outcome.cases import COURSES, CourseFilter
+from raters.analysis.outcome.findings import name_of
+from raters.analysis.outcome.followed import LEFT_OUT, TREATMENTS, followed
 from raters.analysis.study import Analysis
 
 OUTCOMES = {
@@ -32,6 +39,21 @@ def case_filter(analysis: Analysis, query: QueryDict) -> CaseFilter:
         outcome=next((one for one in Outcome if one == query.get("show")), None),
         versus=callers.get(query.get("versus", "")),
         feature=features.get(query.get("feature", "")),
+        course=_course(analysis, query),
+    )
+
+
+def _course(analysis: Analysis, query: QueryDict) -> CourseFilter | None:
+    if (course := query.get("course", "")) not in COURSES or not (found := followed(analysis)):
+        return None
+    if course in LEFT_OUT:
+        return CourseFilter(course)
+    known = {str(who): one for who, one in found.cohort.graders.items()}
+    graders = [known[key] for name in ("grader", "beside") if (key := query.get(name, "")) in known]
+    groups = {str(at): at for at in range(len(graders[0].names))} if len(graders) == 1 else {}
+    treatment = query.get("treated") if query.get("treated") in TREATMENTS else None
+    return CourseFilter(
+        course, tuple(one.who for one in graders), groups.get(query.get("group", "")), treatment
     )
 
 
@@ -45,4 +67,11 @@ def filter_labels(dashboard: Dashboard, wanted: CaseFilter) -> list[str]:
             labels.append(_("Called otherwise by %(name)s") % {"name": dashboard.who(wanted.versus).text})
     if wanted.feature is not None:
         labels.append(dashboard.analysis.study.checklist[wanted.feature])
+    if (course := wanted.course) and (found := followed(dashboard.analysis)):
+        labels.append(str(COURSES[course.course]))
+        for who in course.graders:
+            name, groups = name_of(dashboard.analysis, who), found.cohort.graders[who].names
+            labels.append(name if course.group is None else labelled(name, groups[course.group]))
+        if course.treatment is not None:
+            labels.append(labelled(_("Treatment"), TREATMENTS[course.treatment]))
     return labels

@@ -10,7 +10,7 @@ from frontend.reporting.charts.files import chart_file
 from frontend.reporting.results.dashboard import Dashboard
 from frontend.reporting.results.sections import SECTIONS, blocks_of
 from oralsite.projects import audit
-from raters.filter_queries import analysis_to_download
+from raters.result_queries import analysis_to_download
 
 
 @refusals_as_400

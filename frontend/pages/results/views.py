@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotations.services.records.sightings import record_sightings
 from frontend.pages.results.case_filter import case_filter, filter_labels
+from frontend.pages.results.outcome import outcome_context
 from frontend.reporting.blocks import Chart
 from frontend.reporting.results.dashboard import Dashboard
 from frontend.reporting.results.sections import SECTIONS, blocks_of
@@ -16,9 +17,12 @@ from raters.analysis.caveats import caveats
 from raters.analysis.comparisons import MOST_FOR_ALL_PAIRS
 from raters.analysis.headline import headline
 from raters.analysis.labels import STANDARDS, sides_in_words
+from raters.analysis.outcome.cases import course_of
+from raters.analysis.outcome.followed import followed
 from raters.analysis.study import Analysis
 from raters.filter_queries import FilterForm
 from raters.models import Study
+from raters.result_queries import OutcomeForm
 from raters.services.closing.visibility import shows_answers_to
 
 PAGE_SIZE = 50
@@ -31,8 +35,8 @@ def results(request: HttpRequest, study_id: int, section: str = "summary") -> Ht
         raise Http404
     if not shows_answers_to(study, signed_in(request)):
         return redirect("study", study.pk)
-    form = FilterForm(study, request.GET)
-    analysis = Analysis(study, form.filters, signed_in(request))
+    form, outcome_form = FilterForm(study, request.GET), OutcomeForm(study, request.GET)
+    analysis = Analysis(study, form.filters, signed_in(request), outcome=outcome_form.choices)
     dashboard = Dashboard(analysis, request.GET.get("focus", ""))
     blocks = blocks_of(dashboard, section) if section in SECTIONS else []
     context = {
@@ -50,6 +54,8 @@ def results(request: HttpRequest, study_id: int, section: str = "summary") -> Ht
     }
     if section == "summary":
         context |= {"headline": headline(analysis), "caveats": list(caveats(analysis))}
+    elif section == "outcome":
+        context |= outcome_context(dashboard, outcome_form)
     elif section == "cases":
         context |= _grid(request, dashboard)
     elif section == "comparisons" and len(analysis.rows) > MOST_FOR_ALL_PAIRS:
@@ -63,8 +69,10 @@ def _grid(request: HttpRequest, dashboard: Dashboard) -> dict[str, Any]:
     page = Paginator(matching_places(analysis, wanted), PAGE_SIZE).get_page(request.GET.get("page"))
     record_sightings(request.user, [entries[place].case for place in page])
     models = {row: analysis.model_in(row).pk for row in analysis.models}
+    found = followed(analysis) if wanted.course else None
     return {
         "page": page,
+        "shows_course": bool(found),
         "filter_labels": filter_labels(dashboard, wanted),
         "standard_name": STANDARDS[analysis.panel.standard],
         "everyone": [dashboard.who(row) for row in rows],
@@ -72,6 +80,7 @@ def _grid(request: HttpRequest, dashboard: Dashboard) -> dict[str, Any]:
             (
                 entries[place],
                 standard_of(analysis, place),
+                found and course_of(found, place),
                 [(answer_of(analysis, row, place), models.get(row)) for row in rows],
             )
             for place in page

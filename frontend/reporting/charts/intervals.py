@@ -46,14 +46,17 @@ def forest(scored: Scored) -> Spec | None:
 
 
 def with_intervals(
-    figures: Sequence[tuple[Marker, Estimate]], title: str, style: Style = "percent"
+    figures: Sequence[tuple[Marker, Estimate]], title: str, style: Style = "percent", line_at: float = 0
 ) -> Spec | None:
-    """Beside a line at zero."""
+    """Beside a line at the value that means no effect."""
     if not (values := [_value(marker, figure, style) for marker, figure in figures if figure.defined]):
         return None
     markers = [marker for marker, figure in figures if figure.defined]
     x = alt.X("low:Q", title=title).axis(format="%" if style == "percent" else "~g", tickCount=6)
-    zero = alt.Chart(rows([{"low": 0}])).mark_rule(color=MUTED, strokeDash=[5, 4], aria=False).encode(x=x)
+    x = x.scale(zero=False) if line_at else x
+    zero = (
+        alt.Chart(rows([{"low": line_at}])).mark_rule(color=MUTED, strokeDash=[5, 4], aria=False).encode(x=x)
+    )
     lines = [one.properties(data=rows(values)) for one in _lines(markers, x)]
     return styled(alt.layer(zero, *lines).properties(width=SIDE + 40, height=_height(markers, 0)))
 

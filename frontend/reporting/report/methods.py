@@ -4,7 +4,16 @@ from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
 
-from frontend.reporting.report import cases, comparison, consensus, imports, models, reading, statistics
+from frontend.reporting.report import (
+    cases,
+    comparison,
+    consensus,
+    imports,
+    models,
+    outcome,
+    reading,
+    statistics,
+)
 from frontend.reporting.results.dashboard import Dashboard
 from raters.analysis import late_answers, own_references
 from raters.analysis.history.record import History
@@ -22,6 +31,7 @@ def paragraphs(dashboard: Dashboard, history: History) -> list[tuple[str, str]]:
         (_("Adjudication"), list(consensus.sentences(analysis))),
         *models.paragraphs(history),
         (_("Primary comparison"), list(comparison.sentences(history))),
+        (_("Follow-up"), list(outcome.sentences(analysis))),
         (_("Statistics"), list(statistics.sentences(analysis))),
     ]
     return [(title, " ".join(sentences)) for title, sentences in parts if sentences]

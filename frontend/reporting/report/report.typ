@@ -59,6 +59,7 @@
 
 #for section in report.sections {
   heading(section.title)
+  if section.lead != "" { par(section.lead) }
   note(section.note)
   for one in section.blocks {
     let is-picture = "picture" in one

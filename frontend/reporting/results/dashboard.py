@@ -20,6 +20,7 @@ from raters.analysis.own_references import own_references
 from raters.analysis.study import Analysis
 from raters.filter_queries import ROUNDS, FilterForm, as_query
 from raters.models import Measure, Read
+from raters.result_queries import as_outcome_query
 from raters.stats import Standard
 from raters.stats.scoreboard import LeftOut
 
@@ -42,7 +43,8 @@ class Dashboard:
     def __init__(self, analysis: Analysis, focus: str = "") -> None:
         self.analysis = analysis
         self.focus = next((row for row in analysis.rows if str(row) == focus), None)
-        self.query = as_query(analysis.filters)
+        self.outcome_query = as_outcome_query(analysis.outcome)
+        self.query = as_query(analysis.filters) + self.outcome_query
         self.address = urlencode(self.query)
         self._cases_url = f"{reverse('results-tab', args=[analysis.study.pk, 'cases'])}?{self.address}"
 

@@ -13,6 +13,7 @@ SECTIONS = {
     "accuracy": _("Accuracy"),
     "variability": _("Variability"),
     "comparisons": _("Comparisons"),
+    "outcome": _("Outcome"),
 }
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -83,6 +84,7 @@ class Cohort:
     def patients(self, units: Flags) -> int:
         return self.panel.clusters(units).patients
 
+    @cached_property
     def by_treatment(self) -> dict[str, "Cohort"]:
         """Empty where all were treated alike, or nothing is known of it."""
         names = sorted(set(self.treatments.tolist()), key=lambda name: (not name, name))

@@ -26,7 +26,7 @@ def with_outcome(summary: Document, cohort: Cohort, horizon: float | None, **mor
 
 
 def outcome_document(cohort: Cohort, horizon: float | None) -> Document:
-    panel, treated = cohort.panel, cohort.by_treatment()
+    panel, treated = cohort.panel, cohort.by_treatment
     return _counts(cohort, horizon) | {
         "horizon": horizon,
         "warnings": how_little(cohort),
@@ -69,7 +69,7 @@ def _grader(cohort: Cohort, who: Who, horizon: float | None) -> Document:
         found["at_horizon"] = {
             name: one.as_json() for name, one in vars(cohort.at_horizon(who, horizon)).items()
         }
-    if cohort.by_treatment():
+    if cohort.by_treatment:
         found["c_index_within_treatments"] = cohort.c_index(who, within_treatments=True).as_json()
     return found
 

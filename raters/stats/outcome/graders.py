@@ -93,7 +93,9 @@ def grader_from(
 def _of_row(table: RatingsTable, panel: Panel, row: int) -> Grader:
     """Its curves go by its grades, or else by its calls, or else by thirds of its scores."""
     answered, grades, calls = panel.answered(row), panel.grades[row], panel.calls[row]
-    scores = np.where(answered, panel.scores[row], np.nan) if panel.has_scores(row) else None
+    # A few blank scores leave those units out; they do not bring all the others down to grades.
+    is_scored = 2 * np.isfinite(panel.scores[row][answered]).sum() > answered.sum()
+    scores = np.where(answered, panel.scores[row], np.nan) if is_scored else None
     if (grades[answered] >= 0).all():
         named = [table.scale[one] if one >= 0 else None for one in grades]
         found = grader_from(row, named, table.scale, table.positive)
