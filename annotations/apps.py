@@ -31,6 +31,7 @@ class AnnotationsConfig(AppConfig):
         register_step("rescaled", "annotations.services.tissue.pending.queue_tissue")
         register_step("demo", "annotations.demo.add_demo_cases")
         register_step("demo", "annotations.demo_review.add_demo_review")
+        register_step("demo", "annotations.demo_follow_up.add_demo_follow_up")
         register_step("erase", "annotations.services.removing.reports.erase_from_reports")
         register_step("erase", "annotations.services.removing.waiting_uploads.erase_uploads")
         register_step("erase", "annotations.services.records.erased_names.remember_erased")

@@ -94,6 +94,8 @@ class Command(OralsiteCommand):
 
 def _as_read(reading: Reading) -> Iterator[str]:
     yield _("Columns: %(names)s") % {"names": ", ".join(map("=".join, reading.columns.items()))}
+    if unused := [column for column in reading.sheet.columns if column not in reading.columns.values()]:
+        yield _("Columns not used: %(names)s") % {"names": ", ".join(unused)}
     for word in reading.words.values():
         if word.meaning != word.spelled:
             said = {"field": word.role, "source": word.shown, "target": word.meaning}

@@ -30,7 +30,7 @@ def follow_up_table(follow_ups: QuerySet[FollowUp], *, dates: bool = False) -> R
             for day in (getattr(course, event) for event in EVENTS):
                 cells += ["no", None] if day is None else ["yes", _days(day)]
             days = (course.start, *map(course.date_of, TIMES)) if dates else ()
-            rows.append([*cells, course.treatment, *(day and str(day) for day in days)])
+            rows.append([*cells, course.treatment, *(str(day) if day else None for day in days)])
     return [header, *rows]
 
 

@@ -19,7 +19,7 @@ SPELLINGS = {
 UNITS = {spelling: unit for unit, spellings in SPELLINGS.items() for spelling in spellings.split()}
 NUMBER = r"\d+(?:[.,]\d+)?|[.,]\d+"
 TERM = re.compile(rf"({NUMBER}) ?([^\W\d]+)\.?(?:,? (?:and |e |y )?|(?=\d)|$)")
-BARE = re.compile(rf"[-+]?(?:{NUMBER})")
+BARE = re.compile(rf"[-+]?(?:{NUMBER})(?:[eE][-+]?\d\d?)?")
 GROUPED = re.compile(r"(?<![\d.,])([1-9]\d?) (\d{3})(?!\d)")
 LONGEST = 60
 
@@ -41,7 +41,7 @@ def is_duration(cell: str) -> bool:
 
 def decimal_marks(cells: Iterable[str]) -> str:
     """The marks that some cell of a column shows to be decimal."""
-    numbers = (number for cell in cells for number, _unit in _terms(cell) if not THOUSANDS.fullmatch(number))
+    numbers = (number for cell in cells for number, _unit in _terms(cell) if not _may_be_thousands(number))
     return "".join({mark for number in numbers for mark in ".," if mark in number})
 
 
@@ -54,14 +54,20 @@ def read_days(cell: str, unit: str, marks: str = "") -> float:
     total = 0.0
     for number, own in terms:
         value, factor = float(number.replace(",", ".")), DAYS_IN[own or unit]
-        may_be_thousands = THOUSANDS.fullmatch(number) and number[-4] not in marks
-        if may_be_thousands and value * 1000 * factor <= LONGEST_YEARS * DAYS_PER_YEAR:
-            raise Refusal(
-                _("“%(cell)s” could be %(small)s or %(large)s. Write one of these.")
-                % {"cell": cell, "small": f"{value:.4f}", "large": f"{value * 1000:g}"}
-            )
+        if _may_be_thousands(number, factor) and number[-4] not in marks:
+            if factor != 1:
+                raise Refusal(
+                    _("“%(cell)s” could be %(small)s or %(large)s. Write one of these.")
+                    % {"cell": cell, "small": f"{value:.4f}", "large": f"{value * 1000:g}"}
+                )
+            value = round(value * 1000)  # nobody counts thousandths of a day
         total += value * factor
     return total
+
+
+def _may_be_thousands(number: str, factor: float = 1) -> bool:
+    is_grouped = bool(THOUSANDS.fullmatch(number))
+    return is_grouped and int(re.sub("[.,]", "", number)) * factor <= LONGEST_YEARS * DAYS_PER_YEAR
 
 
 def _terms(cell: str) -> list[tuple[str, str]]:

@@ -51,6 +51,11 @@ SUBJECTS = {
     ),
     "treatment": (r"(type |tipo )?(treatment|management|therapy|tratamento|tratamiento|conduta|tx)( type)?",),
 }
+# “Duration of the lesion” and “tempo de evolução” are of the time before the first visit.
+HISTORY = {"", "evolucao", "evolucion", "evolution"}
+OF_LESION = re.compile(r"lesion|lesao|evolu\w+")
+BARE_TIME = ("end", 2)
+EVENT = ("outcome", 1)
 LEGEND = re.compile(r"\b(\d) ?[=:–-] ?([^\d,;/()\[\]]+)")
 
 
@@ -62,6 +67,8 @@ def subject_of(header: str) -> tuple[str, int] | None:
         " ".join(one for one in kept if not SMALL.fullmatch(one) or one == also) for also in ("", "first")
     }
     if texts == {""} and not (says_time(header) or any(len(one) > 2 and one in UNITS for one in said)):
+        return None
+    if says_time(header) and texts & HISTORY and any(map(OF_LESION.fullmatch, said)):
         return None
     for subject, patterns in SUBJECTS.items():
         for rank, pattern in enumerate(patterns):

@@ -154,10 +154,14 @@ class Layout:
         for column in self._free:
             upper, lower = self.sheet.heading(column)
             header = f"{upper} {lower}"
-            if subject := headers.subject_of(header) or headers.subject_of(lower):
-                found[self._role(subject[0], column, header)][subject[1]].append(column)
+            subject = headers.subject_of(header) or headers.subject_of(lower)
+            if subject and (role := self._role(subject[0], column, header)) != UNUSED:
+                found[role][subject[1]].append(column)
+        if "last_contact" in found.keys() | self.columns.keys():
+            # Beside dates, a bare “duration” or “year” is of something else.
+            found["duration"].pop(headers.BARE_TIME[1], None)
         for role, ranks in found.items():
-            if role != UNUSED and self._is_open(role):
+            if ranks and self._is_open(role):
                 filled = [rank for rank, columns in ranks.items() if any(map(self.sheet.cells, columns))]
                 self._give(role, *ranks[min(filled or ranks)])
 
@@ -173,13 +177,16 @@ class Layout:
             is_plain = headers.subject_of(header) == ("start", 0)
             return "start" if kind == "date" or is_plain else UNUSED
         if subject == "end":
-            if kind == "word":
+            is_ticked = kind == "number" and set(map(spelling, self._distinct(column))) <= {"0", "1"}
+            if kind == "word" or is_ticked:
                 return "outcome" if self._tells_outcomes(column) else UNUSED
             is_dated = kind == "date" or (kind != "time" and self._holds_serials(column))
             is_dated |= not kind and headers.subject_of(header) == ("end", 0)
             return MOMENTS["end"][not is_dated]
         if kind in ("date", "time"):
             return MOMENTS[subject][kind == "time"] if subject in MOMENTS else UNUSED
+        if not kind and subject != "treatment":
+            return UNUSED  # an empty column does not say that nothing happened
         is_vital = subject == "outcome" and meanings.is_vital_status(self._distinct(column))
         return "death" if subject == "vital" or is_vital else subject
 
@@ -202,9 +209,8 @@ class Layout:
         return bool(cells) and all(dates.from_number(cell) != cell for cell in cells)
 
     def _tells_outcomes(self, column: str) -> bool:
-        return 2 * sum(bool(meanings.happened(cell)) for cell in self._distinct(column)) > len(
-            self._distinct(column)
-        )
+        cells = self._distinct(column)
+        return 2 * sum(bool(meanings.happened(cell)) for cell in cells) > len(cells)
 
     def _require_names(self, known: Known) -> None:
         naming = {role: self.columns[role] for role in headers.NAMING if role in self.columns}

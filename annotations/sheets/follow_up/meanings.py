@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from annotations.sheets.follow_up.course import EVENTS, TREATMENTS
-from annotations.sheets.follow_up.headers import CANCER, FOLLOW_UP, legend_of, subject_of
+from annotations.sheets.follow_up.headers import CANCER, EVENT, FOLLOW_UP, legend_of, subject_of
 from annotations.sheets.numbers import spelling
 from annotations.sheets.text import words
 from annotations.sheets.values import ERROR, is_missing
@@ -74,9 +74,9 @@ def propose(role: str, header: str, word: str, others: Collection[str]) -> str |
         return UNKNOWN if {nothing, None}.intersection(said) else nothing
     answer = yes_or_no(word, others)
     if role == "outcome":
-        is_event = subject_of(header) == ("outcome", 1) or not word.isdecimal()
+        is_event = subject_of(header) == EVENT or not word.isdecimal()
         if answer == YES:
-            return EVENTS[0] if subject_of(header) == ("outcome", 1) else None
+            return EVENTS[0] if subject_of(header) == EVENT else None
         return NOTHING if answer == NO and is_event else happened(word)
     if answer or (found := happened(word)) is None:
         return answer

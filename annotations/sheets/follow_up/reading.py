@@ -1,5 +1,6 @@
 """How a sheet's cells are read: the order of its dates, the unit of its durations, and its words."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,11 +12,12 @@ from annotations.sheets.follow_up import durations, meanings
 from annotations.sheets.follow_up.layout import DATED, TIMED, Layout, is_void
 from annotations.sheets.numbers import spelling
 from annotations.sheets.table import Row
-from annotations.sheets.text import folded
-from annotations.sheets.values import ERROR
+from annotations.sheets.text import folded, words
+from annotations.sheets.values import ERROR, is_missing
 from oralsite.refusal import Refusal
 from oralsite.translation import gettext as _
 
+NOT_APPLICABLE = re.compile("|n ?a|nan|null|not applicable")
 MOST_WORDS = 100
 FEWEST_CONVERTED = 4
 
@@ -72,6 +74,11 @@ class Reading:
         cell = self._cell(row, role)
         return bool(cell) and (not is_void(cell) or bool(ERROR.fullmatch(cell)))
 
+    def is_unknown(self, row: Row, role: str) -> bool:
+        """In a column of times, “unknown” or “?”, as against a blank or “n/a”."""
+        cell = self._cell(row, role)
+        return is_missing(cell) and ("?" in cell or not NOT_APPLICABLE.fullmatch(words(cell)))
+
     def meaning(self, row: Row, role: str) -> str:
         if role not in self.columns:
             return meanings.UNKNOWN
@@ -118,8 +125,8 @@ class Reading:
                 )
                 raise Refusal(text % {"column": column, "limit": MOST_WORDS})
             for word, count in sorted(counts.items()):
-                meaning = chosen.get((role, word)) or meanings.propose(role, column, word, counts.keys())
-                found.append(Word(role, column, word, shown[word], count, meaning))
+                meant = chosen.get((role, word)) or meanings.propose(role, column, word, counts.keys())
+                found.append(Word(role, column, word, shown[word], count, meant))
         return found
 
     def _check_dates(self) -> None:

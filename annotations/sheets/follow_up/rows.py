@@ -93,7 +93,8 @@ class RowCourse:
     def _require_outcome(self, said: dict[str, str], times: dict[str, float | None]) -> None:
         """Unknown is not the same as free of cancer."""
         event, columns = EVENTS[0], self._reading.columns
-        column = columns.get(event) or columns.get("outcome")
+        unknown = (columns[role] for role in MOMENTS[event] if self._reading.is_unknown(self._row, role))
+        column = columns.get(event) or columns.get("outcome") or next(unknown, "")
         if column and said[event] == UNKNOWN and times[event] is None:
             raise Refusal(_("“%(column)s” does not say what happened.") % {"column": column})
 

@@ -90,7 +90,8 @@ class CourseForm(forms.Form):
         if not (times or self.errors):
             self.add_error("days", gettext("Give the last contact, or an event."))
         if not self.errors:
-            times.setdefault("days", max(times.values()))
+            if times.get("days", 0) >= 0:  # or else the writer refuses it
+                times["days"] = max(0, *times.values())
             given = self.cleaned_data
             self.course = Course(start=given["start"], treatment=given["treatment"], **times)
 
@@ -136,6 +137,6 @@ def edit(request: HttpRequest, case_id: int) -> HttpResponse:
             if isinstance(refusal, Stale) and last:
                 # The page now shows the other's revision beside what was typed.
                 form.data = form.data.copy()  # type: ignore[attr-defined]
-                form.data["seen"] = last.revision  # type: ignore[index]
+                form.data["seen"] = last.revision
     context = {"case": case, "form": form, "ways": WAYS, "way": way, "shown": card(user, case)}
     return render(request, "follow_up/edit.html", cases_tab(request, case.project) | context)

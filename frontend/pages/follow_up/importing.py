@@ -123,7 +123,7 @@ def page(request: HttpRequest, project_id: int) -> HttpResponse:
             if "HX-Request" in request.headers:
                 return HttpResponse(headers={"HX-Redirect": address})
             return redirect(address)
-    context = {"form": form, "own_site": form.site, "most_rows": f"{MOST_ROWS:,}"}
+    context: dict[str, Any] = {"form": form, "own_site": form.site, "most_rows": f"{MOST_ROWS:,}"}
     if form.choices:
         plan = form.choices.preview
         context |= {"choices": form.choices, "preview": plan, **_questions(form, plan), **_result(form, plan)}

@@ -146,6 +146,22 @@ def test_an_impossible_row_is_refused_with_its_number(project, cases, bring, row
     assert recorded(project) == {"C1": DATED["C1"]}
 
 
+@pytest.mark.parametrize(
+    "header", ["Duration", "Tempo de evolução (meses)", "Lesion duration", "Year", "Censored"]
+)
+def test_a_column_of_something_else_is_not_taken_for_a_time(project, cases, bring, header):
+    cell = 1 if header == "Censored" else 12
+    done = bring(f"case,{header},start,last contact,outcome\nC2,{cell},2019-01-25,2020-01-25,cancer")
+    assert (done.plan.roles[header], recorded(project)) == ("unused", {"C2": DATED["C2"]})
+
+
+def test_an_empty_column_or_an_unknown_date_does_not_mean_free_of_cancer(project, cases, bring):
+    with pytest.raises(Refusal, match="which column tells what happened"):
+        bring("case,months,outcome\nC1,24,")
+    bring("case,months,months to cancer\nC1,24,n/a\nC2,24,unknown\nC3,24,?")
+    assert recorded(project) == {"C1": TIMED["C1"]}
+
+
 def test_events_keep_their_own_times_and_treatment_its_words(project, cases, bring):
     bring(
         "case,follow-up (months),outcome,time to transformation (months),Tratamento\n"
@@ -165,7 +181,8 @@ def test_a_word_that_could_mean_two_things_gets_no_proposal(word):
 
 def test_a_thousand_days_are_not_read_as_one():
     with pytest.raises(Refusal, match="could be"):
-        read_days("1,096", "days")
+        read_days("1,096", "weeks")
+    assert [read_days(cell, "days") for cell in ("1,096", "1.096", "1.096E+03")] == [1096] * 3
     assert [read_days("1 096", "days"), read_days("1,096", "days", ",")] == [1096, 1.096]
     for cell in ("12-18", ">60", "3 y 2 y", "5 cm"):
         with pytest.raises(Refusal, match="not a length of time"):
