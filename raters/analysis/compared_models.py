@@ -18,6 +18,7 @@ def available_models(study: Study) -> list[Predictor]:
 
 
 def default_models(study: Study, available: Sequence[Predictor]) -> set[int]:
-    """The study's own, and the earliest few that were tested."""
-    tested = [one.pk for one in available if provider_of(one).is_tested]
-    return {pk for pk in (study.model_id, *tested[:MODELS_AT_FIRST]) if pk}
+    """The study's own, and the earliest few that were tested: of the diagnosis, and of the risk."""
+    tested = [one for one in available if provider_of(one).is_tested]
+    diagnoses, risks = ([one.pk for one in tested if one.predicts_risk == kind] for kind in (False, True))
+    return {pk for pk in (study.model_id, *diagnoses[:MODELS_AT_FIRST], *risks[:MODELS_AT_FIRST]) if pk}

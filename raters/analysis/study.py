@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable
+from copy import copy
 from dataclasses import replace
-from functools import cached_property, partial, wraps
+from functools import cached_property, wraps
 from typing import Any, TypeVar
 
 import numpy as np
@@ -45,27 +46,51 @@ class Analysis:
         self.outcome = outcome or OutcomeChoices()
         self.results: dict[Callable[..., Any], Any] = {}
         self.available_models = available_models(study)
-        load: Callable[..., StudyRatings] = partial(
-            study_ratings,
-            study,
-            self._chosen_models(),
-            viewer=viewer,
-            positive=filters.positive,
-            miss_cost=filters.miss_cost,
-            without_exposed=filters.without_exposed,
-            later=filters.with_later_validations,
-            anonymous=anonymous,
-        )
-        self.ratings = load(among=filters.admits)
-        self.panel = self.panel_for(filters.sitting)
+        chosen = self._chosen_models()
+        self._risk_models = [one for one in chosen if one.predicts_risk and one.pk != study.model_id]
+        models = [one for one in chosen if one not in self._risk_models]
+        self._load(models, filters.admits)
         if filters.shared_cases_only:
             rated = np.all(self.panel.calls[self.rows] >= 0, axis=0)
-            shared = {one for one, kept in zip(self.entries, rated, strict=True) if kept}
-            self.ratings = load(among=shared.__contains__)
-            self.panel = self.panel_for(filters.sitting)
+            self._load(
+                models, {one for one, kept in zip(self.entries, rated, strict=True) if kept}.__contains__
+            )
+        self._record_looks(models)
+
+    @cached_property
+    def with_risks(self) -> "Analysis":
+        """The same cases and rows, and after them the models of risk, which only the outcome can judge.
+
+        Such a model may have the reference as a part, so it is never scored against that.
+        """
+        if not self._risk_models:
+            return self
+        twin = copy(self)
+        vars(twin).pop("scores", None)
+        twin.results, twin._risk_models = {}, []
+        twin._load([*self.ratings.models.values(), *self._risk_models], set(self.entries).__contains__)
+        twin._record_looks(self._risk_models)
+        return twin
+
+    def _load(self, models: list[Predictor], among: Callable[[StudyCase], bool]) -> None:
+        self.ratings: StudyRatings = study_ratings(
+            self.study,
+            models,
+            viewer=self.viewer,
+            among=among,
+            positive=self.filters.positive,
+            miss_cost=self.filters.miss_cost,
+            without_exposed=self.filters.without_exposed,
+            later=self.filters.with_later_validations,
+            anonymous=self.anonymous,
+        )
+        self.panel = self.panel_for(self.filters.sitting)
+
+    def _record_looks(self, models: list[Predictor]) -> None:
         patients = {entry.case.patient_id for entry in self.ratings.entries}
         for name, model in self.ratings.models.items():
-            record_threshold_look(model, self.ratings.thresholds[name], patients, viewer)
+            if model in models:
+                record_threshold_look(model, self.ratings.thresholds[name], patients, self.viewer)
 
     def panel_for(self, sitting: Sitting | None) -> Panel:
         return self.ratings.table.panel(

@@ -3,4 +3,4 @@
 Each module lists its `SITUATIONS`, and runs the product's own functions in them.
 """
 
-MODULES = ("verdicts", "grading", "figures", "cross_validation", "outcomes")
+MODULES = ("verdicts", "grading", "figures", "cross_validation", "outcomes", "combinations")

@@ -71,7 +71,9 @@ def risk_curves(lines: Sequence[Line], title: str, years: float, top: float) -> 
     # Or the lines' legend is hidden along with that of the bands.
     apart = {"color": "independent", "fill": "independent", "strokeDash": "independent"}
     steps = rows([point for one in lines for point in _steps(one)])
-    picture = alt.layer(bands, curves, data=steps).resolve_legend(**apart).properties(width=WIDTH, height=HEIGHT)
+    picture = (
+        alt.layer(bands, curves, data=steps).resolve_legend(**apart).properties(width=WIDTH, height=HEIGHT)
+    )
 
     counts = [
         {"name": one.name, "years": at, "count": int(one.curve.at_risk_at(day))}

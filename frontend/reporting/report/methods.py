@@ -29,7 +29,7 @@ def paragraphs(dashboard: Dashboard, history: History) -> list[tuple[str, str]]:
         (_("Reading"), [*reading.sentences(history), *late_answers.caveats(analysis)]),
         *((_("Imported reads"), list(imports.sentences(analysis, one))) for one in history.reading.imported),
         (_("Adjudication"), list(consensus.sentences(analysis))),
-        *models.paragraphs(history),
+        *models.paragraphs(outcome.with_risk_models(history)),
         (_("Primary comparison"), list(comparison.sentences(history))),
         (_("Follow-up"), list(outcome.sentences(analysis))),
         (_("Statistics"), list(statistics.sentences(analysis))),

@@ -9,10 +9,21 @@ from django.utils.translation import gettext as _
 from annotations.services.follow_up.at_risk import Endpoint, NotAtRisk
 from annotations.sheets.follow_up.course import DAYS_PER_YEAR
 from frontend.reporting.results.outcome.flow import rule_in_words
+from raters.analysis.history.record import History
 from raters.analysis.outcome.findings import how_many, outcome_caveats, outcome_headline, which_follow_up
 from raters.analysis.outcome.followed import TREATMENTS, Followed, followed
 from raters.analysis.study import Analysis
 from raters.stats.outcome.graders import Joint
+
+
+def with_risk_models(history: History) -> History:
+    """The report describes a model of risk only where it has an outcome to judge it by."""
+    analysis = history.analysis
+    return (
+        History(analysis.with_risks)
+        if followed(analysis) and analysis.with_risks is not analysis
+        else history
+    )
 
 
 def finding(analysis: Analysis) -> str:

@@ -31,9 +31,10 @@ def outline(dashboard: Dashboard) -> Outline:
         ]
     }
     parts |= {str(title): blocks_of(dashboard, name) for name, title in SECTIONS.items()}
-    parts |= combination.in_study(history)
+    of_models = outcome.with_risk_models(history)
+    parts |= combination.in_study(of_models)
     parts[_("Reporting facts")] = [
-        *models.tables(history),
+        *models.tables(of_models),
         facts.guidelines(history),
         *facts.amendments(history),
     ]

@@ -7,9 +7,11 @@ from django.utils.translation import gettext as _
 
 from annotations.services.follow_up.at_risk import Endpoint, NotAtRisk
 from classifier.metrics import Estimate
+from raters.analysis import provenance_notes
 from raters.analysis.headline import Headline
+from raters.analysis.history.record import History
 from raters.analysis.labels import JOINT
-from raters.analysis.outcome.followed import Followed, followed, predicts_risk
+from raters.analysis.outcome.followed import Followed, followed
 from raters.analysis.study import Analysis, once_per_analysis
 from raters.stats.multi_reader import Verdict
 from raters.stats.outcome.cohort import FEWEST_EVENTS, Cohort, how_little
@@ -21,7 +23,7 @@ FEWEST_AT_RISK = 10  # at the horizon, for its figures to be steady
 
 
 def name_of(analysis: Analysis, who: Who) -> str:
-    return str(JOINT[who]) if isinstance(who, Joint) else analysis.panel.names[who]
+    return str(JOINT[who]) if isinstance(who, Joint) else analysis.with_risks.panel.names[who]
 
 
 @once_per_analysis
@@ -32,8 +34,8 @@ def models_against_raters(analysis: Analysis) -> dict[int, Compared]:
 
 
 def leading_model(analysis: Analysis, cohort: Cohort) -> int | None:
-    """The study's own, or else the earliest. Never the one that turned out best."""
-    own = [row for row in cohort.models if analysis.model_in(row).pk == analysis.study.model_id]
+    """The study's own, or else the earliest of the diagnosis. Never the one that turned out best."""
+    own = [row for row in cohort.models if analysis.with_risks.model_in(row).pk == analysis.study.model_id]
     return next(iter(own + cohort.models), None)
 
 
@@ -121,10 +123,11 @@ def outcome_caveats(analysis: Analysis, found: Followed) -> Iterator[str]:
             "The cases were treated differently. If high grades were excised more often, grades foretell "
             "less than they would without treatment: see the results by treatment."
         )
-    for row in (one for one in cohort.models if predicts_risk(analysis, one)):
+    yield from provenance_notes.caveats(History(analysis.with_risks))
+    for row in (one for one in cohort.models if analysis.with_risks.model_in(one).predicts_risk):
         text = _(
-            "“%(name)s” learnt from follow-up. Each of its scores here is from a fit that never saw that "
-            "patient."
+            "“%(name)s” was fitted to predict the outcome, perhaps from facts that the raters did not have. "
+            "The raters were asked only for a grade."
         )
         yield text % {"name": name_of(analysis, row)}
 

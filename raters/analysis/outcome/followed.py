@@ -27,8 +27,9 @@ TREATMENTS = {**dict(Treatment.choices), "": gettext_lazy("Not recorded")}
 
 @dataclass(frozen=True)
 class Followed:
-    """The cohort's times are whole days. Without a `version`, it is the follow-up at the closing or the look.
+    """The cohort's times are whole days, and its rows those of `analysis.with_risks`.
 
+    Without a `version`, it is the follow-up at the closing or the interim look.
     `left_out` has a key of LEFT_OUT for each of the other places in `analysis.entries`.
     """
 
@@ -86,16 +87,10 @@ def followed(analysis: Analysis) -> Followed | None:
         else:
             courses.append(None)
             left_out[place] = OTHER_TREATMENT if one else outcomes.left_out[entry.case_id].value
-    cohort = Cohort.of(analysis.panel, _graders(analysis), courses)
+    cohort = Cohort.of(analysis.with_risks.panel, _graders(analysis.with_risks), courses)
     return Followed(
         cohort, left_out, version, had_none, rule, choices.horizon_years or _usual_horizon(cohort)
     )
-
-
-def predicts_risk(analysis: Analysis, row: int) -> bool:
-    """It learnt from follow-up, and its calls are about the outcome and not the diagnosis."""
-    model = analysis.model_in(row)
-    return hasattr(model, "combination") and bool(model.combination.horizon_years)
 
 
 def _frozen_at(analysis: Analysis) -> datetime | None:
@@ -119,7 +114,7 @@ def _graders(analysis: Analysis) -> list[Grader]:
     study, table = analysis.study, analysis.ratings.table
     positive = table.positive if study.references_are_grades else study.reference_positive
     references = [entry.reference for entry in analysis.entries]
-    risks = [row for row in analysis.models if predicts_risk(analysis, row)]
+    risks = [row for row in analysis.models if analysis.model_in(row).predicts_risk]
     return [
         *(
             replace(one, groups=one.calls, names=[_("lower risk"), _("higher risk")])

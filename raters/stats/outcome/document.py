@@ -18,11 +18,14 @@ Document = dict[str, Any]
 
 
 def with_outcome(summary: Document, cohort: Cohort, horizon: float | None, **more: object) -> Document:
-    """Each rater's own figures join their others, and the rest goes under `outcome`."""
+    """Each rater's own figures join their others, and the rest goes under `outcome`.
+
+    So do the figures of a model that the summary leaves out, since it predicts no diagnosis.
+    """
     outcome = outcome_document(cohort, horizon) | more
     own = outcome.pop("raters")
-    raters = {name: figures | own.get(name, {}) for name, figures in summary["raters"].items()}
-    return summary | {"raters": raters, "outcome": outcome}
+    raters = {name: figures | own.pop(name, {}) for name, figures in summary["raters"].items()}
+    return summary | {"raters": raters, "outcome": outcome | {"risk_models": own}}
 
 
 def outcome_document(cohort: Cohort, horizon: float | None) -> Document:

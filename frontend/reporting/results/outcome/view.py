@@ -40,17 +40,22 @@ class OutcomeView:
         likely = [first, model, leading_grader(self.cohort), Joint.REFERENCE]
         return [who for who in dict.fromkeys(likely) if who is not None and who in graders][:2]
 
+    @cached_property
+    def _with_risks(self) -> Dashboard:
+        analysis = self.dashboard.analysis
+        return self.dashboard if analysis.with_risks is analysis else Dashboard(analysis.with_risks)
+
     def name(self, who: Who) -> str:
         return name_of(self.dashboard.analysis, who)
 
     def marker(self, who: Who) -> Marker:
-        return plain_marker(self.name(who)) if isinstance(who, Joint) else self.dashboard.markers[who]
+        return plain_marker(self.name(who)) if isinstance(who, Joint) else self._with_risks.markers[who]
 
     def who(self, who: Who) -> Cell:
         return (
             Cell(self.name(who), marker=self.marker(who))
             if isinstance(who, Joint)
-            else self.dashboard.who(who)
+            else self._with_risks.who(who)
         )
 
     def link(self, course: str = Became.AT_RISK, **query: object) -> str:

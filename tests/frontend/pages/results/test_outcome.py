@@ -4,18 +4,24 @@ from io import StringIO
 import altair as alt
 import pytest
 from django.core.management import call_command
+from django.http import QueryDict
 from django.urls import reverse
 
 from annotations.services.follow_up.recording import Course, record_follow_up, record_follow_ups
 from annotations.services.follow_up.versions import name_version
 from frontend.reporting.blocks import Chart
+from frontend.reporting.report.outline import outline
+from frontend.reporting.results.dashboard import Dashboard
+from frontend.reporting.results.sections import blocks_of
 from oralsite.projects.roles import Role
 from raters.models import Study
+from raters.result_queries import strict_analysis
 from raters.services.closing.close import close_study
 from raters.services.closing.visibility import take_interim_look
+from tests.classifier import combinations
 from tests.factories import add_image, add_member, add_region
 from tests.raters.graded import CARCINOMA, GRADES, MILD, SEVERE, give_five_grades
-from tests.raters.studies import add_cases, add_model, add_study, closed_study, finish_round
+from tests.raters.studies import H, S, add_cases, add_model, add_study, closed_study, finish_round
 
 REFERENCES = [CARCINOMA, MILD, MILD, *[SEVERE] * 10, *[MILD] * 7]
 # Case 0 is a carcinoma, case 1 has no follow-up, case 2 transforms early, and case 13 dies.
@@ -87,12 +93,35 @@ def test_the_page_the_route_the_sheet_and_the_report_agree(
         assert own["c_index"]["ci95"] == pytest.approx(found["raters"][name]["c_index"]["ci95"])
         assert own["curves"].keys() == found["raters"][name]["curves"].keys()
 
-    report = client.get(
-        reverse("results-report", args=[study.pk, "html"]), {"anonymous": "on", "window": 4}
-    ).text
-    for part in ("<h2>Outcome</h2>", "Aalen-Johansen", "as it stood when the study closed", "by month 4"):
-        assert part in report
-    assert "Rater A" not in report
+    picture = client.get(reverse("results-file", args=[study.pk, "outcome", "curves", "svg"]), {"curves": 0})
+    assert picture.getvalue().count(b">severe<") == 2  # in the legend, and beside its numbers at risk
+
+    report = outline(Dashboard(strict_analysis(study, QueryDict("window=4"), anonymous=True)))
+    for part in ("Aalen-Johansen", "as it stood when the study closed", "by month 4", "1 without follow-up"):
+        assert part in dict(report.methods)["Follow-up"]
+    [section] = [one for one in report.sections if one.title == "Outcome"]
+    assert section.lead.startswith(outcome["headline"]["sentence"])
+    assert "Rater A" not in str(section)
+
+
+def test_a_model_of_risk_is_judged_only_by_the_outcome(project, rater, lead, as_user):
+    cases = combinations.add_cases(project)
+    combinations.follow(project, cases)
+    risk = combinations.combine(project, fields=["ki67"], horizon=5)
+    scores = combinations.import_scores(project, combinations.telling_scores(project, cases))
+    for case in cases[:30]:
+        add_image(project, patient=case.code, case=case.code)
+    study, client = closed_study(project, {rater: [H, S, S] * 10}), as_user(lead)
+    found, page = statistics(client, study), page_of(client, study, "curves=2")
+    assert list(found["raters"]) == ["Rater A", scores.name]
+    assert found["outcome"]["risk_models"][risk.name]["curves"].keys() == {"lower risk", "higher risk"}
+    assert scores.name in found["outcome"]["headline"]["sentence"]
+    cell = next(one for one in page.context["blocks"] if one.key == "risks").rows[0][2]
+    listed = client.get(cell.link).context
+    assert (listed["page"].paginator.count, len(listed["everyone"])) == (cell.value, 2)
+    report = outline(Dashboard(strict_analysis(study, QueryDict())))
+    assert f"The model “{risk.name}”" in dict(report.methods)
+    assert risk.name not in str([one for one in report.sections if one.title in ("Summary", "Accuracy")])
 
 
 def test_choices_and_filters_change_who_is_at_risk(project, cases, rater, other, lead, as_user, south):
@@ -119,7 +148,7 @@ def test_choices_and_filters_change_who_is_at_risk(project, cases, rater, other,
         "follow_up",
     }
     assert "horizon" in statistics(client, study, "horizon=-1")["detail"]
-    for stranger in (rater, add_member(project, "confined", Role.LEAD, site=south)):
+    for stranger in (rater, add_member(project, "confined", Role.VIEWER, site=south)):
         assert page_of(as_user(stranger), study).status_code == 404
 
 
@@ -129,6 +158,7 @@ def test_a_closed_study_moves_only_to_a_named_version(project, cases, rater, oth
     record(project, cases)
     assert "name a version" in page_of(client, study).text
     assert "outcome" not in statistics(client, study)
+    assert not blocks_of(Dashboard(strict_analysis(study, QueryDict())), "outcome")
 
     name_version(project=project, name="Five <years>", actor=lead)
     first = statistics(client, study)["outcome"]
