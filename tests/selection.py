@@ -3,19 +3,26 @@
 import gc
 import os
 import sys
+from pathlib import Path
 
 import pytest
 
 from oralsite.garbage_collection import collect_less
 from tests.processes import ROOT
+from tests.statements import Notes, repeats
 
 MOST_PROCESSES = 8  # each takes about 2 GB
-# The other browser tests are about the pages' scripts, which are the same on every database.
-WALKS = {"test_every_page.py", "test_second_site.py", "test_whole_path.py"}
+# The other browser tests are about the pages' scripts and markup, which are the same on every database.
+WALKS = {"test_second_site.py", "test_whole_path.py"}
 
 
 def pytest_addoption(parser):
     parser.addoption("--database-only", action="store_true", help="only the tests of what meets the database")
+    parser.addoption(
+        "--statements",
+        metavar="FOLDER",
+        help="note each test's SQL there; with --database-only, leave out the long tests that add none",
+    )
     parser.addoption(
         "--quick", action="store_true", help="leave out what is end to end, marked slow or loads torch"
     )
@@ -31,6 +38,8 @@ def pytest_configure(config):
     collect_less()
     if config.getoption("quick"):
         sys.meta_path.insert(0, WithoutTorch())
+    if (folder := config.getoption("statements")) and not config.getoption("database_only"):
+        config.pluginmanager.register(Notes(Path(folder)))
 
 
 def pytest_xdist_auto_num_workers(config):
@@ -74,6 +83,10 @@ def pytest_collection_modifyitems(config, items):
         items[:] = [test for test in items if not is_slow(test)]
     if config.getoption("database_only"):
         items[:] = filter(meets_database, items)
+        if folder := config.getoption("statements"):
+            # What is end to end always runs: races, jobs, upgrades and backups are more than their SQL.
+            spared = repeats(Path(folder), {test.nodeid for test in items if not is_end_to_end(test)})
+            items[:] = [test for test in items if test.nodeid not in spared]
     gc.freeze()
 
 
