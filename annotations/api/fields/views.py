@@ -14,7 +14,7 @@ from annotations.api.editing import OfRecords
 from annotations.models import Case, FieldKind, ProjectField
 from annotations.services.fields import catalogue
 from annotations.services.fields.defining import add_field, change_field, holders_of
-from annotations.services.fields.unfit import count_unfit, unfit_values
+from annotations.services.fields.unfit import count_unfit, record_seen, unfit_values
 from annotations.services.records.facts import Fact
 from oralsite.projects.roles import CURATE
 
@@ -119,6 +119,7 @@ class UnfitValues(OfFields):
         page = self.paginate_queryset(
             [*unfit_values(Fact.of(field), holders_of(field).visible_to(self.actor))]
         )
+        record_seen(self.actor, Fact.of(field), page or [])
         return self.get_paginated_response(self.get_serializer(page, many=True).data)
 
 

@@ -27,8 +27,8 @@ class Extras:
     def __init__(self, patients: Sequence[Patient], cases: Sequence[Case] | None, *, dates: bool) -> None:
         defined = defined_facts(patients[0].project) if patients else []
         cells = defaultdict[str, Counter[str]](Counter)
-        for record in (*patients, *(cases or ())):
-            for name, text in record.extra.items():
+        for extra in [one.extra for one in patients] + [one.extra for one in cases or ()]:
+            for name, text in extra.items():
                 cells[name][str(text)] += 1
         own = [fact for fact in defined if fact.of_patient or cases is not None]
         others = sorted({name for case in cases or () for name in case.extra} - {fact.name for fact in own})

@@ -8,6 +8,7 @@ from annotations.models import Case, FieldKind, Patient
 from annotations.services.fields.proposing import propose
 from annotations.services.records.facts import Fact, built_in_facts, defined_facts
 from annotations.services.records.field_filters import stored_text
+from annotations.services.records.merging import MERGED_FROM
 from annotations.sheets.fields.answers import names_an_answer, names_an_outcome
 from oralsite.projects.models import Project
 
@@ -21,7 +22,9 @@ def proposed_facts(project: Project) -> list[Fact]:
     """The extra columns that no field defines yet, each with its likeliest type."""
     taken = {fact.name for fact in (*built_in_facts(), *defined_facts(project))}
     columns = stored_columns(Case.objects.filter(project=project))
-    return [propose(name, columns[name]) for name in sorted(columns.keys() - taken)]
+    # What a merge notes on a case came from no sheet.
+    names = (name for name in columns.keys() - {*taken, MERGED_FROM} if not name.endswith(" before merging"))
+    return [propose(name, columns[name]) for name in sorted(names)]
 
 
 def stored_columns(records: QuerySet[Case] | QuerySet[Patient]) -> dict[str, Counter[str]]:

@@ -15,9 +15,9 @@ from annotations.services.fields.catalogue import stored_cells
 from annotations.services.fields.moving import move_values
 from annotations.services.fields.proposing import as_kind, asks_order, propose
 from annotations.services.records.facts import Fact, built_in_facts, defined_facts
+from annotations.services.records.merging import MERGED_FROM
 from annotations.services.records.validation import InvalidValues, problem_with
 from annotations.sheets.dates import order_of
-from annotations.sheets.fields.quantities import has_decimal_commas
 from annotations.sheets.text import folded, letters, tidy
 from oralsite.projects import audit
 from oralsite.projects.models import Project, User
@@ -51,7 +51,9 @@ def change_field(*, field: ProjectField, values: Mapping[str, Any], actor: User 
     cells = stored_cells(holders_of(field), field.name)
     if values.get("kind", field.kind) != field.kind:
         found = as_kind(FieldKind(values["kind"]), field.name, cells).as_json()
-        values = {name: found[name] for name in ("unit", "choices", "day_first")} | dict(values)
+        values = {name: found[name] for name in ("unit", "choices", "decimal_comma", "day_first")} | dict(
+            values
+        )
     _save(field, values, cells)
     audit.record("field.changed", project=field.project, actor=actor, target=field, fields=sorted(values))
 
@@ -80,7 +82,6 @@ def _save(field: ProjectField, values: Mapping[str, Any], cells: Counter[str]) -
     field.label, field.unit = tidy(field.label), tidy(field.unit) if is_number else ""
     field.choices = list(_choices(field.choices)) if field.kind == FieldKind.CHOICE else []
     field.bands = sorted(set(field.bands)) if is_number else []
-    field.decimal_comma = is_number and (field.decimal_comma or has_decimal_commas(cells))
     if problems := dict(_problems(field, cells)):
         raise InvalidValues(ProjectField, problems)
     field.save()
@@ -99,7 +100,7 @@ def _problems(field: ProjectField, cells: Counter[str]) -> Iterator[tuple[str, s
             yield name, problem
     if problem := field.label and (problem_with(ProjectField, "name", field.name) or _name_taken(field)):
         yield "label", problem
-    if problem := field.kind == FieldKind.CHOICE and _problem_with_choices(field.choices):
+    if field.kind == FieldKind.CHOICE and (problem := _problem_with_choices(field.choices)):
         yield "choices", problem
     if len(field.bands) > MOST_BANDS or not all(map(math.isfinite, field.bands)):
         yield "bands", _("Give at most %(most)d numbers.") % {"most": MOST_BANDS}
@@ -109,7 +110,7 @@ def _problems(field: ProjectField, cells: Counter[str]) -> Iterator[tuple[str, s
 
 
 def _name_taken(field: ProjectField) -> str:
-    ours = {*map(letters, OUR_COLUMNS), *(letters(fact.label) for fact in built_in_facts())}
+    ours = {*map(letters, (*OUR_COLUMNS, MERGED_FROM)), *(letters(fact.label) for fact in built_in_facts())}
     if ours & {letters(field.name), letters(field.label)}:
         return _("A built-in field has this name. Choose another, or import the column as that field.")
     others: list[Fact] = [

@@ -20,7 +20,7 @@ CODE = re.compile(r"0\d+")
 
 def propose(name: str, cells: Counter[str]) -> Fact:
     """`cells` counts the records that hold each text."""
-    filled = Counter({cell: count for cell, count in cells.items() if not is_missing(cell)})
+    filled = _filled(cells)
     for fact in _candidates(name, filled):
         # A date counts though its order is still to be asked.
         if _mostly(filled, is_date if fact.kind == FieldKind.DATE else fact.fits):
@@ -37,9 +37,8 @@ def as_kind(kind: FieldKind, name: str, cells: Counter[str]) -> Fact:
         return replace(fact, day_first=order is Order.DAY_FIRST)
     if kind == FieldKind.CHOICE:
         spellings: dict[str, str] = {}
-        for cell, _count in sorted(cells.items(), key=lambda one: (-one[1], one[0])):
-            if not is_missing(cell):
-                spellings.setdefault(folded(cell), tidy(cell))
+        for cell, _count in sorted(_filled(cells).items(), key=lambda one: (-one[1], one[0])):
+            spellings.setdefault(folded(cell), tidy(cell))
         return replace(fact, choices=tuple((spellings[key],) * 2 for key in sorted(spellings)))
     return fact
 
@@ -51,9 +50,15 @@ def asks_order(fact: Fact, cells: Counter[str]) -> bool:
 
 def holds_dates(cells: Counter[str]) -> bool:
     """By a low bar, since this keeps them out of exports. The cells of a case's rows are joined by “;”."""
-    filled = {cell: count for cell, count in cells.items() if not is_missing(cell)}
+    filled = _filled(cells)
     dated = sum(count for cell, count in filled.items() if is_date(cell.partition(";")[0]))
-    return bool(dated) and 3 * dated >= sum(filled.values())
+    return bool(dated) and 3 * dated >= filled.total()
+
+
+def _filled(cells: Counter[str]) -> Counter[str]:
+    """A dash stands for a blank, but beside “+” it is a result."""
+    signs = ("-", "−", "–", "±") if any(set(cell) == {"+"} for cell in cells) else ()
+    return Counter({cell: count for cell, count in cells.items() if cell in signs or not is_missing(cell)})
 
 
 def _mostly(cells: Counter[str], holds: Callable[[str], bool]) -> bool:

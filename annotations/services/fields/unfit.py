@@ -1,13 +1,17 @@
 """The stored values that do not fit their field. They stay as they were typed, and count as not recorded."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import QuerySet
 
+from annotations.models import Case
+from annotations.services.fields.catalogue import gives_answer_away
 from annotations.services.records.facts import Fact
+from annotations.services.records.sightings import record_sightings
+from oralsite.projects.models import User
 
 
 @dataclass(frozen=True)
@@ -28,3 +32,10 @@ def unfit_values(fact: Fact, holders: QuerySet[Any]) -> Iterator[Unfit]:
 
 def count_unfit(fact: Fact, cells: Counter[str]) -> int:
     return sum(count for text, count in cells.items() if not fact.fits(text))
+
+
+def record_seen(viewer: User, fact: Fact, shown: Iterable[Unfit]) -> None:
+    """Whoever is shown a case's diagnosis under another name is no longer blind to it."""
+    if gives_answer_away(fact):
+        holder = "patient__in" if fact.of_patient else "pk__in"
+        record_sightings(viewer, Case.objects.filter(**{holder: [one.record for one in shown]}))

@@ -80,9 +80,8 @@ class OwnColumns:
 
     def proposed(self, key: str, cell: str) -> str | None:
         """The text to store: blank for a cell that says it is unknown, and None for one that does not fit."""
-        fact = self.notations[key]
-        value = fact.read(cell)
-        return fact.text(value) if value is not None else "" if is_missing(cell) else None
+        value = self.notations[key].read(cell)
+        return self.offered[key].text(value) if value is not None else "" if is_missing(cell) else None
 
     def as_typed(self, key: str, cell: str) -> str:
         """Stored, it must not come to mean what its own column rules out."""
@@ -120,8 +119,8 @@ class OwnColumns:
         self.columns[key] = column
         self.notations[key] = replace(
             fact,
-            day_first=order and order is Order.DAY_FIRST,
-            decimal_comma=fact.kind == FieldKind.NUMBER and (fact.decimal_comma or has_decimal_commas(cells)),
+            day_first=order is Order.DAY_FIRST if order else None,
+            decimal_comma=fact.kind == FieldKind.NUMBER and has_decimal_commas(cells),
         )
 
 

@@ -116,24 +116,25 @@ class Fact:
             return _("“%(value)s” is not one of these: %(choices)s.") % values
         if self.kind == FieldKind.DATE:
             return _("“%(value)s” is not one sure date. Write the year first, as in 2021-03-25.") % values
-        if quantity_in(text, self.unit, decimal_comma=True) is not None:
-            return (
-                _("In “%(value)s”, the comma may mark decimals or thousands. Use a point, or none.") % values
-            )
+        if (small := quantity_in(text, self.unit, decimal_comma=not self.decimal_comma)) is not None:
+            both = {"small": number_text(small, decimal_comma=True), "large": f"{small * 1000:.0f}"}
+            return _("“%(value)s” could be %(small)s or %(large)s. Write one of these.") % (values | both)
         if self.unit:
             return _("“%(value)s” is not a single number in %(unit)s.") % values
         return _("“%(value)s” is not a single number without a unit.") % values
 
     def text(self, value: Value | None) -> str:
-        """As it is stored, exported and sent."""
+        """As it is stored."""
         if isinstance(value, bool):
             return "yes" if value else "no"
-        return number_text(value) if isinstance(value, float | int) else "" if value is None else str(value)
+        if isinstance(value, float | int):
+            return number_text(value, decimal_comma=self.decimal_comma)
+        return "" if value is None else str(value)
 
     def shown(self, value: Value | None) -> str:
-        return (
-            dict(self.groups).get(text := self.text(value), text) if self.kind in WORDED else self.text(value)
-        )
+        if self.kind == FieldKind.NUMBER and isinstance(value, float | int):
+            return number_text(value)
+        return dict(self.groups).get(text := self.text(value), text)
 
     @cached_property
     def groups(self) -> list[tuple[str, str]]:

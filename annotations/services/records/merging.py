@@ -18,6 +18,8 @@ from oralsite.projects import audit
 from oralsite.projects.models import User
 from oralsite.refusal import Refusal
 
+MERGED_FROM = "merged from"
+
 
 @transaction.atomic
 def merge_patients(*, kept: Patient, other: Patient, actor: User | None) -> None:
@@ -26,7 +28,7 @@ def merge_patients(*, kept: Patient, other: Patient, actor: User | None) -> None
         raise Refusal(_("These two images already belong to one patient."))
     for patient in sorted((kept, other), key=lambda one: one.pk):
         patient.refresh_from_db(from_queryset=Patient.objects.select_for_update())
-    facts, notes = {}, {"merged from": f"{other.pseudonym} ({other.site})"}
+    facts, notes = {}, {MERGED_FROM: f"{other.pseudonym} ({other.site})"}
     own = {EXTRA + fact.name: fact for fact in defined_facts(kept.project)}
     for name in (*PATIENT_FIELDS, *(EXTRA + name for name in other.extra)):
         ours, theirs = value_of(kept, name), value_of(other, name)

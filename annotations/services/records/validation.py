@@ -67,7 +67,7 @@ def as_typed(model: type[Model], values: Values, project: Project) -> dict[str, 
         elif not fact.fits(value):
             problems[name] = fact.why_unfit(value)
         else:
-            stored[EXTRA + fact.name] = fact.text(fact.read(value))
+            stored[EXTRA + fact.name] = fact.text(fact.read(value)) or value
     if problems:
         raise InvalidValues(model, problems)
     return stored

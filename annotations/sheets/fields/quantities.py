@@ -11,7 +11,7 @@ AMOUNT = re.compile(
     r" ?(?P<unit>[^\d\s.,+?<>-][^\s?]*( \D+)?)?",
     re.IGNORECASE | re.ASCII,
 )
-GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 UNIT_IN_HEADER = re.compile(r"[(\[]\s*([^()\[\]]{1,20}?)\s*[)\]]\s*$|(%)")
 LONGEST = 60
 
@@ -25,12 +25,12 @@ def _amount(cell: str) -> re.Match[str] | None:
 
 
 def quantity_in(cell: str, unit: str, *, decimal_comma: bool = False) -> float | None:
-    """None for another unit, and for “1,250” unless its column is known to have decimal commas."""
+    """None for another unit, and for what may be thousands: “1,250”, or among decimal commas “1.250”."""
     found = _amount(cell)
     if not found or (found["unit"] and not _same_unit(found["unit"], unit)):
         return None
     digits = found["number"]
-    if GROUPED.fullmatch(digits) and not decimal_comma:
+    if GROUPED.fullmatch(digits) and ("," in digits) != decimal_comma:
         return None
     if "," in digits and "." in digits:
         digits = digits.replace(min(",.", key=digits.index), "")
@@ -59,5 +59,7 @@ def unit_of(header: str, cells: Iterable[str]) -> str:
     return ""
 
 
-def number_text(number: float) -> str:
-    return f"{number:.15g}"
+def number_text(number: float, *, decimal_comma: bool = False) -> str:
+    """Among decimal commas, a further zero keeps 1.125 from looking like thousands."""
+    text = f"{number:.15g}"
+    return f"{text}0" if decimal_comma and GROUPED.fullmatch(text) else text

@@ -35,7 +35,7 @@ class FieldForm(forms.Form):
 
     def __init__(self, data: QueryDict | None, start: Fact, cells: Counter[str], *, is_stored: bool) -> None:
         super().__init__(data and data.copy())
-        kind = self.data.get("kind") if self.data.get("kind") in FieldKind.values else start.kind
+        kind = self.data["kind"] if self.data.get("kind") in FieldKind.values else start.kind
         self.start = start if kind == start.kind else as_kind(FieldKind(kind), start.name, cells)
         self.kept = list(self.start.choices) if is_stored and kind == start.kind else []
         self.initial = {"label": start.label, "of_patient": str(start.of_patient), "kind": kind}
@@ -59,7 +59,7 @@ class FieldForm(forms.Form):
             required=False,
             help_text=_("Such as 10; 25. Left empty, a study splits its cases at their median."),
         )
-        self.initial |= {"unit": self.start.unit, "bands": "; ".join(map(number_text, self.start.bands))}
+        self.initial.update(unit=self.start.unit, bands="; ".join(map(number_text, self.start.bands)))
 
     def _ask_for_choices(self) -> None:
         for place, (key, label) in enumerate(self.kept):

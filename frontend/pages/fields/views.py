@@ -17,7 +17,7 @@ from annotations.models import FieldKind, ProjectField
 from annotations.services.fields import catalogue
 from annotations.services.fields.defining import add_field, change_field, holders_of
 from annotations.services.fields.proposing import asks_order, propose
-from annotations.services.fields.unfit import count_unfit, unfit_values
+from annotations.services.fields.unfit import count_unfit, record_seen, unfit_values
 from annotations.services.records.facts import Fact
 from annotations.services.records.field_filters import UNFIT, filter_name
 from annotations.services.records.validation import InvalidValues
@@ -117,11 +117,13 @@ def _page(request: HttpRequest, field: ProjectField, start: Fact, cells: Counter
         form.errors.pop("label", None)  # it may well be typed last
     column = Column(form.fact, cells, field.pk)
     unfit = list(unfit_values(column.fact, holders)) if column.unfit and not column.asks_order else []
+    page = Paginator(unfit, UNFIT_PER_PAGE).get_page(request.GET.get("page"))
+    record_seen(signed_in(request), start, page)
     context: dict[str, Any] = {
         "form": form,
         "column": column,
         "saved": start,
-        "page": Paginator(unfit, UNFIT_PER_PAGE).get_page(request.GET.get("page")),
+        "page": page,
         "edit_route": f"{kind}-edit",
         "unfit_list": reverse(f"{kind}s", args=[field.project_id], query={filter_name(start): UNFIT}),
     }

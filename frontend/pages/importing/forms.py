@@ -64,9 +64,11 @@ class MappingForm(forms.Form):
         self.questions = {question.column: question for question in mapping.questions}
         for column in mapping.sheet.columns:
             asked = [(UNDECIDED, _("Choose…"))] if column in self.questions else []
+            likely = {key for key, _column in self.questions[column].answers} if asked else set()
+            offered = sorted(self.labels.items(), key=lambda one: one[0] not in likely)
             self.fields[_field_name("column", column)] = forms.ChoiceField(
                 label=column,
-                choices=[*asked, ("", _("Keep as an extra field")), *self.labels.items()],
+                choices=[*asked, ("", _("Keep as an extra field")), *offered],
                 initial=UNDECIDED if asked else held.get(column, ""),
                 required=False,
             )

@@ -121,7 +121,7 @@ class Summary:
                 numbers[one] for one in self.counts[field, column].elements() if numbers[one] is not None
             ]
             if found:
-                low, median, high = np.percentile(found, [25, 50, 75])
+                low, median, high = (float(f"{one:.4g}") for one in np.percentile(found, [25, 50, 75]))
                 cells.append(Cell(f"{median:g}", f"({low:g}–{high:g})", self._query(column, query)))
             else:
                 cells.append(Cell(if_none))

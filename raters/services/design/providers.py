@@ -14,8 +14,7 @@ def provider_in(study: Study, model: Predictor) -> Provider:
     provider = provider_of(model)
     if study.closed_at is None:
         return provider
-    later = model.validations.finished().filter(finished_at__gt=study.closed_at)
-    if times := list(later.values_list("finished_at", flat=True)):
+    if times := [at for at in provider.validated_at() if at > study.closed_at]:
         units = {entry.unit_id for entry in study.cases.scored()}
         for then in map(provider.as_of, (study.closed_at, *times)):
             if not units.isdisjoint(then.scores(study.unit)):
