@@ -14,6 +14,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from annotations.models import Treatment
+from annotations.services.follow_up.changes import Change
 from annotations.services.follow_up.importing import Imported, SheetPlan, Why, import_follow_up, notes_on
 from annotations.sheets.dates import Order, read_date
 from annotations.sheets.follow_up import meanings
@@ -29,6 +30,7 @@ from oralsite.projects.models import Project, User
 from oralsite.projects.roles import CURATE
 from oralsite.refusal import Refusal
 
+MOST_SHOWN = 2000
 MOST_TICKS = 500  # Django takes no more than 1,000 fields in a form
 ROLES = {
     "case": _("Case"),
@@ -174,18 +176,22 @@ def _options(word: Word, sent: list[str]) -> list[tuple[str, str, bool]]:
 
 
 def _result(form: SheetForm, plan: SheetPlan) -> dict[str, Any]:
-    changes: dict[bool, list[Any]] = {True: [], False: []}
-    for change in plan.changes:
-        lines = [
-            (PART_NAMES[name], part_of(change.old, name, dates=True), part_of(change.new, name, dates=True))
-            for name in change.parts
-        ]
-        changes[bool(change.doubt)].append((change, lines))
+    doubtful, certain = ([one for one in plan.changes if bool(one.doubt) is side] for side in (True, False))
     return {
-        "doubtful": changes[True],
-        "certain": changes[False],
+        "doubtful": doubtful,
+        "certain": certain,
+        "doubtful_lines": list(map(_lines, doubtful[:MOST_SHOWN])),
+        "certain_lines": list(map(_lines, certain[:MOST_SHOWN])),
+        "most_shown": MOST_SHOWN,
         "most_ticks": MOST_TICKS,
         "accepted": set(form.answers("accept")),
         "accepts_all": bool(form.answers("accept-all")),
         "notes": notes_on(plan),
     }
+
+
+def _lines(change: Change) -> tuple[Change, list[tuple[Any, ...]]]:
+    sides = (change.old, change.new)
+    return change, [
+        (PART_NAMES[name], *(part_of(one, name, dates=True) for one in sides)) for name in change.parts
+    ]
