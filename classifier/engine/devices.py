@@ -19,6 +19,8 @@ def choose_device(*, needs_float64: bool = False) -> torch.device:
     if os.environ.get("ORALSITE_DEVICE", "").lower() == "cpu":
         return CPU
     if torch.cuda.is_available():
+        # Or convolutions in float32 would keep only 10 bits of each factor, and scores would vary by machine.
+        torch.backends.cudnn.allow_tf32 = False
         return tried(torch.device("cuda"))
     if torch.backends.mps.is_available() and not needs_float64:
         return tried(torch.device("mps"))

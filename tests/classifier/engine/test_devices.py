@@ -92,3 +92,12 @@ def test_apples_gpu_is_used_in_float32_and_not_for_work_in_float64(monkeypatch):
     device = choose_device()
     assert (device.type, has_bfloat16(device), layout_for(device)) == ("mps", False, torch.contiguous_format)
     assert choose_device(needs_float64=True).type == "cpu"
+
+
+def test_an_nvidia_gpu_convolves_in_float32_and_not_in_tf32(monkeypatch):
+    monkeypatch.delenv("ORALSITE_DEVICE", raising=False)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(devices, "tried", lambda device: device)
+    monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", True)  # as torch starts
+    assert choose_device().type == "cuda"
+    assert not torch.backends.cudnn.allow_tf32
