@@ -8,9 +8,6 @@ and, where the hardware has bfloat16, autocast.
 
 import argparse
 import json
-from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import timm
@@ -24,10 +21,10 @@ from classifier.engine.backbones.weights import weights_path
 from classifier.engine.devices import choose_device, describe_device, has_bfloat16
 from classifier.engine.finetune.fitting import MOMENTUM
 from classifier.engine.finetune.recipe import Trainer
-from classifier.engine.training import Folders, Task, Watcher
+from classifier.engine.training import Task
 from classifier.plans.backbones import BACKBONES
 from classifier.plans.presets import find_preset
-from tests.benchmarks.patches import SIDE, examples, timed
+from tests.benchmarks.patches import SIDE, as_torch_comes, examples, timed_warm, trained
 
 BACKBONE = BACKBONES["resnet18"]
 INPUT = v2.Compose(
@@ -56,8 +53,8 @@ class Copies(Dataset):
         return INPUT(AUGMENT(self.pixels[row])), self.labels[row]
 
 
-def data_loader_loop(plan, pixels, labels, task, *, layout=torch.contiguous_format, bfloat16=False):
-    device, pixels = choose_device(), torch.from_numpy(pixels).permute(0, 3, 1, 2)
+def data_loader_loop(device, plan, pixels, labels, task, *, layout=torch.contiguous_format, bfloat16=False):
+    pixels = torch.from_numpy(pixels).permute(0, 3, 1, 2)
     torch.manual_seed(0)
     model = timm.create_model(BACKBONE.architecture)
     model.load_state_dict(load_file(weights_path(BACKBONE, None)))
@@ -65,7 +62,8 @@ def data_loader_loop(plan, pixels, labels, task, *, layout=torch.contiguous_form
     optimiser = torch.optim.SGD(model.to(device, memory_format=layout).parameters(), plan.rate, MOMENTUM)
     copies = Copies(pixels[task.train], labels[task.train], 2 * plan.per_class)
     # On a CPU, workers would only take cores from the network.
-    loader = DataLoader(copies, plan.batch, shuffle=True, num_workers=8 * (device.type == "cuda"))
+    feeding = {"num_workers": 8, "persistent_workers": True, "pin_memory": True}
+    loader = DataLoader(copies, plan.batch, shuffle=True, **(feeding if device.type == "cuda" else {}))
     for _ in range(plan.epochs):
         for batch, truth in loader:
             optimiser.zero_grad()
@@ -91,12 +89,17 @@ def main():
     data, pixels = examples(8, batch // 8)
     task = Task(np.flatnonzero(data.patients > 1), np.arange(0), np.flatnonzero(data.patients <= 1), seed=0)
     weights_path(BACKBONE, None)
-    device, loop = choose_device(), partial(data_loader_loop, plan, pixels, data.labels, task)
-    theirs, baseline = timed(loop)
-    with TemporaryDirectory() as cache:
-        trainer = Trainer(plan, data, Folders(Path(cache)))
-        outcome, ours = timed(lambda: next(trainer.train([task], Watcher())))
-    with_autocast, autocast = timed(partial(loop, layout=torch.channels_last, bfloat16=has_bfloat16(device)))
+    device = choose_device()
+
+    def loop(**options):
+        with as_torch_comes():
+            return data_loader_loop(device, plan, pixels, data.labels, task, **options)
+
+    theirs, baseline = timed_warm(loop)
+    outcome, ours = timed_warm(lambda: trained(Trainer, plan, data, [task])[task])
+    with_autocast, autocast = timed_warm(
+        lambda: loop(layout=torch.channels_last, bfloat16=has_bfloat16(device))
+    )
     for calls in (outcome.test.argmax(1), theirs, with_autocast):
         np.testing.assert_array_equal(calls, data.labels[task.test])
     figures = {"ours_s": ours, "baseline_s": baseline, "ratio": baseline / ours}

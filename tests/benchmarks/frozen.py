@@ -7,8 +7,6 @@ epochs of one fold. `ratio_cached` is against a loop that keeps each copy's feat
 
 import argparse
 import json
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
@@ -21,14 +19,15 @@ from classifier.engine.finetune.copies import copied
 from classifier.engine.finetune.fitting import MOMENTUM
 from classifier.engine.finetune.model import FineTuned, pretrained_for
 from classifier.engine.finetune.recipe import Trainer
-from classifier.engine.training import Folders, Task, Watcher
+from classifier.engine.training import Task
 from classifier.plans.presets import find_preset
-from tests.benchmarks.patches import examples, timed
+from tests.benchmarks.patches import as_torch_comes, examples, timed_warm, trained
 
 PATIENTS = 30
 PLAN = find_preset("photograph-inception-v3").plan.with_options(backbone="resnet18", per_class=128)
 
 
+@as_torch_comes()
 def plain_loop(model, pixels, labels, task, epochs):
     """The same batches and copies as ours, so the losses must agree."""
     network, preprocessing, random = (
@@ -54,6 +53,7 @@ def plain_loop(model, pixels, labels, task, epochs):
     return losses
 
 
+@as_torch_comes()
 @torch.no_grad()
 def features_of(model, pixels, copies):
     """Copies x samples x features. As in ours, the augmented copies take bfloat16 where it is fast."""
@@ -108,14 +108,12 @@ def main():
         for one in range(PATIENTS)
     ]
     model = FineTuned.untrained(PLAN, pretrained_for(PLAN, None))
-    with TemporaryDirectory() as cache:
-        trainer = Trainer(PLAN, data, Folders(Path(cache)))
-        outcomes, ours = timed(lambda: {one.task: one for one in trainer.train(tasks, Watcher())})
+    outcomes, ours = timed_warm(lambda: trained(Trainer, PLAN, data, tasks))
     curves = {task: [point.train_loss for point in one.curve] for task, one in outcomes.items()}
     assert all(len(curve) == PLAN.epochs for curve in curves.values())
-    losses, took = timed(lambda: plain_loop(model, pixels, data.labels, tasks[0], epochs))
+    losses, took = timed_warm(lambda: plain_loop(model, pixels, data.labels, tasks[0], epochs))
     np.testing.assert_allclose(curves[tasks[0]][:epochs], losses, rtol=0.02)
-    theirs, cached = timed(lambda: cached_loop(pixels, data.labels, tasks))
+    theirs, cached = timed_warm(lambda: cached_loop(pixels, data.labels, tasks))
     for task, (losses, probabilities) in theirs.items():
         np.testing.assert_allclose(curves[task], losses, rtol=0.02)
         np.testing.assert_allclose(outcomes[task].test, probabilities, atol=0.02)

@@ -8,8 +8,6 @@ import argparse
 import json
 import resource
 import warnings
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import cv2
 import numpy as np
@@ -20,9 +18,9 @@ from sklearn.neural_network import MLPClassifier
 from classifier.engine.devices import choose_device, describe_device
 from classifier.engine.mlp.recipe import Trainer, network_of
 from classifier.engine.mlp.stack import balanced
-from classifier.engine.training import Examples, Folders, Source, Task, Watcher
+from classifier.engine.training import Examples, Source, Task
 from classifier.plans.recipes import Plan, Recipe
-from tests.benchmarks.patches import timed
+from tests.benchmarks.patches import timed, timed_warm, trained
 from tests.classifier.engine.mlp.pixel_mlp import PixelProblem, pixel_losses, rotated_rows
 
 FOLDS = 42
@@ -42,7 +40,7 @@ def in_pixel_space(greys, labels, task):
         one.to(choose_device()) for one in rotated_rows(greys[rows], labels[rows], torch.float32)
     )
     problem = PixelProblem(network_of(PLAN), PLAN.loss, pixels, classes)
-    return timed(lambda: pixel_losses(problem, task.seed, PLAN.iterations))
+    return timed_warm(lambda: pixel_losses(problem, task.seed, PLAN.iterations))
 
 
 def with_scikit_learn(greys, labels, task, iterations):
@@ -67,9 +65,8 @@ def main():
         Task(np.flatnonzero(patients != one), np.arange(0), np.flatnonzero(patients == one), seed=0)
         for one in range(FOLDS)
     ]
-    with TemporaryDirectory() as cache:
-        trainer = Trainer(PLAN, Examples(sources, labels, patients), Folders(Path(cache)))
-        curves, ours = timed(lambda: {one.task: one.curve for one in trainer.train(tasks, Watcher())})
+    outcomes, ours = timed_warm(lambda: trained(Trainer, PLAN, Examples(sources, labels, patients), tasks))
+    curves = {task: one.curve for task, one in outcomes.items()}
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     assert all(len(curve) == PLAN.iterations + 1 for curve in curves.values())
 

@@ -2,7 +2,8 @@
 
 A 40,000 px JPEG slide of 0.25 µm is read at 0.5 µm, in tiles of 224 px. `ratio` is reading, by processor
 time, against a `read_region` loop; `ratio_rgb` is the same where the JPEGs hold RGB, not YCbCr. `end_to_end`
-is from the file to ResNet-18 features, by the clock, against a float32 DataLoader loop with two workers.
+is from the file to ResNet-18 features, by the clock, against a float32 DataLoader loop with two workers,
+or beside a GPU with as many as oralsite has threads.
 `--quick` takes a band of the tissue. The sides take turns, and each one's better time of two counts.
 """
 
@@ -26,10 +27,12 @@ from classifier.engine.backbones.catalogue import find_backbone
 from classifier.engine.backbones.networks import load_network
 from classifier.engine.backbones.weights import weights_path
 from classifier.engine.devices import describe_device, has_bfloat16
+from classifier.engine.feeding import reading_threads
 from classifier.engine.slide.blocks import joined
 from classifier.engine.slide.embedding import embed, read_tiles, runs_of
 from classifier.plans.tiling import Tiling
 from tests.benchmarks.large_slide import FIELD, write_slide
+from tests.benchmarks.patches import as_torch_comes
 
 SLIDE, SIZE, SIDE = 40_000, 224, 448
 BAND = slice(40, 48)  # rows of tiles
@@ -75,11 +78,12 @@ def as_input(tile, backbone):
     return normalize(to_tensor(tile), backbone.mean, backbone.std, inplace=True)
 
 
+@as_torch_comes()
 @torch.inference_mode()
 def plain_features(path, tiling, backbone, model, device):
-    loader = DataLoader(
-        Tiles(path, tiling, backbone), BATCH, num_workers=WORKERS, pin_memory=device.type == "cuda"
-    )
+    cuda = device.type == "cuda"
+    workers = reading_threads() if cuda else WORKERS
+    loader = DataLoader(Tiles(path, tiling, backbone), BATCH, num_workers=workers, pin_memory=cuda)
     batches = [model(batch.to(device, non_blocking=True)) for batch in loader]
     return torch.cat(batches).cpu()
 
