@@ -49,7 +49,8 @@ class Design:
         onset = waits() / (self.hazard * np.exp(self.effect * risk))
         death = waits() / self.deaths if self.deaths else np.inf
         time = np.minimum(np.minimum(onset, death), rng.uniform(1, 10, self.patients)[patient])
-        abilities = [self.model, *self.rater + self.rater_sd * rng.uniform(-1, 1, self.raters) * np.sqrt(3)]
+        apart = rng.uniform(-1, 1, self.raters) * np.sqrt(3) if self.rater_sd else np.zeros(self.raters)
+        abilities = [self.model, *self.rater + self.rater_sd * apart]
         seen = np.array([one * risk + np.sqrt(1 - one**2) * normal() for one in abilities])
         times = Times.of(time, time == onset, time == death)
         return patient, times, onset <= np.minimum(death, HORIZON), seen
@@ -160,7 +161,7 @@ MEANINGLESS = {
     "60 patients with 3 cases each": Design(60, 0.05, rater=0, raters=1, grades=3, cases_each=3),
 }
 SITUATIONS = [
-    Situation(f"{kind}: {title}", partial(study, design))
+    Situation(f"{kind}: {title}", partial(study, design), 1000)
     for kind, study, designs in (
         ("Harrell's C", concordances, CONCORDANCES),
         ("Harrell's C", against_varying_raters, VARYING),

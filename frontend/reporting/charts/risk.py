@@ -43,7 +43,7 @@ def risk_curves(lines: Sequence[Line], title: str, years: float, top: float) -> 
     ticks, names = np.arange(0, years + 1e-9, step).tolist(), [one.name for one in lines]
     x = alt.X("years:Q", title=_("Years from the start"), scale=alt.Scale(domain=[0, years], nice=False))
     axis = alt.Axis(values=ticks, format="~g", labelFlush=False)
-    y = {
+    y: dict[str, Any] = {
         "scale": alt.Scale(domain=[0, top], nice=False),
         "axis": alt.Axis(format="%", tickCount=5),
         "title": title,
@@ -69,7 +69,7 @@ def risk_curves(lines: Sequence[Line], title: str, years: float, top: float) -> 
         )
     )
     # Or the lines' legend is hidden along with that of the bands.
-    apart = {"color": "independent", "fill": "independent", "strokeDash": "independent"}
+    apart: dict[str, Any] = {"color": "independent", "fill": "independent", "strokeDash": "independent"}
     steps = rows([point for one in lines for point in _steps(one)])
     picture = (
         alt.layer(bands, curves, data=steps).resolve_legend(**apart).properties(width=WIDTH, height=HEIGHT)

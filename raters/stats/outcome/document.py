@@ -22,7 +22,7 @@ def with_outcome(summary: Document, cohort: Cohort, horizon: float | None, **mor
 
     So do the figures of a model that the summary leaves out, since it predicts no diagnosis.
     """
-    outcome = outcome_document(cohort, horizon) | more
+    outcome: Document = outcome_document(cohort, horizon) | more
     own = outcome.pop("raters")
     raters = {name: figures | own.pop(name, {}) for name, figures in summary["raters"].items()}
     return summary | {"raters": raters, "outcome": outcome | {"risk_models": own}}

@@ -63,7 +63,7 @@ class OutcomeView:
 
     def counted(self, curve: Curve, **query: object) -> list[Cell]:
         """Under `count_columns`."""
-        link = self.link(**query)
+        link = self.link(Became.AT_RISK, **query)
         events = count(curve.events, self.link(Became.EVENT, **query))
         return [count(curve.n, link), events, figure(curve.risk_by(self.found.horizon), link=link)]
 
