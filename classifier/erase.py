@@ -53,20 +53,7 @@ def erase_patient(patient: Patient) -> None:
     # The first release let a frozen image move, so it can belong to one patient and its sample to another.
     samples = Sample.objects.filter(Q(case__in=patient.cases.all()) | Q(image__in=images))
     datasets = Dataset.objects.filter(pk__in=samples.values("dataset"))
-    reading = Q(experiment__dataset__in=datasets) | Q(evaluation__experiment__dataset__in=datasets)
-    reading |= Q(search__dataset__in=datasets) | Q(run__images__in=images)
-    reading |= Q(validation__dataset__in=datasets)
-    # The check for unfamiliar images reads what a model learnt from, or was validated on.
-    of_datasets = Q(experiment__dataset__in=datasets) | Q(validations__dataset__in=datasets)
-    of_datasets |= Q(loadedmodel__training_data__sha256__in=list(datasets.values_list("sha256", flat=True)))
-    models = patient.project.predictors.filter(of_datasets)
-    for work in ("run", "validation", "familiarity_check"):
-        reading |= Q(**{f"{work}__predictor__in": models})
-    reading |= Q(
-        kind__in=["preview", "teach", "propose", "combine", "validate-combination"],
-        project=patient.project_id,
-    )
-    trainings = list(Job.objects.active().filter(reading).distinct())
+    trainings = _jobs_that_read(patient.project, datasets, images)
     for job in trainings:
         cancel(job)
     if running := [job for job in trainings if Job.objects.filter(pk=job.pk).active().exists()]:
@@ -81,6 +68,24 @@ def erase_patient(patient: Patient) -> None:
     Outliner.objects.filter(pk__in=taught).update(erased_patients=F("erased_patients") + 1)
     delete_previews(patient.project)
     transaction.on_commit(partial(_empty, folders(patient.project_id).cache))
+
+
+def _jobs_that_read(project: Project, datasets: QuerySet[Dataset], images: QuerySet[Image]) -> list[Job]:
+    # The check for unfamiliar images reads what a model learnt from, or was validated on.
+    of_datasets = Q(experiment__dataset__in=datasets) | Q(validations__dataset__in=datasets)
+    of_datasets |= Q(loadedmodel__training_data__sha256__in=list(datasets.values_list("sha256", flat=True)))
+    models = list(project.predictors.filter(of_datasets).values_list("pk", flat=True))
+    ways = [
+        *(
+            Q(**{f"{work}__dataset__in": datasets})
+            for work in ("experiment", "evaluation__experiment", "search", "validation")
+        ),
+        *(Q(**{f"{work}__predictor__in": models}) for work in ("run", "validation", "familiarity_check")),
+        Q(run__images__in=images),
+        Q(kind__in=["preview", "teach", "propose", "combine", "validate-combination"]),
+    ]
+    # One query for each: PostgreSQL takes seconds to compile their join.
+    return list({job: None for way in ways for job in project.jobs.active().filter(way)})
 
 
 def delete_cache(project: Project) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
 
-from classifier.services.combining.cautions import about_size
 from raters.analysis.history.provenance import Provenance
 from raters.analysis.history.record import History
 from raters.analysis.history.thresholds import ThresholdHistory
@@ -25,7 +24,7 @@ def sources_listed(made: Provenance) -> str:
     counts = [
         (_("its folds"), made.folds),
         (_("its test on locked patients"), made.locked_test),
-        *((_("the validation “%(name)s”") % {"name": name}, units) for name, _at, units in made.validated),
+        *((_("the validation “%(name)s”") % {"name": one.name}, one.units) for one in made.validated),
         (_("an imported sheet"), made.sheet.units if made.sheet else 0),
         (_("not recorded"), made.unrecorded),
     ]
@@ -50,9 +49,8 @@ def _sources(made: Provenance) -> Iterator[str]:
 def _combination(made: Provenance) -> Iterator[str]:
     if not made.combined:
         return
-    combination = made.combined.main.combination
     values = {"name": made.name, "count": made.combined.lacking}
-    said = [*made.combined.assumptions, *about_size(combination)]
+    said = [*made.combined.assumptions, *made.combined.too_small]
     if made.combined.lacking:
         said.append(
             _("Cases here that lack one of its parts, which then counts as average: %(count)d.") % values

@@ -112,7 +112,7 @@ def _maximise(likelihood: Callable[[Floats], Likelihood], penalties: Floats) -> 
     weights = np.zeros(len(penalties))
     here = likelihood(weights)
     for _ in range(MOST_STEPS):
-        inverse = np.linalg.pinv(here.information + np.diag(penalties))
+        inverse = np.linalg.pinv(here.information + np.diag(penalties)).astype(float)
         step = inverse @ (here.scores.sum(axis=0) - penalties * weights)
         if np.abs(step).max(initial=0) < 1e-7:
             break

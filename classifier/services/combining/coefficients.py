@@ -62,5 +62,6 @@ def _step(part: Part, level: list[str] | None, spread: float) -> tuple[float, st
     if part.model_id:
         return spread, _("its score"), _("for each SD of its score")
     size = 10.0 ** round(math.log10(spread)) if spread else 1
-    amount = f"{size:g} {part.unit}".strip()
-    return size, part.unit or _("its value"), _("for each %(amount)s more") % {"amount": amount}
+    unit = _("percentage points") if part.unit == "%" else part.unit
+    amount = f"{size:g} {unit}".strip()
+    return size, part.unit or _("its value"), _("for each rise of %(amount)s") % {"amount": amount}

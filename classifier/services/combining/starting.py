@@ -66,7 +66,7 @@ def start_combination(*, project: Project, request: Request, actor: User | None)
 
 def _parts_asked(project: Project, request: Request) -> tuple[list[Predictor], list[Fact]]:
     """A combination stands for its own parts, since its scores could not be nested."""
-    models, names = {}, list(request.fields)
+    models, names = dict[int, Predictor](), list(request.fields)
     for one in request.models:
         if not one.is_finished:
             raise Refusal(_("“%(name)s” has not finished training.") % {"name": one})

@@ -88,6 +88,9 @@ class CombinedCalls(ScoredCohort):
         return [replace(one, score=score, called=is_positive(score, threshold)) for one, score in pairs]
 
     def results(self, threshold: float) -> Results:
+        if self.combination.predicts_risk:
+            # A fold has too few events for figures of its own.
+            return super().results(threshold)
         folds = grouped(self.calls(Unit.CASE, threshold), lambda call: call.fold or 0)
         by_fold = [side_by_side(folds[number]) for number in sorted(folds) if number]
         return replace(super().results(threshold), folds=by_fold)

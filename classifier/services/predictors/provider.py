@@ -61,7 +61,7 @@ class Provider:
 
     def validated_at(self) -> list[datetime]:
         """When each of its validations ended, the earliest first."""
-        return list(self.predictor.validations.finished(self.at).values_list("finished_at", flat=True))
+        return [at for one in self.predictor.validations.finished(self.at) if (at := one.finished_at)]
 
     def seen(self) -> Seen | None:
         """None where nobody knows."""

@@ -19,13 +19,14 @@ HEADER = (
     "unit id case patient site fold reference reference_positive score threshold called_positive "
     "called_grade familiar cohort"
 )
+OF_A_RISK = ("days", "event", "died")
 
 
 @require_safe
 def download(request: HttpRequest, experiment_id: int) -> HttpResponse:
     """Of one `cohort`, or else of the first and of the locked patients."""
     predictor = get_object_or_404(Predictor.objects.visible_to(request.user).finished(), pk=experiment_id)
-    rows: list[list[Cell]] = [[*HEADER.split()]]
+    rows: list[list[Cell]] = [[*HEADER.split(), *OF_A_RISK * predictor.predicts_risk]]
     unit = Unit(predictor.unit)
     if cohorts := provider_of(predictor).cohorts():
         at_cost = ResultsAtCost(cohort_asked(request, cohorts), request)
@@ -56,4 +57,5 @@ def _row(call: UnitCall, unit: Unit, cohort: ScoredCohort, threshold: float) -> 
         None if call.withheld else call.grade,
         None if call.familiar is None else int(call.familiar),
         cohort.key,
+        *((one.time, int(one.event), int(one.died)) if (one := call.followed) else ()),
     ]

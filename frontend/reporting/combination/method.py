@@ -76,8 +76,8 @@ def _regression(combination: Combination) -> Iterator[str]:
 
 def _testing(parts: list[Part]) -> Iterator[str]:
     yield _(
-        "It was tested in %(folds)d folds of patients, and its intervals include the variance between the "
-        "fits."
+        "It was tested in %(folds)d folds of patients. The intervals of AUC, C and balanced accuracy, and of "
+        "their differences, include the variance between the fits."
     ) % {"folds": FOLDS}
     if refitted := [f"“{one}”" for one in parts if one.refitted]:
         yield _(
@@ -132,7 +132,8 @@ def equation(combination: Combination) -> Table:
     dying = bool(stack.death_hazard and stack.death_hazard[-1])
     rows = [
         [
-            Cell(one.part.label, one.column),
+            one.part.label,
+            one.column,
             *(
                 Cell(f"{each:.5g}", value=each)
                 for each in (one.mean, one.coefficient, one.death_coefficient or 0)[: 2 + dying]
@@ -140,7 +141,7 @@ def equation(combination: Combination) -> Table:
         ]
         for one in terms
     ]
-    columns = [_("Term"), _("Mean"), _("Coefficient"), _("Coefficient for death")][: 3 + dying]
+    columns = [_("Part"), _("Value"), _("Mean"), _("Coefficient"), _("Coefficient for death")][: 4 + dying]
     if stack.hazard and stack.death_hazard:
         note = _(
             "The log hazard ratio is the sum of coefficient × (value − mean). At the means, the cumulative "

@@ -97,7 +97,7 @@ def _parts(figures: Figures, link: str) -> Iterator[Block]:
     alone = [(one.part.label, one.rank) for one in figures.parts] if len(figures.parts) > 1 else []
     if spec := beside_line([(whole, figures.rank()), *alone], measure.title, CHANCE, lead=1):
         note = _("On the same held-out cases. The dashed line is guessing.")
-        yield Chart("parts", _("The model, and each part alone"), spec, note)
+        yield Chart("parts", _("The model, and each part alone"), spec, note, half=True)
     rows = [[Cell(whole), figure(figures.rank(), "fine", every), "", ""]]
     rows += [
         [
@@ -113,7 +113,7 @@ def _parts(figures: Figures, link: str) -> Iterator[Block]:
         "Each is fitted and tested on the same folds. A part alone can therefore differ a little from its "
         "own page."
     )
-    yield table("adds", _("Each part alone, and what it adds"), columns, rows, note)
+    yield table("adds", _("Each part alone, and what it adds"), columns, rows, note, half=True)
 
 
 def _ratios(figures: Figures) -> Iterator[Block]:
@@ -133,9 +133,9 @@ def _ratios(figures: Figures) -> Iterator[Block]:
             _("The table gives the step of each."),
             half=True,
         )
-    rows = [[Cell(one.part.label, one.step), figure(one.ratio, "decimal")] for one in terms]
+    rows = [[one.part.label, one.step, figure(one.ratio, "decimal")] for one in terms]
     title = _("Hazard ratios") if figures.risk else _("Odds ratios")
-    yield table("ratios", title, [_("Term"), ratio], rows, note, half=True)
+    yield table("ratios", title, [_("Part"), _("Step"), ratio], rows, note, half=True)
 
 
 def _calls(figures: Figures, link: str) -> Iterator[Block]:
@@ -173,6 +173,11 @@ def _usefulness(figures: Figures) -> Iterator[Block]:
         yield Chart(
             "calibration", _("Calibration"), calibration({whole.name: bins}, [whole]), note, half=True
         )
+    measured = [[TERMS[name][0], figure(one, "decimal")] for name, one in figures.calibration().items()]
+    meanings = " ".join(f"{TERMS[name][0]}: {TERMS[name][1]}" for name in figures.calibration())
+    yield table(
+        "calibrated", _("Calibration in numbers"), [_("Measure"), _("Result")], measured, meanings, half=True
+    )
     lines: list[tuple[Marker, np.ndarray]] = [(whole, figures.scores)]
     if best := figures.best_part:
         lines.append((rater_marker(_("Best part: %(name)s") % {"name": best.part}, 1), best.scores))
@@ -184,15 +189,7 @@ def _usefulness(figures: Figures) -> Iterator[Block]:
             "and "
             "acting on nobody scores 0."
         )
-        yield Chart("decision", _("Decision curve"), spec, note, half=True)
-    found = figures.calibration()
-    columns = [Column(str(TERMS[name][0]), name) for name in found]
-    yield table(
-        "calibrated",
-        _("Calibration in numbers"),
-        columns,
-        [[figure(one, "decimal") for one in found.values()]],
-    )
+        yield Chart("decision", _("Decision curve"), spec, note)
     titles = [
         Column(_("At %(percent)d%%") % {"percent": round(100 * one)}, "net_benefit")
         for one in TABLED_THRESHOLDS
@@ -215,7 +212,7 @@ def _groups(figures: Figures) -> Iterator[Block]:
     }
     rows = [
         [
-            Cell(name, title),
+            f"{title}: {name}",
             count(int(among.sum())),
             count(int(figures.events[among].sum())),
             figure(figures.share_positive(among)),

@@ -3,7 +3,9 @@
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from classifier.models import CombinedCohort
 from classifier.services.combining.cautions import cautions
+from classifier.services.combining.documents import figures_of
 from classifier.services.combining.figures import Figures
 from classifier.services.evaluation.looks import looks_at_locked
 from frontend.reporting.blocks import Block
@@ -37,7 +39,7 @@ def in_study(history: History) -> dict[str, list[Block]]:
     parts = {}
     for made in history.provenance.values():
         if made.combined:
-            figures = Figures(made.combined.main)
+            figures = figures_of(CombinedCohort.objects.get(pk=made.combined.cohort))
             names = {"name": made.name, "cohort": figures.cohort.title}
             title = _("The combination “%(name)s” on all of its own cases: %(cohort)s") % names
             parts[title] = [

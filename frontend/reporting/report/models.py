@@ -152,11 +152,11 @@ def _predictions(made: Provenance, training: Experiment | None) -> Iterator[str]
         yield _("Predictions of locked test patients (n = %(locked_test)d) came from its final fit.") % counts
     for one in made.validations:
         yield from provenance.validation(one)
-    for cohort, units in made.combined.validations.items() if made.combined else ():
+    for validation in made.combined.validations if made.combined else ():
         said = _(
             "In the validation “%(name)s”, the frozen model was run without further fitting (n = %(units)d)."
         )
-        yield said % {"name": cohort.title, "units": units}
+        yield said % vars(validation)
     if made.unrecorded:
         yield _("Where its predictions came from is not recorded (n = %(count)d).") % {
             "count": made.unrecorded

@@ -7,12 +7,11 @@ from datetime import datetime
 
 from classifier.models import Declaration, ImportedModel, Learnt, Origin, Unit, Validation
 from classifier.models.validations import WhyOmitted
-from classifier.services.combining.cautions import assumption
+from classifier.services.combining.cautions import about_size, assumption
 from classifier.services.datasets.declarations import declaration_in_words
 from classifier.services.datasets.outliners import never_tested
 from classifier.services.datasets.region_origins import RegionOrigins
 from classifier.services.predictors.combined import Combined
-from classifier.services.predictors.combined_cohort import CombinedCalls
 from classifier.services.predictors.origins import training_of
 from classifier.services.predictors.provider import Basis, Provider
 from classifier.services.predictors.runnable import Runnable
@@ -75,20 +74,22 @@ class FromSheet:
 
 
 @dataclass(frozen=True)
-class FromCombination:
-    """`cohorts` counts the units from each. `lacking` counts those that lack a part."""
+class CombinedValidation:
+    name: str
+    at: datetime
+    units: int
 
-    cohorts: dict[CombinedCalls, int]
+
+@dataclass(frozen=True)
+class FromCombination:
+    """Most units came from the stored `cohort`. `lacking` counts those that lack a part."""
+
+    cohort: int
+    validations: list[CombinedValidation]
     lacking: int
     assumptions: list[str]  # about the parts whose patients oralsite does not know itself
-
-    @property
-    def main(self) -> CombinedCalls:
-        return max(self.cohorts, key=self.cohorts.__getitem__)
-
-    @property
-    def validations(self) -> dict[CombinedCalls, int]:
-        return {one: units for one, units in self.cohorts.items() if one.stored.is_validation}
+    maybe_seen: bool
+    too_small: list[str]  # in a sentence, if it had too few events for its terms
 
 
 @dataclass(frozen=True)
@@ -108,18 +109,13 @@ class Provenance:
     combined: FromCombination | None = None
 
     @property
-    def validated(self) -> list[tuple[str, datetime, int]]:
-        """The name, the end and the units of each validation, whatever the model's origin."""
-        of_combination = self.combined.validations.items() if self.combined else ()
-        return [(one.name, one.at, one.units) for one in self.validations] + [
-            (one.title, one.stored.finished_at or one.stored.created_at, units)
-            for one, units in of_combination
-        ]
+    def validated(self) -> list[Validated | CombinedValidation]:
+        return [*self.validations, *(self.combined.validations if self.combined else ())]
 
     @property
     def unrecorded(self) -> int:
         validated, imported = (
-            sum(units for *_, units in self.validated),
+            sum(one.units for one in self.validated),
             self.sheet.units if self.sheet else 0,
         )
         return self.predicted - self.folds - self.locked_test - validated - imported
@@ -137,13 +133,13 @@ class Provenance:
     @property
     def may_have_seen(self) -> bool:
         """Whether nobody even says so."""
-        if self.combined and any(one.maybe_seen for one in self.combined.cohorts):
+        if self.combined and self.combined.maybe_seen:
             return True
         return bool(self.unrecorded) or any(one.learnt_from == Learnt.UNKNOWN for one in self.declarations)
 
     def scored_before(self, at: datetime) -> int:
         """A model is finished before anything is chosen for it, so its folds and its sheet always count."""
-        later = sum(units for _name, ended, units in self.validated if ended >= at)
+        later = sum(one.units for one in self.validated if one.at >= at)
         return (
             self.predicted
             - later
@@ -187,18 +183,26 @@ def _provenance(analysis: Analysis, row: int, predicted: Sequence[StudyCase]) ->
         validations=_validations(analysis, provider, validated),
         sheet=_sheet(analysis, model.importedmodel, counts[Basis.SHEET]) if is_imported else None,
         taught_outliner=sum(one.case.patient_id in taught for one in analysis.entries) if taught else 0,
-        combined=_combination(provider, predicted) if isinstance(provider, Combined) else None,
+        combined=_combination(analysis, provider, predicted) if isinstance(provider, Combined) else None,
     )
 
 
-def _combination(provider: Combined, predicted: Sequence[StudyCase]) -> FromCombination:
+def _combination(analysis: Analysis, provider: Combined, predicted: Sequence[StudyCase]) -> FromCombination:
     calls = provider.first_calls(Unit.CASE)
     sources = [(calls[entry.case_id][0], entry.case_id) for entry in predicted]
     lacking = {(one, row.case_id) for one in provider.tested for row in one.rows if None in row.values}
+    counts = Counter(cohort.stored for cohort, _case in sources)
     return FromCombination(
-        Counter(cohort for cohort, _case in sources),
+        counts.most_common(1)[0][0].pk,
+        [
+            CombinedValidation(analysis.quoted(one.name), one.finished_at or one.created_at, units)
+            for one, units in counts.items()
+            if one.is_validation
+        ],
         sum(one in lacking for one in sources),
         [assumption(one) for one in provider.combination.parts.exclude(learnt_from="")],
+        any(one.maybe_seen for one in counts),
+        list(about_size(provider.combination)),
     )
 
 

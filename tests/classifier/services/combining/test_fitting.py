@@ -135,7 +135,7 @@ def test_it_warns_below_ten_events_for_each_term(project):
 def test_ratios_are_for_a_round_step_of_a_number_and_against_the_first_level_of_a_choice(project):
     add_cases(project, 1000)
     age, sex = terms_in(combine(project, fields=["age", "sex"]))
-    assert (age.step, sex.step) == ("for each 10 years more", "Male against Female")
+    assert (age.step, sex.step) == ("for each rise of 10 years", "Male against Female")
     assert age.ratio.low < np.exp(10 * 10 / 8**2) < age.ratio.high
     assert sex.ratio.low < 1 < sex.ratio.high
 
