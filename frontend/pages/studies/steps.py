@@ -241,7 +241,7 @@ class ComparisonStep(Step):
 
     def prepare(self, study: Study) -> None:
         field = cast("forms.ModelChoiceField[Predictor]", self.fields["model"])
-        field.queryset, field.empty_label = self.project.predictors.finished(), _("No model")
+        field.queryset, field.empty_label = self.project.predictors.finished().of_diagnosis(), _("No model")
         if study.is_draft and study.follows_operating_point:
             self.initial["threshold"] = None
         if len(study.reference_scale) > 2:

@@ -80,6 +80,12 @@ def validate_design(study: Study) -> None:
         study.threshold, study.follows_operating_point = None, True
     elif study.model.project_id != study.project_id or not study.model.is_finished:
         raise Refusal(_("Choose one of this project's finished models."))
+    elif study.model.predicts_risk:
+        message = _(
+            "“%(name)s” predicts a risk, so it cannot be the study's model. "
+            "The study's Outcome page shows it anyway."
+        )
+        raise Refusal(message % {"name": study.model})
     elif study.threshold is None or (study.is_draft and study.follows_operating_point):
         study.threshold = study.model.operating_point().threshold
     else:
