@@ -77,7 +77,7 @@ def ratings_in(
         cells = [cell for cell, kind in said if kind == Kind.HUMAN or spelling(cell) not in SIDES]
         cells += [*(cell for cell in truths if spelling(cell) not in SIDES), *positive]
         cells = [cell for cell in cells if cell] or [cell for cell, _ in said]
-        has_only_scores = scorers and all(is_missing(cell) for cell, _ in said)
+        has_only_scores = scorers and all(map(is_missing, cells))
         grades = Grades(NO_GRADES) if has_only_scores else _inferred_scale(cells, notes)
     answers = {spelling(cell) for cell in truths if not is_missing(cell)}
     sides_only = answers == {"0", "1"} and len(grades.scale) > 2
