@@ -129,7 +129,7 @@ def test_without_a_reference_agreement_leads(project, rater, other, results):
 def test_a_study_closed_unread_says_so(project, rater, results, client):
     add_cases(project, H)
     study = closed_study(project, {rater: []})
-    assert ["nothing to compare" in results(study, section).text for section in TABS] == [True] + [False] * 5
+    assert ["nothing to compare" in results(study, section).text for section in TABS] == [True] + [False] * 6
     assert client.get(reverse("results-report", args=[study.pk, "pdf"])).status_code == 200
 
 
