@@ -28,5 +28,6 @@ class BestOf:
 
 def best_of(cohort: ScoredCohort, comparison: Comparison | None = None) -> BestOf:
     """`comparison` holds the cohort's figures at another threshold than its own."""
-    tried = max(models_tried(cohort.predictor.project, cohort.patients), 1)
+    model = cohort.predictor
+    tried = max(models_tried(model.project, cohort.patients, with_risks=model.predicts_risk), 1)
     return BestOf(tried, (comparison or cohort.headline).as_best_of(tried))

@@ -19,11 +19,14 @@ from classifier.services.evaluation.looks import selections_on_locked
 from oralsite.projects.models import Project
 
 
-def models_tried(project: Project, patients: Collection[int], *, before: datetime | None = None) -> int:
+def models_tried(
+    project: Project, patients: Collection[int], *, before: datetime | None = None, with_risks: bool = False
+) -> int:
     """Those that have results on any of the patients, or had before they were deleted.
 
     A search's trials choose a design, and do not count. Its finalists count on the locked patients,
     each with all its realisations if those patients chose among them.
+    A model of risk is no candidate for the diagnosis, while any model may be judged by the outcome.
     """
     wanted = list(patients)
     finished, tests = Experiment.objects.filter(project=project).finished(), Evaluation.objects.all()
@@ -31,6 +34,7 @@ def models_tried(project: Project, patients: Collection[int], *, before: datetim
     validated = Validation.objects.finished(before).filter(dataset__cohort__case__patient__in=wanted)
     imported = ImportedModel.objects.filter(rows__case__patient__in=wanted)
     combined = CombinedCohort.objects.finished().filter(rows__case__patient__in=wanted)
+    combined = combined if with_risks else combined.filter(combination__horizon_years=None)
     if before:
         combined = combined.filter(finished_at__lt=before)
         imported = imported.filter(created_at__lt=before)

@@ -66,6 +66,7 @@ def pair(experiment: Predictor, against: Predictor) -> Pairing:
         for key, one in ours.items()
         if (other := theirs.get(key)) and (other.truth, other.followed) == (one.truth, one.followed)
     ]
+    patients = {one.case.patient_id for one, _other in pairs}
     return Pairing(
         experiment,
         against,
@@ -75,7 +76,7 @@ def pair(experiment: Predictor, against: Predictor) -> Pairing:
         performance_of([second for _first, second in pairs]),
         difference_of(pairs),
         len(ours.keys() | theirs.keys()) - len(pairs),
-        max(models_tried(experiment.project, {one.case.patient_id for one, _other in pairs}), 2),
+        max(models_tried(experiment.project, patients, with_risks=experiment.predicts_risk), 2),
         sum(one.withheld or other.withheld for one, other in pairs),
     )
 

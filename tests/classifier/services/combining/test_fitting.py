@@ -187,8 +187,11 @@ def test_two_models_of_one_risk_are_compared_with_their_censored_cases_and_a_dia
         paired.ours.balanced_accuracy.value - paired.theirs.balanced_accuracy.value
     )
     assert paired.difference.low > 0
+    of_diagnosis = combine(project, fields=["age"])
     with pytest.raises(Refusal, match="do not predict the same thing"):
-        pair(telling, combine(project, fields=["age"]))
+        pair(telling, of_diagnosis)
+    tried = [as_json(results(one))["models_tried"] for one in (of_diagnosis, telling)]
+    assert tried == [1, 3]
 
 
 def test_the_command_gives_the_experiment_its_figures_and_its_parts(project, monkeypatch):
