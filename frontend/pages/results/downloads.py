@@ -1,12 +1,9 @@
 """One figure, one table, or the whole report, as a file."""
 
 from django.http import Http404, HttpRequest, HttpResponse
-from django.utils import translation
 
-from annotations.sheets.writer import write_csv, write_xlsx
 from frontend.pages.downloads import attachment, refusals_as_400
-from frontend.reporting.blocks import Block, Chart, Table
-from frontend.reporting.charts.files import chart_file
+from frontend.reporting.block_files import block_file
 from frontend.reporting.results.dashboard import Dashboard
 from frontend.reporting.results.sections import SECTIONS, blocks_of
 from oralsite.projects import audit
@@ -16,15 +13,10 @@ from raters.result_queries import analysis_to_download
 @refusals_as_400
 def block(request: HttpRequest, study_id: int, section: str, key: str, ending: str) -> HttpResponse:
     dashboard = _dashboard(request, study_id)
-    if ending in Chart.endings and isinstance(chart := _block(dashboard, section, key), Chart):
-        return _exported(dashboard, chart_file(chart.spec, ending), key, ending)
-    # Scripts read a sheet by its column names, so it is the same in every language.
-    with translation.override(None):
-        found = _block(dashboard, section, key) if ending in Table.endings else None
-    if isinstance(found, Table):
-        content = write_csv(found.sheet()) if ending == "csv" else write_xlsx({key: found.sheet()})
-        return _exported(dashboard, content, key, ending)
-    raise Http404
+    content = block_file(lambda: blocks_of(dashboard, section) if section in SECTIONS else [], key, ending)
+    if content is None:
+        raise Http404
+    return _exported(dashboard, content, key, ending)
 
 
 @refusals_as_400
@@ -39,11 +31,6 @@ def report(request: HttpRequest, study_id: int, ending: str) -> HttpResponse:
 
 def _dashboard(request: HttpRequest, study_id: int) -> Dashboard:
     return Dashboard(analysis_to_download(request, study_id), request.GET.get("focus", ""))
-
-
-def _block(dashboard: Dashboard, section: str, key: str) -> Block | None:
-    blocks = blocks_of(dashboard, section) if section in SECTIONS else []
-    return next((one for one in blocks if one.key == key), None)
 
 
 def _exported(dashboard: Dashboard, content: bytes, name: str, ending: str) -> HttpResponse:
