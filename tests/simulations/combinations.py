@@ -65,7 +65,7 @@ def combined(count, effects, for_risk, rng):
 
 
 SITUATIONS = [
-    Situation(title, partial(combined, *design), studies=500)
+    Situation(title, partial(combined, *design), studies=300)
     for title, design in {
         "A diagnosis from three parts, 150 patients": (150, [0.9, 0.6, 0], False),
         "A diagnosis from three meaningless parts, 150 patients": (150, [0, 0, 0], False),

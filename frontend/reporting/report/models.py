@@ -166,7 +166,10 @@ def _predictions(made: Provenance, training: Experiment | None) -> Iterator[str]
 def _call(made: Provenance, model: Predictor, threshold: float, unit: str) -> Iterator[str]:
     training, provider = training_of(model), provider_of(model)
     if not isinstance(provider, Runnable):
-        yield _("It calls positive from a score of %(threshold)g.") % {"threshold": threshold}
+        # A sheet's threshold was typed, and a combination's is a share that was counted.
+        yield _("It calls positive from a score of %(threshold)g.") % {
+            "threshold": round(threshold, 3) if made.combined else threshold
+        }
         return
     if provider.model.plan.of_slides:
         yield _("It calls positive from a score of %(threshold).3g.") % {"threshold": threshold}

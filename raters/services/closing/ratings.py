@@ -122,7 +122,8 @@ def _predictions(
 def _tried(study: Study, models: Mapping[str, Predictor]) -> dict[str, int]:
     """The study's own model was chosen among those there were when it was named, and any other among all."""
     others = any(model.pk != study.model_id for model in models.values())
-    now = count_models_tried(study) if others else 1
+    with_risks = any(model.predicts_risk for model in models.values())
+    now = count_models_tried(study, with_risks=with_risks) if others else 1
     return {
         name: models_tried_when_named(study) if one.pk == study.model_id else now
         for name, one in models.items()

@@ -38,10 +38,10 @@ class FixedComparison:
         )
 
 
-def count_models_tried(study: Study, before: datetime | None = None) -> int:
+def count_models_tried(study: Study, before: datetime | None = None, *, with_risks: bool = False) -> int:
     """On the study's patients. Its own model counts even if it has no result on them yet."""
     patients = set(study.cases.scored().values_list("case__patient", flat=True))
-    return max(1, models_tried(study.project, patients, before=before))
+    return max(1, models_tried(study.project, patients, before=before, with_risks=with_risks))
 
 
 def models_tried_when_named(study: Study) -> int:
