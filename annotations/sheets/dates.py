@@ -42,6 +42,13 @@ FILLER = re.compile(
     r"|segunda|terca|quarta|quinta|sexta|sabado|domingo|lunes|martes|miercoles|jueves|viernes"
 )
 PART = re.compile(r"\d+|[a-z]+")
+# Within other words. A short year counts only after slashes, since 1.2.10 may be a code.
+MENTION = re.compile(
+    r"(?<!\d)(?=(?P<figures>\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d"
+    r"|\d\d?(st|nd|rd|th)?[-/. ]?(de |of )?[^\W\d_]{3,10}[-/., ]{0,2}(de )?(\d{4}|(?<=[-/])\d\d))(?!\d))"
+    r"|\b(?=(?P<month>[^\W\d_]{3,10}\.? \d\d?(st|nd|rd|th)?,? \d{4})(?!\d))",
+    re.IGNORECASE,
+)
 SERIAL = re.compile(r"[1-5]\d{4}([.,]\d+)?")
 SERIAL_EPOCH = date(1899, 12, 30)
 YEARS = range(1900, 2101)
@@ -90,6 +97,11 @@ def order_of(cells: Iterable[str]) -> OrderFound:
 
 def is_date(cell: str) -> bool:
     return any(readings(cell))
+
+
+def mentions_date(text: str) -> bool:
+    """As “excised on 25/03/2020” does."""
+    return any(is_date(found["figures"] or found["month"]) for found in MENTION.finditer(text))
 
 
 def read_date(cell: str, order: Order | None = None) -> date:

@@ -10,6 +10,7 @@ from annotations.models.records import CASE_FIELDS, PATIENT_FIELDS
 from annotations.services.fields.defining import OUR_COLUMNS
 from annotations.services.fields.proposing import holds_dates
 from annotations.services.records.facts import Fact, defined_facts
+from annotations.sheets.dates import mentions_date
 from annotations.sheets.writer import Cell, Rows
 
 REGION_COLUMNS = (
@@ -22,9 +23,11 @@ class Extras:
     """The columns of the project's own fields and of the extra ones.
 
     Dates identify people, so without `dates` a column of them is left out, whatever its type is said to be.
+    In another column, a cell with a date is left empty, which an import takes for no change.
     """
 
     def __init__(self, patients: Sequence[Patient], cases: Sequence[Case] | None, *, dates: bool) -> None:
+        self.dates = dates
         defined = defined_facts(patients[0].project) if patients else []
         cells = defaultdict[str, Counter[str]](Counter)
         for extra in [one.extra for one in patients] + [one.extra for one in cases or ()]:
@@ -35,7 +38,7 @@ class Extras:
         self.facts = [
             fact
             for fact in (*own, *(Fact(name, name, FieldKind.TEXT) for name in others))
-            if dates or not (fact.kind == FieldKind.DATE or holds_dates(cells[fact.name]))
+            if dates or not (fact.kind == FieldKind.DATE or holds_dates(fact.name, cells[fact.name]))
         ]
 
     @property
@@ -48,8 +51,11 @@ class Extras:
     def cells(self, patient: Patient, case: Case | None = None) -> Iterator[Cell]:
         for fact in self.facts:
             record = case if case and not fact.of_patient else patient
-            value = fact.value_in(record)
-            yield value if isinstance(value, float) else fact.written_in(record) or None
+            if isinstance(value := fact.value_in(record), float):
+                yield value
+            else:
+                text = fact.written_in(record)
+                yield text if text and (self.dates or not mentions_date(text)) else None
 
 
 def patient_table(patients: Iterable[Patient], *, dates: bool = False) -> Rows:

@@ -7,20 +7,29 @@ from dataclasses import replace
 
 from annotations.models import FieldKind
 from annotations.services.records.facts import Fact
-from annotations.sheets.dates import Order, is_date, order_of
+from annotations.sheets.dates import MONTHS, Order, from_number, is_date, order_of
 from annotations.sheets.fields.quantities import has_decimal_commas, unit_of
-from annotations.sheets.text import folded, tidy
+from annotations.sheets.follow_up.headers import says_date
+from annotations.sheets.text import folded, tidy, words
 from annotations.sheets.values import is_missing
 
 MOST_PROPOSED_CHOICES = 12
 # A type is proposed if this share of the filled cells fit it.
 ENOUGH = 2 / 3
 CODE = re.compile(r"0\d+")
+BIRTH = re.compile(r"\b(dob|born|birth\w*|nasc\w*|nacimiento)\b(?! weight)")
+MONTH_OF_YEAR = re.compile(
+    rf"((0?[1-9]|1[0-2])[-/]|({'|'.join(MONTHS)})[-/. ])(19|20)\d\d|(19|20)\d\d[-/](0[1-9]|1[0-2])",
+    re.IGNORECASE,
+)
 
 
 def propose(name: str, cells: Counter[str]) -> Fact:
     """`cells` counts the records that hold each text."""
     filled = _filled(cells)
+    # “Date of death” holds dates, though most of its cells say “alive” or have lost their format.
+    if _is_named_for_dates(name) and any(is_date(from_number(cell)) for cell in filled):
+        return as_kind(FieldKind.DATE, name, filled)
     for fact in _candidates(name, filled):
         # A date counts though its order is still to be asked.
         if _mostly(filled, is_date if fact.kind == FieldKind.DATE else fact.fits):
@@ -48,11 +57,22 @@ def asks_order(fact: Fact, cells: Counter[str]) -> bool:
     return fact.kind == FieldKind.DATE and fact.day_first is None and bool(order_of(cells).either)
 
 
-def holds_dates(cells: Counter[str]) -> bool:
+def holds_dates(name: str, cells: Counter[str]) -> bool:
     """By a low bar, since this keeps them out of exports. The cells of a case's rows are joined by “;”."""
     filled = _filled(cells)
-    dated = sum(count for cell, count in filled.items() if is_date(cell.partition(";")[0]))
+    firsts = [(cell.partition(";")[0], count) for cell, count in filled.items()]
+    if _is_named_for_dates(name):
+        return any(_tells_when(from_number(cell)) for cell, _count in firsts)
+    dated = sum(count for cell, count in firsts if _tells_when(cell))
     return bool(dated) and 3 * dated >= filled.total()
+
+
+def _tells_when(cell: str) -> bool:
+    return is_date(cell) or bool(MONTH_OF_YEAR.fullmatch(cell))
+
+
+def _is_named_for_dates(name: str) -> bool:
+    return says_date(name) or bool(BIRTH.search(words(name)))
 
 
 def _filled(cells: Counter[str]) -> Counter[str]:
@@ -73,7 +93,8 @@ def _candidates(name: str, cells: Counter[str]) -> Iterator[Fact]:
     if not is_counted and all(count == 1 or 20 * count < cells.total() for count in others.values()):
         yield yes_no
     yield as_kind(FieldKind.DATE, name, cells)
-    if not any(map(CODE.fullmatch, cells)):
+    # 03/2021 is not 3 in the unit “/2021”.
+    if not any(map(CODE.fullmatch, cells)) and not _mostly(cells, _tells_when):
         yield number
     distinct = len(set(map(folded, cells)))
     if distinct <= MOST_PROPOSED_CHOICES and 2 * distinct <= cells.total():

@@ -20,6 +20,7 @@ HARMLESS = re.compile(
 OUTCOME = (
     r"outcomes?|desfechos?|desenlaces?|endpoints?|events?|eventos?|censor\w*|censur\w*|prognos\w+|pronostico"
     r"|transform\w*|malign\w*|benign\w*|progress\w*|progres\w+|progred\w+|evoluiu|evoluciono"
+    r"|(virou|became|developed|turned( into)?) (ca|malignant)|canceriz\w+|morreu|murio"
     r"|recur\w*|recorr\w+|recidiv\w*|relaps\w*|recaida|metasta\w+|remiss\w+|remision"
     r"|death|deaths|dead|died|deceased|alive|mortal\w+|obitos?|mortes?|morto|muertes?|muerto|falec\w+|fallec\w+"
     r"|exitus|defuncion|vivo|surviv\w+|sobrevi\w+|supervi(ve|vi)ncia|vital status|(status|estado) vital"
@@ -38,14 +39,18 @@ DIAGNOSIS = (
 )
 # These count only as the whole name: “marital status” and “time of smoking” tell nothing.
 OUTCOME_ALONE = (
-    r"(final )?status|estado|situacao|time|tempo|tiempo|target|result|resultado|evolucao|evolucion"
+    r"(final )?status|estado|situacao|time|tempo|tiempo|target|result|resultado"
+    r"|(evol|evolucao|evolucion|evolution)( (em |en |at )?\d+ ?(a|anos|m|meses|y|years|months))?"
 )
 DIAGNOSIS_ALONE = (
     r"label|class|classe|clase|classification|classificacao|clasificacion|risk|risco|riesgo|who|oms"
 )
 UNIT_OR_YEAR = r"( (in |em |en )?(days|months|years|dias|meses|anos))?( \d+)?"
 STATED = re.compile(
-    r"\b(d[iy]splas\w+|carcinoma|cancer|o?scc|oed|malign\w+|benign\w*|transform\w+|died|deceased|obito)\b"
+    r"\b(d[iy]splas\w+|carcinomas?|cancer\w*|o?scc|cec|cce|oed|malign\w+|benign\w*|transform\w+|metasta\w+"
+    r"|recurr(ed|ences?|encias?)|recorrencias?|recidiv(as?|ou|o)|relapsed?|progress(ed|ion)|progrediu"
+    r"|died|dead|deaths?|deceased|obito|mort[eoa]|morreu|falec\w+|muert[eoa]|murio|fallec\w+|exitus"
+    r"|alive|(disease|cancer) free|livre de doenca|libre de enfermedad|lost to follow ?up)\b"
 )
 INNER_CAPITAL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 

@@ -26,8 +26,8 @@ class ExportForm(forms.Form):
     dates = forms.BooleanField(
         label=_("Include dates"),
         help_text=_(
-            "Those of follow-up, and of fields. They can identify a patient, so only leads can download such "
-            "an export. Without them, follow-up is given in days."
+            "They can identify a patient, so only leads can download such an export. Without them, "
+            "follow-up is given in days, and a field's values that hold a date are left out."
         ),
         required=False,
     )

@@ -2,8 +2,10 @@ import pytest
 
 from annotations.models import Case, Patient
 from annotations.services.exporting.tables import case_table, patient_table
+from annotations.services.fields.catalogue import proposed_facts
 from annotations.services.fields.defining import change_field
 from annotations.services.records.facts import Fact
+from annotations.sheets.fields.answers import states_an_answer
 from annotations.sheets.writer import write_csv
 from oralsite.refusal import Refusal
 from tests.annotations.services.fields.conftest import SHEET
@@ -82,6 +84,37 @@ def test_an_export_is_typed_has_dates_only_on_request_and_imports_as_the_same(pr
     assert [row[-2:] for row in dated[:2]] == [["biopsy date", "born"], ["2020-04-03", "25/03/1960"]]
     again = import_images(project, write_csv(dated).decode("utf-8-sig"))
     assert (again["changes"], again["refused"]) == ([], [])
+
+
+def test_no_date_leaves_in_an_export_however_rare_or_oddly_written(project):
+    import_images(
+        project,
+        "patient,case,site,Data do óbito,Data cirurgia,seen,note,lab\n"
+        "P1,C1,North,04/03/2022,43500,03/2021,excised on 25/03/2020,43500\n"
+        "P2,C2,North,vivo,43509,11/2021,operado em 3 de março de 2020,43501\n"
+        'P3,C3,North,vivo,43518,,"seen March 3, 2020",43502\n'
+        "P4,C4,North,vivo,,,3 may be 1.2.10 mm,43503\n",
+    )
+    table = case_table(list(project.cases.order_by("code")))
+    assert [row[-3:] for row in table] == [
+        ["exclusion_reason", "lab", "note"],
+        *(["", lab, None] for lab in ("43500", "43501", "43502")),
+        ["", "43503", "3 may be 1.2.10 mm"],
+    ]
+    assert import_images(project, write_csv(table).decode("utf-8-sig"))["changes"] == []
+    assert {fact.name: fact.kind for fact in proposed_facts(project)} == {
+        "Data do óbito": "date",
+        "Data cirurgia": "date",
+        "seen": "text",
+        "note": "text",
+        "lab": "number",
+    }
+
+
+@pytest.mark.parametrize("cell", ["recidiva em 2021", "faleceu", "dead", "recurred twice", "CEC", "alive"])
+def test_a_note_that_tells_the_outcome_is_an_answer(cell):
+    assert states_an_answer("Obs", cell)
+    assert not states_an_answer("Obs", "recurrent ulcers, vermelho vivo")
 
 
 def test_a_separator_is_read_as_its_own_column_uses_it(project, defined):
