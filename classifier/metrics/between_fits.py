@@ -44,6 +44,11 @@ class Folds:
     def among(self, chosen: Flags | Indices) -> "Folds":
         return Folds(self.numbers[chosen], self.trained_on[chosen], self.comparable)
 
+    @property
+    def strata(self) -> Indices:
+        """Equal for the units whose scores can be ranked together."""
+        return np.zeros_like(self.numbers) if self.comparable else self.numbers
+
     def groups(self) -> list[Flags]:
         """The sets of units whose scores can be ranked together."""
         if self.comparable:

@@ -14,8 +14,8 @@ from classifier.metrics.estimate import Estimate
 from oralsite.translation import gettext_noop
 
 NO_PAIRS = gettext_noop(
-    "No site has both positives and negatives. Each site was scored by another fit, "
-    "so the scores of different sites cannot be ranked together."
+    "No site or fold has both positives and negatives. Each was scored by another fit, "
+    "so the scores of different ones cannot be ranked together."
 )
 
 
@@ -67,7 +67,7 @@ def _weighted_mean(parts: list[tuple[float, Estimate]]) -> Estimate:
         value - math.hypot(*shares * (values - lows)),
         value + math.hypot(*shares * (highs - values)),
         n=sum(one.n for _, one in parts),
-        method="pairs within each site; the sites' limits combined by MOVER",
+        method="pairs within each site or fold; their limits combined by MOVER",
     )
 
 

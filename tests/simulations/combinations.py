@@ -11,10 +11,10 @@ from classifier.engine.stacking.terms import Coding, Terms
 from classifier.metrics import FoldFit, Folds
 from classifier.metrics.between_fits import with_variance_between_fits
 from classifier.metrics.clusters import Clusters
-from classifier.metrics.delong import auc, auc_difference
 from classifier.metrics.quantiles import Z95
 from classifier.metrics.survival.concordance import concordance, concordance_difference
 from classifier.metrics.survival.times import Times
+from classifier.metrics.within_folds import held_out_auc
 from tests.simulations.situations import Situation, Target, covers
 
 FOLDS, NEW_CASES = 5, 3000
@@ -28,15 +28,8 @@ def cohort(count, effects, for_risk, rng):
     return x, Risk(Times.of(np.min(ends, axis=0), *(np.argmin(ends, axis=0) == [[0], [1]])), 5)
 
 
-def rank(target, scores, less=None):
-    clusters = Clusters.of(np.arange(len(scores)))
-    if isinstance(target, Risk):
-        if less is None:
-            return concordance(target.times, scores, clusters)
-        return concordance_difference(target.times, scores, less, clusters)[0]
-    if less is None:
-        return auc(target.positive, scores, clusters)
-    return auc_difference(target.positive, scores, less, clusters)[0]
+def times_of(target):
+    return target.times if isinstance(target, Risk) else Times.of(~target.positive, target.positive)
 
 
 def combined(count, effects, for_risk, rng):
@@ -47,15 +40,21 @@ def combined(count, effects, for_risk, rng):
     folds[np.argsort(events, kind="stable")] = patients % FOLDS + 1
     scored = cross_validate(terms, x, dict.fromkeys(range(1, FOLDS + 1), x), target, patients, folds)
     scores, without = np.array([(one.score, one.without[-1]) for one in scored]).T
-    factor = Folds.of(FoldFit(one, count - count // FOLDS) for one in folds).variance_factor(patients)
-    found = with_variance_between_fits(rank(target, scores), factor)
-    adds = with_variance_between_fits(rank(target, scores, without), factor, (-1, 1))
+    fits = Folds.of(FoldFit(one, count - count // FOLDS, comparable=False) for one in folds)
+    factor, clusters, times = fits.variance_factor(patients), Clusters.of(patients), times_of(target)
+    found = with_variance_between_fits(concordance(times, scores, clusters, folds), factor)
+    found = found if for_risk else held_out_auc(target.positive, scores, patients, fits)
+    adds, _p = concordance_difference(times, scores, without, clusters, folds)
+    adds = with_variance_between_fits(adds, factor, (-1, 1))
 
     final, (new, answers) = (
         Stacks.fit(terms, x, target, patients).whole,
         cohort(NEW_CASES, effects, for_risk, rng),
     )
-    true, measure = rank(answers, final.pushes(new).sum(axis=1)).value, "C" if for_risk else "AUC"
+    true, measure = (
+        concordance(times_of(answers), final.pushes(new).sum(axis=1), Clusters.of(range(NEW_CASES))).value,
+        "C" if for_risk else "AUC",
+    )
     return {
         (measure, Target.COVERS): covers(found, true),
         ("ratio", Target.COVERS): abs(final.coefficients[0] - effects[0]) <= Z95 * final.errors[0],

@@ -45,7 +45,7 @@ def performance_at(
         accuracy=none,
         balanced_accuracy=_mean(sensitivity, specificity),
         d=none,
-        auc=auc_at(times, scores, clusters, horizon),
+        auc=auc_at(times, scores, clusters, horizon, folds.strata),
         ppv=risk_among(called, times, clusters, horizon),
         npv=_linear(missed, -1, 1),
         f1=none,

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
 
+from classifier.engine.stacking.stack import Diagnosis
 from classifier.models import Combination, Learnt, Part
 from classifier.services.combining.cases import left_out_in_words
+from classifier.services.combining.disguise import is_suspect
 from classifier.services.combining.figures import Figures
 from classifier.services.combining.parts import terms_of
 from classifier.services.predictors.origins import provider_of
 
 EVENTS_FOR_EACH_TERM = 10
 FEW_EVENTS = 20  # below this, an AUC's interval is some 0.3 wide
-TOO_GOOD = 0.99
 
 
 def events_and_terms(combination: Combination) -> tuple[int, int]:
@@ -33,7 +34,8 @@ def about_size(combination: Combination) -> Iterator[str]:
     events, terms = events_and_terms(combination)
     if events < EVENTS_FOR_EACH_TERM * terms:
         yield _(
-            "It was fitted on fewer than ten events for each term (events: %(events)d; terms: %(terms)d). "
+            "It was fitted on fewer than ten events for each term (patients with one: %(events)d; terms: "
+            "%(terms)d). "
             "Its "
             "ratios and risks are unsure, and may not hold elsewhere. Use fewer parts, or more patients."
         ) % {"events": events, "terms": terms}
@@ -68,7 +70,8 @@ def cautions(figures: Figures) -> Iterator[str]:
             else _("Only %(count)d of these patients are positive, so these figures can tell little.")
         )
         yield said % {"count": events}
-    for one in figures.parts:
+    target = figures.risk or Diagnosis(figures.truth)
+    for at, one in enumerate(figures.parts):
         counts = {"name": one.part, "count": one.lacking, "total": len(cohort.rows)}
         if said := assumption(one.part):
             yield said
@@ -77,9 +80,10 @@ def cautions(figures: Figures) -> Iterator[str]:
                 _("%(count)d of %(total)d cases lack “%(name)s”. They are scored as if it were average.")
                 % counts
             )
-        if not one.part.model_id and (one.rank.value or 0) >= TOO_GOOD:
+        if one.part.definition and is_suspect([row.values[at] for row in figures.rows], target):
             yield (
-                _("“%(name)s” alone is nearly perfect. Check that it is known before the answer is.") % counts
+                _("“%(name)s” alone all but gives the answer. Check that it is known before the answer is.")
+                % counts
             )
     if count := sum(row.unfamiliar for row in cohort.rows):
         yield _(

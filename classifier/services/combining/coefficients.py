@@ -22,6 +22,7 @@ class Term:
     """`column` says what the `coefficient` multiplies, and `step` what the `ratio` compares."""
 
     part: Part
+    level: str
     column: str
     step: str
     ratio: Estimate
@@ -48,7 +49,18 @@ def terms_in(combination: Combination) -> list[Term]:
             ratio = Estimate.around(*map(math.exp, (log, log - half, log + half)), n=cases, method=METHOD)
             dying = stack.death_coefficients[at] if stack.death_coefficients else None
             ratio = ratio if half else Estimate.undefined(CONSTANT, cases)
-            found.append(Term(part, column, step, ratio, stack.means[at], stack.coefficients[at], dying))
+            found.append(
+                Term(
+                    part,
+                    level[1] if level else "",
+                    column,
+                    step,
+                    ratio,
+                    stack.means[at],
+                    stack.coefficients[at],
+                    dying,
+                )
+            )
     return found
 
 

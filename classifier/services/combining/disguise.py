@@ -1,6 +1,5 @@
 """Refuse a field that is the answer in disguise: by its name, or by what it holds."""
 
-from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 
 import numpy as np
@@ -12,12 +11,15 @@ from annotations.services.fields import catalogue
 from annotations.services.records.facts import Fact
 from classifier.engine.stacking.stack import Diagnosis, Target
 from classifier.engine.stacking.terms import Value
+from classifier.metrics.arrays import Flags, Floats, Indices
 from classifier.services.combining.parts import AT_THE_START
 from oralsite.refusal import Refusal
 
-GIVES_AWAY = 0.9  # the share of a guess's errors that knowing the value removes
-CASES_FOR_EACH_VALUE = 5  # with fewer, values line up with the answers by chance
-SAME_ORDER = 0.98  # Spearman's correlation
+GIVES_AWAY, SUSPECT = 0.95, 0.88  # balanced accuracies
+GIVES_TIME_AWAY, SUSPECT_TIME = 0.9, 0.75  # correlations
+# With fewer, values line up with the answers by chance.
+CASES_FOR_EACH_VALUE = 5
+FEWEST_FOR_A_CUT = 10  # on each side
 
 
 def is_answer_by_name(fact: Fact, *, for_risk: bool) -> bool:
@@ -39,53 +41,80 @@ def require_honest_name(fact: Fact, *, for_risk: bool) -> None:
         raise Refusal(said % {"name": fact.label})
 
 
-def require_honest_values(fact: Fact, values: Sequence[Value], target: Target) -> None:
+def require_honest_values(
+    fact: Fact, values: Sequence[Value], sources: Sequence[str], target: Target
+) -> None:
     """What a built-in number or choice means is known, so only its blanks can give the answer away."""
-    named, answers = {"name": fact.label}, _answers(target)
-    if any(_settles([one is None for one in values], each) for each in answers):
-        raise Refusal(
-            _(
-                "Whether “%(name)s” is filled in gives the answer away. Fill it in for all cases, or leave "
-                "it out."
-            )
-            % named
+    why, is_known = "", fact.built_in and fact.kind != FieldKind.TEXT
+    if answer_told([str(one is None) for one in values], target) >= GIVES_AWAY:
+        why = _(
+            "Whether “%(name)s” is filled in gives the answer away. Fill it in for all cases, or leave it "
+            "out."
         )
-    if fact.built_in and fact.kind != FieldKind.TEXT:
+    elif is_known:
         return
-    if any(_settles(values, each) for each in answers):
-        raise Refusal(
-            _(
-                "“%(name)s” gives the answer in nearly every case, so it is the answer in disguise. Leave it "
-                "out."
-            )
-            % named
+    elif answer_told(values, target) >= GIVES_AWAY:
+        why = _(
+            "“%(name)s” gives the answer in nearly every case, so it is the answer in disguise. Leave it out."
         )
-    if fact.kind == FieldKind.NUMBER and not isinstance(target, Diagnosis):
-        numbers = np.array(values, dtype=float)
-        known = ~np.isnan(numbers)
-        ranks = [scipy.stats.rankdata(one[known]) for one in (numbers, target.times.time)]
-        if (
-            known.sum() > CASES_FOR_EACH_VALUE
-            and np.ptp(ranks[1])
-            and abs(np.corrcoef(ranks)[0, 1]) >= SAME_ORDER
-        ):
-            raise Refusal(_("“%(name)s” is the length of follow-up in disguise. Leave it out.") % named)
+    elif time_told(values, target) >= GIVES_TIME_AWAY:
+        why = _("“%(name)s” is the length of follow-up in disguise. Leave it out.")
+    elif _are_alike(values, sources):
+        why = _(
+            "“%(name)s” repeats the source of the reference, which follows from the diagnosis. Leave it out."
+        )
+    if why:
+        raise Refusal(why % {"name": fact.label})
 
 
-def _answers(target: Target) -> list[Sequence[Hashable]]:
+def is_suspect(values: Sequence[Value], target: Target) -> bool:
+    """Short of a refusal, and better than what is known beforehand usually is."""
+    return answer_told(values, target) >= SUSPECT or time_told(values, target) >= SUSPECT_TIME
+
+
+def answer_told(values: Sequence[Value], target: Target) -> float:
+    """The balanced accuracy of the best rule on the values alone: by level, or by a cut of a number."""
     if isinstance(target, Diagnosis):
-        return [target.positive.tolist()]
-    times = target.times
-    flags = (times.event, times.event & (times.time <= target.horizon), times.event | times.competing)
-    return [one.tolist() for one in flags]
+        answers = [target.positive]
+    else:
+        times = target.times
+        answers = [times.event, times.event & (times.time <= target.horizon), times.event | times.competing]
+    numbers, (levels, level) = _numbers(values), np.unique(list(map(str, values)), return_inverse=True)
+    known, found = ~np.isnan(numbers), [0.5]
+    for answer in answers:
+        if CASES_FOR_EACH_VALUE * len(levels) <= len(values) and answer.any() and not answer.all():
+            found.append(0.5 + np.abs(_surplus(level, answer)).sum() / 4)
+        if min(answer[known].sum(), (~answer[known]).sum()) >= FEWEST_FOR_A_CUT:
+            place = np.unique(numbers[known], return_inverse=True)[1]
+            found.append(0.5 + np.abs(np.cumsum(_surplus(place, answer[known]))).max() / 2)
+    return float(max(found))
 
 
-def _settles(values: Sequence[Hashable], answers: Sequence[Hashable]) -> bool:
-    """By Goodman and Kruskal's lambda."""
-    by_value = defaultdict[Hashable, Counter[Hashable]](Counter)
-    for value, answer in zip(values, answers, strict=True):
-        by_value[value][answer] += 1
-    guessing = len(answers) - max(Counter(answers).values())
-    knowing = len(answers) - sum(max(one.values()) for one in by_value.values())
-    is_coarse = len(by_value) * CASES_FOR_EACH_VALUE <= len(answers)
-    return is_coarse and guessing > 0 and knowing <= (1 - GIVES_AWAY) * guessing + 1e-9
+def time_told(values: Sequence[Value], target: Target) -> float:
+    """Spearman's correlation with the length of follow-up, without its sign."""
+    numbers = _numbers(values)
+    known = ~np.isnan(numbers)
+    if isinstance(target, Diagnosis) or known.sum() < 2 * FEWEST_FOR_A_CUT:
+        return 0
+    ranks = [scipy.stats.rankdata(one[known]) for one in (numbers, target.times.time)]
+    return abs(float(np.corrcoef(ranks)[0, 1])) if all(map(np.ptp, ranks)) else 0
+
+
+def _numbers(values: Sequence[Value]) -> Floats:
+    return np.array([None if isinstance(one, str) else one for one in values], dtype=float)
+
+
+def _surplus(place: Indices, answer: Flags) -> Floats:
+    """For each place, its share of the positives less its share of the negatives."""
+    return np.bincount(place, np.where(answer, 1 / answer.sum(), -1 / (~answer).sum()))
+
+
+def _are_alike(first: Sequence[Hashable], second: Sequence[Hashable]) -> bool:
+    """Whether each removes nearly all the errors in guessing the other: Goodman and Kruskal's lambda."""
+    counts = scipy.stats.contingency.crosstab(list(map(str, first)), list(map(str, second))).count
+    if min(counts.shape) < 2 or CASES_FOR_EACH_VALUE * max(counts.shape) > len(first):
+        return False
+    errors = (
+        (len(first) - one.max(axis=1).sum(), len(first) - one.sum(axis=0).max()) for one in (counts, counts.T)
+    )
+    return all(knowing <= guessing / 10 for knowing, guessing in errors)

@@ -13,15 +13,24 @@ from classifier.metrics import calibration as of_diagnosis
 from classifier.metrics.arrays import Flags, Floats
 from classifier.metrics.between_fits import with_variance_between_fits
 from classifier.metrics.clusters import Clusters
-from classifier.metrics.delong import auc_difference
 from classifier.metrics.net_benefit import net_benefit
 from classifier.metrics.proportion import Proportion
 from classifier.metrics.survival import usefulness as of_risk
 from classifier.metrics.survival.concordance import concordance, concordance_difference
+from classifier.metrics.survival.times import Times
 from classifier.models import CombinedCase, Part
 from classifier.services.evaluation.best_of import best_of
 from classifier.services.evaluation.calls import performance_of, times_of
 from classifier.services.predictors.combined_cohort import CombinedCalls
+
+
+@dataclass(frozen=True)
+class WherePresent:
+    """On the cases that have a part. Those that lack it tie, which lowers its figure on all cases."""
+
+    alone: Estimate
+    whole: Estimate
+    lead: Estimate
 
 
 @dataclass(frozen=True)
@@ -34,6 +43,7 @@ class PartFigures:
     alone: Performance
     rank: Estimate
     adds: Estimate | None  # the whole less the whole without it. None for the only part.
+    where_present: WherePresent
 
 
 class Figures:
@@ -51,11 +61,13 @@ class Figures:
         self.clusters, self.folds = Clusters.of(self.persons), Folds.of(one.fit for one in self.calls)
         horizon = self.combination.horizon_days
         self.risk = Risk(times_of(self.calls), horizon) if horizon else None
+        # The AUC is the C of positives that all come first.
+        self.times = self.risk.times if self.risk else Times.of(~self.truth, self.truth)
 
     @property
     def events(self) -> Flags:
         """For a risk, those at any time."""
-        return self.risk.times.event if self.risk else self.truth
+        return self.times.event
 
     def rank(self, scores: Floats | None = None, among: Flags | None = None) -> Estimate:
         """How well scores order the cases: the AUC for a diagnosis, and Harrell's C for a risk."""
@@ -63,40 +75,50 @@ class Figures:
         among = np.ones(len(scores), dtype=bool) if among is None else among
         if not self.risk:
             return self._performance(scores, among).auc
-        found = concordance(self.risk.times.among(among), scores[among], self.clusters.among(among))
-        return with_variance_between_fits(found, self.folds.among(among).variance_factor(self.persons[among]))
+        folds = self.folds.among(among)
+        found = concordance(self.times.among(among), scores[among], self.clusters.among(among), folds.strata)
+        return with_variance_between_fits(found, folds.variance_factor(self.persons[among]))
 
-    def lead_over(self, scores: Floats) -> Estimate:
-        if self.risk:
-            found, _p = concordance_difference(self.risk.times, self.scores, scores, self.clusters)
-        else:
-            found, _p = auc_difference(self.truth, self.scores, scores, self.clusters)
-        return with_variance_between_fits(found, self.folds.variance_factor(self.persons), (-1, 1))
+    def lead_over(self, scores: Floats, among: Flags) -> Estimate:
+        folds, pair = self.folds.among(among), (self.scores[among], scores[among])
+        found, _p = concordance_difference(
+            self.times.among(among), *pair, self.clusters.among(among), folds.strata
+        )
+        return with_variance_between_fits(found, folds.variance_factor(self.persons[among]), (-1, 1))
 
     @cached_property
     def parts(self) -> list[PartFigures]:
         parts, scored = list(self.combination.parts.all()), [self.cohort.scored[at] for at in self.judged]
-        alone, without = (
-            np.reshape([getattr(one, name) for one in scored], (-1, len(parts)))
-            for name in ("alone", "without")
-        )
-        return [
-            PartFigures(
-                part,
-                sum(row.values[at] is None for row in self.cohort.rows),
-                alone[:, at],
-                self._performance(alone[:, at], np.ones(len(scored), dtype=bool)),
-                self.rank(alone[:, at]),
-                self.lead_over(without[:, at]) if len(parts) > 1 else None,
+        found, everyone = [], np.ones(len(scored), dtype=bool)
+        for at, part in enumerate(parts):
+            alone, without = (
+                np.array([getattr(one, name)[at] for one in scored]) for name in ("alone", "without")
             )
-            for at, part in enumerate(parts)
-        ]
+            present = np.array([row.values[at] is not None for row in self.rows], dtype=bool)
+            found.append(
+                PartFigures(
+                    part,
+                    sum(row.values[at] is None for row in self.cohort.rows),
+                    alone,
+                    self._performance(alone, everyone),
+                    self.rank(alone),
+                    self.lead_over(without, everyone) if len(parts) > 1 else None,
+                    WherePresent(
+                        self.rank(alone, present), self.rank(among=present), self.lead_over(alone, present)
+                    ),
+                )
+            )
+        return found
 
     @cached_property
     def best_part(self) -> PartFigures | None:
-        """None where there is only one."""
-        ranked = [one for one in self.parts if one.rank.defined]
-        return max(ranked, key=lambda one: one.rank.numbers[0]) if len(ranked) > 1 else None
+        """Judged where it is present. None where there is only one."""
+        ranked = [one for one in self.parts if one.where_present.alone.defined]
+        return (
+            max(ranked, key=lambda one: one.where_present.alone.numbers[0], default=None)
+            if len(self.parts) > 1
+            else None
+        )
 
     def share_positive(self, among: Flags) -> Estimate:
         """For a risk, the cumulative incidence by the horizon."""
@@ -149,6 +171,7 @@ class Figures:
                 "lacking": one.lacking,
                 "case": one.alone.as_json() | ranked(one.rank),
                 "adds": one.adds and one.adds.as_json(),
+                "where_present": {name: each.as_json() for name, each in vars(one.where_present).items()},
             }
             for one in self.parts
         ]
@@ -161,7 +184,7 @@ class Figures:
             "left_out": cohort.stored.left_out,
             "case": cohort.headline.model.as_json() | ranked(self.rank()),
             "parts": parts,
-            "lead_over_best_part": best and self.lead_over(best.scores).as_json(),
+            "lead_over_best_part": best and best.where_present.lead.as_json(),
             "calibration": {name: one.as_json() for name, one in self.calibration().items()}
             if self.calls
             else {},

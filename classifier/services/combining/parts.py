@@ -1,5 +1,6 @@
 """What can be a part of a combination, and each case's value of it."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -81,12 +82,17 @@ def field_value(fact: Fact, row: CombinedCase) -> Value:
 
 def field_part(fact: Fact, values: Collection[Value]) -> Part:
     """Its levels are those that occur, which takes no look at the answers."""
-    present, named = set(values) - {None}, {"name": fact.label, "most": MOST_LEVELS}
+    counts = Counter(values)
+    present, named = set(counts) - {None}, {"name": fact.label, "most": MOST_LEVELS}
     if fact.kind == FieldKind.DATE:
         raise Refusal(_("“%(name)s” is a date, which a model cannot use. Give it as a number.") % named)
     if len(present) < 2:
         raise Refusal(
-            _("“%(name)s” is blank or the same in all these cases, so it can tell nothing.") % named
+            _(
+                "“%(name)s” is blank or the same in all these cases, so it can tell nothing. Where a blank "
+                "means no, write “no”."
+            )
+            % named
         )
     levels = []
     if fact.kind != FieldKind.NUMBER:
@@ -100,6 +106,9 @@ def field_part(fact: Fact, values: Collection[Value]) -> Part:
             one: one for one in sorted(map(str, present))
         }
         levels = [[key, label] for key, label in labels.items() if key in present]
+        if not fact.built_in and fact.kind != FieldKind.YES_NO and list(labels) == sorted(labels):
+            # An alphabetical order means nothing, so the commonest level is the base.
+            levels.insert(0, levels.pop(max(range(len(levels)), key=lambda at: counts[levels[at][0]])))
     definition = None if fact.built_in else fact.as_json()
     return Part(field=fact.name, definition=definition, label=fact.label, unit=fact.unit, levels=levels)
 

@@ -161,7 +161,7 @@ def _give_values(
     for place, fact in enumerate(facts, start=len(models)):
         values = [row.values[place] for row in cases.rows]
         parts.append(field_part(fact, values))
-        require_honest_values(fact, values, target)
+        require_honest_values(fact, values, [row.case.reference_source for row in cases.rows], target)
     refitted = set[int]().union(*(own.refitted for own in scores))
     cases.leave(WhyUncombined.NO_PART, lambda row: row.case_id not in refitted and set(row.values) == {None})
     _require_enough(combination, cases)

@@ -1,5 +1,6 @@
 """A combination of other models and of fields. Its folds score its own cases, and validations the others."""
 
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any
@@ -61,7 +62,9 @@ class Combined(Provider):
         }
 
     def folds(self, unit: str) -> dict[Any, FoldFit]:
-        return {key: call.fit for key, (_cohort, call) in self.first_calls(unit).items() if call.fit}
+        """A study may hold only a few cases of each fold, so it ranks them together."""
+        fits = {key: call.fit for key, (_cohort, call) in self.first_calls(unit).items()}
+        return {key: replace(fit, comparable=True) for key, fit in fits.items() if fit}
 
     def threshold_at(self, miss_cost: float) -> float:
         """Its scores are calibrated, so as in a calibrated training, equal costs lie at the prevalence."""

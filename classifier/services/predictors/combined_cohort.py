@@ -101,7 +101,12 @@ class CombinedCalls(ScoredCohort):
         for row in self.frozen:
             persons[row.fold].add(row.person)
         total = sum(map(len, persons.values()))
-        fits = {fold: FoldFit(fold, max(total - len(own), 1)) for fold, own in persons.items() if fold}
+        # Pooled, the cases of one level of a choice would be ranked by their fits, which lean against them.
+        fits = {
+            fold: FoldFit(fold, max(total - len(own), 1), comparable=False)
+            for fold, own in persons.items()
+            if fold
+        }
         images = Image.objects.filter(project=self.combination.project_id).order_by()
         first = dict(images.values_list("case").annotate(first=Min("pk")))
         return [self._call(row, fits.get(row.fold or 0), first.get(row.case_id)) for row in self.rows]

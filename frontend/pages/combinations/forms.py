@@ -9,7 +9,7 @@ from annotations.models import FieldKind, FollowUp
 from annotations.services.follow_up.at_risk import Endpoint, RiskRule, carcinoma_among
 from classifier.models import Combination, Origin
 from classifier.services.combining.disguise import is_answer_by_name
-from classifier.services.combining.parts import usable_facts
+from classifier.services.combining.parts import AT_THE_START, usable_facts
 from classifier.services.combining.requests import Request
 from classifier.services.combining.starting import LONGEST_HORIZON
 from classifier.services.combining.validating import runnable_parts, unseen_by_site
@@ -77,7 +77,10 @@ class CombinationForm(forms.Form):
         self.fields["facts"] = forms.MultipleChoiceField(
             label=_("Fields"),
             choices=self._facts(),
-            help_text=_("Take only what is known before the answer is. Dates and outcomes are not offered."),
+            help_text=_(
+                "Take only what is known before the answer is. Dates, outcomes and empty fields are not "
+                "offered."
+            ),
             **TICKS,
         )
         self.fields["sites"] = forms.ModelMultipleChoiceField(
@@ -113,8 +116,10 @@ class CombinationForm(forms.Form):
         return Request(*parts, given["horizon"], rule, given["version"], given["name"])
 
     def _facts(self) -> list[tuple[str, str]]:
-        choices = []
+        choices, cases = [], list(self.project.cases.select_related("patient"))
         for fact in (one for one in usable_facts(self.project) if one.kind != FieldKind.DATE):
+            if fact.name not in AT_THE_START and all(fact.value_of(case) is None for case in cases):
+                continue
             if not is_answer_by_name(fact, for_risk=False):
                 choices.append((fact.name, fact.heading))
             elif self.has_follow_up and not is_answer_by_name(fact, for_risk=True):

@@ -56,7 +56,7 @@ def finding(figures: Figures) -> Headline:
 
 
 def _against_best_part(figures: Figures) -> Iterator[str]:
-    if not (best := figures.best_part) or not (lead := figures.lead_over(best.scores)).defined:
+    if not (best := figures.best_part) or not (lead := best.where_present.lead).defined:
         return
     _value, low, high = lead.numbers
     if low > 0:
@@ -71,8 +71,10 @@ def _against_best_part(figures: Figures) -> Iterator[str]:
             "It is not clear that it beats its best part, “%(name)s” (%(alone)s): the difference is %(lead)s "
             "(%(limits)s)."
         )
-    numbers = {"alone": digits(best.rank.value, "decimal"), "lead": digits(lead.value, "fine")}
+    numbers = {"alone": digits(best.where_present.alone.value, "decimal"), "lead": digits(lead.value, "fine")}
     yield said % (numbers | {"name": best.part, "limits": limits(lead, "fine")})
+    if best.lacking:
+        yield _("That is on the %(n)d cases that have that part.") % {"n": lead.n}
 
 
 def blocks(figures: Figures, link: str = "") -> list[Block]:
@@ -110,27 +112,34 @@ def _parts(figures: Figures, link: str) -> Iterator[Block]:
     ]
     columns = [_("Part"), measure, column("adds", ""), _("Cases that lack it")]
     note = _(
-        "Each is fitted and tested on the same folds. A part alone can therefore differ a little from its "
-        "own page."
+        "Cases are ranked within each fold. Those that lack a part tie in it, which lowers its figure alone."
     )
     yield table("adds", _("Each part alone, and what it adds"), columns, rows, note, half=True)
+    rows = [
+        [one.part.label, *(figure(each, "fine") for each in vars(one.where_present).values())]
+        for one in figures.parts
+        if one.lacking
+    ]
+    if rows:
+        title = _("%(measure)s on the cases that have a part") % {"measure": measure.title}
+        yield table("present", title, [_("Part"), _("Alone"), whole, _("Difference")], rows)
 
 
 def _ratios(figures: Figures) -> Iterator[Block]:
     terms, ratio = terms_in(figures.combination), column("hazard_ratio" if figures.risk else "odds_ratio", "")
-    named = [
-        (f"{one.part.label}: {one.step}" if one.part.levels else one.part.label, one.ratio) for one in terms
-    ]
+    named = [(f"{one.part.label}: {one.level}" if one.level else one.part.label, one.ratio) for one in terms]
     note = _(
         "Of the final model, fitted on all its development cases. The penalty draws each ratio a little "
         "towards 1."
     )
+    if any(one.death_coefficient for one in terms):
+        note = f"{note} {_('They are cause-specific: for the event among the living.')}"
     if spec := beside_line(named, ratio.title, 1, log=True):
         yield Chart(
             "ratio-chart",
             _("The weight of each term"),
             spec,
-            _("The table gives the step of each."),
+            _("The table says what each is compared with."),
             half=True,
         )
     rows = [[one.part.label, one.step, figure(one.ratio, "decimal")] for one in terms]

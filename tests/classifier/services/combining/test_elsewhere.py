@@ -39,7 +39,7 @@ def test_it_is_a_studys_model_and_the_report_says_how_it_was_made(project, rater
     )
     client = as_user(lead)
     found = client.get(f"/api/studies/{study.pk}/statistics/").json()["raters"]["Both"]
-    assert found["auc"]["value"] == figures_of(combination.development).rank().value
+    assert found["sensitivity"] == as_json(figures_of(combination.development))["case"]["sensitivity"]
     assert (
         "lack one of its parts, which then counts as average: 1"
         in client.get(reverse("results", args=[study.pk])).text

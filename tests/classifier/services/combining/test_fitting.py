@@ -19,6 +19,7 @@ from classifier.services.datasets.declarations import Declared
 from classifier.services.datasets.locks import lock_patients
 from classifier.services.predictors.comparing import pair
 from classifier.services.predictors.origins import provider_of
+from frontend.reporting.combination.results import finding
 from oralsite.refusal import Refusal
 from tests.classifier.cohort import add_cohort, train
 from tests.classifier.combinations import (
@@ -95,6 +96,24 @@ def test_a_case_that_lacks_a_part_is_scored_and_counted_and_one_that_lacks_all_i
     assert [one["lacking"] for one in document["parts"]] == [8, 4]
     assert {one["case"]["auc"]["n"] for one in [document, *document["parts"]]} == {58}
     assert "8 of 58 cases lack “Elsewhere”" in as_text(found)
+
+
+def test_the_lead_over_the_best_part_is_on_the_cases_that_have_it(project):
+    cases = add_cases(project, 200)
+    sure = import_scores(project, {one: 0.9 if one.reference == "severe" else 0.1 for one in cases[:100]})
+    found = results(combine(project, experiments=[sure.pk], fields=["ki67"]))
+    assert found.rank().value > found.best_part.rank.value + 0.03
+    present = found.best_part.where_present
+    assert (found.best_part.part.label, present.alone.value, present.alone.n) == ("Elsewhere", 1, 100)
+    assert "It beats its best part" not in finding(found).detail
+
+
+def test_the_folds_fits_break_no_tie_of_a_choice(project):
+    add_cases(project, 200)
+    Patient.objects.filter(age__gt=57).update(tobacco="current")
+    Patient.objects.filter(age__lte=57).update(tobacco="never")
+    right = [(one.patient.age > 57) == (one.reference == "severe") for one in project.cases.all()]
+    assert results(combine(project, fields=["tobacco"])).rank().value == pytest.approx(np.mean(right))
 
 
 def test_what_is_assumed_of_a_part_that_cannot_be_refitted_is_said_and_its_own_patients_stay_out(project):

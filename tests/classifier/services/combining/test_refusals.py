@@ -2,8 +2,9 @@ import pytest
 
 from annotations.models import Case, FollowUp
 from classifier.models import Combination
+from classifier.services.combining.documents import as_text, figures_of
 from oralsite.refusal import Refusal
-from tests.classifier.combinations import add_cases, follow, import_scores, start, telling_scores
+from tests.classifier.combinations import add_cases, combine, follow, import_scores, start, telling_scores
 
 
 def add_column(cases, name, value_of):
@@ -22,6 +23,7 @@ def is_severe(case):
         ("Malignant transformation", lambda case, number: number % 3, "tells the diagnosis"),
         ("code", lambda case, number: 7 * is_severe(case), "answer in disguise"),
         ("lab", lambda case, number: "AB"[is_severe(case) ^ (number == 0)], "answer in disguise"),
+        ("index", lambda case, number: 10 * is_severe(case) + number / 100, "answer in disguise"),
         ("depth", lambda case, number: number if is_severe(case) else "", "is filled in gives the answer"),
         ("seen", lambda case, number: f"2020-01-{1 + number % 28:02}", "is a date"),
         ("note", lambda case, number: f"remark {number}", "more than 12 different values"),
@@ -60,8 +62,10 @@ def test_a_risk_refuses_the_outcome_and_the_length_of_follow_up_under_any_name_a
     cases = add_cases(project, 80)
     follow(project, cases)
     courses = {one.case_id: one for one in FollowUp.objects.all()}
-    add_column(cases, "x1", lambda case, number: int(courses[case.pk].transformation is not None))
-    add_column(cases, "x2", lambda case, number: round(courses[case.pk].days / 30))
+    add_column(
+        cases, "x1", lambda case, number: (courses[case.pk].transformation is not None) + number / 1000
+    )
+    add_column(cases, "x2", lambda case, number: courses[case.pk].days * (1 + number % 5 / 10))
     add_column(cases, "WHO grade", lambda case, number: ["mild", "severe"][is_severe(case)])
     for name, why in {"x1": "answer in disguise", "x2": "length of follow-up"}.items():
         with pytest.raises(Refusal, match=why):
@@ -81,3 +85,17 @@ def test_too_few_patients_and_a_model_without_scores_are_refused(project):
         start(project, fields=["age"], sites=["North"])
     with pytest.raises(Refusal, match="“Elsewhere” has no score for any of these cases"):
         start(project, experiments=[model.pk], fields=["age"], sites=["South"])
+
+
+def test_a_copy_of_the_references_source_is_refused_and_a_strong_honest_number_is_not(project):
+    cases = add_cases(project)
+    for number, case in enumerate(cases):
+        case.reference_source = "clinical" if number % 4 == 0 else "biopsy"
+    Case.objects.bulk_update(cases, ["reference_source"])
+    add_column(cases, "route", lambda case, number: len(case.reference_source))
+    add_column(cases, "p53", lambda case, number: 24 * is_severe(case) + number / 2)
+    with pytest.raises(Refusal, match="repeats the source of the reference"):
+        start(project, fields=["route"])
+    assert "“p53” alone all but gives the answer" in as_text(
+        figures_of(combine(project, fields=["p53"]).development)
+    )

@@ -5,7 +5,7 @@ import altair as alt
 import pytest
 from django.urls import reverse
 
-from annotations.models import Case
+from annotations.models import Case, Patient
 from classifier.models import Combination
 from oralsite.jobs.services import cancel
 from tests.classifier.combinations import add_cases, combine, follow, import_scores, start, telling_scores
@@ -22,9 +22,10 @@ def text_of(response):
 def test_the_form_offers_no_answer_keeps_what_was_ticked_and_leads_to_the_result(project, lead, as_user):
     cases, client, address = add_cases(project), as_user(lead), reverse("combination-new", args=[project.pk])
     Case.objects.filter(pk=cases[0].pk).update(extra={"final diagnosis": "severe", "ki67": "3"})
+    Patient.objects.update(tobacco="never")
     offered = dict(client.get(address).context["form"].fields["facts"].choices)
     assert {"age", "ki67"} <= offered.keys()
-    assert not {"final diagnosis", "reference", "treatment"} & offered.keys()
+    assert not {"final diagnosis", "reference", "treatment", "alcohol"} & offered.keys()
 
     refused = client.post(address, {"facts": ["age", "tobacco"]})
     assert "“Tobacco” is blank or the same" in text_of(refused)
