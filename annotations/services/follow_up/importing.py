@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy
 
 from annotations.models.follow_up import take_turn
 from annotations.services.follow_up.changes import Change
+from annotations.services.follow_up.deaths import disagreeing
 from annotations.services.follow_up.matching import CaseFinder, NamedCase, SeveralCases, UnknownCase
 from annotations.services.follow_up.recording import latest_revisions, record_follow_ups
 from annotations.sheets.encodings import Preview, UnknownEncoding, previews
@@ -68,6 +69,7 @@ class SheetPlan:
         self.added: dict[int, Course] = {}
         self.changes: list[Change] = []
         self.left_out: list[LeftOut] = []
+        self.unsure_deaths: list[str] = []
         self.unchanged = self.blank = self.placed = 0
         try:
             self._read(path)
@@ -108,8 +110,16 @@ class SheetPlan:
         for one, rows in named.items():
             self._plan(reading, one, rows)
         self.left_out.sort(key=lambda one: one.row)
+        self._compare_deaths({one.patient: one.pseudonym for one in named})
         for topic, question in reading.questions.items():
             raise Unanswered(topic, question)
+
+    def _compare_deaths(self, pseudonyms: dict[int, str]) -> None:
+        courses = {case: one.course for case, one in self._last.items()} | self.added
+        courses |= {change.case.pk: change.new for change in self.changes}
+        cases = self.project.cases.values_list("pk", "patient")
+        found = disagreeing((patient, courses.get(case)) for case, patient in cases if patient in pseudonyms)
+        self.unsure_deaths = sorted(pseudonyms[patient] for patient in found)
 
     def _plan(self, reading: Reading, case: NamedCase, rows: list[Row]) -> None:
         last, read = self._last.get(case.pk), {}
@@ -204,6 +214,12 @@ def notes_on(plan: SheetPlan) -> list[str]:
             "If follow-up went on after an event, add a column for its date."
         )
         notes.append(text % {"count": plan.placed})
+    if unsure := plan.unsure_deaths:
+        text = _(
+            "With this sheet, the cases of some patients (n = %(count)d) disagree on their death: %(names)s. "
+            "Record it for each of their cases."
+        )
+        notes.append(text % {"count": len(unsure), "names": ", ".join(unsure[:10])})
     if plan.blank:
         notes.append(_("Rows without any follow-up: %(count)d.") % {"count": plan.blank})
     if others := reading.sheet.other_worksheets:

@@ -15,6 +15,7 @@ from django.views.decorators.http import require_safe
 
 from annotations.models import Case, FollowUp, FollowUpVersion
 from annotations.services.follow_up.at_risk import NotAtRisk, RiskRule, carcinoma_among
+from annotations.services.follow_up.deaths import disagreeing
 from annotations.services.follow_up.summary import AT_RISK, EXCLUDED, Standing, Totals, held_at, standings_of
 from annotations.services.follow_up.tables import template_table
 from annotations.services.follow_up.versions import LONGEST_NAME, name_version, versioned_by
@@ -118,6 +119,8 @@ def overview(request: HttpRequest, project_id: int) -> HttpResponse:
     rule_form = RuleForm(request.GET, project)
     standings = standings_of(cases, rule_form.rule, version.at if version else None)
     totals = {group.key: Totals.of(standings, group.holds) for group in GROUPS}
+    unsure = disagreeing((one.patient, one.course) for one in standings)
+    deaths = Group("deaths", _("Cases that disagree on a death"), lambda one: one.patient in unsure)
     audit.record("follow_up.viewed", project=project, actor=user, target=project)
     context = {
         "total": len(standings),
@@ -131,7 +134,8 @@ def overview(request: HttpRequest, project_id: int) -> HttpResponse:
         "version": version,
         "versions": [(one, held_at(visible, one.at)) for one in versions],
         "naming": naming if versioned_by(user).filter(pk=project.pk).exists() else None,
-        **_listed(request, standings),
+        "unsure_deaths": len(unsure),
+        **_listed(request, standings, (*GROUPS, deaths)),
     }
     return render(request, "follow_up/overview.html", cases_tab(request, project) | context)
 
@@ -142,8 +146,8 @@ def _row(group: Group, totals: Totals) -> dict[str, Any]:
     return {"group": group, "totals": totals, "months": months, "is_left_out": is_left_out}
 
 
-def _listed(request: HttpRequest, standings: list[Standing]) -> dict[str, Any]:
-    group = next((one for one in GROUPS if one.key == request.GET.get("show")), GROUPS[0])
+def _listed(request: HttpRequest, standings: list[Standing], groups: tuple[Group, ...]) -> dict[str, Any]:
+    group = next((one for one in groups if one.key == request.GET.get("show")), groups[0])
     event = request.GET["event"] if request.GET.get("event") in EVENTS else ""
     chosen = [one for one in standings if group.holds(one) and (not event or one.had(event))]
     page = Paginator(chosen, PAGE_SIZE).get_page(request.GET.get("page"))

@@ -6,8 +6,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from annotations.models import Export
+from annotations.services.follow_up.importing import import_follow_up
 from annotations.services.follow_up.recording import Course
 from annotations.services.follow_up.versions import name_version
+from annotations.sheets.follow_up.reading import Choices
 from oralsite.projects.roles import Role
 from tests.annotations.services.follow_up.recorded import record, recorded
 from tests.factories import add_empty_case, add_member, run_jobs, with_token
@@ -174,3 +176,22 @@ def test_the_api_keeps_the_start_refuses_stale_writes_and_lists_a_version(projec
     sheet = SimpleUploadedFile("sheet.csv", b"case,time,event\nC1,30,1")
     asked = api.post(reverse("api-follow-up-import", args=[project.pk]), {"sheet": sheet}, format="multipart")
     assert (asked.status_code, asked.json()["asks"]) == (400, "unit")
+
+
+def test_cases_of_one_patient_that_disagree_on_the_death_are_named(project, case, north, client, tmp_path):
+    other, sheet = case.patient.cases.create(project=project, code="C2"), tmp_path / "sheet.csv"
+    record(add_empty_case(north, "P2", "C3"), 900)
+    record(other, 2000, start=START)
+    url = reverse("follow-up", args=[project.pk])
+
+    def named(code, start, death):
+        sheet.write_text(f"case,start,date of transformation,date of death\n{code},{start},,{death}\n")
+        done = import_follow_up(
+            project=project, site=None, path=sheet, choices=Choices(), actor=None, accept=True
+        )
+        listed = [one.code for one, *_rest in client.get(url, {"show": "deaths"}).context["listed"]]
+        return "death: P1." in " ".join(done.as_json()["notes"]), "disagree" in client.get(url).text, listed
+
+    assert named("C1", "2010-01-01", "2013-05-06") == (True, True, ["C1", "C2"])
+    assert named("C2", START, "2014-05-06") == (True, True, ["C1", "C2"])
+    assert named("C2", START, "2013-05-06") == (False, False, [])
