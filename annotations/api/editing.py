@@ -59,7 +59,7 @@ class RecordDetail(OfRecords):
     @transaction.atomic
     def patch(self, request: Request, **ids: int) -> Response:
         record = self.get_object()
-        wanted = flattened(self.sent(partial=True), record.project)
+        wanted = flattened(self.sent(partial=True), record.project, record)
         self.site_in(record.project, wanted.get("site_id"))
         if "case_id" in wanted:
             cases = Case.objects.visible_to(self.actor, CURATE)
@@ -70,15 +70,25 @@ class RecordDetail(OfRecords):
         return self.show(record)
 
 
-def flattened(values: dict[str, Any], project: Project) -> dict[str, Any]:
-    """With each extra field under a name of its own, as the services take them."""
+def flattened(values: dict[str, Any], project: Project, record: Record | None = None) -> dict[str, Any]:
+    """With each extra field under a name of its own, as the services take them.
+
+    A script may send back all that it read. So a typed value counts only if it differs from the record's.
+    """
     own = values.pop("own_fields", {})
-    if unknown := own and own.keys() - {fact.name for fact in defined_facts(project)}:
+    facts = {fact.name: fact for fact in defined_facts(project)} if own else {}
+    if unknown := own.keys() - facts.keys():
         raise serializers.ValidationError(
             {EXTRA + name: [_("The project has no such field.")] for name in unknown}
         )
-    extra = {EXTRA + name: text for name, text in (own | values.pop("extra", {})).items()}
-    return values | extra
+    extra = values.pop("extra", {})
+    for name, value in own.items():
+        fact = facts[name]
+        holder = record.patient if isinstance(record, Case) and fact.of_patient else record
+        stored = fact.value_in(holder) if isinstance(holder, Patient | Case) else None
+        if value == "" or not fact.is_same(fact.text(value), fact.text(stored)):
+            extra[name] = fact.text(value)
+    return values | {EXTRA + name: text for name, text in extra.items()}
 
 
 class PatientDetail(RecordDetail):

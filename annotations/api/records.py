@@ -65,11 +65,10 @@ class WithExtra(RecordSerializer):
         name = serializers.CharField()
         return {name.run_validation(key): text for key, text in extra.items()}
 
-    def validate_own_fields(self, values: dict[str, Any]) -> dict[str, str]:
+    def validate_own_fields(self, values: dict[str, Any]) -> dict[str, Any]:
         text = serializers.CharField(allow_blank=True)
-        words = {True: "yes", False: "no", None: ""}
         return {
-            name: words[value] if value is None or isinstance(value, bool) else text.run_validation(value)
+            name: value if isinstance(value, bool | float | None) else text.run_validation(value)
             for name, value in values.items()
         }
 

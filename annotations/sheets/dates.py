@@ -101,7 +101,8 @@ def is_date(cell: str) -> bool:
 
 def mentions_date(text: str) -> bool:
     """As “excised on 25/03/2020” does."""
-    return any(is_date(found["figures"] or found["month"]) for found in MENTION.finditer(text))
+    parts = (found["figures"] or found["month"] for found in MENTION.finditer(text))
+    return is_date(text) or any(map(is_date, parts))
 
 
 def read_date(cell: str, order: Order | None = None) -> date:

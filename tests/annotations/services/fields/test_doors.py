@@ -110,6 +110,18 @@ def test_a_script_finds_its_keys_where_they_were(defined, lead):
     assert Case.objects.get(pk=case.pk).extra == {"ki67": "0", "biopsy date": "06/07/2021"}
 
 
+def test_a_script_may_send_back_all_that_it_read_with_one_change(defined, lead):
+    api, url = with_token(lead), f"/api/cases/{Case.objects.get(code='C3').pk}/"
+    shown = api.get(url).json()
+    sent = {"own_fields": shown["own_fields"] | {"type": "Nodular"}}
+    assert api.patch(url, sent, format="json").json()["extra"] == shown["extra"] | {"type": "Nodular"}
+    sent = {"extra": shown["extra"], "own_fields": shown["own_fields"] | {"ki67": 1.125}}
+    assert api.patch(url, sent, format="json").json()["own_fields"] == sent["own_fields"]
+    sent = {"extra": {"betel": "yes"}, "own_fields": sent["own_fields"] | {"ki67": ""}}
+    changed = api.patch(url, sent, format="json").json()
+    assert (changed["own_fields"]["betel"], "ki67" in changed["extra"]) == (True, False)
+
+
 def test_a_blinded_annotator_reaches_no_field(project, defined, annotator, lead, as_user):
     image = add_image(project, patient="P1", case="C2")
     Task.objects.create(image=image, annotator=annotator, number=1)
