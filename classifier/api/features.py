@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.http import FileResponse, HttpRequest, HttpResponseBase, JsonResponse
+from django.http import FileResponse, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
@@ -18,9 +18,9 @@ from classifier.services.features.deletion import start_deletion
 from classifier.services.features.exporting import open_slide_file, start_export
 from classifier.services.features.listing import latest_of_each_image, stored_sets
 from oralsite.api.base import Resource
+from oralsite.downloads import refusals_as_400
 from oralsite.projects.access import signed_in
 from oralsite.projects.roles import CURATE
-from oralsite.refusal import Refusal
 
 
 class StoredSetSerializer(serializers.Serializer):
@@ -103,11 +103,9 @@ class FeatureExports(Resource):
 
 @require_safe
 @never_cache
+@refusals_as_400
 def slide_file(request: HttpRequest, feature_set_id: int, image_id: int) -> HttpResponseBase:
     slides = SlideFeatures.objects.visible_to(request.user, CURATE)
     slide = get_object_or_404(latest_of_each_image(slides.filter(feature_set=feature_set_id, image=image_id)))
-    try:
-        content, name = open_slide_file(slide=slide, actor=signed_in(request))
-    except Refusal as refusal:
-        return JsonResponse({"detail": str(refusal)}, status=400)
+    content, name = open_slide_file(slide=slide, actor=signed_in(request))
     return FileResponse(content, as_attachment=True, filename=name, content_type="application/x-hdf5")

@@ -22,6 +22,7 @@ from classifier.services.familiarity.verdicts import warnings_of
 from classifier.services.inference.model_files import load_model_file, write_model
 from classifier.services.inference.runs import start_run
 from oralsite.api.base import Resource
+from oralsite.downloads import refusals_as_400
 from oralsite.jobs.services import resume
 from oralsite.projects.access import signed_in
 from oralsite.projects.roles import MANAGE
@@ -139,6 +140,7 @@ class Findings(Resource, ListAPIView):
 
 
 @require_safe
+@refusals_as_400
 def model_file(request: HttpRequest, experiment_id: int) -> FileResponse:
     predictor = get_object_or_404(
         Predictor.objects.visible_to(request.user, MANAGE).finished(), pk=experiment_id

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from io import BytesIO
 
-from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase, JsonResponse
+from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
@@ -13,8 +13,8 @@ from annotations.models.follow_up import Treatment
 from annotations.services.follow_up.at_risk import Endpoint
 from annotations.services.records.sightings import record_sightings
 from annotations.sheets.writer import write_csv, write_xlsx
+from oralsite.downloads import refusals_as_400
 from oralsite.projects import audit
-from oralsite.refusal import Refusal
 from raters.analysis.caveats import caveats
 from raters.analysis.headline import headline
 from raters.analysis.history.record import History
@@ -62,15 +62,13 @@ class Statistics(OfStudies):
         return Response(with_follow_up(analysis, summarise(analysis.ratings.table, analysis.panel)) | words)
 
 
+@refusals_as_400
 def ratings(request: HttpRequest, study_id: int, ending: str) -> HttpResponseBase:
-    try:
-        analysis = analysis_to_download(request, study_id)
-        if ending not in ("csv", "xlsx"):
-            raise Http404
-        rows = long_form(analysis)
-        content = write_csv(rows) if ending == "csv" else write_xlsx({"ratings": rows})
-    except Refusal as refusal:
-        return JsonResponse({"detail": str(refusal)}, status=400, json_dumps_params={"ensure_ascii": False})
+    analysis = analysis_to_download(request, study_id)
+    if ending not in ("csv", "xlsx"):
+        raise Http404
+    rows = long_form(analysis)
+    content = write_csv(rows) if ending == "csv" else write_xlsx({"ratings": rows})
     study, file = analysis.study, f"ratings.{ending}"
     record_sightings(request.user, [entry.case for entry in analysis.entries])
     audit.record("results.exported", project=study.project, actor=analysis.viewer, target=study, file=file)

@@ -52,7 +52,7 @@ def with_intervals(
     if not (values := [_value(marker, figure, style) for marker, figure in figures if figure.defined]):
         return None
     markers = [marker for marker, figure in figures if figure.defined]
-    x = alt.X("low:Q", title=title).axis(format="%" if style == "percent" else "~g", tickCount=6)
+    x = alt.X("low:Q", title=title).axis(format="%" if style == "percent" else "~f", tickCount=6)
     x = x.scale(zero=False) if line_at else x
     zero = (
         alt.Chart(rows([{"low": line_at}])).mark_rule(color=MUTED, strokeDash=[5, 4], aria=False).encode(x=x)

@@ -56,7 +56,7 @@ def factors(pushes: Sequence[tuple[str, float]], title: str) -> Spec:
 
 def _ratio_axis(title: str, **scale: Any) -> alt.X:
     scaled = alt.Scale(type="log", nice=False, padding=10, **scale)
-    return alt.X("low:Q", title=title, scale=scaled).axis(values=TICKS, format="~g")
+    return alt.X("low:Q", title=title, scale=scaled).axis(values=TICKS, format="~f")
 
 
 def _by_row(values: list[dict[str, Any]]) -> alt.Chart:

@@ -42,7 +42,7 @@ def risk_curves(lines: Sequence[Line], title: str, years: float, top: float) -> 
     step = next(one for one in TICK_YEARS if years / one <= MOST_TICKS or one == TICK_YEARS[-1])
     ticks, names = np.arange(0, years + 1e-9, step).tolist(), [one.name for one in lines]
     x = alt.X("years:Q", title=_("Years from the start"), scale=alt.Scale(domain=[0, years], nice=False))
-    axis = alt.Axis(values=ticks, format="~g", labelFlush=False)
+    axis = alt.Axis(values=ticks, format="~f", labelFlush=False)
     y: dict[str, Any] = {
         "scale": alt.Scale(domain=[0, top], nice=False),
         "axis": alt.Axis(format="%", tickCount=5),

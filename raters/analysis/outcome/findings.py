@@ -124,12 +124,22 @@ def outcome_caveats(analysis: Analysis, found: Followed) -> Iterator[str]:
             "less than they would without treatment: see the results by treatment."
         )
     yield from provenance_notes.caveats(History(analysis.with_risks))
-    for row in (one for one in cohort.models if analysis.with_risks.model_in(one).predicts_risk):
-        text = _(
-            "“%(name)s” was fitted to predict the outcome, perhaps from facts that the raters did not have. "
-            "The raters were asked only for a grade."
-        )
-        yield text % {"name": name_of(analysis, row)}
+    yield from _about_models(analysis.with_risks, cohort)
+
+
+def _about_models(analysis: Analysis, cohort: Cohort) -> Iterator[str]:
+    if risks := [
+        f"“{name_of(analysis, row)}”" for row in cohort.models if analysis.model_in(row).predicts_risk
+    ]:
+        yield _(
+            "Fitted to predict the outcome, perhaps from facts that the raters did not have: %(names)s. The "
+            "raters were asked only for a grade."
+        ) % {"names": ", ".join(risks)}
+    if (tried := max((analysis.panel.tried[row] for row in cohort.models), default=1)) > 1:
+        yield _(
+            "Models tried on these patients: %(count)d. Their intervals are widened to hold for all at once. "
+            "“Filters and models” chooses which are shown."
+        ) % {"count": tried}
 
 
 def with_follow_up(analysis: Analysis, summary: Document) -> Document:

@@ -15,11 +15,12 @@ from classifier.metrics.survival.horizon import auc_at, sensitivity_and_specific
 from classifier.metrics.survival.log_rank import LogRank, log_rank
 from classifier.metrics.survival.times import Times
 from oralsite.translation import gettext as _
-from oralsite.translation import ngettext
+from oralsite.translation import gettext_noop, ngettext
 from raters.stats.outcome.graders import Grader, Who
 from raters.stats.panel import Panel
 from raters.stats.scoreboard import NO_CALLS
 
+SCORES_ONLY = gettext_noop("It made no call, as with scores that have no threshold.")
 FEWEST_EVENTS = 10  # patients; below it, nobody is called better
 FEW_EVENTS = 50
 FEWEST_EXPECTED = 5  # events in a group, for the log-rank test's p to be exact enough
@@ -125,7 +126,7 @@ class Cohort:
     def at_horizon(self, who: Who, horizon: float) -> AtHorizon:
         grader = self.graders[who]
         called, ranked = grader.calls >= 0, grader.answered
-        shares = (Estimate.undefined(NO_CALLS),) * 2
+        shares = (Estimate.undefined(SCORES_ONLY if self.panel.positive.any() else NO_CALLS),) * 2
         if called.any():
             times, clusters = self.times.among(called), self.panel.clusters(called)
             shares = sensitivity_and_specificity(times, grader.calls[called], clusters, horizon)

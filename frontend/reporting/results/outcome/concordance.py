@@ -34,9 +34,12 @@ def blocks(view: OutcomeView) -> Iterator[Block]:
     ]
     columns = [_("Rater or model"), column("c_index", ""), Column(_("Log-rank p"), "log_rank")]
     yield table("concordance", _("Harrell's C and the log-rank test"), columns, rows, note)
+    leading = leading_model(view.dashboard.analysis, cohort)
+    first, others = ([one for one in with_models if (one.first == leading) == side] for side in (True, False))
     yield from _differences(
-        view, "c-differences", _("Models against the raters, at one resolution"), with_models
+        view, "c-differences", _("The model against the raters, at one resolution"), first
     )
+    yield from _differences(view, "c-others", _("The other models, at one resolution"), others, folded=True)
     yield from _differences(view, "c-raters", _("Raters pair by pair"), raters_in_pairs(cohort), folded=True)
     yield _at_horizon(view)
 

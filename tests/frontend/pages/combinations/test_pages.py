@@ -61,6 +61,7 @@ def test_every_tab_file_and_case_of_it_opens_and_users_text_stays_text(project, 
         alt.LayerChart.from_dict(spec)
     sheet = client.get(reverse("combined-file", args=[cohort, "adds", "csv"])).getvalue().decode()
     assert len(sheet.splitlines()) == 5
+    assert "has no weights" in client.get(reverse("api-model-file", args=[combination.pk])).json()["detail"]
     scores = client.get(reverse("experiment-scores", args=[combination.pk])).getvalue().decode().splitlines()
     assert (len(scores), scores[0].endswith('"days","event","died"')) == (81, bool(horizon))
     assert client.get(reverse("combined-file", args=[cohort, "adds", "png"])).status_code == 404
