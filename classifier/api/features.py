@@ -18,7 +18,7 @@ from classifier.services.features.deletion import start_deletion
 from classifier.services.features.exporting import open_slide_file, start_export
 from classifier.services.features.listing import latest_of_each_image, stored_sets
 from oralsite.api.base import Resource
-from oralsite.downloads import refusals_as_400
+from oralsite.files.downloads import refusals_as_400
 from oralsite.projects.access import signed_in
 from oralsite.projects.roles import CURATE
 

@@ -22,7 +22,7 @@ from classifier.services.familiarity.verdicts import warnings_of
 from classifier.services.inference.model_files import load_model_file, write_model
 from classifier.services.inference.runs import start_run
 from oralsite.api.base import Resource
-from oralsite.downloads import refusals_as_400
+from oralsite.files.downloads import refusals_as_400
 from oralsite.jobs.services import resume
 from oralsite.projects.access import signed_in
 from oralsite.projects.roles import MANAGE

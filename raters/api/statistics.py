@@ -13,7 +13,7 @@ from annotations.models.follow_up import Treatment
 from annotations.services.follow_up.at_risk import Endpoint
 from annotations.services.records.sightings import record_sightings
 from annotations.sheets.writer import write_csv, write_xlsx
-from oralsite.downloads import refusals_as_400
+from oralsite.files.downloads import refusals_as_400
 from oralsite.projects import audit
 from raters.analysis.caveats import caveats
 from raters.analysis.headline import headline

@@ -6,7 +6,7 @@ from frontend.pages.downloads import attachment
 from frontend.reporting.block_files import block_file
 from frontend.reporting.results.dashboard import Dashboard
 from frontend.reporting.results.sections import SECTIONS, blocks_of
-from oralsite.downloads import refusals_as_400
+from oralsite.files.downloads import refusals_as_400
 from oralsite.projects import audit
 from raters.result_queries import analysis_to_download
 
