@@ -91,6 +91,12 @@ def yes_or_no(word: str, others: Collection[str] = ()) -> str | None:
     return YES if SAYS_YES.fullmatch(text) or word == "+" else NO if SAYS_NO.fullmatch(text) else None
 
 
+def denies(event: str, cell: str) -> bool:
+    """The living may have had a cancer, so “alive” denies only the death."""
+    text = "" if "?" in cell else words(cell)
+    return bool(SAYS_NO.fullmatch(text) or (event == "death" and re.fullmatch(ALIVE, text)))
+
+
 def happened(cell: str) -> str | None:
     """One of OUTCOMES, if every clause is understood."""
     events = set()

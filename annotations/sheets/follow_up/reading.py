@@ -9,6 +9,7 @@ from datetime import date
 from annotations.sheets import dates
 from annotations.sheets.dates import Order
 from annotations.sheets.follow_up import durations, meanings
+from annotations.sheets.follow_up.course import EVENTS
 from annotations.sheets.follow_up.layout import DATED, TIMED, Layout, is_void
 from annotations.sheets.numbers import spelling
 from annotations.sheets.table import Row
@@ -72,7 +73,14 @@ class Reading:
 
     def has_time(self, row: Row, role: str) -> bool:
         cell = self._cell(row, role)
-        return bool(cell) and (not is_void(cell) or bool(ERROR.fullmatch(cell)))
+        return (
+            bool(cell) and (not is_void(cell) or bool(ERROR.fullmatch(cell))) and not self.denies(row, role)
+        )
+
+    def denies(self, row: Row, role: str) -> bool:
+        """“No” or “alive” where the time of an event would stand."""
+        event = role.rpartition("_")[0]
+        return event in EVENTS and meanings.denies(event, self._cell(row, role))
 
     def is_unknown(self, row: Row, role: str) -> bool:
         """In a column of times, “unknown” or “?”, as against a blank or “n/a”."""

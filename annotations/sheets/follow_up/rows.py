@@ -55,6 +55,7 @@ class RowCourse:
                 continue
             latest = min(events.get("death", days), days)
             if said[event] == YES:
+                self._require_undenied(event)
                 events[event] = self._without_time(event, times, latest)
             elif (earlier := self._earlier(event)) is not None and self._stays(event, said[event], days):
                 events[event] = earlier
@@ -97,6 +98,12 @@ class RowCourse:
         column = columns.get(event) or columns.get("outcome") or next(unknown, "")
         if column and said[event] == UNKNOWN and times[event] is None:
             raise Refusal(_("“%(column)s” does not say what happened.") % {"column": column})
+
+    def _require_undenied(self, event: str) -> None:
+        for role in MOMENTS[event]:
+            if self._reading.denies(self._row, role):
+                flag = event if self._reading.meaning(self._row, event) == YES else "outcome"
+                raise self._disagreement(flag, role)
 
     def _happened(self, event: str, said: str, day: float, end: float | None) -> bool:
         """Whether the event's own time is that of the event."""

@@ -43,6 +43,10 @@ WITH_DATES = [
     C1,25 de enero de 2019,25-ene-2021,no,no
     C2,25 de enero de 2019,25-ene-2020,25-ene-2020,no
     C3,25 de enero de 2019,25-ene-2022,no,25-ene-2022""",
+    """caso;início;última consulta;data da transformação;data do óbito
+    C1;25/01/2019;25/01/2021;não;vivo
+    C2;25/01/2019;25/01/2020;25/01/2020;Viva
+    C3;25/01/2019;25/01/2022;não;25/01/2022""",
     """case,start,last contact,MT,death
     C1,43490,44221,,
     C2,43490,43855,x,
@@ -130,6 +134,7 @@ def test_a_sheet_that_does_not_say_what_happened_is_not_taken_as_all_well(projec
         ("2020-01-01,2090-01-01,no,,", "The follow-up ends in the future."),
         ("2020-01-01,2021-01-01,yes,2021-01-01,2020-06-01", "The transformation is after the death."),
         ("2020-01-01,2021-01-01,no,2020-06-01,", "“cancer” and “cancer date” disagree."),
+        ("2020-01-01,2021-01-01,yes,no,", "“cancer” and “cancer date” disagree."),
         ("2020-01-01,2021-01-01,yes,,", "It has an event, but “cancer date” does not say when."),
         ("2020-01-01,2021-01-01,unknown,,", "“cancer” does not say what happened."),
         ("2020-01-01,2021-01-01,,,", "“cancer” does not say what happened."),
