@@ -72,3 +72,9 @@ def test_an_added_case_brings_its_newer_choice(project, fields, rater, lead):
     study.refresh_from_db()
     assert group_of(study.cases.get(case=case), "type") == "Red"
     assert ("Red", "Red") in next(one for one in clinical.traits_in(study) if one.name == "type").groups
+
+
+def test_raters_are_shown_no_date_inside_a_note(project, fields, rater):
+    project.cases.update(extra={"note": "operado em 2/03/2020"})
+    with pytest.raises(Refusal, match="operado em 2/03/2020"):
+        add_study(project, rater, clinical=["note"])

@@ -19,7 +19,7 @@ GIVES_AWAY, SUSPECT = 0.95, 0.88  # balanced accuracies
 GIVES_TIME_AWAY, SUSPECT_TIME = 0.9, 0.75  # correlations
 # With fewer, values line up with the answers by chance.
 CASES_FOR_EACH_VALUE = 5
-FEWEST_FOR_A_CUT = 10  # on each side
+FEWEST_FOR_A_CUT = 15  # on each side
 
 
 def is_answer_by_name(fact: Fact, *, for_risk: bool) -> bool:
@@ -84,9 +84,12 @@ def answer_told(values: Sequence[Value], target: Target) -> float:
     for answer in answers:
         if CASES_FOR_EACH_VALUE * len(levels) <= len(values) and answer.any() and not answer.all():
             found.append(0.5 + np.abs(_surplus(level, answer)).sum() / 4)
-        if min(answer[known].sum(), (~answer[known]).sum()) >= FEWEST_FOR_A_CUT:
+        if fewest := min(answer[known].sum(), (~answer[known]).sum()):
             place = np.unique(numbers[known], return_inverse=True)[1]
-            found.append(0.5 + np.abs(np.cumsum(_surplus(place, answer[known]))).max() / 2)
+            best = round(0.5 + np.abs(np.cumsum(_surplus(place, answer[known]))).max() / 2, 9)
+            # The best of many cuts flatters an honest marker, so in few cases it is only suspect.
+            is_sure = fewest >= FEWEST_FOR_A_CUT and best >= min(GIVES_AWAY + 1 / fewest, 1)
+            found.append(best if is_sure else min(best, SUSPECT))
     return float(max(found))
 
 
@@ -106,7 +109,7 @@ def _numbers(values: Sequence[Value]) -> Floats:
 
 def _surplus(place: Indices, answer: Flags) -> Floats:
     """For each place, its share of the positives less its share of the negatives."""
-    return np.bincount(place, np.where(answer, 1 / answer.sum(), -1 / (~answer).sum()))
+    return np.bincount(place, np.where(answer, 1 / answer.sum(), -1 / (~answer).sum())).astype(float)
 
 
 def _are_alike(first: Sequence[Hashable], second: Sequence[Hashable]) -> bool:

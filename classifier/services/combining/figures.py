@@ -112,8 +112,12 @@ class Figures:
 
     @cached_property
     def best_part(self) -> PartFigures | None:
-        """Judged where it is present. None where there is only one."""
-        ranked = [one for one in self.parts if one.where_present.alone.defined]
+        """Of those that half the cases have, each judged where it is present. None for the only part."""
+        ranked = [
+            one
+            for one in self.parts
+            if one.where_present.alone.defined and 2 * one.where_present.alone.n >= len(self.rows)
+        ]
         return (
             max(ranked, key=lambda one: one.where_present.alone.numbers[0], default=None)
             if len(self.parts) > 1

@@ -86,14 +86,14 @@ def field_part(fact: Fact, values: Collection[Value]) -> Part:
     present, named = set(counts) - {None}, {"name": fact.label, "most": MOST_LEVELS}
     if fact.kind == FieldKind.DATE:
         raise Refusal(_("“%(name)s” is a date, which a model cannot use. Give it as a number.") % named)
+    if not present:
+        raise Refusal(_("“%(name)s” is blank in all these cases, so it can tell nothing.") % named)
     if len(present) < 2:
-        raise Refusal(
-            _(
-                "“%(name)s” is blank or the same in all these cases, so it can tell nothing. Where a blank "
-                "means no, write “no”."
-            )
-            % named
+        said = _(
+            "“%(name)s” is the same in all cases that have it, so it can tell nothing. Fill in its other "
+            "values."
         )
+        raise Refusal(said % named)
     levels = []
     if fact.kind != FieldKind.NUMBER:
         if len(present) > MOST_LEVELS:

@@ -24,7 +24,6 @@ from classifier.services.combining.parts import (
     usable_facts,
 )
 from classifier.services.datasets.declarations import Declared
-from classifier.services.datasets.locks import locked_patients
 from classifier.services.evaluation.looks import Kind
 from classifier.services.predictors.combined_cohort import learnt_by
 from classifier.services.predictors.origins import provider_of
@@ -45,12 +44,11 @@ def runnable_parts(combination: Combination) -> list[Predictor]:
 
 def unseen_by_site(combination: Combination) -> dict[Site, SiteCases]:
     project, learnt = combination.project, learnt_by(combination)
-    locked, totals = locked_patients(project), Counter(project.cases.values_list("patient__site", flat=True))
-    unseen = Counter(
-        (site, patient in locked)
-        for patient, site in project.cases.included().values_list("patient", "patient__site")
-        if patient not in learnt
-    )
+    cases = Cases.of(project, project.cases.all(), with_locked=True)
+    if rule := rule_of(combination):
+        cases.follow(project, rule, None)
+    unseen = Counter((row.site_id, row.locked) for row in cases.rows if row.case.patient_id not in learnt)
+    totals = Counter(project.cases.values_list("patient__site", flat=True))
     sites = (site for site in project.sites.all() if totals[site.pk])
     return {site: SiteCases(unseen[site.pk, False], unseen[site.pk, True], totals[site.pk]) for site in sites}
 

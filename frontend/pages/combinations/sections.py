@@ -6,6 +6,7 @@ from classifier.models import Combination
 from classifier.services.combining.cautions import cautions
 from classifier.services.combining.figures import Figures
 from classifier.services.evaluation.cohorts import ScoredCohort
+from classifier.services.predictors.combined import Combined
 from classifier.services.predictors.combined_cohort import CombinedCalls
 from frontend.reporting.blocks import Block, Chart
 from frontend.reporting.combination import method, results
@@ -25,7 +26,12 @@ def section(view: str, combination: Combination, cohort: ScoredCohort, link: str
     """For the tabs that are its own."""
     assert isinstance(cohort, CombinedCalls)
     if view == "cohorts":
-        return {"combined_validations": combination.cohorts.filter(is_validation=True).select_related("job")}
+        validations = combination.cohorts.filter(is_validation=True).select_related("job")
+        tested = Combined(combination).tested if combination.predicts_risk else []
+        return {
+            "combined_validations": validations,
+            "c_indices": [(one, Figures(one).rank()) for one in tested],
+        }
     if view not in ("verdict", "details"):
         return {}
     figures = Figures(cohort)

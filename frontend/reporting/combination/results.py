@@ -74,7 +74,10 @@ def _against_best_part(figures: Figures) -> Iterator[str]:
     numbers = {"alone": digits(best.where_present.alone.value, "decimal"), "lead": digits(lead.value, "fine")}
     yield said % (numbers | {"name": best.part, "limits": limits(lead, "fine")})
     if best.lacking:
-        yield _("That is on the %(n)d cases that have that part.") % {"n": lead.n}
+        yield _("That is on the %(n)d cases that have that part, where the whole has %(whole)s.") % {
+            "n": lead.n,
+            "whole": digits(best.where_present.whole.value, "decimal"),
+        }
 
 
 def blocks(figures: Figures, link: str = "") -> list[Block]:

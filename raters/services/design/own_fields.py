@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from annotations.models import Case, FieldKind
 from annotations.services.fields.catalogue import facts_of, may_be_shown_to_raters
 from annotations.services.records.facts import Fact, defined_facts
-from annotations.sheets.dates import is_date
+from annotations.sheets.dates import mentions_date
 from annotations.sheets.fields.answers import states_an_answer
 from oralsite.refusal import Refusal
 from raters import clinical
@@ -44,14 +44,14 @@ def require_blind(study: Study, cases: Collection[Case]) -> None:
     """A field of a harmless name may still hold the diagnosis, and one of another type may hold dates."""
     for fact in (one for one in clinical.facts_shown(study) if not one.built_in):
         for text in dict.fromkeys(fact.shown(fact.value_of(case)) for case in cases):
-            if states_an_answer(fact.label, text) or is_date(text):
+            if states_an_answer(fact.label, text) or mentions_date(text):
                 message = _("“%(name)s” says “%(value)s” of a case, so raters cannot be shown it.")
                 raise Refusal(message % {"name": fact.label, "value": text})
 
 
 def _splits(fact: Fact) -> bool:
     """Groups are named in the report, where no date belongs."""
-    return bool(fact.groups) and not any(is_date(label) for _key, label in fact.choices)
+    return bool(fact.groups) and not any(mentions_date(label) for _key, label in fact.choices)
 
 
 def _banded(fact: Fact, cases: Iterable[Case]) -> Fact:

@@ -106,6 +106,8 @@ def test_the_lead_over_the_best_part_is_on_the_cases_that_have_it(project):
     present = found.best_part.where_present
     assert (found.best_part.part.label, present.alone.value, present.alone.n) == ("Elsewhere", 1, 100)
     assert "It beats its best part" not in finding(found).detail
+    rare = import_scores(project, {one: 0.9 if one.reference == "severe" else 0.1 for one in cases[:20]})
+    assert results(combine(project, experiments=[rare.pk], fields=["ki67"])).best_part.part.field == "ki67"
 
 
 def test_the_folds_fits_break_no_tie_of_a_choice(project):

@@ -99,3 +99,9 @@ def test_a_copy_of_the_references_source_is_refused_and_a_strong_honest_number_i
     assert "“p53” alone all but gives the answer" in as_text(
         figures_of(combine(project, fields=["p53"]).development)
     )
+
+
+def test_a_marker_that_happens_to_part_a_small_cohort_is_only_suspect(project):
+    add_column(add_cases(project, 20), "p53", lambda case, number: 24 * is_severe(case) + number / 2)
+    found = figures_of(combine(project, fields=["p53"]).development)
+    assert "“p53” alone all but gives the answer" in as_text(found)

@@ -28,7 +28,7 @@ def test_the_form_offers_no_answer_keeps_what_was_ticked_and_leads_to_the_result
     assert not {"final diagnosis", "reference", "treatment", "alcohol"} & offered.keys()
 
     refused = client.post(address, {"facts": ["age", "tobacco"]})
-    assert "“Tobacco” is blank or the same" in text_of(refused)
+    assert "“Tobacco” is the same in all" in text_of(refused)
     assert refused.context["form"]["facts"].value() == ["age", "tobacco"]
     assert "Fitting a combination" in text_of(client.post(address, {"facts": ["age", "ki67"]}, follow=True))
     assert "Fitting a combination" in text_of(client.get(reverse("experiments", args=[project.pk])))
