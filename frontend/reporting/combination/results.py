@@ -101,7 +101,10 @@ def _parts(figures: Figures, link: str) -> Iterator[Block]:
     measure, whole, every = _measure(figures), _("All parts together"), link and f"{link}show=all"
     alone = [(one.part.label, one.rank) for one in figures.parts] if len(figures.parts) > 1 else []
     if spec := beside_line([(whole, figures.rank()), *alone], measure.title, CHANCE, lead=1):
-        note = _("On the same held-out cases. The dashed line is guessing.")
+        note = _(
+            "On the same held-out cases. The dashed line is guessing. A part that tells nothing can fall on "
+            "either side of it."
+        )
         yield Chart("parts", _("The model, and each part alone"), spec, note, half=True)
     rows = [[Cell(whole), figure(figures.rank(), "fine", every), "", ""]]
     rows += [
