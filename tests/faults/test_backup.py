@@ -9,7 +9,7 @@ from annotations import demo
 from classifier.plans.backbones import BACKBONES
 from oralsite.demo import load_demo
 from tests.factories import run_jobs
-demo.SECTIONS, demo.PHOTOGRAPHS = 14, 6
+demo.SECTIONS, demo.PHOTOGRAPHS = 18, 6  # enough events for its model of risk
 BACKBONES["resnet18"] = replace(BACKBONES["resnet18"], input_size=64)
 load_demo()
 run_jobs()

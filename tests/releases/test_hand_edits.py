@@ -13,7 +13,6 @@ BEFORE = [("annotations", "0005_history_of_values")]
 @pytest.fixture
 def upgraded(project, north, lead, transactional_db):
     """Each patient's age and diagnosis have another past."""
-    MigrationExecutor(connection).migrate(BEFORE)
     cases = {}
     for name in ("sheet", "edited", "bulk", "sheet again", "added", "adopted"):
         patient = project.patients.create(site=north, pseudonym=name, age=50)
@@ -33,6 +32,7 @@ def upgraded(project, north, lead, transactional_db):
     cases["adopted"].reference_revisions.create(version=1, reference="healthy", author=lead)
     project.cases.filter(pk=cases["sheet"].pk).update(extra={"merged from": "twin (North)"})
     log("patient.merged", cases["sheet"].patient)
+    MigrationExecutor(connection).migrate(BEFORE)
     call_command("migrate", verbosity=0)
     return cases
 
